@@ -1,0 +1,6 @@
+"""Waypost's own code, measured beside its peers in one run."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "platform"))

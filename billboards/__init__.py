@@ -1,0 +1,1 @@
+"""Faces and everything that happens on them. It knows nothing of advertisers or prices paid."""

@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class BillboardsConfig(AppConfig):
+    name = "billboards"
+    verbose_name = "Media"

@@ -1,0 +1,1 @@
+"""Counted and forecast audiences."""

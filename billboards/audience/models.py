@@ -1,0 +1,46 @@
+from django.db import models
+from django.db.models.functions import Coalesce
+
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+
+
+class AudienceCount(models.Model):
+    """People counted at a face, in the period that starts at `time`."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="counts", db_index=False)
+    time = models.DateTimeField()
+    count = models.PositiveIntegerField()
+    creative = models.ForeignKey(
+        Creative, models.PROTECT, null=True, blank=True, related_name="counts", db_index=False
+    )
+    weather = models.CharField(max_length=50, blank=True)
+    temperature = models.FloatField(null=True, blank=True)
+    event = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("face", "time", Coalesce("creative", 0), name="one_count_a_face_and_time")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.count} at {self.time:%Y-%m-%d %H:%M} UTC"
+
+
+class Condition(models.Model):
+    """A weather forecast or a planned event, for one hour."""
+
+    time = models.DateTimeField()
+    area = models.CharField(max_length=100, blank=True, help_text="Empty means everywhere.")
+    weather = models.CharField(max_length=50, blank=True)
+    temperature = models.FloatField(null=True, blank=True)
+    event = models.CharField(max_length=100, blank=True)
+    known_at = models.DateTimeField(auto_now=True, help_text="A backtest ignores what came after its origin.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["time", "area"], name="one_condition_an_area_and_time")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.event or self.weather} at {self.time:%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,1 @@
+"""The artwork that plays or is posted."""

@@ -1,0 +1,173 @@
+from datetime import date
+from zoneinfo import ZoneInfo
+
+from auditlog.registry import auditlog
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models.functions import Upper
+from django.utils.timezone import localdate, now
+
+from waypost.core.money import money_field
+from waypost.core.validators import validate_timezone
+
+ROADSIDE_BILLBOARD = 301  # its OpenOOH 1.1 venue id
+
+
+def whole_day() -> list[int]:
+    return [0]
+
+
+def validate_daypart_starts(hours: object) -> None:
+    in_order = isinstance(hours, list) and hours == [hour for hour in range(24) if hour in hours]
+    if not (isinstance(hours, list) and in_order and hours[:1] == [0]):
+        raise ValidationError("List the hours at which dayparts start, in order and from 0, like [0, 7, 19].")
+
+
+class RatePeriod(models.TextChoices):
+    DAY = "day"
+    WEEK = "week"
+    FOUR_WEEKS = "four_weeks", "Four weeks"
+    MONTH = "month"
+
+
+class FaceQuerySet(models.QuerySet["Face"]):
+    def screens(self) -> "FaceQuerySet":
+        return self.filter(kind=Face.Kind.DIGITAL)
+
+    def mapped(self) -> "FaceQuerySet":
+        return self.filter(latitude__isnull=False, longitude__isnull=False)
+
+    def touch(self) -> None:
+        """Mark these faces' schedules, and whatever is cached about them, as out of date."""
+        self.update(changed_at=now())
+
+
+class Face(models.Model):
+    """One side of a billboard, or one screen."""
+
+    class Kind(models.TextChoices):
+        STATIC = "static"
+        DIGITAL = "digital"
+
+    class ImpressionFormula(models.TextChoices):
+        DWELL = "dwell", "Hourly audience ÷ loops an hour"
+        SPOT = "spot", "Hourly audience × spot seconds ÷ 3600"
+
+    code = models.CharField(max_length=100)
+    name = models.CharField(max_length=200, blank=True)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.STATIC)
+    is_for_sale = models.BooleanField("for sale", default=True)
+    photo = models.ImageField(upload_to="faces/", blank=True)
+    notes = models.JSONField(default=dict, blank=True, help_text="Imported columns that no field takes.")
+
+    latitude = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(-90), MaxValueValidator(90)]
+    )
+    longitude = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(-180), MaxValueValidator(180)]
+    )
+    area = models.CharField(max_length=100, blank=True, db_index=True)
+    timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_timezone])
+    venue_type = models.PositiveIntegerField(null=True, blank=True, help_text="An OpenOOH 1.1 id.")
+    size = models.CharField(max_length=50, blank=True, help_text="Width by height, like 48 x 14 ft.")
+    facing = models.CharField(max_length=50, blank=True)
+
+    slots = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(120)],
+        help_text="Places in a screen's loop. A static face has one.",
+    )
+    spot_seconds = models.PositiveSmallIntegerField(
+        default=10, validators=[MinValueValidator(1), MaxValueValidator(600)]
+    )
+    pixel_width = models.PositiveIntegerField(null=True, blank=True)
+    pixel_height = models.PositiveIntegerField(null=True, blank=True)
+    allows_motion = models.BooleanField(
+        null=True, blank=True, help_text="Unless set, every screen takes video but roadside ones."
+    )
+    opens_at = models.PositiveSmallIntegerField(
+        default=0, validators=[MaxValueValidator(23)], help_text="The local hour. Equal hours mean all day."
+    )
+    closes_at = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(23)])
+    daypart_starts = models.JSONField(default=whole_day, validators=[validate_daypart_starts])
+
+    weekly_impressions = models.PositiveBigIntegerField(null=True, blank=True, help_text="Of the whole face.")
+    population = models.PositiveBigIntegerField(null=True, blank=True, help_text="What GRP is a share of.")
+    impression_formula = models.CharField(
+        max_length=10, choices=ImpressionFormula, default=ImpressionFormula.DWELL
+    )
+
+    rate = money_field(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="For one slot, if digital. Empty means price on request.",
+    )
+    rate_period = models.CharField(max_length=10, choices=RatePeriod, default=RatePeriod.WEEK)
+    production_charge = money_field(null=True, blank=True, validators=[MinValueValidator(0)])
+    lead_days = models.PositiveSmallIntegerField(default=0)
+    minimum_days = models.PositiveSmallIntegerField(default=1)
+    posting_cycle_days = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="Flights start only every so many days…"
+    )
+    posting_cycle_start = models.DateField(null=True, blank=True, help_text="…counted from this one.")
+
+    changed_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    objects = FaceQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["code"]
+        constraints = [
+            models.UniqueConstraint(
+                Upper("code"), name="one_face_a_code", violation_error_message="Another face has this code."
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.code})" if self.name and self.name != self.code else self.code
+
+    @property
+    def title(self) -> str:
+        return self.name or self.code
+
+    @property
+    def is_digital(self) -> bool:
+        return self.kind == self.Kind.DIGITAL
+
+    @property
+    def is_roadside(self) -> bool:
+        # A child's id is its parent's and two more digits.
+        return self.venue_type is not None and ROADSIDE_BILLBOARD in (self.venue_type, self.venue_type // 100)
+
+    @property
+    def takes_video(self) -> bool:
+        return self.is_digital and (
+            not self.is_roadside if self.allows_motion is None else self.allows_motion
+        )
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def loop_seconds(self) -> int:
+        return self.slots * self.spot_seconds
+
+    @property
+    def open_hours(self) -> list[int]:
+        length = (self.closes_at - self.opens_at) % 24 or 24
+        return sorted((self.opens_at + offset) % 24 for offset in range(length))
+
+    @property
+    def audience_share_per_play(self) -> float:
+        """The part of an hour's audience that one play counts as impressions."""
+        dwell = self.impression_formula == self.ImpressionFormula.DWELL
+        return (self.loop_seconds if dwell else self.spot_seconds) / 3600
+
+    def today(self) -> date:
+        return localdate(timezone=self.zone)
+
+
+auditlog.register(Face, exclude_fields=["changed_at"])

@@ -1,0 +1,167 @@
+import billboards.inventory.models
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.functions.comparison
+import django.db.models.functions.text
+import waypost.core.validators
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Condition',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('time', models.DateTimeField()),
+                ('area', models.CharField(blank=True, help_text='Empty means everywhere.', max_length=100)),
+                ('weather', models.CharField(blank=True, max_length=50)),
+                ('temperature', models.FloatField(blank=True, null=True)),
+                ('event', models.CharField(blank=True, max_length=100)),
+                ('known_at', models.DateTimeField(auto_now=True, help_text='A backtest ignores what came after its origin.')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('time', 'area'), name='one_condition_an_area_and_time')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Creative',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('name', models.CharField(blank=True, max_length=200)),
+                ('owner', models.CharField(blank=True, db_index=True, help_text="As a flight's.", max_length=60)),
+                ('is_house', models.BooleanField(default=False, verbose_name='house content')),
+                ('category', models.CharField(blank=True, max_length=100)),
+                ('attributes', models.JSONField(blank=True, default=list, help_text='Interests that it appeals to.')),
+                ('profit', models.DecimalField(blank=True, decimal_places=2, max_digits=14, null=True, verbose_name='profit a sale')),
+                ('file', models.FileField(blank=True, upload_to='creatives/')),
+                ('content_type', models.CharField(blank=True, max_length=40)),
+                ('width', models.PositiveIntegerField(blank=True, null=True)),
+                ('height', models.PositiveIntegerField(blank=True, null=True)),
+                ('seconds', models.FloatField(blank=True, help_text="A video's length.", null=True)),
+                ('status', models.CharField(choices=[('pending', 'Awaiting approval'), ('approved', 'Approved'), ('rejected', 'Rejected'), ('withdrawn', 'Withdrawn')], db_index=True, default='pending', max_length=10)),
+                ('review_comment', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(django.db.models.functions.text.Upper('code'), name='one_creative_a_code')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Face',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=100)),
+                ('name', models.CharField(blank=True, max_length=200)),
+                ('kind', models.CharField(choices=[('static', 'Static'), ('digital', 'Digital')], default='static', max_length=10)),
+                ('is_for_sale', models.BooleanField(default=True, verbose_name='for sale')),
+                ('photo', models.ImageField(blank=True, upload_to='faces/')),
+                ('notes', models.JSONField(blank=True, default=dict, help_text='Imported columns that no field takes.')),
+                ('latitude', models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(-90), django.core.validators.MaxValueValidator(90)])),
+                ('longitude', models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(-180), django.core.validators.MaxValueValidator(180)])),
+                ('area', models.CharField(blank=True, db_index=True, max_length=100)),
+                ('timezone', models.CharField(default='UTC', max_length=64, validators=[waypost.core.validators.validate_timezone], verbose_name='time zone')),
+                ('venue_type', models.PositiveIntegerField(blank=True, help_text='An OpenOOH 1.1 id.', null=True)),
+                ('size', models.CharField(blank=True, help_text='Width by height, like 48 x 14 ft.', max_length=50)),
+                ('facing', models.CharField(blank=True, max_length=50)),
+                ('slots', models.PositiveSmallIntegerField(default=1, help_text="Places in a screen's loop. A static face has one.", validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(120)])),
+                ('spot_seconds', models.PositiveSmallIntegerField(default=10, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(600)])),
+                ('pixel_width', models.PositiveIntegerField(blank=True, null=True)),
+                ('pixel_height', models.PositiveIntegerField(blank=True, null=True)),
+                ('allows_motion', models.BooleanField(blank=True, help_text='Unless set, every screen takes video but roadside ones.', null=True)),
+                ('opens_at', models.PositiveSmallIntegerField(default=0, help_text='The local hour. Equal hours mean all day.', validators=[django.core.validators.MaxValueValidator(23)])),
+                ('closes_at', models.PositiveSmallIntegerField(default=0, validators=[django.core.validators.MaxValueValidator(23)])),
+                ('daypart_starts', models.JSONField(default=billboards.inventory.models.whole_day, validators=[billboards.inventory.models.validate_daypart_starts])),
+                ('weekly_impressions', models.PositiveBigIntegerField(blank=True, help_text='Of the whole face.', null=True)),
+                ('population', models.PositiveBigIntegerField(blank=True, help_text='What GRP is a share of.', null=True)),
+                ('impression_formula', models.CharField(choices=[('dwell', 'Hourly audience ÷ loops an hour'), ('spot', 'Hourly audience × spot seconds ÷ 3600')], default='dwell', max_length=10)),
+                ('rate', models.DecimalField(blank=True, decimal_places=2, help_text='For one slot, if digital. Empty means price on request.', max_digits=14, null=True, validators=[django.core.validators.MinValueValidator(0)])),
+                ('rate_period', models.CharField(choices=[('day', 'Day'), ('week', 'Week'), ('four_weeks', 'Four weeks'), ('month', 'Month')], default='week', max_length=10)),
+                ('production_charge', models.DecimalField(blank=True, decimal_places=2, max_digits=14, null=True, validators=[django.core.validators.MinValueValidator(0)])),
+                ('lead_days', models.PositiveSmallIntegerField(default=0)),
+                ('minimum_days', models.PositiveSmallIntegerField(default=1)),
+                ('posting_cycle_days', models.PositiveSmallIntegerField(blank=True, help_text='Flights start only every so many days…', null=True)),
+                ('posting_cycle_start', models.DateField(blank=True, help_text='…counted from this one.', null=True)),
+                ('changed_at', models.DateTimeField(auto_now=True, db_index=True)),
+            ],
+            options={
+                'ordering': ['code'],
+                'constraints': [models.UniqueConstraint(django.db.models.functions.text.Upper('code'), name='one_face_a_code', violation_error_message='Another face has this code.')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Reservation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('hold', 'Hold'), ('contract', 'Contract'), ('maintenance', 'Maintenance')], max_length=12)),
+                ('state', models.CharField(choices=[('active', 'Active'), ('released', 'Released'), ('history', 'History (over before it was entered)')], default='active', max_length=10)),
+                ('label', models.CharField(help_text='Names it to staff in a clash.', max_length=300)),
+                ('start', models.DateField()),
+                ('end', models.DateField(blank=True, help_text='The last day. Empty means until further notice.', null=True)),
+                ('slots', models.PositiveSmallIntegerField()),
+                ('windows', models.JSONField(blank=True, default=list)),
+                ('expires_at', models.DateTimeField(blank=True, null=True)),
+                ('claimed_through', models.DateField(editable=False, null=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('face', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reservations', to='billboards.face')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Flight',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('owner', models.CharField(db_index=True, help_text='An opaque key: whose ad it is.', max_length=60)),
+                ('campaign', models.CharField(db_index=True, help_text='Shared by flights sold together.', max_length=60)),
+                ('category', models.CharField(blank=True, help_text='For bans and competitor separation.', max_length=100)),
+                ('is_flexible', models.BooleanField(default=False, help_text='The same plays a day, at the hours that suit it, instead of in every loop.')),
+                ('creatives', models.ManyToManyField(blank=True, related_name='flights', to='billboards.creative')),
+                ('reservation', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='flight', to='billboards.reservation')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Claim',
+            fields=[
+                ('pk', models.CompositePrimaryKey('face', 'day', 'daypart', 'slot', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('day', models.DateField()),
+                ('daypart', models.PositiveSmallIntegerField()),
+                ('slot', models.PositiveSmallIntegerField()),
+                ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='billboards.face')),
+                ('reservation', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='billboards.reservation')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AudienceCount',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('time', models.DateTimeField()),
+                ('count', models.PositiveIntegerField()),
+                ('weather', models.CharField(blank=True, max_length=50)),
+                ('temperature', models.FloatField(blank=True, null=True)),
+                ('event', models.CharField(blank=True, max_length=100)),
+                ('creative', models.ForeignKey(blank=True, db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='counts', to='billboards.creative')),
+                ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='counts', to='billboards.face')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(models.F('face'), models.F('time'), django.db.models.functions.comparison.Coalesce('creative', 0), name='one_count_a_face_and_time')],
+            },
+        ),
+        migrations.AddIndex(
+            model_name='reservation',
+            index=models.Index(fields=['state', 'end'], name='billboards__state_d008d2_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='reservation',
+            index=models.Index(fields=['face', 'state', 'end'], name='billboards__face_id_550454_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='reservation',
+            constraint=models.CheckConstraint(condition=models.Q(('end', None), ('end__gte', models.F('start')), _connector='OR'), name='ends_after_start'),
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Who has which face on which day."""

@@ -1,0 +1,45 @@
+"""What is free, for showing and recommending. Only `booking.occupy` can promise it."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import numpy as np
+
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Reservation
+from billboards.occupancy.windows import Window, dayparts_touched
+
+MANY_FACES = 200  # past this, reading every reservation beats naming the faces in the query
+
+
+def free_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
+    """Slots that are free all day, as (faces, days), both dates included."""
+    row_of = {face.pk: row for row, face in enumerate(faces)}
+    days = (last - first).days + 1
+    taken = np.zeros(
+        (len(faces), days, max((len(face.daypart_starts) for face in faces), default=1)), np.int16
+    )
+    eve = first - timedelta(days=1)  # a window that opens then may run past midnight
+    reservations = Reservation.objects.blocking().overlapping(eve, last)
+    if len(faces) <= MANY_FACES:
+        reservations = reservations.filter(face__in=row_of)
+    for face_id, start, end, slots, windows in reservations.values_list(
+        "face", "start", "end", "slots", "windows"
+    ):
+        if (row := row_of.get(face_id)) is None:
+            continue
+        end = min(end or last, last)
+        if not windows:
+            taken[row, max((start - first).days, 0) : (end - first).days + 1] += slots
+            continue
+        opening = [Window.from_json(window) for window in windows]
+        for day, part in dayparts_touched(opening, faces[row].daypart_starts, max(start, eve), end):
+            if first <= day <= last:
+                taken[row, (day - first).days, part] += slots
+    return np.array([face.slots for face in faces], np.int16)[:, None] - taken.max(axis=2)
+
+
+def free_faces(faces: Sequence[Face], first: date, last: date) -> list[Face]:
+    """Those with a slot free on every one of the days."""
+    fewest = free_slots(faces, first, last).min(axis=1)
+    return [face for face, slots in zip(faces, fewest, strict=True) if slots > 0]

@@ -1,0 +1,1 @@
+"""The trip site, and the ranking that learns from its clicks."""

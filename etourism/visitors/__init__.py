@@ -1,0 +1,1 @@
+"""Visitors, the lists that they were served, and their clicks."""

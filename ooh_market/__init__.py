@@ -1,0 +1,1 @@
+"""Selling the faces: advertisers, prices, contracts, invoices and the portal."""

@@ -1,0 +1,1 @@
+"""The businesses that buy, and their users."""

@@ -1,0 +1,49 @@
+from auditlog.registry import auditlog
+from django.conf import settings
+from django.db import models
+
+
+class Advertiser(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending", "Awaiting approval"
+        APPROVED = "approved"
+        DECLINED = "declined"
+
+    name = models.CharField(max_length=200, db_index=True)
+    industry = models.CharField(max_length=100, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.APPROVED)
+    signed_up = models.BooleanField(
+        default=False, editable=False, help_text="Its name is its own claim, so no import matches it."
+    )
+    postal_address = models.TextField(blank=True)
+    latitude = models.FloatField(null=True, blank=True)
+    longitude = models.FloatField(null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def owner_key(self) -> str:
+        """What flights and creatives know it by."""
+        return f"advertiser:{self.pk}"
+
+    def email_addresses(self) -> list[str]:
+        return list(self.memberships.filter(user__is_active=True).values_list("user__email", flat=True))
+
+
+class Membership(models.Model):
+    """A user acts for one advertiser."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="membership")
+    advertiser = models.ForeignKey(Advertiser, models.CASCADE, related_name="memberships")
+
+    def __str__(self) -> str:
+        return f"{self.user} at {self.advertiser}"
+
+
+auditlog.register(Advertiser)
+auditlog.register(Membership)

@@ -1,0 +1,1 @@
+"""Plans, holds and contracts."""

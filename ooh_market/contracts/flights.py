@@ -1,0 +1,56 @@
+"""Where the market meets the occupancy table: each contract line has a flight."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from billboards.occupancy.booking import occupy
+from billboards.occupancy.models import Flight, Reservation
+from ooh_market.contracts.models import Contract, ContractLine
+
+OCCUPYING = (Contract.Status.HOLD, Contract.Status.BOOKED)
+
+
+@transaction.atomic
+def save_with_flights(lines: Sequence[ContractLine]) -> None:
+    """Save lines of saved contracts, and claim or free their faces as each contract's status says.
+
+    Raises `Unavailable`, and saves nothing, if any does not fit. Rules of selling are the caller's to apply.
+    """
+    placed = [line for line in lines if line.flight or line.contract.status in OCCUPYING]
+    reservations = [_reservation_for(line) for line in placed]
+    occupy(reservations)
+    flights = [_flight_for(line, reservation) for line, reservation in zip(placed, reservations, strict=True)]
+    Flight.objects.bulk_update([each for each in flights if each.pk], ["owner", "category", "is_flexible"])
+    Flight.objects.bulk_create([each for each in flights if not each.pk])
+    for line, flight in zip(placed, flights, strict=True):
+        line.flight = flight
+    for line in lines:
+        if line.pk:
+            line.save()
+    ContractLine.objects.bulk_create([line for line in lines if not line.pk])
+
+
+def _reservation_for(line: ContractLine) -> Reservation:
+    contract = line.contract
+    reservation = line.flight.reservation if line.flight else Reservation(kind=Reservation.Kind.CONTRACT)
+    reservation.face, reservation.label = line.face, str(contract)[:300]
+    reservation.start, reservation.end = line.start, line.end
+    reservation.slots, reservation.windows = line.slots, line.windows
+    if contract.status not in OCCUPYING:
+        reservation.state = Reservation.State.RELEASED
+        return reservation
+    is_hold = contract.status == Contract.Status.HOLD
+    reservation.kind = Reservation.Kind.HOLD if is_hold else Reservation.Kind.CONTRACT
+    reservation.expires_at = contract.hold_expires_at if is_hold else None
+    if reservation.state == Reservation.State.RELEASED:
+        reservation.state = Reservation.State.ACTIVE
+    return reservation
+
+
+def _flight_for(line: ContractLine, reservation: Reservation) -> Flight:
+    advertiser = line.contract.advertiser
+    flight = line.flight or Flight(reservation=reservation, campaign=line.contract.campaign_key)
+    flight.owner, flight.category = advertiser.owner_key, advertiser.industry
+    flight.is_flexible = line.is_flexible
+    return flight

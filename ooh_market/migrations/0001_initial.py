@@ -1,0 +1,82 @@
+import django.core.validators
+import django.db.models.deletion
+from decimal import Decimal
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        ('billboards', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Advertiser',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(db_index=True, max_length=200)),
+                ('industry', models.CharField(blank=True, max_length=100)),
+                ('status', models.CharField(choices=[('pending', 'Awaiting approval'), ('approved', 'Approved'), ('declined', 'Declined')], default='approved', max_length=10)),
+                ('signed_up', models.BooleanField(default=False, editable=False, help_text='Its name is its own claim, so no import matches it.')),
+                ('postal_address', models.TextField(blank=True)),
+                ('latitude', models.FloatField(blank=True, null=True)),
+                ('longitude', models.FloatField(blank=True, null=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Contract',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('reference', models.CharField(max_length=100, unique=True)),
+                ('name', models.CharField(blank=True, max_length=200)),
+                ('status', models.CharField(choices=[('draft', 'Plan'), ('hold', 'On hold'), ('booked', 'Booked'), ('cancelled', 'Cancelled'), ('expired', 'Expired'), ('declined', 'Declined')], db_index=True, default='draft', max_length=10)),
+                ('hold_expires_at', models.DateTimeField(blank=True, null=True)),
+                ('tax_percent', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=5, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
+                ('make_good_percent', models.PositiveSmallIntegerField(default=90, help_text='Delivery under this share of the promise is made good.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
+                ('billed_through', models.DateField(blank=True, help_text='The last day that was billed outside Waypost.', null=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('advertiser', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='contracts', to='ooh_market.advertiser')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='ContractLine',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start', models.DateField()),
+                ('end', models.DateField(blank=True, help_text='The last day. Empty means until further notice.', null=True)),
+                ('slots', models.PositiveSmallIntegerField(default=1)),
+                ('windows', models.JSONField(blank=True, default=list, help_text='Play windows; none means all day.')),
+                ('is_flexible', models.BooleanField(default=False)),
+                ('price', models.DecimalField(blank=True, decimal_places=2, help_text='After discounts, before production and tax.', max_digits=14, null=True)),
+                ('price_period', models.CharField(blank=True, choices=[('day', 'Day'), ('week', 'Week'), ('four_weeks', 'Four weeks'), ('month', 'Month')], help_text='Empty when the price is for the whole term.', max_length=10)),
+                ('production_charge', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
+                ('impressions', models.PositiveBigIntegerField(blank=True, help_text='Expected when it was sold.', null=True)),
+                ('contract', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='lines', to='ooh_market.contract')),
+                ('face', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='contract_lines', to='billboards.face')),
+                ('flight', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='line', to='billboards.flight')),
+            ],
+            options={
+                'ordering': ['start', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Membership',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('advertiser', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='ooh_market.advertiser')),
+                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='membership', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+    ]

@@ -1,0 +1,96 @@
+from datetime import date
+from decimal import Decimal
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.core.cache import caches
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.timezone import localdate
+
+from waypost.core.validators import validate_currency, validate_locale, validate_timezone
+
+PERCENT = [MinValueValidator(0), MaxValueValidator(100)]
+
+
+class Installation(models.Model):
+    """The operator's business. There is one row."""
+
+    legal_name = models.CharField(max_length=200, default="Waypost")
+    postal_address = models.TextField(blank=True, help_text="Printed on proposals and invoices.")
+    tax_number = models.CharField(max_length=40, blank=True)
+    logo = models.ImageField(upload_to="logo/", blank=True)
+    public_address = models.URLField(blank=True, help_text="Where links in mail and QR codes lead.")
+    contact_email = models.EmailField(blank=True, help_text="Sends Waypost's mail, and receives its alerts.")
+
+    currency = models.CharField(max_length=3, default="USD", validators=[validate_currency])
+    locale = models.CharField(
+        max_length=20,
+        default="en_US",
+        validators=[validate_locale],
+        help_text="Settles how 03/04/2026 and 1.299 are read, and how money is written.",
+    )
+    timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_timezone])
+    tax_percent = models.DecimalField(max_digits=5, decimal_places=2, default=Decimal(0), validators=PERCENT)
+
+    has_media = models.BooleanField("we sell billboards or screens", default=True)
+    has_trips = models.BooleanField("we run a trip site", default=True)
+    hold_days = models.PositiveSmallIntegerField(
+        default=7, validators=[MinValueValidator(1)], help_text="How long a hold blocks other advertisers."
+    )
+    payment_days = models.PositiveSmallIntegerField(default=30, help_text="From an invoice to its due date.")
+    go_live = models.DateField(
+        null=True, blank=True, help_text="Days before this are never billed, or counted as missed."
+    )
+
+    smtp_host = models.CharField("mail server", max_length=200, blank=True)
+    smtp_port = models.PositiveIntegerField("port", default=587, validators=[MaxValueValidator(65535)])
+    smtp_user = models.CharField("user name", max_length=200, blank=True)
+    smtp_password = models.CharField("password", max_length=200, blank=True)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "settings"
+
+    def __str__(self) -> str:
+        return self.legal_name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.pk = 1
+        super().save(*args, **kwargs)
+        caches["local"].delete("installation")
+
+    @classmethod
+    def current(cls) -> "Installation":
+        """Read on every page, so other processes see a change up to two seconds late."""
+        installation = caches["local"].get("installation")
+        if installation is None:
+            installation = cls.objects.first() or cls()
+            caches["local"].set("installation", installation, 2)
+        return installation
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def today(self) -> date:
+        return localdate(timezone=self.zone)
+
+
+class Mail(models.Model):
+    """A message, kept until a mail server has taken it."""
+
+    recipients = models.JSONField()
+    subject = models.CharField(max_length=300)
+    body = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    retry_at = models.DateTimeField(null=True, blank=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "mail"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.subject

@@ -1,0 +1,45 @@
+"""Filters and tags that every template has without loading them."""
+
+from decimal import Decimal
+from typing import Any
+
+from babel.numbers import format_decimal
+from django import template
+from django.conf import settings
+from django.utils.crypto import get_random_string
+
+from waypost.core.models import Installation
+from waypost.core.money import format_money
+
+register = template.Library()
+
+
+@register.filter
+def money(amount: Decimal | None, missing: str = "—") -> str:
+    return missing if amount is None or amount == "" else format_money(amount)
+
+
+@register.filter
+def number(value: float | None, missing: str = "unknown") -> str:
+    """A whole number with the installation's separators. No value is never shown as zero."""
+    if value is None or value == "":
+        return missing
+    return format_decimal(round(value), locale=Installation.current().locale)
+
+
+@register.inclusion_tag("components/chart.html")
+def chart(spec: dict[str, Any], description: str) -> dict[str, Any]:
+    """Draw `{type, labels, datasets, options}` with Chart.js; `description` is for screen readers."""
+    return {"spec": spec, "description": description, "id": f"chart-{get_random_string(8)}"}
+
+
+@register.inclusion_tag("components/map.html")
+def street_map(markers: list[dict[str, Any]], description: str) -> dict[str, Any]:
+    """Draw `{id, latitude, longitude, title, text, url, colour}` markers with Leaflet."""
+    spec = {
+        "markers": markers,
+        "tiles": settings.MAP_TILES,
+        "attribution": settings.MAP_ATTRIBUTION,
+        "streets": settings.MAP_STREETS,
+    }
+    return {"spec": spec, "description": description, "id": f"map-{get_random_string(8)}"}

@@ -1,0 +1,1 @@
+"""Background work and the model versions that it produces."""

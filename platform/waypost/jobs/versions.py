@@ -1,0 +1,92 @@
+"""Which version of a model serves."""
+
+import math
+from functools import partial
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from waypost.errors import Refusal
+from waypost.jobs import model_files
+from waypost.jobs.learners import Learner, get_learner
+from waypost.jobs.models import ModelVersion
+
+VERSIONS_KEPT = 10
+
+
+def consider(version: ModelVersion) -> None:
+    """Put a new version live, unless its backtest is worse beyond noise or another is pinned."""
+    learner = get_learner(version.learner)
+    live = ModelVersion.objects.select_for_update().filter(learner=learner.name, is_live=True).first()
+    objection = _objection(learner, version, live)
+    version.verdict = objection or "Went live: no worse than the simple rule or the version before it."
+    version.save(update_fields=["verdict"])
+    if not objection:
+        _serve(version, pinned=False)
+    _prune(learner)
+
+
+@transaction.atomic
+def pin(version: ModelVersion) -> None:
+    """Serve this version until an operator says otherwise. Pinning an older one rolls back."""
+    try:
+        model_files.read(version.pk, version.variant, str(version.file.name), version.checksum)
+    except model_files.DamagedModel as damage:
+        raise Refusal(f"Version {version.pk} cannot serve. {damage}") from damage
+    _serve(version, pinned=True)
+
+
+def unpin(learner_name: str) -> None:
+    ModelVersion.objects.filter(learner=learner_name).update(is_pinned=False)
+
+
+def _lead(learner: Learner, version: ModelVersion, form: str) -> tuple[float, float]:
+    """How far a form beat the simple rule in a version's backtest, and the noise in that.
+
+    Both are shares of the rule's figure, so that backtests on different data compare.
+    """
+    figures = version.backtest["figures"]
+    rule = figures[learner.simple_rule][learner.metric]
+    lead = (figures[form][learner.metric] - rule) * (1 if learner.higher_is_better else -1)
+    scale = abs(rule) or 1
+    return lead / scale, version.backtest["margins"].get(form, 0) / scale
+
+
+def _objection(learner: Learner, version: ModelVersion, live: ModelVersion | None) -> str:
+    if live and live.is_pinned:
+        return f"Held back: version {live.pk} is pinned."
+    figures = version.backtest["figures"]
+    if version.variant not in figures:
+        return "" if live is None else f"Held back: too little data to compare it with version {live.pk}."
+    lead, noise = _lead(learner, version, version.variant)
+    if lead < -noise:
+        own, rule = (figures[form][learner.metric] for form in (version.variant, learner.simple_rule))
+        return (
+            f"Held back: it scored {own:,.4g} against {rule:,.4g} for the simple rule "
+            f"({learner.form_titles[learner.simple_rule]}), which is worse beyond noise."
+        )
+    if live is None or live.variant not in live.backtest["figures"]:
+        return ""
+    # The same held-out data is the fairer test, where this backtest scored the live form too.
+    scored_in = version if live.variant != version.variant and live.variant in figures else live
+    live_lead, live_noise = _lead(learner, scored_in, live.variant)
+    if lead < live_lead - math.hypot(noise, live_noise):
+        return (
+            f"Held back: it leads the simple rule by {lead:.1%} where version {live.pk} leads by "
+            f"{live_lead:.1%}, which is worse beyond noise."
+        )
+    return ""
+
+
+def _serve(version: ModelVersion, *, pinned: bool) -> None:
+    ModelVersion.objects.filter(learner=version.learner).update(is_live=False, is_pinned=False)
+    version.is_live, version.is_pinned = True, pinned
+    version.save(update_fields=["is_live", "is_pinned"])
+    if on_change := get_learner(version.learner).on_change:
+        on_change()
+
+
+def _prune(learner: Learner) -> None:
+    for version in ModelVersion.objects.filter(learner=learner.name, is_live=False)[VERSIONS_KEPT:]:
+        transaction.on_commit(partial(default_storage.delete, str(version.file.name)))
+        version.delete()

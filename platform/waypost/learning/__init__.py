@@ -1,0 +1,1 @@
+"""The four learners. Arrays in, arrays out; no Django."""

@@ -1,0 +1,1 @@
+"""Settings, addresses, commands, the demo, and whatever joins the apps."""

@@ -1,0 +1,34 @@
+"""The `waypost` command: Django's own, on an installation that sets itself up."""
+
+import os
+import sys
+
+import django
+from django.core.management import execute_from_command_line
+from django.db import DatabaseError
+
+from waypost.errors import Refusal
+
+NEED_NO_DATABASE = {"help", "--help", "-h", "version", "--version", "check", "makemigrations", "migrate"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "waypost.project.settings")
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    if command == "serve" and "--demo" in sys.argv:
+        os.environ["WAYPOST_DEMO"] = "1"
+    try:
+        django.setup()
+        if command not in NEED_NO_DATABASE and not {"--help", "-h"} & set(sys.argv):
+            from waypost.project.operations.upgrades import bring_up_to_date
+
+            bring_up_to_date()
+        execute_from_command_line(["waypost", *sys.argv[1:]])
+    except BrokenPipeError:  # `| head` has read enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (Refusal, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except DatabaseError as error:
+        sys.exit(f"Database error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

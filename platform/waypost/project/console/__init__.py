@@ -1,0 +1,1 @@
+"""The operator's console: the admin site, its home and the pages that span apps."""

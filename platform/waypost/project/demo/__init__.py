@@ -1,0 +1,1 @@
+"""A made-up media owner in San Francisco, generated from a seed."""

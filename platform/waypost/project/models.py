@@ -1,0 +1,3 @@
+from waypost.core.discovery import import_subjects
+
+import_subjects("waypost.project", "models")

@@ -1,0 +1,225 @@
+"""Safe with no configuration. docs/settings.md lists the environment variables."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from waypost.project.data_folder import is_demo, open_data_folder, read_secret_key
+
+django_stubs_ext.monkeypatch()  # lets annotations subscript Django's generic classes
+env = environ.Env()
+
+DEMO = is_demo()
+DATA_FOLDER = open_data_folder()
+SECRET_KEY = env.str("WAYPOST_SECRET_KEY", "") or read_secret_key(DATA_FOLDER)
+DEBUG = env.bool("WAYPOST_DEBUG", False)
+
+# --- Addresses
+
+LOCAL_ADDRESS = env.str("WAYPOST_LOCAL_ADDRESS", "http://127.0.0.1:8000")
+PUBLIC_ADDRESS = env.str("WAYPOST_PUBLIC_ADDRESS", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("WAYPOST_HOSTS", default=[])]
+if PUBLIC_ADDRESS:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_ADDRESS).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_ADDRESS]
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("WAYPOST_PROXIES", 1 if PUBLIC_ADDRESS.startswith("https:") else 0)
+if PUBLIC_ADDRESS.startswith("https:"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+ROOT_URLCONF = "waypost.project.urls"
+MAP_TILES = env.str("WAYPOST_MAP_TILES", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")
+MAP_ATTRIBUTION = env.str("WAYPOST_MAP_ATTRIBUTION", "© OpenStreetMap contributors")
+MAP_STREETS = env.str("WAYPOST_MAP_STREETS", "/static/demo/streets.json" if DEMO else "")
+
+# --- Apps
+
+INSTALLED_APPS = [
+    "waypost.project",
+    "ooh_market",
+    "billboards",
+    "etourism",
+    "waypost.files",
+    "waypost.jobs",
+    "waypost.accounts",
+    "waypost.core",
+    "unfold.apps.BasicAppConfig",
+    "unfold.contrib.filters",
+    "waypost.project.apps.ConsoleConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.sitemaps",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "auditlog",
+    "django_filters",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "waypost.project.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "waypost.project.middleware.installation_context",
+]
+
+# --- Storage. The demo never touches the servers that hold real data.
+
+DATABASE_URL = "" if DEMO else env.str("DATABASE_URL", "")
+REDIS_URL = "" if DEMO else env.str("REDIS_URL", "")
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": env.db_url_config(DATABASE_URL)
+    if DATABASE_URL
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "waypost.sqlite3"}
+}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        # A writer queues at BEGIN; with Django's default it would fail on upgrading its lock.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CACHES = {
+    # Rate limits. In the database, so that pages go on working while Redis is down.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "core_cache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    },
+    # Whatever a process can rebuild. Put what it depends on in the key.
+    "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 20_000}},
+}
+
+MEDIA_ROOT = DATA_FOLDER / "files"  # never served as a folder: a view checks who may have each file
+STORAGES = {
+    "default": env.json("WAYPOST_STORAGE", {"BACKEND": "django.core.files.storage.FileSystemStorage"})
+    if not DEMO
+    else {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+CELERY = {
+    "broker_url": REDIS_URL or "memory://",
+    "broker_transport_options": {"polling_interval": 1 if REDIS_URL else 0.05},
+    "broker_connection_retry_on_startup": True,
+    "broker_connection_max_retries": None,
+    "task_ignore_result": True,  # the job's row is the record
+    "worker_enable_remote_control": False,
+    "worker_prefetch_multiplier": 1 if REDIS_URL else 0,
+}
+
+# --- Pages
+
+_package = Path(__file__).resolve().parent
+_checkout = _package.parents[2]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside the package, where APP_DIRS finds them.
+        "DIRS": [_checkout / "templates"] if (_checkout / "manage.py").exists() else [],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "waypost.project.middleware.template_context",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "django.templatetags.i18n",
+                "lucide.templatetags.lucide",
+                "waypost.core.templatetags.waypost",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [("leaflet", str(distribution("django-leaflet").locate_file("leaflet/static/leaflet")))]
+WHITENOISE_USE_FINDERS = True  # served from the packages, with no collectstatic step
+WHITENOISE_MAX_AGE = 600
+
+LANGUAGE_CODE = env.str("WAYPOST_LANGUAGE", "en")
+TIME_ZONE = "UTC"  # pages use the installation's zone, and screens their own
+
+UNFOLD = {
+    "SITE_TITLE": "Waypost",
+    "SITE_HEADER": "Waypost",
+    "SITE_SYMBOL": "signpost",
+    "THEME": "light",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/waypost/icon.svg"}],
+    "ENVIRONMENT": ["Demo data", "warning"] if DEMO else None,
+    "STYLES": ["/static/waypost/console.css"],
+    "SIDEBAR": {"navigation": "waypost.project.console.navigation.sidebar"},
+    "COLORS": {
+        "primary": {
+            "50": "#f0fdfa",
+            "100": "#ccfbf1",
+            "200": "#99f6e4",
+            "300": "#5eead4",
+            "400": "#2dd4bf",
+            "500": "#0d9488",
+            "600": "#0f766e",
+            "700": "#115e59",
+            "800": "#134e4a",
+            "900": "#0b3b38",
+            "950": "#042f2e",
+        }
+    },
+}
+
+# --- Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "after_sign_in"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "optional"  # the portal asks for it; a traveller's account needs none
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_SESSION_REMEMBER = True
+MFA_TOTP_ISSUER = "Waypost"
+EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["console"], "level": env.str("WAYPOST_LOG_LEVEL", "WARNING")},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

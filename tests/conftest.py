@@ -1,0 +1,49 @@
+import os
+from pathlib import Path
+
+import pytest
+from django.core.cache import caches
+from django.test import Client
+from hypothesis import HealthCheck, settings
+
+from tests.factories import make_user
+
+settings.register_profile(
+    "waypost",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=HealthCheck,
+)
+settings.load_profile("waypost")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each process has a database of its own already, under the name that its subprocesses know."""
+
+
+@pytest.fixture(autouse=True)
+def _empty_local_cache():
+    caches["local"].clear()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("WAYPOST_REAL_DATA", Path(__file__).parents[2] / "shared/data"))
+    if not folder.is_dir():
+        pytest.skip("needs the public data files: set WAYPOST_REAL_DATA")
+    return folder
+
+
+@pytest.fixture
+def owner(db):
+    return make_user(role="owner")
+
+
+@pytest.fixture
+def owner_client(owner):
+    client = Client()
+    client.force_login(owner)
+    return client

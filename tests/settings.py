@@ -1,0 +1,25 @@
+"""The product's settings on a throw-away data folder, which training subprocesses inherit."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+# Each pytest process makes its own; the processes that it starts keep it.
+_owner = os.environ.get("PYTEST_XDIST_WORKER", "main")
+if os.environ.get("WAYPOST_TEST_OWNER") != _owner:
+    for _name in ("DATABASE_URL", "REDIS_URL", "WAYPOST_DEMO", "WAYPOST_PUBLIC_ADDRESS", "WAYPOST_STORAGE"):
+        os.environ.pop(_name, None)
+    os.environ["WAYPOST_TEST_OWNER"] = _owner
+    os.environ["WAYPOST_DATA"] = tempfile.mkdtemp(prefix="waypost-test-")
+    os.environ["WAYPOST_MAP_TILES"] = ""
+    atexit.register(shutil.rmtree, os.environ["WAYPOST_DATA"], ignore_errors=True)
+    if _server := os.environ.get("WAYPOST_TEST_POSTGRES"):
+        os.environ["DATABASE_URL"] = f"{_server}/waypost_test_{os.getpid()}"
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+from waypost.project.settings import *  # noqa: E402, F403
+from waypost.project.settings import DATABASES  # noqa: E402
+
+DATABASES["default"] |= {"TEST": {"NAME": str(DATABASES["default"]["NAME"])}, "CONN_MAX_AGE": 0}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
