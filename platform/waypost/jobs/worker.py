@@ -39,10 +39,11 @@ class Worker:
         self._stopping = threading.Event()
         self._training = threading.Lock()
         self._threads: list[threading.Thread] = []
-        self._celery = Celery("waypost", set_as_current=False, fixups=[])
+        self._celery = Celery("waypost", fixups=[])
+        self._celery.set_default()  # the pool's threads look their task up in the default app
         self._celery.config_from_object(settings.CELERY)
         if only_job:
-            self._celery.conf.broker_url = "memory://"
+            self._celery.conf.broker_url = "memory://localhost/"
 
         @self._celery.task(name="waypost.run_job", shared=False, lazy=False)
         def run_job(job_id: int, queue: str) -> None:
@@ -72,6 +73,9 @@ class Worker:
     def __exit__(self, *exception: object) -> None:
         self._stopping.set()
         state.should_stop = 0  # Celery's own flag: the exit code to stop with
+        if self._celery.conf.broker_url.startswith("memory:"):
+            # Celery sees the flag only between messages, and would wait two seconds for one.
+            self._task.apply_async((0, ROUTINE), queue=self._queues[0])
         for thread in self._threads:
             thread.join(timeout=5)
         state.should_stop = None

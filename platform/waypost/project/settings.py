@@ -126,7 +126,7 @@ STORAGES = {
 }
 
 CELERY = {
-    "broker_url": REDIS_URL or "memory://",
+    "broker_url": REDIS_URL or "memory://localhost/",
     "broker_transport_options": {"polling_interval": 1 if REDIS_URL else 0.05},
     "broker_connection_retry_on_startup": True,
     "broker_connection_max_retries": None,
