@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from auditlog.models import LogEntry
 from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
+from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from unfold.admin import ModelAdmin
 
@@ -46,6 +49,15 @@ class RecordAdmin(ModelAdmin):
     list_per_page = 50
     show_full_result_count = False
     warn_unsaved_form = True
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """Every change, wherever it was made. Django's own history knows only the admin's forms."""
+        record = self.get_object(request, unquote(object_id))
+        if record is None or not self.has_view_permission(request, record):
+            raise Http404
+        entries = LogEntry.objects.get_for_object(record).select_related("actor")
+        changes = Paginator(entries, 50).get_page(request.GET.get("page"))
+        return render_page(request, "console/history.html", f"History of {record}", changes=changes)
 
 
 class ReadOnlyAdmin(RecordAdmin):

@@ -3,6 +3,7 @@ from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from auditlog.registry import auditlog
 from django.core.cache import caches
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -94,3 +95,6 @@ class Mail(models.Model):
 
     def __str__(self) -> str:
         return self.subject
+
+
+auditlog.register(Installation, exclude_fields=["smtp_password"])

@@ -53,5 +53,5 @@ def record_heartbeat(worker_name: str) -> None:
     WorkerHeartbeat.objects.update_or_create(name=worker_name, defaults={"seen_at": timezone.now()})
 
 
-def worker_is_alive() -> bool:
-    return WorkerHeartbeat.objects.filter(seen_at__gt=timezone.now() - SILENT_AFTER).exists()
+def worker_is_alive(database: str = "default") -> bool:
+    return WorkerHeartbeat.objects.using(database).filter(seen_at__gt=timezone.now() - SILENT_AFTER).exists()

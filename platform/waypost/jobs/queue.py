@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from waypost.core.discovery import discover
@@ -73,3 +74,14 @@ def cancel(job_id: int) -> bool:
     """A running job stops at its next heartbeat, and its result is never applied."""
     unfinished = Job.objects.filter(pk=job_id, status__in=Job.UNFINISHED)
     return bool(unfinished.update(status=Job.Status.CANCELLED, finished_at=timezone.now()))
+
+
+def retry(failed: Job, created_by: Any) -> Job:
+    return enqueue(failed.kind, created_by=created_by, **failed.arguments)
+
+
+def failures_to_look_at() -> list[Job]:
+    """The last week's failed jobs that have not been tried again since."""
+    tried_again = Job.objects.filter(kind=OuterRef("kind"), title=OuterRef("title"), pk__gt=OuterRef("pk"))
+    failed = Job.objects.filter(status=Job.Status.FAILED, finished_at__gt=timezone.now() - timedelta(days=7))
+    return list(failed.exclude(Exists(tried_again)))

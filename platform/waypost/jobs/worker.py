@@ -74,8 +74,9 @@ class Worker:
         self._stopping.set()
         state.should_stop = 0  # Celery's own flag: the exit code to stop with
         if self._celery.conf.broker_url.startswith("memory:"):
-            # Celery sees the flag only between messages, and would wait two seconds for one.
-            self._task.apply_async((0, ROUTINE), queue=self._queues[0])
+            # Celery reads the flag between messages and then waits for one more, two seconds for each.
+            for _ in range(3):
+                self._task.apply_async((0, ROUTINE), queue=self._queues[0])
         for thread in self._threads:
             thread.join(timeout=5)
         state.should_stop = None

@@ -25,8 +25,12 @@ def read_secret_key(folder: Path) -> str:
     if not path.exists():
         with FileLock(folder / "secret_key.lock"):
             if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                draft.write_text(secrets.token_urlsafe(50))
-                draft.replace(path)
+                write_secret_key(folder, secrets.token_urlsafe(50))
     return path.read_text().strip()
+
+
+def write_secret_key(folder: Path, key: str) -> None:
+    draft = folder / "secret_key.new"
+    draft.touch(mode=0o600)
+    draft.write_text(key)
+    draft.replace(folder / "secret_key")

@@ -36,6 +36,8 @@ def installation_context(get_response: Handler) -> Handler:
     """Show times in the installation's zone, and put the user's name on whatever a request changes."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path == "/healthz":  # it must answer without the database
+            return get_response(request)
         with timezone.override(Installation.current().zone):
             if request.method in ("GET", "HEAD") or not request.user.is_authenticated:
                 return get_response(request)

@@ -84,6 +84,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "waypost.project.middleware.installation_context",
+    "waypost.project.sides.OnlySidesThatAreOn",
 ]
 
 # --- Storage. The demo never touches the servers that hold real data.
@@ -179,6 +180,12 @@ UNFOLD = {
     "ENVIRONMENT": ["Demo data", "warning"] if DEMO else None,
     "STYLES": ["/static/waypost/console.css"],
     "SIDEBAR": {"navigation": "waypost.project.console.navigation.sidebar"},
+    "ACCOUNT": {
+        "navigation": [
+            {"title": "Change password", "link": "/accounts/password/change/"},
+            {"title": "Second factor", "link": "/accounts/2fa/"},
+        ]
+    },
     "COLORS": {
         "primary": {
             "50": "#f0fdfa",
@@ -218,7 +225,7 @@ EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"line": {"()": "waypost.project.operations.logs.Redacting"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": env.str("WAYPOST_LOG_LEVEL", "WARNING")},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},

@@ -3,11 +3,14 @@ from django.urls import include, path
 
 from waypost.core.discovery import discover
 from waypost.project import views
+from waypost.project.console import first_run
 
 discover("admin")
 
 urlpatterns = [
     path("healthz", views.health, name="health"),
+    path("logo", views.logo, name="logo"),
+    path("setup/<str:token>/", first_run.create_owner, name="first_run"),
     path("admin/", admin.site.urls),
     path("accounts/home/", views.after_sign_in, name="after_sign_in"),
     path("accounts/", include("allauth.urls")),

@@ -1,10 +1,11 @@
 from django.contrib.auth.decorators import login_required
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
-from django.views.decorators.cache import never_cache
+from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import require_safe
 
+from waypost.core.models import Installation
 from waypost.jobs.dispatch import worker_is_alive
 
 
@@ -26,3 +27,11 @@ def after_sign_in(request: HttpRequest) -> HttpResponse:
     if request.user.is_staff:
         return redirect("admin:index")
     return redirect("/advertise/" if hasattr(request.user, "membership") else "/")
+
+
+@require_safe
+@cache_control(max_age=600)
+def logo(request: HttpRequest) -> FileResponse:
+    if not (picture := Installation.current().logo):
+        raise Http404
+    return FileResponse(picture.open())

@@ -18,6 +18,11 @@ class ConsoleSite(UnfoldAdminSite):
         ]
         return pages + super().get_urls()
 
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        from waypost.project.console.today import today
+
+        return today(request)
+
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """Everyone signs in through allauth, which limits attempts and asks for the second factor."""
         return secure_admin_login(super().login)(request, extra_context)

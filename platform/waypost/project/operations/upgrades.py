@@ -2,23 +2,41 @@
 
 import sys
 
+from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 from filelock import FileLock
+
+from waypost.errors import Refusal
+from waypost.project.operations import databases
 
 
 def bring_up_to_date() -> None:
-    if not _is_behind():
+    if not is_behind():
         return
     with FileLock(settings.DATA_FOLDER / "upgrade.lock"):
-        if _is_behind():
+        if not is_behind():
+            return
+        if connection.vendor == "sqlite" and connection.introspection.table_names():
+            copy = settings.DATA_FOLDER / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+            print(f"Upgrading the database. It is kept as it was in {copy}", file=sys.stderr)
+            databases.snapshot(copy)
+        else:
             print(f"Setting up the database for {settings.DATA_FOLDER}", file=sys.stderr)
-            call_command("createcachetable")
-            call_command("migrate", verbosity=0, skip_checks=True)
+        databases.migrate()
 
 
-def _is_behind() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+def is_behind(alias: str = DEFAULT_DB_ALIAS) -> bool:
+    """Whether the database needs migrating. One from a newer release is refused."""
+    executor = MigrationExecutor(connections[alias])
+    loader = executor.loader
+    replaced = {key for migration in loader.disk_migrations.values() for key in migration.replaces}
+    unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys() - replaced
+    if newer := sorted(key for key in unknown if key[0] in apps.app_configs):
+        raise Refusal(
+            f"This data was written by a newer Waypost (it has the migration {'.'.join(newer[0])}). "
+            "Nothing was changed. Upgrade Waypost to open it."
+        )
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))

@@ -2,11 +2,14 @@ import os
 from argparse import ArgumentParser
 from contextlib import nullcontext
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.management import BaseCommand
 
+from waypost.core.models import Installation
 from waypost.jobs.worker import Worker
+from waypost.project.console import first_run
 from waypost.project.operations import serving
 
 
@@ -45,6 +48,8 @@ class Command(BaseCommand):
             self.stdout.write("")
             for login in logins:
                 self.stdout.write(f"  {login.who:<18} {login.email}  password: {login.password}")
+            if first_run.is_pending():
+                self.stdout.write(f"  Make the first account at {address}{first_run.path()}")
             self.stdout.flush()
             serving.wait_for_stop_signal(while_alive=server)
 
@@ -52,5 +57,6 @@ class Command(BaseCommand):
         """Tell this process, and those that it starts, where the site is."""
         name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         settings.LOCAL_ADDRESS = os.environ["WAYPOST_LOCAL_ADDRESS"] = f"http://{name}:{port}"
-        os.environ["WAYPOST_HOSTS"] = ",".join([name, *settings.ALLOWED_HOSTS])
+        public_name = urlsplit(Installation.current().public_address).hostname or name
+        os.environ["WAYPOST_HOSTS"] = ",".join([name, public_name, *settings.ALLOWED_HOSTS])
         return settings.PUBLIC_ADDRESS or settings.LOCAL_ADDRESS

@@ -1,0 +1,70 @@
+from typing import Any
+
+from allauth.account.forms import ResetPasswordForm
+from allauth.mfa.models import Authenticator
+from django import forms
+from django.contrib import admin
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest
+
+from waypost.accounts.models import User
+from waypost.accounts.roles import Role
+from waypost.core.console import Menu, RecordAdmin, Section
+
+
+class UserForm(forms.ModelForm[User]):
+    def clean_email(self) -> str:
+        return self.cleaned_data["email"].lower()
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        stays_owner = data.get("role") == Role.OWNER and data.get("is_active")
+        other_owners = User.objects.filter(role=Role.OWNER, is_active=True).exclude(pk=self.instance.pk)
+        if not (stays_owner or other_owners.exists()):
+            raise forms.ValidationError("Someone must stay an owner. Make another owner first.")
+        return super().clean() or data
+
+
+@admin.register(User)
+class UserAdmin(RecordAdmin):
+    menu = Menu(Section.SYSTEM, "group", 50, "People")
+    form = UserForm
+    fields = ["email", "name", "role", "is_active"]
+    list_display = ["email", "name", "role", "has_second_factor", "is_active", "last_login"]
+    list_filter = ["role", "is_active"]
+    search_fields = ["email", "name"]
+    actions = ["mail_password_link", "remove_second_factor"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        factors = Authenticator.objects.filter(user=OuterRef("pk"))
+        return super().get_queryset(request).annotate(second_factor=Exists(factors))
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        return ["email"] if obj else []  # its user changes it, and confirms the new one
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return False  # the history of changes names them; "may sign in" shuts them out
+
+    def save_model(self, request: HttpRequest, obj: User, form: UserForm, change: bool) -> None:
+        if not change:
+            obj.set_unusable_password()
+        obj.save()
+        if not change:
+            self.mail_password_link(request, User.objects.filter(pk=obj.pk))
+
+    @admin.display(boolean=True, description="Second factor")
+    def has_second_factor(self, user: Any) -> bool:
+        return user.second_factor
+
+    @admin.action(description="Mail a link to choose a password", permissions=["change"])
+    def mail_password_link(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            form = ResetPasswordForm({"email": user.email})
+            if form.is_valid():
+                form.save(request)
+        self.message_user(request, "A link to choose a password is in the outbox, under Mail.")
+
+    @admin.action(description="Remove the second factor (a lost device)", permissions=["change"])
+    def remove_second_factor(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        Authenticator.objects.filter(user__in=users).delete()
+        self.message_user(request, "They can sign in with their password, and add a new device.")

@@ -1,0 +1,92 @@
+"""The installation's settings, which are also its set-up."""
+
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from ooh_market.contracts.models import Contract
+from waypost.core import mail
+from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.models import Installation
+from waypost.jobs.queue import enqueue
+
+GROUPS = {
+    "Your business": ["legal_name", "postal_address", "tax_number", "logo", "has_media", "has_trips"],
+    "Place and money": ["timezone", "locale", "currency", "tax_percent"],
+    "Address and mail": [
+        "public_address",
+        "contact_email",
+        "smtp_host",
+        "smtp_port",
+        "smtp_user",
+        "smtp_password",
+    ],
+    "Selling and billing": ["hold_days", "payment_days", "go_live"],
+}
+
+
+class SettingsForm(forms.ModelForm[Installation]):
+    timezone = forms.ChoiceField(
+        label="Time zone", choices=lambda: [(name, name) for name in sorted(available_timezones())]
+    )
+
+    class Meta:
+        model = Installation
+        fields = [name for names in GROUPS.values() for name in names]
+        widgets = {
+            "postal_address": forms.Textarea({"rows": 3}),
+            "smtp_password": forms.PasswordInput({"autocomplete": "new-password"}),
+            "go_live": forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+            "logo": forms.FileInput,
+        }
+        help_texts = {
+            "smtp_password": "Leave it empty to keep the one that is stored.",
+            "smtp_port": "465 connects with TLS. Other ports upgrade to it, unless the server is this machine.",
+        }
+
+    def clean_smtp_password(self) -> str:
+        return self.cleaned_data["smtp_password"] or self.instance.smtp_password
+
+    def clean_currency(self) -> str:
+        currency = self.cleaned_data["currency"].upper()
+        is_set_up = self.instance.pk is not None
+        if (
+            is_set_up
+            and currency != self.instance.currency
+            and Contract.objects.filter(lines__price__gt=0).exists()
+        ):
+            raise forms.ValidationError(
+                f"Contracts are priced in {self.instance.currency}, so it cannot change."
+            )
+        return currency
+
+    def clean(self) -> Any:
+        if not (self.cleaned_data["has_media"] or self.cleaned_data["has_trips"]):
+            self.add_error("has_trips", "Choose media, trips or both.")
+        if self.cleaned_data.get("smtp_host") and not self.cleaned_data.get("contact_email"):
+            self.add_error("contact_email", "Mail needs an address to come from.")
+        return self.cleaned_data
+
+
+@page(
+    "settings/", permission="core.change_installation", menu=Menu(Section.SYSTEM, "settings", 90, "Settings")
+)
+def installation_settings(request: HttpRequest) -> HttpResponse:
+    stored = Installation.objects.first()
+    form = SettingsForm(request.POST or None, request.FILES or None, instance=stored)
+    if form.is_valid():
+        form.save()
+        messages.success(request, "The settings are saved.")
+        if "test_mail" not in request.POST:
+            return redirect("admin:index")
+        mail.send([request.user.get_username()], "console/mail/test.txt")
+        enqueue("deliver_mail", at_once=True)
+        messages.info(request, "A test message is on its way to you. This list shows whether it was sent.")
+        return redirect("admin:core_mail_changelist")
+    groups = {title: [form[name] for name in names] for title, names in GROUPS.items()}
+    title = "Settings" if stored else "Set up Waypost"
+    return render_page(request, "console/settings.html", title, form=form, groups=groups)

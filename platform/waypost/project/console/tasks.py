@@ -1,0 +1,24 @@
+from datetime import timedelta
+
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+
+from waypost.core.models import Installation, Mail
+from waypost.jobs.queue import job
+from waypost.jobs.runs import Run
+from waypost.project.console import outbox
+
+SENT_MAIL_KEPT = timedelta(days=30)
+
+
+@job("Send mail", every=timedelta(seconds=10), only_if=lambda: outbox.due().exists())
+def deliver_mail(run: Run, at_once: bool = False) -> None:
+    installation = Installation.objects.first() or Installation()
+    for mail in outbox.due(at_once=at_once)[:500]:
+        outbox.deliver(mail, installation)
+
+
+@job("Forget sent mail and old sign-ins", every=timedelta(days=1))
+def prune_mail_and_sign_ins(run: Run) -> None:
+    Mail.objects.filter(sent_at__lt=timezone.now() - SENT_MAIL_KEPT).delete()
+    Session.objects.filter(expire_date__lt=timezone.now()).delete()
