@@ -1,3 +1,4 @@
+import billboards.delivery.models
 import billboards.inventory.models
 import django.core.validators
 import django.db.models.deletion
@@ -15,6 +16,19 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='DeliveryPolicy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('catch_up_percent', models.PositiveSmallIntegerField(default=25, help_text="Extra plays, in percent of a day's promise.", validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)], verbose_name='catch-up cap')),
+                ('warning_percent', models.PositiveSmallIntegerField(default=95, help_text='Percent of the plays promised so far.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)], verbose_name='warn under')),
+                ('keep_plays_days', models.PositiveSmallIntegerField(default=90, help_text='Counted from when a play was stored. Reports and invoices do not depend on it.', validators=[django.core.validators.MinValueValidator(1)], verbose_name='days to keep single plays')),
+            ],
+            options={
+                'verbose_name': 'delivery settings',
+                'verbose_name_plural': 'delivery settings',
+            },
+        ),
         migrations.CreateModel(
             name='Condition',
             fields=[
@@ -97,6 +111,27 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Flight',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('owner', models.CharField(db_index=True, help_text='An opaque key: whose ad it is.', max_length=60)),
+                ('campaign', models.CharField(db_index=True, help_text='Shared by flights sold together.', max_length=60)),
+                ('category', models.CharField(blank=True, help_text='For bans and competitor separation.', max_length=100)),
+                ('is_flexible', models.BooleanField(default=False, help_text='The same plays a day, at the hours that suit it, instead of in every loop.')),
+                ('creatives', models.ManyToManyField(blank=True, related_name='flights', to='billboards.creative')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Posting',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('posted_on', models.DateField()),
+                ('removed_on', models.DateField(blank=True, help_text='It counts as shown on this day.', null=True)),
+                ('photo', models.FileField(blank=True, upload_to='postings/')),
+                ('flight', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='posting', to='billboards.flight')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Reservation',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -113,17 +148,10 @@ class Migration(migrations.Migration):
                 ('face', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='reservations', to='billboards.face')),
             ],
         ),
-        migrations.CreateModel(
-            name='Flight',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('owner', models.CharField(db_index=True, help_text='An opaque key: whose ad it is.', max_length=60)),
-                ('campaign', models.CharField(db_index=True, help_text='Shared by flights sold together.', max_length=60)),
-                ('category', models.CharField(blank=True, help_text='For bans and competitor separation.', max_length=100)),
-                ('is_flexible', models.BooleanField(default=False, help_text='The same plays a day, at the hours that suit it, instead of in every loop.')),
-                ('creatives', models.ManyToManyField(blank=True, related_name='flights', to='billboards.creative')),
-                ('reservation', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='flight', to='billboards.reservation')),
-            ],
+        migrations.AddField(
+            model_name='flight',
+            name='reservation',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='flight', to='billboards.reservation'),
         ),
         migrations.CreateModel(
             name='Claim',
@@ -134,6 +162,22 @@ class Migration(migrations.Migration):
                 ('slot', models.PositiveSmallIntegerField()),
                 ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='billboards.face')),
                 ('reservation', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='billboards.reservation')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SetAsidePlay',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('creative_named', models.CharField(blank=True, max_length=200, verbose_name='creative')),
+                ('flight_named', models.CharField(blank=True, max_length=40, verbose_name='flight')),
+                ('start', models.DateTimeField(null=True)),
+                ('seconds', models.FloatField(null=True)),
+                ('reason', models.CharField(max_length=400)),
+                ('report', models.JSONField(help_text='For trying it again. Empty if it could not be read.', null=True)),
+                ('source', models.CharField(blank=True, max_length=20)),
+                ('fingerprint', models.CharField(max_length=64, unique=True)),
+                ('stored_at', models.DateTimeField(auto_now_add=True, db_index=True)),
+                ('face', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='set_aside_plays', to='billboards.face')),
             ],
         ),
         migrations.CreateModel(
@@ -150,6 +194,53 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(models.F('face'), models.F('time'), django.db.models.functions.comparison.Coalesce('creative', 0), name='one_count_a_face_and_time')],
+            },
+        ),
+        migrations.CreateModel(
+            name='DailyDelivery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField(db_index=True)),
+                ('plays', models.PositiveIntegerField(default=0)),
+                ('seconds', models.FloatField(default=0)),
+                ('hourly_plays', models.JSONField(default=billboards.delivery.models.no_plays, help_text='By the hours since the day began.')),
+                ('last_start', models.DateTimeField()),
+                ('creative', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='deliveries', to='billboards.creative')),
+                ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='deliveries', to='billboards.face')),
+                ('flight', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='deliveries', to='billboards.flight')),
+            ],
+            options={
+                'verbose_name_plural': 'daily deliveries',
+                'constraints': [models.UniqueConstraint(models.F('face'), models.F('day'), models.F('creative'), django.db.models.functions.comparison.Coalesce('flight', 0), name='one_delivery_a_day')],
+            },
+        ),
+        migrations.CreateModel(
+            name='PackedPlays',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('utc_day', models.DateField()),
+                ('starts', models.BinaryField(help_text='Milliseconds into the day, as little-endian 32-bit integers.')),
+                ('creative', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='billboards.creative')),
+                ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='billboards.face')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('face', 'utc_day', 'creative'), name='one_pack_a_day')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Play',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start', models.DateTimeField()),
+                ('seconds', models.FloatField()),
+                ('source', models.CharField(blank=True, max_length=20)),
+                ('stored_at', models.DateTimeField()),
+                ('creative', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='billboards.creative')),
+                ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='billboards.face')),
+                ('flight', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='billboards.flight')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('face', 'start', 'creative'), name='a_play_once')],
             },
         ),
         migrations.AddIndex(

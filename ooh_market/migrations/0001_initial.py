@@ -51,6 +51,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Artwork',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('creative', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='artwork', to='billboards.creative')),
+                ('replaces', models.ForeignKey(blank=True, help_text='Withdrawn once this one is approved.', null=True, on_delete=django.db.models.deletion.SET_NULL, to='ooh_market.artwork')),
+                ('contract', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='artwork', to='ooh_market.contract')),
+            ],
+            options={
+                'verbose_name_plural': 'artwork',
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
             name='ContractLine',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -78,5 +91,17 @@ class Migration(migrations.Migration):
                 ('advertiser', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='ooh_market.advertiser')),
                 ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='membership', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Reminder',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('deadline', models.DateField()),
+                ('days_before', models.SmallIntegerField()),
+                ('contract', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ooh_market.contract')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('contract', 'deadline', 'days_before'), name='one_artwork_reminder')],
+            },
         ),
     ]

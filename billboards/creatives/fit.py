@@ -1,0 +1,50 @@
+"""Whether a still or video suits a face."""
+
+import re
+
+from billboards.creatives.media import Media
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+
+SHAPE_TOLERANCE = 0.02
+LENGTH_TOLERANCE_SECONDS = 0.5
+_SIDE = r"(\d+(?:[.,]\d+)?)\s*(?:[a-wyz]*\.?|['′]\s*(?:(\d+)\s*[\"″])?|[\"″])"
+_SIZE = re.compile(rf"\s*{_SIDE}\s*[x×]\s*{_SIDE}\s*", re.IGNORECASE)
+
+
+def shape_of(face: Face) -> float | None:
+    """Width over height: from its pixels, or else from a size like 48 x 14 ft or 22'9" x 10'6"."""
+    if face.pixel_width and face.pixel_height:
+        return face.pixel_width / face.pixel_height
+    if not (found := _SIZE.fullmatch(face.size)):
+        return None
+    width, width_inches, height, height_inches = (
+        float(part.replace(",", ".")) for part in found.groups(default="0")
+    )
+    return (width + width_inches / 12) / (height + height_inches / 12) if width and height else None
+
+
+def requirements(face: Face) -> str:
+    """What to send for this face, in an advertiser's words."""
+    kinds = f"A still, or a video of {face.spot_seconds} s" if face.takes_video else "A still"
+    if face.pixel_width and face.pixel_height:
+        return f"{kinds}, {face.pixel_width} × {face.pixel_height} px or larger in that shape"
+    return f"{kinds}, in the shape of {face.size}" if shape_of(face) else kinds
+
+
+def misfit(media: Media | Creative, face: Face) -> str | None:
+    """Why it cannot go on the face, or None if it can."""
+    if not (media.width and media.height):
+        return "it has no file"
+    if media.seconds is not None:
+        if not face.takes_video:
+            return "it is a video, and this face takes stills only"
+        if abs(media.seconds - face.spot_seconds) > LENGTH_TOLERANCE_SECONDS:
+            return f"it runs {round(media.seconds, 2):g} s, and the slot is {face.spot_seconds} s"
+    size, shape = f"{media.width} × {media.height} px", shape_of(face)
+    if shape and abs(media.width / media.height / shape - 1) > SHAPE_TOLERANCE:
+        fitting = f"{face.pixel_width or media.width} × {face.pixel_height or round(media.width / shape)} px"
+        return f"at {size} it has the wrong shape; {fitting} would fit"
+    if face.pixel_width and media.width < face.pixel_width:
+        return f"at {size} it is too small; the screen is {face.pixel_width} px wide"
+    return None

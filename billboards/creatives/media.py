@@ -1,0 +1,91 @@
+"""What a file really is, read from its bytes. Its name and the type that a browser claims are ignored."""
+
+from dataclasses import dataclass
+
+from django.core.files import File
+from PIL import ExifTags, Image, UnidentifiedImageError
+from pymediainfo import MediaInfo
+
+from waypost.errors import Refusal
+
+MAX_MEGABYTES = 200
+MAX_MEGAPIXELS = 80
+STILL_FORMATS = ("JPEG", "PNG", "WEBP")
+# By MediaInfo's name for the container: its type, and the codecs in it that browsers and players decode.
+VIDEO_FORMATS = {"MPEG-4": ("video/mp4", ("AVC",)), "WebM": ("video/webm", ("VP8", "VP9"))}
+EXTENSIONS = {
+    "image/jpeg": "jpg",
+    "image/png": "png",
+    "image/webp": "webp",
+    "video/mp4": "mp4",
+    "video/webm": "webm",
+}
+QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
+TOO_MANY_PIXELS = f"The picture has more than {MAX_MEGAPIXELS} megapixels. Export it smaller."
+
+
+@dataclass(frozen=True)
+class Media:
+    content_type: str
+    width: int
+    height: int
+    seconds: float | None = None
+    """None for a still."""
+
+    @property
+    def extension(self) -> str:
+        return EXTENSIONS[self.content_type]
+
+
+def inspect(file: File) -> Media:
+    if file.size > MAX_MEGABYTES * 1_000_000:
+        raise Refusal(f"The file has {file.size / 1e6:,.0f} MB; the most is {MAX_MEGABYTES} MB.")
+    if not file.size:
+        raise Refusal("The file is empty.")
+    try:
+        return _still(file) or _video(file)
+    finally:
+        file.seek(0)
+
+
+def _still(file: File) -> Media | None:
+    file.seek(0)
+    try:
+        picture = Image.open(file, formats=STILL_FORMATS)
+        width, height = picture.size
+        if width * height > MAX_MEGAPIXELS * 1_000_000:
+            raise Refusal(TOO_MANY_PIXELS)
+        # A phone's JPEG may carry a second frame, which nothing shows; Pillow calls it MPO.
+        kind = "jpeg" if picture.format == "MPO" else str(picture.format).lower()
+        if kind != "jpeg" and getattr(picture, "is_animated", False):
+            raise Refusal("The picture is animated. Send motion as an MP4 or WebM video.")
+        picture.load()
+        if picture.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS:
+            width, height = height, width
+    except UnidentifiedImageError:
+        return None
+    except Image.DecompressionBombError:
+        raise Refusal(TOO_MANY_PIXELS) from None
+    except (OSError, SyntaxError, ValueError):
+        raise Refusal("The picture is damaged or cut short. Export it again.") from None
+    return Media(f"image/{kind}", width, height)
+
+
+def _video(file: File) -> Media:
+    file.seek(0)
+    info = MediaInfo.parse(file)
+    container = info.general_tracks[0]
+    if container.format not in VIDEO_FORMATS or not info.video_tracks:
+        raise Refusal("The file is not a JPEG, PNG or WebP picture, or an MP4 or WebM video.")
+    track, (content_type, codecs) = info.video_tracks[0], VIDEO_FORMATS[container.format]
+    if track.format not in codecs:
+        raise Refusal(
+            f"The video is encoded as {track.format}, which many screens cannot play. "
+            "Use H.264 in MP4, or VP8 or VP9 in WebM."
+        )
+    milliseconds = track.duration or container.duration
+    if container.istruncated or not (milliseconds and track.width and track.height):
+        raise Refusal("The video is cut short, or does not state its length and size. Export it again.")
+    turned = round(float(track.rotation or 0)) % 180 == 90
+    width, height = (track.height, track.width) if turned else (track.width, track.height)
+    return Media(content_type, int(width), int(height), float(milliseconds) / 1000)

@@ -1,0 +1,1 @@
+"""What really played or was posted, against what was promised."""

@@ -1,0 +1,148 @@
+from datetime import UTC, date, datetime, time
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from auditlog.registry import auditlog
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models.functions import Coalesce
+
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
+from waypost.core.models import PERCENT
+
+LONGEST_DAY_HOURS = 26  # Troll station sets its clocks back by two
+
+
+def day_start(day: date, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time(0), zone).astimezone(UTC)
+
+
+def no_plays() -> list[int]:
+    return [0] * LONGEST_DAY_HOURS
+
+
+class DeliveryPolicy(models.Model):
+    """There is one row."""
+
+    catch_up_percent = models.PositiveSmallIntegerField(
+        "catch-up cap",
+        default=25,
+        validators=PERCENT,
+        help_text="Extra plays, in percent of a day's promise.",
+    )
+    warning_percent = models.PositiveSmallIntegerField(
+        "warn under", default=95, validators=PERCENT, help_text="Percent of the plays promised so far."
+    )
+    keep_plays_days = models.PositiveSmallIntegerField(
+        "days to keep single plays",
+        default=90,
+        validators=[MinValueValidator(1)],
+        help_text="Counted from when a play was stored. Reports and invoices do not depend on it.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "delivery settings"
+
+    def __str__(self) -> str:
+        return "Delivery settings"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.pk = 1
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def current(cls) -> "DeliveryPolicy":
+        return cls.objects.first() or cls()
+
+
+class Play(models.Model):
+    """One showing that a screen reported. Only `plays.record_plays` stores one."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="+", db_index=False)
+    start = models.DateTimeField()
+    creative = models.ForeignKey(Creative, models.PROTECT, related_name="+", db_index=False)
+    flight = models.ForeignKey(Flight, models.PROTECT, null=True, related_name="+", db_index=False)
+    seconds = models.FloatField()
+    source = models.CharField(max_length=20, blank=True)
+    stored_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["face", "start", "creative"], name="a_play_once")]
+
+    def __str__(self) -> str:
+        return f"Play at {self.start:%Y-%m-%d %H:%M:%S} UTC"
+
+
+class PackedPlays(models.Model):
+    """What is left of plays past retention: enough to know each again, at four bytes a play."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="+", db_index=False)
+    utc_day = models.DateField()
+    creative = models.ForeignKey(Creative, models.PROTECT, related_name="+", db_index=False)
+    starts = models.BinaryField(help_text="Milliseconds into the day, as little-endian 32-bit integers.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["face", "utc_day", "creative"], name="one_pack_a_day")]
+
+    def __str__(self) -> str:
+        return f"Plays of {self.utc_day}"
+
+
+class DailyDelivery(models.Model):
+    """Plays added up by the face's local day, in the transaction that stores them. Reports read only this."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="deliveries", db_index=False)
+    day = models.DateField(db_index=True)
+    creative = models.ForeignKey(Creative, models.PROTECT, related_name="deliveries")
+    flight = models.ForeignKey(Flight, models.PROTECT, null=True, related_name="deliveries")
+    plays = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+    hourly_plays = models.JSONField(default=no_plays, help_text="By the hours since the day began.")
+    last_start = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "daily deliveries"
+        constraints = [
+            models.UniqueConstraint(
+                "face", "day", "creative", Coalesce("flight", 0), name="one_delivery_a_day"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.plays} plays on {self.day}"
+
+
+class SetAsidePlay(models.Model):
+    """A report that was not counted, as it came."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="set_aside_plays")
+    creative_named = models.CharField("creative", max_length=200, blank=True)
+    flight_named = models.CharField("flight", max_length=40, blank=True)
+    start = models.DateTimeField(null=True)
+    seconds = models.FloatField(null=True)
+    reason = models.CharField(max_length=400)
+    report = models.JSONField(null=True, help_text="For trying it again. Empty if it could not be read.")
+    source = models.CharField(max_length=20, blank=True)
+    fingerprint = models.CharField(max_length=64, unique=True)
+    stored_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Posting(models.Model):
+    """The crew's record of a poster on a static face."""
+
+    flight = models.OneToOneField(Flight, models.PROTECT, related_name="posting")
+    posted_on = models.DateField()
+    removed_on = models.DateField(null=True, blank=True, help_text="It counts as shown on this day.")
+    photo = models.FileField(upload_to="postings/", blank=True)
+
+    def __str__(self) -> str:
+        return f"Posted on {self.posted_on}"
+
+
+auditlog.register(DeliveryPolicy)
+auditlog.register(Posting)

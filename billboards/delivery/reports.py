@@ -1,0 +1,149 @@
+"""What a screen says that it played, and whether that counts."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Q
+from django.db.models.functions import Upper
+from django.utils import timezone
+
+from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
+from billboards.creatives.models import Creative
+from billboards.delivery.promise import last_day_on_air
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight, Reservation
+from waypost.errors import Refusal
+
+EARLIEST = datetime(2000, 1, 2, tzinfo=UTC)  # a clock that was never set starts in 1970 or 2000
+CLOCK_TOLERANCE = timedelta(minutes=15)
+LONGEST_PLAY_SECONDS = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class PlayReport:
+    creative: int | str
+    """An id, or a code."""
+    start: datetime
+    """Without a zone, it is the face's local time."""
+    seconds: float
+    flight: int | None = None
+    """Without one, the play goes to the face's flight that carries the creative."""
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadableReport:
+    """A record that a player sent and that could not be made into a `PlayReport`."""
+
+    text: str
+    reason: str
+
+
+class CountedPlay(NamedTuple):
+    start: datetime
+    """In UTC, to the millisecond."""
+    day: date
+    creative: int
+    flight: int | None
+    seconds: float
+
+
+class FlightsOfFace:
+    """Finds whose a play is."""
+
+    def __init__(self, face: Face) -> None:
+        sold = Flight.objects.filter(reservation__face=face, reservation__kind=Reservation.Kind.CONTRACT)
+        self._sold = sold.select_related("reservation").order_by("pk")
+        self._by_day: dict[date, list[Flight]] = {}
+        self._found: dict[tuple[int, date], list[Flight]] = {}
+
+    def candidates(self, creative: Creative, day: date) -> list[Flight]:
+        """That day's flights that carry the creative or are its owner's, the likeliest first."""
+        if (creative.pk, day) not in self._found:
+            flights = [] if creative.is_house else self._on(day)
+            carrying = set(creative.flights.filter(pk__in=[each.pk for each in flights]))
+            self._found[creative.pk, day] = sorted(
+                (each for each in flights if each in carrying or each.owner == creative.owner),
+                key=lambda each: (each.reservation.state == Reservation.State.RELEASED, each not in carrying),
+            )
+        return self._found[creative.pk, day]
+
+    def _on(self, day: date) -> list[Flight]:
+        if day not in self._by_day:
+            near = Reservation.objects.overlapping(day - timedelta(days=1), day)
+            self._by_day[day] = [
+                flight
+                for flight in self._sold.filter(reservation__in=near)
+                if day <= last_day_on_air(flight.reservation)
+            ]
+        return self._by_day[day]
+
+
+class Judge:
+    """Checks one face's reports."""
+
+    def __init__(self, face: Face, reports: Sequence[PlayReport]) -> None:
+        self._face, self._zone = face, face.zone
+        self._latest = timezone.now() + CLOCK_TOLERANCE
+        self._creatives = _creatives_named({report.creative for report in reports})
+        self._flights = FlightsOfFace(face)
+
+    def count(self, report: PlayReport) -> CountedPlay:
+        """Raises `Refusal` with the reason to set it aside."""
+        creative = self._creatives.get(report.creative)
+        if creative is None:
+            raise Refusal(f"There is no creative “{report.creative}”.")
+        start = report.start if report.start.tzinfo else report.start.replace(tzinfo=self._zone)
+        if not EARLIEST <= start <= self._latest:
+            raise Refusal(f"It starts at {start:%Y-%m-%d %H:%M %z}, so the screen's clock is wrong.")
+        self._check_length(report.seconds, creative)
+        start = start.astimezone(UTC)
+        if excess := start.microsecond % 1000:
+            start -= timedelta(microseconds=excess)
+        day = start.astimezone(self._zone).date()
+        return CountedPlay(
+            start, day, creative.pk, self._flight(report, creative, start, day), report.seconds
+        )
+
+    def _check_length(self, seconds: float, creative: Creative) -> None:
+        if seconds < 0:
+            raise Refusal("It ends before it starts.")
+        if not seconds <= LONGEST_PLAY_SECONDS:
+            raise Refusal(f"It lasts {seconds:g} s; a play lasts at most {LONGEST_PLAY_SECONDS} s.")
+        full = min(creative.seconds or LONGEST_PLAY_SECONDS, self._face.spot_seconds)
+        if seconds < full - LENGTH_TOLERANCE_SECONDS:
+            raise Refusal(f"It ran {seconds:g} s of its {full:g} s.")
+
+    def _flight(self, report: PlayReport, creative: Creative, start: datetime, day: date) -> int | None:
+        flights = self._flights.candidates(creative, day)
+        if report.flight is not None:
+            if all(flight.pk != report.flight for flight in flights):
+                raise Refusal(f"Flight {report.flight} did not carry “{creative}” on this face on {day}.")
+            return report.flight
+        if len(flights) > 1:  # such as a morning flight and an evening one
+            flights = [flight for flight in flights if self._in_window(flight, start, day)] or flights
+        return flights[0].pk if flights else None
+
+    def _in_window(self, flight: Flight, start: datetime, day: date) -> bool:
+        windows = flight.reservation.play_windows
+        return not windows or any(
+            opens <= start < closes
+            for window in windows
+            for opens, closes in window.spans(self._zone, day - timedelta(days=1), day)
+        )
+
+
+def _creatives_named(names: Collection[int | str]) -> dict[int | str, Creative]:
+    ids = [name for name in names if isinstance(name, int) and 0 < name < 2**63]
+    codes = {name: name.strip() for name in names if isinstance(name, str) and name.isprintable()}
+    # SQLite's UPPER knows only ASCII, so a code in another script is matched as it is written.
+    named = (
+        Q(pk__in=ids) | Q(upper__in=[code.upper() for code in codes.values()]) | Q(code__in=[*codes.values()])
+    )
+    found = list(Creative.objects.alias(upper=Upper("code")).filter(named))
+    by_code = {creative.code.upper(): creative for creative in found}
+    creatives: dict[int | str, Creative] = {creative.pk: creative for creative in found}
+    return creatives | {
+        name: by_code[code.upper()] for name, code in codes.items() if code.upper() in by_code
+    }

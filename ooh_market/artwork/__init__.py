@@ -1,0 +1,1 @@
+"""The artwork of contracts: upload, approval and deadlines."""

@@ -1,0 +1,43 @@
+from auditlog.registry import auditlog
+from django.db import models
+
+from billboards.creatives.models import Creative
+from ooh_market.contracts.models import Contract
+
+
+class Artwork(models.Model):
+    """A creative that was sent in for a contract. It goes on each of the contract's faces that it fits."""
+
+    contract = models.ForeignKey(Contract, models.PROTECT, related_name="artwork")
+    creative = models.OneToOneField(Creative, models.PROTECT, related_name="artwork")
+    replaces = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, help_text="Withdrawn once this one is approved."
+    )
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name_plural = "artwork"
+
+    def __str__(self) -> str:
+        return str(self.creative)
+
+
+class Reminder(models.Model):
+    """That both sides were told of missing artwork, so that each warning goes once."""
+
+    contract = models.ForeignKey(Contract, models.CASCADE, related_name="+")
+    deadline = models.DateField()
+    days_before = models.SmallIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["contract", "deadline", "days_before"], name="one_artwork_reminder"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.days_before} days before {self.deadline}"
+
+
+auditlog.register(Artwork)
