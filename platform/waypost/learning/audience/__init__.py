@@ -1,0 +1,1 @@
+"""Forecasting how many people pass each face, hour by hour."""
