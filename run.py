@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""From a fresh clone to a running demo: `python3 run.py [--port N]`. To run the tests: `python3 run.py test`."""
+"""`python3 run.py [--port N]` installs Waypost and serves the demo. `python3 run.py test` runs the tests."""
 
 # Old Pythons must get as far as the version check, so this file uses no newer syntax.
 import hashlib

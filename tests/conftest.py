@@ -7,6 +7,7 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from tests.factories import make_user
+from tests.processes import Site
 
 settings.register_profile(
     "waypost",
@@ -47,3 +48,17 @@ def owner_client(owner):
     client = Client()
     client.force_login(owner)
     return client
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    """Makes installations of their own, and ends whatever they started."""
+    sites = []
+
+    def new_site(folder=None, **options):
+        sites.append(Site(folder or tmp_path / f"site{len(sites)}", **options))
+        return sites[-1]
+
+    yield new_site
+    for site in sites:
+        site.stop()

@@ -1,5 +1,6 @@
 """The installation's settings, which are also its set-up."""
 
+from functools import partial
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -37,6 +38,7 @@ class SettingsForm(forms.ModelForm[Installation]):
     class Meta:
         model = Installation
         fields = [name for names in GROUPS.values() for name in names]
+        field_classes = {"public_address": partial(forms.URLField, assume_scheme="https")}
         widgets = {
             "postal_address": forms.Textarea({"rows": 3}),
             "smtp_password": forms.PasswordInput({"autocomplete": "new-password"}),
@@ -45,7 +47,7 @@ class SettingsForm(forms.ModelForm[Installation]):
         }
         help_texts = {
             "smtp_password": "Leave it empty to keep the one that is stored.",
-            "smtp_port": "465 connects with TLS. Other ports upgrade to it, unless the server is this machine.",
+            "smtp_port": "Mail travels over TLS on any port, unless the server is this machine.",
         }
 
     def clean_smtp_password(self) -> str:
