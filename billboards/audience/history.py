@@ -1,56 +1,83 @@
-"""Reading stored counts into the tables that the learner takes."""
+"""Reading stored counts and conditions into the tables that the learner takes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+import numpy as np
 import pandas as pd
 from django.db.models import OuterRef, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast, Coalesce
 
-from billboards.audience.models import AudienceCount
+from billboards.audience.models import AudienceCount, Condition
 from billboards.inventory.models import Face
 from waypost.learning.audience.clock import unix_seconds
+from waypost.learning.audience.context import labels
 from waypost.learning.audience.history import by_hour
-
-COLUMNS = ["face", "time", "count", "ad", "weather", "temperature", "event"]
-TYPES = {"face": "int64", "count": "float64", "ad": "int64", "temperature": "float32"}
+from waypost.learning.audience.records import CONDITIONS
 
 
-def latest_counts() -> dict[int, datetime]:
-    """When each face that has counts was last counted."""
+def latest_counts(faces: Sequence[Face] | None = None) -> dict[int, datetime]:
+    """When each face that has counts, or each such of these, was last counted."""
     latest = AudienceCount.objects.filter(face=OuterRef("pk")).order_by("-time").values("time")[:1]
-    faces = Face.objects.annotate(latest=Subquery(latest)).filter(latest__isnull=False)
-    return dict(faces.order_by().values_list("pk", "latest"))
+    asked = Face.objects.all() if faces is None else Face.objects.filter(pk__in=[face.pk for face in faces])
+    return {pk: time for pk, time in asked.order_by().values_list("pk", Subquery(latest)) if time}
 
 
-def recent_history(faces: Iterable[Face], length: timedelta) -> pd.DataFrame:
+def recent_history(faces: Sequence[Face], length: timedelta) -> pd.DataFrame:
     """People an hour, for so long up to each face's latest count. At least one face must have counts."""
-    latest = latest_counts()
+    latest = latest_counts(faces)
     parts = [
         hourly_counts(face, face.counts.filter(time__gte=latest[face.pk] - length))
         for face in sorted(faces, key=lambda face: face.pk)
         if face.pk in latest
     ]
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat(parts, ignore_index=True).astype({"weather": "category", "event": "category"})
 
 
 def hourly_counts(face: Face, counts: QuerySet[AudienceCount]) -> pd.DataFrame:
     """Some of one face's counts, by local hour. `ad` is 0 where a count names no creative."""
-    # pandas reads times from text several times faster than Django makes datetimes.
-    rows = counts.values_list(
-        "face", Cast("time", TextField()), "count", Coalesce("creative_id", 0), *COLUMNS[4:]
-    )
-    readings = pd.DataFrame(list(rows), columns=COLUMNS).astype(TYPES)
-    readings["time"] = unix_seconds(
-        pd.DatetimeIndex(pd.to_datetime(readings["time"], format="ISO8601", utc=True))
-    )
-    return readings.assign(clock=0) if readings.empty else by_hour(readings, face.timezone)
+    rows = counts.values_list(_as_text("time"), "count", Coalesce("creative_id", 0), *CONDITIONS)
+    readings = pd.DataFrame(list(rows), columns=["time", "count", "ad", *CONDITIONS])
+    readings = readings.astype({"count": float, "ad": int, "temperature": np.float32})
+    readings = readings.assign(face=face.pk, time=_seconds(readings["time"]))
+    return readings if readings.empty else by_hour(readings, face.timezone)
 
 
-def by_zone(faces: Iterable[Face]) -> dict[str, list[int]]:
+def condition_table(conditions: QuerySet[Condition]) -> pd.DataFrame:
+    rows = conditions.order_by("known_at").values_list(
+        _as_text("time"), _as_text("known_at"), "area", *CONDITIONS
+    )
+    table = pd.DataFrame(list(rows), columns=["time", "known_at", "area", *CONDITIONS])
+    return table.astype({"temperature": float}).assign(
+        time=_seconds(table["time"]), known_at=_seconds(table["known_at"])
+    )
+
+
+def face_table(faces: Sequence[Face]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "face": [face.pk for face in faces],
+            "area": labels(pd.Series([face.area for face in faces])),
+            "venue": pd.Categorical([str(face.venue_type or "") for face in faces]),
+            "zone": pd.Categorical([face.timezone for face in faces]),
+            "population": [face.population or 0 for face in faces],
+        }
+    )
+
+
+def by_zone(faces: Sequence[Face]) -> dict[str, list[int]]:
     """The faces' positions, by time zone."""
     positions = defaultdict(list)
     for position, face in enumerate(faces):
         positions[face.timezone].append(position)
     return positions
+
+
+def _as_text(field: str) -> Cast:
+    """pandas reads times from text several times faster than Django makes datetimes."""
+    return Cast(field, TextField())
+
+
+def _seconds(texts: pd.Series) -> np.ndarray:
+    return unix_seconds(pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", utc=True)))

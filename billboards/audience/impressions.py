@@ -12,28 +12,13 @@ def face_impressions(faces: Iterable[Face], first: date, last: date) -> dict[int
 
     They come from the forecast where a face has counts, else from its weekly impressions; else None.
     """
-    faces, weeks = list(faces), max((last - first).days + 1, 0) / 7
-    stated = {
-        face.pk: None if face.weekly_impressions is None else face.weekly_impressions * weeks
+    faces, days = list(faces), max((last - first).days + 1, 0)
+    impressions = {
+        face.pk: None if face.weekly_impressions is None else face.weekly_impressions * days / 7
         for face in faces
     }
-    return stated | _forecast_impressions(faces, first, last) if AudienceCount.objects.exists() else stated
+    if days and AudienceCount.objects.exists():
+        from billboards.audience.totals import forecast_impressions
 
-
-def _forecast_impressions(faces: list[Face], first: date, last: date) -> dict[int, float | None]:
-    import numpy as np
-
-    from billboards.audience.forecasts import forecast_audience
-    from billboards.audience.history import by_zone, latest_counts
-    from billboards.audience.hours import is_open, local_hours
-    from billboards.audience.usual_weeks import impressions_a_person
-
-    latest = latest_counts()
-    counted = [face for face in faces if face.pk in latest]
-    impressions: dict[int, float | None] = {}
-    for zone, positions in by_zone(counted).items():
-        group, hours = [counted[at] for at in positions], local_hours(zone, first, last)
-        people = (forecast_audience(group, hours) * is_open(group, hours)).sum(axis=1, dtype=float)
-        for face, total in zip(group, people.tolist(), strict=True):
-            impressions[face.pk] = None if np.isnan(total) else total * impressions_a_person(face)
+        impressions |= forecast_impressions(faces, first, days)
     return impressions

@@ -1,3 +1,4 @@
+from auditlog.registry import auditlog
 from django.db import models
 from django.db.models.functions import Coalesce
 
@@ -44,3 +45,6 @@ class Condition(models.Model):
 
     def __str__(self) -> str:
         return f"{self.event or self.weather} at {self.time:%Y-%m-%d %H:%M} UTC"
+
+
+auditlog.register(Condition)

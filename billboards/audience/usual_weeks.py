@@ -1,4 +1,4 @@
-"""The simple rule: each face's hour-of-week mean."""
+"""What a face's week is like when no model knows the face: its hour-of-week mean, or its stated figure."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -22,9 +22,10 @@ def newest_count_id() -> int | None:
 
 
 def counted_weeks(faces: Sequence[Face]) -> dict[int, np.ndarray]:
-    """People in each hour of the week, for those faces whose sensors have counted anyone."""
-    latest, newest = latest_counts(), newest_count_id()
-    weeks = {}
+    """The simple rule: people in each hour of the week, for those faces that have counts."""
+    if not (latest := latest_counts(faces)):
+        return {}
+    weeks, newest = {}, newest_count_id()
     for face in faces:
         if face.pk in latest:
             key = f"usual-week:{face.pk}:{face.changed_at.timestamp()}:{newest}"
@@ -34,6 +35,8 @@ def counted_weeks(faces: Sequence[Face]) -> dict[int, np.ndarray]:
                 caches["local"].set(key, means, CACHE_SECONDS)
             if len(means):
                 weeks[face.pk] = means[0]
+            elif face.weekly_impressions is None:  # its zeros are all there is to go on
+                weeks[face.pk] = np.zeros(HOURS_A_WEEK)
     return weeks
 
 
@@ -42,10 +45,8 @@ def impressions_a_person(face: Face) -> float:
     return face.audience_share_per_play * 3600 / face.spot_seconds
 
 
-def stated_week(face: Face, shape: np.ndarray | None = None) -> np.ndarray:
-    """The face's weekly impressions as people, spread over its open hours in that shape or evenly."""
+def stated_days(face: Face, shape: np.ndarray) -> np.ndarray:
+    """That shape of (days from Monday, 24), scaled so that its open hours give the weekly impressions."""
     if face.weekly_impressions is None:
-        return np.full(HOURS_A_WEEK, np.nan)
-    shape = np.ones(HOURS_A_WEEK) if shape is None else shape
-    while_open = shape.reshape(7, 24)[:, face.open_hours].sum()
-    return shape * (face.weekly_impressions / impressions_a_person(face) / while_open)
+        return np.full(shape.shape, np.nan)
+    return shape * (face.weekly_impressions / impressions_a_person(face) / shape[:7, face.open_hours].sum())

@@ -1,9 +1,23 @@
 """A face's usual week: the simple rule, and the offset that the default model corrects."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
-from waypost.learning.audience.clock import HOURS_A_WEEK, hour_of_week
+from waypost.learning.audience.clock import DAY, HOURS_A_WEEK, hour_of_week
+from waypost.learning.audience.context import HOLIDAY
+from waypost.learning.audience.history import age
+from waypost.learning.audience.public_holidays import SUNDAY
+
+KINDS_OF_DAY = HOLIDAY + 1
+IS_DAY_OFF = np.array([0, 0, 0, 0, 0, 1, 1, 1])
+LONG_HALF_LIFE = 365
+RECENT_SHARE = 0.9
+OWN_DAY_SHARE = 0.3
+"""Of a recent change; the rest is that hour's change on all working days, or on all days off."""
+OUTLIER_RATIO = 1.5
+OUTLIER_SLACK = 5
 
 
 def hour_of_week_means(history: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -13,12 +27,72 @@ def hour_of_week_means(history: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """
     faces, face = np.unique(history["face"], return_inverse=True)
     cell = face * HOURS_A_WEEK + hour_of_week(history["clock"].to_numpy())
-    people, hours = (
-        np.bincount(cell, values, len(faces) * HOURS_A_WEEK).reshape(-1, 7, 24)
-        for values in (history["count"].to_numpy(), None)
-    )
+    people, hours = (_sums(cell, values, (len(faces), 7, 24)) for values in (history["count"], None))
+    return faces, _means(people, hours).reshape(-1, HOURS_A_WEEK)
+
+
+def _sums(cell: np.ndarray, values: np.ndarray | None, shape: tuple[int, int, int]) -> np.ndarray:
+    return np.bincount(cell, values, np.prod(shape)).reshape(shape)
+
+
+def _means(people: np.ndarray, hours: np.ndarray) -> np.ndarray:
     means = np.zeros(people.shape)
     for axes in ((1, 2), (1,), ()):
         counted = hours.sum(axes, keepdims=True)
-        means = np.where(counted > 0, people.sum(axes, keepdims=True) / np.maximum(counted, 1), means)
-    return faces, means.reshape(-1, HOURS_A_WEEK)
+        np.divide(people.sum(axes, keepdims=True), counted, out=means, where=counted > 0)
+    return means
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Hourly counts, placed in a table of (faces, kinds of day, 24)."""
+
+    faces: int
+    cell: np.ndarray
+    people: np.ndarray
+    days_old: np.ndarray
+
+    @classmethod
+    def of(cls, history: pd.DataFrame) -> tuple[np.ndarray, "Counts"]:
+        """Also gives the faces' ids, in the table's order."""
+        faces, face = np.unique(history["face"], return_inverse=True)
+        cell = (face * KINDS_OF_DAY + history["day_kind"].to_numpy()) * 24 + history["hour"].to_numpy()
+        return faces, cls(len(faces), cell, history["count"].to_numpy(), age(history) / DAY)
+
+    def before(self, days: float) -> "Counts":
+        """As they stood so many days before each face's latest."""
+        kept = self.days_old >= days
+        return Counts(self.faces, self.cell[kept], self.people[kept], self.days_old[kept] - days)
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        return _sums(self.cell, values, (self.faces, KINDS_OF_DAY, 24))
+
+    def weights(self, half_life: float) -> np.ndarray:
+        return np.exp2(-self.days_old / half_life)
+
+    def usual_days(self) -> np.ndarray:
+        """The year's means. Holidays have their own, which start from one Sunday's worth."""
+        weights = self.weights(LONG_HALF_LIFE)
+        people, hours = self.sums(self.people * weights), self.sums(weights)
+        means = _means(people, hours)
+        means[:, HOLIDAY] = (people[:, HOLIDAY] + means[:, SUNDAY]) / (hours[:, HOLIDAY] + 1)
+        return means
+
+    def recent_change(self, expected: np.ndarray, half_life: float) -> np.ndarray:
+        """Counted over expected, lately. A crowd or a fault that lasted a day moves it little."""
+        people = self.people.clip(
+            expected / OUTLIER_RATIO - OUTLIER_SLACK, expected * OUTLIER_RATIO + OUTLIER_SLACK
+        )
+        weights = self.weights(half_life)
+        own = np.array([self.sums(people * weights), self.sums(expected * weights)])
+        pooled = np.einsum("sfdh,de->sfeh", own, IS_DAY_OFF[:, None] == IS_DAY_OFF)
+        own_change, pooled_change = ((counted + 1) / (due + 1) for counted, due in (own, pooled))
+        return OWN_DAY_SHARE * own_change + (1 - OWN_DAY_SHARE) * pooled_change
+
+    def current_days(self, usual: np.ndarray, effects: np.ndarray, half_life: float) -> np.ndarray:
+        """The usual days at today's level, once each count's context has been allowed for."""
+        expected = usual.ravel()[self.cell] * effects
+        # A second pass follows a lasting change that the first took for outliers.
+        change = self.recent_change(expected, half_life)
+        change *= self.recent_change(expected * change.ravel()[self.cell], half_life)
+        return usual * (1 + RECENT_SHARE * (change - 1))

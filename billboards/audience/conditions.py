@@ -1,0 +1,47 @@
+"""Telling Waypost about the weather and events ahead."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db import transaction
+
+from billboards.audience.models import Condition
+from billboards.inventory.models import Face
+from waypost.errors import Refusal
+
+HOUR = timedelta(hours=1)
+LONGEST = timedelta(days=92)
+
+
+@transaction.atomic
+def announce(
+    start: datetime,
+    end: datetime,
+    *,
+    area: str = "",
+    weather: str = "",
+    temperature: float | None = None,
+    event: str = "",
+) -> int:
+    """Set what is given for each hour that the time from `start` to `end` touches, and count those hours.
+
+    What is left empty stays as it was, so a weather forecast does not erase an event.
+    """
+    given = {"weather": weather, "temperature": temperature, "event": event}
+    given = {name: value for name, value in given.items() if value not in ("", None)}
+    if not given:
+        raise Refusal("Give the weather, a temperature or an event.")
+    first = start.replace(minute=0, second=0, microsecond=0).astimezone(UTC)
+    if end <= start:
+        raise Refusal("The end must be after the start.")
+    if end - start > LONGEST:
+        raise Refusal(f"Enter at most {LONGEST.days} days at a time.")
+    hours = -((first - end) // HOUR)
+    Condition.objects.bulk_create(
+        [Condition(time=first + hour * HOUR, area=area, **given) for hour in range(hours)],
+        update_conflicts=True,
+        unique_fields=["time", "area"],
+        update_fields=[*given, "known_at"],
+    )
+    screens = Face.objects.screens()
+    (screens.filter(area__iexact=area) if area else screens).touch()
+    return hours

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django import forms
+
+from billboards.inventory.models import Face
+
+WEATHER = ("clear", "partly cloudy", "cloudy", "fog", "wind", "rain", "snow")
+
+
+def _moment(label: str) -> forms.DateTimeField:
+    return forms.DateTimeField(
+        label=label, widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
+    )
+
+
+class ConditionsForm(forms.Form):
+    start = _moment("From")
+    end = _moment("Until")
+    area = forms.ChoiceField(required=False)
+    weather = forms.ChoiceField(
+        choices=[("", "No change"), *((kind, kind.capitalize()) for kind in WEATHER)], required=False
+    )
+    temperature = forms.FloatField(
+        required=False, min_value=-100, max_value=150, help_text="In the same unit as your counts."
+    )
+    event = forms.CharField(
+        required=False,
+        max_length=100,
+        help_text="Use the same name each time, so that its effect is learned.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        areas = Face.objects.exclude(area="").order_by("area").values_list("area", "area").distinct()
+        self.fields["area"] = forms.ChoiceField(choices=[("", "Everywhere"), *areas], required=False)

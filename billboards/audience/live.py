@@ -1,0 +1,91 @@
+"""The model that serves, ready to forecast."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from billboards.audience.history import condition_table, face_table
+from billboards.audience.models import Condition
+from billboards.audience.usual_weeks import stated_days
+from billboards.inventory.models import Face
+from waypost.jobs.model_files import LoadedModel, live_model
+from waypost.learning.audience.clock import HOUR, wall_seconds
+from waypost.learning.audience.context import calendar, labels
+from waypost.learning.audience.model import AudienceModel
+from waypost.learning.audience.records import announced_fields
+
+LEARNER = "audience"
+Ad = tuple[int | None, str]
+"""A creative's id, if there is one yet, and its category."""
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    stored: LoadedModel
+    model: AudienceModel
+    rows: dict[int, int]
+    """Where the model keeps each face that it was trained on."""
+
+    @property
+    def forecasts_uncounted_faces(self) -> bool:
+        """The paper's form keeps a face's size in its weights, so it cannot be given a stated one."""
+        return self.model.log_link
+
+    def forecast(self, faces: Sequence[Face], times: np.ndarray, ads: Sequence[Ad]) -> np.ndarray:
+        """People as (faces, ads, hours), for faces in one zone and the starts of its hours."""
+        zone = faces[0].timezone
+        hours = calendar(wall_seconds(times, zone) // HOUR, zone, self.stored.settings["regions"].get(zone))
+        categories = labels(pd.Series([category for _, category in ads]))
+        ad_table = pd.DataFrame({"ad": [creative or "" for creative, _ in ads], "category": categories})
+        span = pd.to_datetime([times.min() - HOUR, times.max() + HOUR], unit="s", utc=True)
+        announced = condition_table(Condition.objects.filter(time__range=tuple(span.to_pydatetime())))
+        table, scales = face_table(faces), self._scales(faces)
+
+        audience = np.empty((len(faces), len(ads), len(times)), np.float32)
+        has_own = table["area"].isin(labels(announced["area"]))
+        for area, at in table.groupby(np.where(has_own, table["area"], "")).indices.items():
+            fields = announced_fields(announced, pd.Categorical([area]).repeat(len(times)), times)
+            audience[at] = self.model.grid(table.iloc[at], scales[at], ad_table, hours.assign(**fields))
+        return audience
+
+    def unseen_forecasts(self, face: Face) -> pd.Series:
+        """By time: what the backtest forecast for the face's last weeks, before it had seen them."""
+        arrays = self.stored.arrays
+        if "unseen_face" not in arrays:
+            return pd.Series(dtype=float)
+        own = arrays["unseen_face"] == face.pk
+        return pd.Series(arrays["unseen_forecast"][own], arrays["unseen_time"][own])
+
+    def _scales(self, faces: Sequence[Face]) -> np.ndarray:
+        """A face with no counts has the days of its venue type, or of all faces, at its stated size."""
+        venues = {face.venue_type for face in faces if face.pk not in self.rows}
+        shapes = {venue: self._shape_of(venue) for venue in venues}
+        return np.array(
+            [
+                self.model.scales[self.rows[face.pk]]
+                if face.pk in self.rows
+                else stated_days(face, shapes[face.venue_type])
+                for face in faces
+            ],
+            np.float32,
+        )
+
+    def _shape_of(self, venue_type: int | None) -> np.ndarray:
+        alike = Face.objects.filter(venue_type=venue_type).values_list("pk", flat=True)
+        rows = [self.rows[pk] for pk in alike if pk in self.rows] or list(self.rows.values())
+        days = self.model.scales[rows] + 0.01  # never all zero
+        return (days / days.mean(axis=(1, 2), keepdims=True)).mean(axis=0)
+
+
+def live_forecaster() -> Forecaster | None:
+    stored = live_model(LEARNER)
+    return _forecaster(stored) if stored else None
+
+
+@lru_cache(maxsize=2)
+def _forecaster(stored: LoadedModel) -> Forecaster:
+    model = AudienceModel.restore(stored.arrays, stored.settings)
+    return Forecaster(stored, model, {face: row for row, face in enumerate(model.faces.tolist())})

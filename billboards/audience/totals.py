@@ -1,0 +1,71 @@
+"""Forecasts added up over days, and remembered."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import numpy as np
+from django.core.cache import caches
+from django.db.models import Count, Max
+
+from billboards.audience.forecasts import forecast_audience
+from billboards.audience.history import by_zone
+from billboards.audience.hours import is_open, local_hours
+from billboards.audience.live import Forecaster, live_forecaster
+from billboards.audience.models import Condition
+from billboards.audience.usual_weeks import (
+    CACHE_SECONDS,
+    counted_weeks,
+    impressions_a_person,
+    newest_count_id,
+)
+from billboards.inventory.models import Face
+
+MOST_DAYS = 364
+"""Longer flights are priced at their first 52 weeks' rate."""
+MOST_CELLS = 4_000_000
+
+
+def forecast_impressions(faces: Sequence[Face], first: date, days: int) -> dict[int, float]:
+    """For those of the faces that have counts."""
+    forecast_days = min(days, MOST_DAYS)
+    last, forecaster = first + timedelta(days=forecast_days - 1), live_forecaster()
+    conditions = Condition.objects.filter(time__gte=local_hours("UTC", first, first)[0] - timedelta(days=1))
+    mark = conditions.aggregate(count=Count("pk"), latest=Max("known_at"))
+    key = (
+        f"impressions:{first}:{last}:{forecaster and forecaster.stored.version_id}:{newest_count_id()}:"
+        f"{mark['count']}:{mark['latest'] and mark['latest'].timestamp()}"
+    )
+    totals: dict[tuple[int, float], float | None] = caches["local"].get(key, {})
+    versions = [(face.pk, face.changed_at.timestamp()) for face in faces]
+    if missing := {
+        version: face for version, face in zip(versions, faces, strict=True) if version not in totals
+    }:
+        found = _totals(forecaster, list(missing.values()), first, last)
+        totals |= {version: found.get(face.pk) for version, face in missing.items()}
+        caches["local"].set(key, totals, CACHE_SECONDS)
+    return {
+        version[0]: total * days / forecast_days
+        for version in versions
+        if (total := totals[version]) is not None
+    }
+
+
+def counted_faces(forecaster: Forecaster | None, faces: Sequence[Face]) -> list[Face]:
+    """Those whose forecasts rest on counts of their own."""
+    known = forecaster.rows if forecaster else {}
+    newer = counted_weeks([face for face in faces if face.pk not in known])
+    return [face for face in faces if face.pk in known or face.pk in newer]
+
+
+def _totals(forecaster: Forecaster | None, faces: list[Face], first: date, last: date) -> dict[int, float]:
+    faces, totals = counted_faces(forecaster, faces), {}
+    for zone, positions in by_zone(faces).items():
+        hours = local_hours(zone, first, last)
+        for part in np.array_split(positions, len(positions) * len(hours) // MOST_CELLS + 1):
+            group = [faces[at] for at in part]
+            people = np.einsum(
+                "fh,fh->f", forecast_audience(group, hours), is_open(group, hours), dtype=float
+            )
+            for face, total in zip(group, people.tolist(), strict=True):
+                totals[face.pk] = total * impressions_a_person(face)
+    return totals

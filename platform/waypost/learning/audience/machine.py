@@ -1,0 +1,100 @@
+"""A trained field-aware factorisation machine (equation 8), scored with numpy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from waypost.learning.audience.context import AD_FIELDS, FACE_FIELDS, Vocabulary
+
+TIME_OF_DAY = "time_of_day"
+"""The one field whose feature takes a real value: its column is all blank, and its value is `hour` / 24."""
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Rows described by some of a machine's fields."""
+
+    fields: Sequence[int]
+    features: np.ndarray
+    """(rows, those fields)"""
+    values: np.ndarray
+    """The same shape."""
+
+    def __getitem__(self, rows: slice) -> "Cases":
+        return Cases(self.fields, self.features[rows], self.values[rows])
+
+
+def cases_of(vocabulary: Vocabulary, table: pd.DataFrame, fields: Sequence[str] | None = None) -> Cases:
+    order = list(vocabulary.values)
+    fields = order if fields is None else [field for field in order if field in fields]
+    features = vocabulary.encode(table.assign(**{TIME_OF_DAY: ""}), fields)
+    values = np.ones(features.shape, np.float32)
+    if TIME_OF_DAY in fields:
+        values[:, fields.index(TIME_OF_DAY)] = (table["hour"] / 24).round(2)
+    return Cases([order.index(field) for field in fields], features, values)
+
+
+@dataclass(frozen=True)
+class Machine:
+    vocabulary: Vocabulary
+    bias: float
+    linear: np.ndarray
+    """(features,)"""
+    factors: np.ndarray
+    """(features, fields, rank)"""
+
+    def scores(self, cases: Cases) -> np.ndarray:
+        return self.bias + self._within(cases)
+
+    def split(self, faces: pd.DataFrame, ads: pd.DataFrame, hours: pd.DataFrame) -> "Tables":
+        hour_fields = [field for field in self.vocabulary.values if field not in FACE_FIELDS + AD_FIELDS]
+        return self.tables(
+            cases_of(self.vocabulary, faces, FACE_FIELDS),
+            cases_of(self.vocabulary, ads, AD_FIELDS),
+            cases_of(self.vocabulary, hours, hour_fields),
+        )
+
+    def tables(self, faces: Cases, ads: Cases, hours: Cases) -> "Tables":
+        """No term joins more than two fields, so three small tables hold every score of the grid."""
+        return Tables(
+            face_ad=self._between(faces, ads) + self._within(ads),
+            face_hour=self._between(faces, hours) + self.scores(faces)[:, None],
+            ad_hour=self._between(ads, hours) + self._within(hours),
+        )
+
+    def _within(self, cases: Cases) -> np.ndarray:
+        features, values = cases.features, cases.values
+        total = (self.linear[features] * values).sum(axis=1)
+        for (left, left_field), (right, right_field) in combinations(enumerate(cases.fields), 2):
+            ours = self.factors[:, right_field].take(features[:, left], axis=0)
+            theirs = self.factors[:, left_field].take(features[:, right], axis=0)
+            total += np.einsum("rk,rk->r", ours, theirs) * values[:, left] * values[:, right]
+        return total
+
+    def _between(self, left: Cases, right: Cases) -> np.ndarray:
+        """Every term that joins a field of each, as (left's rows, right's rows)."""
+        ours = self._vectors(left, right.fields)
+        theirs = self._vectors(right, left.fields).swapaxes(1, 2)
+        width = np.prod(ours.shape[1:])
+        return ours.reshape(len(ours), width) @ theirs.reshape(len(theirs), width).T
+
+    def _vectors(self, cases: Cases, for_fields: Sequence[int]) -> np.ndarray:
+        return self.factors[:, list(for_fields)][cases.features] * cases.values[:, :, None, None]
+
+
+@dataclass(frozen=True)
+class Tables:
+    face_ad: np.ndarray
+    face_hour: np.ndarray
+    ad_hour: np.ndarray
+
+    def grid(self, combine: np.ufunc = np.add) -> np.ndarray:
+        """As (faces, ads, hours), a face at a time so that each is finished while it is in the cache."""
+        cells = np.empty((len(self.face_ad), *self.ad_hour.shape), np.float32)
+        for face, by_ad, by_hour in zip(cells, self.face_ad, self.face_hour, strict=True):
+            combine(self.ad_hour, by_hour, out=face)
+            combine(face, by_ad[:, None], out=face)
+        return cells

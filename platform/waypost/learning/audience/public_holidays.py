@@ -1,0 +1,52 @@
+"""Public holidays, by the country that a time zone is in and the region that the counts point to."""
+
+from functools import lru_cache
+
+import holidays
+import numpy as np
+import pandas as pd
+from babel.core import get_global
+
+from waypost.learning.audience.clock import EPOCH_WEEKDAY
+
+SUNDAY = 6
+
+
+def country_of(zone: str) -> str | None:
+    """None for a zone such as UTC, and for a country whose holidays are unknown."""
+    territories = get_global("zone_territories")
+    country = territories.get(zone) or territories.get(get_global("zone_aliases").get(zone))
+    return country if country in holidays.list_supported_countries() else None
+
+
+def holiday_names(zone: str, region: str | None, days: np.ndarray) -> np.ndarray:
+    """The holiday on each of those days since 1970, or an empty name."""
+    distinct, position = np.unique(days, return_inverse=True)
+    dates = distinct.astype("datetime64[D]").tolist()
+    return np.array([_year(zone, region, day.year).get(day, "") for day in dates], object)[position]
+
+
+@lru_cache(maxsize=1024)
+def _year(zone: str, region: str | None, year: int) -> dict:
+    if (country := country_of(zone)) is None:
+        return {}
+    # Names are features, so they must not follow the server's language.
+    return dict(holidays.country_holidays(country, subdiv=region, years=year, language="en_US"))
+
+
+def likeliest_region(zone: str, history: pd.DataFrame) -> str | None:
+    """The state or province whose own holidays were most like Sundays in this zone's counts."""
+    if (country := country_of(zone)) is None:
+        return None
+    by_clock = history.groupby("clock")["count"].mean()
+    table = by_clock.set_axis(pd.MultiIndex.from_arrays(divmod(by_clock.index, 24))).unstack()
+    days = table.index.to_numpy()
+    weekdays = (days + EPOCH_WEEKDAY) % 7
+    usual = table.groupby(weekdays).median().reindex(range(7)).to_numpy()
+    from_weekday, from_sunday = (
+        np.nansum(np.abs(table.to_numpy() - day), axis=1) for day in (usual[weekdays], usual[SUNDAY])
+    )
+    return max(
+        [None, *holidays.list_supported_countries()[country]],
+        key=lambda region: (from_weekday - from_sunday)[holiday_names(zone, region, days) != ""].sum(),
+    )
