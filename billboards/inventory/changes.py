@@ -1,0 +1,58 @@
+"""The rules for adding or changing a face, which the admin and imports share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Max, Q
+from tzfpy import get_tz
+
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Claim, Reservation
+from waypost.core.models import Installation
+
+DEFAULT_LOOP_SLOTS = 6
+FIXED_WHILE_SOLD = ("kind", "timezone", "daypart_starts")
+
+
+def zone_at(latitude: float | None, longitude: float | None) -> str:
+    """The time zone there, or the installation's for a face that is not mapped."""
+    known = latitude is not None and longitude is not None and get_tz(longitude, latitude)
+    return known or Installation.current().timezone
+
+
+def slots_for(face: Face, kind: str) -> int:
+    """The slots that a face has if it is, or becomes, of that kind and nobody says how many."""
+    if kind == Face.Kind.STATIC:
+        return 1
+    return face.slots if face.is_digital else DEFAULT_LOOP_SLOTS
+
+
+def check_change(face: Face, values: Mapping[str, Any]) -> None:
+    """Refuse values that do not suit the face as it is stored, or would break what is sold on it.
+
+    Call it in the transaction that saves them: it locks the face, as a booking does.
+    """
+    slots = values.get("slots", face.slots)
+    if values.get("kind", face.kind) == Face.Kind.STATIC and slots != 1:
+        raise ValidationError({"slots": "A static face has one slot. Make it digital to give it a loop."})
+    fixed = [
+        name for name in FIXED_WHILE_SOLD if values.get(name, getattr(face, name)) != getattr(face, name)
+    ]
+    if face.pk is None or not (fixed or slots != face.slots):
+        return
+    Face.objects.select_for_update(no_key=True).get(pk=face.pk)
+    today = face.today()
+    sold = Reservation.objects.blocking().filter(Q(end=None) | Q(end__gte=today), face=face)
+    if not (holder := sold.order_by("start").first()):
+        return
+    if fixed:
+        raise ValidationError({fixed[0]: f"This cannot change while {holder} has {face.code}."})
+    # A longer loop would give each advertiser a smaller share than was sold.
+    if slots > face.slots:
+        raise ValidationError({"slots": f"More slots would thin out the plays sold to {holder}."})
+    claims = Claim.objects.filter(face=face, reservation__in=sold, day__gte=today)
+    if (highest := claims.aggregate(slot=Max("slot"))["slot"] or 0) >= slots:
+        raise ValidationError(
+            {"slots": f"Slot {highest + 1} of {face.code} is sold, so the loop needs as many."}
+        )

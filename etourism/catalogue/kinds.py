@@ -1,0 +1,128 @@
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from django.core.exceptions import ValidationError
+
+from etourism.catalogue.models import Departure, Trip
+from waypost.files.cells import Choice, Code, Date, Duration, Integer, Money, Reference, Text, words
+from waypost.files.kinds import Field, Kind, coordinates, register
+from waypost.files.photos import PHOTO, attach_photo
+from waypost.files.storing import save_by_code, save_records
+
+if TYPE_CHECKING:
+    from waypost.files.batches import Batch
+
+TRIP_HEADERS = "trip code, trip id, tour code, tour id, product code, product id, item id, poi id, sku"
+TRIP = Field("trip", Reference(kind="trips"), True, f"{TRIP_HEADERS}, code, tour, item, poi", "ALP-3")
+
+TRIP_FIELDS = (
+    Field("code", Code(), True, f"{TRIP_HEADERS}, id, reference, ref, no, number, nr", "ALP-3"),
+    Field(
+        "name",
+        Text(300),
+        False,
+        "title, trip name, tour name, trip, tour, poi name, titel, nom",
+        "Hut to hut",
+    ),
+    Field("category", Text(100), False, "trip type, tour type, type, theme, poi cat, kategorie", "Trekking"),
+    Field("country", Text(100), synonyms="land, pays, país", example="Austria"),
+    Field("city", Text(100), synonyms="town, destination, stadt, ort, ville", example="Innsbruck"),
+    Field(
+        "duration",
+        Duration(),
+        synonyms="length, duration days, duration hours, duration minutes, days, hours, dauer, durée",
+        example="3 days",
+    ),
+    Field(
+        "price_min",
+        Money(),
+        synonyms="min price, minimum price, lowest price, price from, from price, price, price per person, "
+        "price per adult, price per group, cost, preis, prix, precio",
+        example="390.00",
+        implies=lambda header: {"price_per": "group"} if "per group" in words(header) else {},
+    ),
+    Field(
+        "price_max", Money(), synonyms="max price, maximum price, highest price, price to", example="450.00"
+    ),
+    Field(
+        "price_per",
+        Choice(
+            Trip.PricePer,
+            person="per person, adult, per adult, pp, pax, traveller, traveler, per traveller, per traveler",
+            group="per group, private, per booking, per vehicle",
+        ),
+        synonyms="per, price basis, price unit",
+        example="person",
+    ),
+    Field("description", Text(), synonyms="summary, overview, details, beschreibung"),
+    Field("itinerary", Text(), synonyms="programme, program, route, stops"),
+    *coordinates(),
+    PHOTO,
+)
+
+
+def store_trips(batch: "Batch") -> None:
+    lowest = batch.columns.get("price_min")
+    is_only_price = (
+        lowest and "price_max" not in batch.frame and not re.search("min|low|from", words(lowest.header))
+    )
+
+    def prepare(trip: Trip, values: dict[str, Any]) -> None:
+        if is_only_price and "price_min" in values and trip.price_max in (None, trip.price_min):
+            values["price_max"] = values["price_min"]
+        low, high = values.get("price_min", trip.price_min), values.get("price_max", trip.price_max)
+        if low is not None and high is not None and high < low:
+            raise ValidationError({"price_min": "the lowest price is above the highest"})
+        attach_photo(batch, trip, values)
+
+    save_by_code(batch, prepare)
+
+
+def store_departures(batch: "Batch") -> None:
+    days = batch.frame["date"]
+    stored = Departure.objects.filter(date__range=(days.min(), days.max())).select_related("trip")
+    by_key = {(departure.trip_id, departure.date): departure for departure in stored}
+    save_records(batch, by_key, lambda values: (values["trip"].pk, values["date"]))
+
+
+def export_trips(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
+    return Trip.objects.order_by("pk").values_list(*(field.name for field in TRIP_FIELDS)).iterator()
+
+
+def export_departures(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
+    departures = Departure.objects.filter(date__range=(first or date.min, last or date.max))
+    return departures.order_by("trip", "date").values_list("trip__code", "date", "seats", "price").iterator()
+
+
+register(
+    Kind(
+        "trips",
+        Trip,
+        TRIP_FIELDS,
+        store_trips,
+        key=("code",),
+        keeps_notes=True,
+        export=export_trips,
+        description="The catalogue that the trip site shows.",
+    )
+)
+register(
+    Kind(
+        "departures",
+        Departure,
+        (
+            TRIP,
+            Field(
+                "date", Date(), True, "departure date, departure, start date, start, day, datum", "2026-07-04"
+            ),
+            Field("seats", Integer(), synonyms="places, spaces, capacity, plätze", example="12"),
+            Field("price", Money(), synonyms="cost, preis, prix", example="420.00"),
+        ),
+        store_departures,
+        key=("trip", "date"),
+        export=export_departures,
+        description="The days on which trips leave.",
+    )
+)

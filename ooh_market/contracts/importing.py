@@ -1,0 +1,197 @@
+"""Contracts that were sold elsewhere. They must fit, but no rule of selling applies to them."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+from django.db.models import Prefetch, prefetch_related_objects
+from django.utils import timezone
+
+from billboards.occupancy.booking import MAX_YEARS_AHEAD, Unavailable
+from ooh_market.advertisers.matching import find_or_create
+from ooh_market.contracts.flights import save_with_flights
+from ooh_market.contracts.models import Contract, ContractLine
+from waypost.core.models import Installation
+from waypost.files.cells import fold
+from waypost.files.storing import by_code, in_chunks
+
+if TYPE_CHECKING:
+    from waypost.files.batches import Batch
+
+STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCELLED)
+Row = tuple[int, dict[str, Any]]
+
+# How a row finds its stored line, surest first.
+LINE_MATCHES: tuple[Callable[[ContractLine, dict[str, Any]], bool], ...] = (
+    lambda line, row: (
+        (line.start, line.end) == (row["start"], row.get("end"))
+        and (line.slots, line.price) == (row.get("slots", line.slots), row.get("price", line.price))
+    ),
+    lambda line, row: line.start == row["start"],
+    lambda line, row: line.start <= row.get("end", date.max) and row["start"] <= (line.end or date.max),
+)
+
+
+@dataclass
+class _Plan:
+    lines: list[ContractLine] = field(default_factory=list)
+    rows: dict[tuple[str, int, date], int] = field(default_factory=dict)
+    """The row to blame for a clash, by the reservation's label, face and start."""
+    counts: Counter[str] = field(default_factory=Counter)
+
+
+def store_contracts(batch: "Batch") -> None:
+    _reject_unsound(batch)
+    while True:
+        batch.drop_rejected()
+        plan = _Plan()
+        try:
+            with transaction.atomic():
+                _save(batch, plan)
+        except Unavailable as refusal:
+            for clash in refusal.clashes:
+                wanted = clash.wanted
+                if (row := plan.rows.get((wanted.label, wanted.face_id, wanted.start))) is None:
+                    raise
+                batch.reject([row], "face", str(clash))
+        else:
+            return batch.count(**plan.counts)
+
+
+def _by_reference(batch: "Batch") -> tuple[dict[str, list[Row]], dict[str, Contract]]:
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for number, row in batch.records():
+        if "reference" not in row:  # made from the row, so that the same file finds it again
+            identity = f"{fold(row['advertiser'])}\n{fold(row['face'].code)}\n{row['start']}"
+            row["reference"] = f"IMP-{hashlib.sha256(identity.encode()).hexdigest()[:12].upper()}"
+        groups[fold(row["reference"])].append((number, row))
+    stored = by_code(Contract, groups, "reference")
+    lines = ContractLine.objects.select_related("face", "flight__reservation")
+    for contracts in in_chunks(stored.values()):
+        prefetch_related_objects(contracts, "advertiser", Prefetch("lines", lines))
+    return groups, stored
+
+
+def _reject_unsound(batch: "Batch") -> None:
+    groups, stored = _by_reference(batch)
+    for reference, rows in groups.items():
+        contract = stored.get(reference)
+        advertiser = contract.advertiser.name if contract else rows[0][1]["advertiser"]
+        for number, row in rows:
+            face, end = row["face"], row.get("end", date.max)
+            if fold(row["advertiser"]) != fold(advertiser):
+                batch.reject([number], "advertiser", f"{row['reference']} is a contract of {advertiser}")
+            elif contract and contract.status not in STATUSES:
+                batch.reject([number], "reference", f"it is taken by an order that is {contract.status}")
+            elif end < row["start"]:
+                batch.reject([number], "end", "the last day is before the first")
+            elif row.get("end", row["start"]).year > face.today().year + MAX_YEARS_AHEAD:
+                batch.reject(
+                    [number], "end", f"it is over {MAX_YEARS_AHEAD} years ahead; leave it empty instead"
+                )
+            elif row.get("slots", 1) > face.slots and end >= face.today():
+                batch.reject([number], "slots", f"{face.code} has only {face.slots}")
+        for name in ("status", "billed_through"):
+            if len({row[name] for _, row in rows if name in row}) > 1:
+                batch.reject(
+                    [number for number, _ in rows], name, f"the lines of one contract differ in {name}"
+                )
+
+
+def _save(batch: "Batch", plan: _Plan) -> None:
+    groups, stored = _by_reference(batch)
+    in_order = sorted(
+        (number, row["advertiser"], row.get("industry", ""))
+        for reference, rows in groups.items()
+        if reference not in stored or not stored[reference].advertiser.signed_up
+        for number, row in rows
+    )
+    advertisers = find_or_create((name, industry) for _, name, industry in in_order)
+    tax_percent, new = Installation.current().tax_percent, []
+    for reference, rows in groups.items():
+        first = rows[0][1]
+        contract = stored.get(reference) or Contract(
+            reference=first["reference"],
+            advertiser=advertisers[fold(first["advertiser"])],
+            status=Contract.Status.BOOKED,
+            tax_percent=tax_percent,
+        )
+        status_before = contract.status
+        differs = _update_contract(contract, rows)
+        if contract.pk is None:
+            new.append(contract)
+        elif differs:
+            contract.save()
+        _plan_lines(batch, plan, contract, rows, differs, all_lines=contract.status != status_before)
+    Contract.objects.bulk_create(new, batch_size=500)
+    # What was sold before goes first, so that a clash is the newcomer's.
+    save_with_flights(sorted(plan.lines, key=lambda line: line.pk is None))
+
+
+def _update_contract(contract: Contract, rows: list[Row]) -> bool:
+    before = contract.status, contract.billed_through
+    for _, row in rows:
+        contract.status = row.get("status", contract.status)
+        contract.billed_through = row.get("billed_through", contract.billed_through)
+    if contract.status != before[0]:
+        expiry = timezone.now() + timedelta(days=Installation.current().hold_days)
+        contract.hold_expires_at = expiry if contract.status == Contract.Status.HOLD else None
+    return (contract.status, contract.billed_through) != before
+
+
+def _plan_lines(
+    batch: "Batch",
+    plan: _Plan,
+    contract: Contract,
+    rows: list[Row],
+    contract_differs: bool,
+    *,
+    all_lines: bool,
+) -> None:
+    spare: dict[int, list[ContractLine]] = defaultdict(list)
+    for line in contract.lines.all() if contract.pk else []:
+        spare[line.face_id].append(line)
+    matched: dict[int, ContractLine] = {}
+    for matches in LINE_MATCHES:
+        for number, row in rows:
+            on_face = spare[row["face"].pk]
+            if number not in matched and (
+                found := next((each for each in on_face if matches(each, row)), None)
+            ):
+                on_face.remove(found)
+                matched[number] = found
+
+    planned = []
+    for number, row in rows:
+        line = matched.get(number) or ContractLine(
+            contract=contract, face=row["face"], slots=row["face"].slots
+        )
+        differs = _update_line(line, row)
+        plan.counts[
+            "new" if line.pk is None else "changed" if differs or contract_differs else "unchanged"
+        ] += 1
+        if differs or all_lines:
+            planned.append((number, line))
+    if others := [line for lines in spare.values() for line in lines]:
+        batch.note("Some contracts have lines that the file lacks. Those lines stay.")
+        planned += [(rows[0][0], line) for line in others if all_lines]
+    for number, line in planned:
+        plan.lines.append(line)
+        plan.rows[str(contract)[:300], line.face_id, line.start] = number
+
+
+def _update_line(line: ContractLine, row: dict[str, Any]) -> bool:
+    before = line.start, line.end, line.slots, line.price
+    # A rate that ran until further notice stays a rate when the line gets an end but no new price.
+    keeps_period = (
+        line.pk and row.get("price", line.price) == line.price and (line.price_period or "end" in row)
+    )
+    line.start, line.end = row["start"], row.get("end")
+    line.slots, line.price = row.get("slots", line.slots), row.get("price", line.price)
+    if not keeps_period:
+        line.price_period = "" if line.end else line.price_period or line.face.rate_period
+    return (line.start, line.end, line.slots, line.price) != before

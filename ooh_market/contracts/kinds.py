@@ -1,0 +1,112 @@
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any
+
+from django.db.models import Q
+
+from billboards.inventory.kinds import FACE_HEADERS
+from ooh_market.advertisers.matching import ADVERTISER_HEADERS
+from ooh_market.contracts.importing import STATUSES, store_contracts
+from ooh_market.contracts.models import Contract, ContractLine
+from waypost.files.cells import Choice, Code, Date, Integer, Money, Reference, Text
+from waypost.files.kinds import Field, Kind, register
+
+UNTIL_FURTHER_NOTICE = Date(
+    ("tfn", "t.f.n.", "ufn", "open", "open-ended", "ongoing", "until further notice", "till further notice"),
+    "a date like 2026-03-31, or nothing, TFN or open for until further notice",
+)
+
+
+def export_contracts(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
+    lines = ContractLine.objects.filter(
+        Q(end=None) | Q(end__gte=first or date.min),
+        start__lte=last or date.max,
+        contract__status__in=STATUSES,
+    )
+    return (
+        lines.order_by("contract", "pk")
+        .values_list(
+            "contract__advertiser__name",
+            "face__code",
+            "start",
+            "end",
+            "contract__reference",
+            "contract__advertiser__industry",
+            "slots",
+            "price",
+            "contract__status",
+            "contract__billed_through",
+        )
+        .iterator()
+    )
+
+
+register(
+    Kind(
+        "contracts",
+        Contract,
+        (
+            Field("advertiser", Code(200), True, ADVERTISER_HEADERS, "Example Bakery"),
+            Field(
+                "face",
+                Reference(kind="faces", creatable=True),
+                True,
+                f"{FACE_HEADERS}, site, station, code",
+                "12B",
+            ),
+            Field(
+                "start",
+                Date(),
+                True,
+                "start date, starts, from, date from, first day, flight start, flight from, "
+                "begin, beginn, von, début",
+                "2026-03-02",
+            ),
+            Field(
+                "end",
+                UNTIL_FURTHER_NOTICE,
+                True,
+                "end date, ends, to, date to, until, last day, flight end, flight to, expiry, ende, bis, fin",
+                "2026-03-29",
+                may_be_empty=True,
+            ),
+            Field(
+                "reference",
+                Code(),
+                synonyms="ref, contract, contract id, contract no, contract number, contract #, contract "
+                "ref, order, "
+                "order id, order no, order number, order #, booking ref, booking id, id",
+                example="C-1001",
+            ),
+            Field("industry", Text(100), synonyms="sector, category, branche", example="Coffee"),
+            Field("slots", Integer(1, 120), synonyms="spots", example="1"),
+            Field(
+                "price",
+                Money(),
+                synonyms="total price, amount, contract value, total, value, preis, prix",
+                example="3800.00",
+            ),
+            Field(
+                "status",
+                Choice(
+                    STATUSES,
+                    booked="confirmed, sold, signed, active, live, completed",
+                    hold="on hold, held, option, reserved",
+                    cancelled="canceled, void",
+                ),
+                synonyms="contract status",
+                example="booked",
+            ),
+            Field(
+                "billed_through",
+                Date(),
+                synonyms="billed thru, billed to, billed until, invoiced through, invoiced to",
+            ),
+        ),
+        store_contracts,
+        key=("reference", "advertiser", "face", "start", "end", "slots", "price"),
+        together="reference",
+        export=export_contracts,
+        description="What is sold, and what was. Rows with one reference are one contract.",
+    )
+)

@@ -1,0 +1,125 @@
+"""What a kind's `store` is given."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from waypost.files.kinds import Kind
+from waypost.files.options import Options
+from waypost.files.reading.tables import Column, Table
+from waypost.files.report import EXAMPLES, Report
+from waypost.files.writing import csv_chunks
+
+PROBLEM_HEADER = "Import problem"
+
+
+@dataclass
+class Importing:
+    """One import, of however many files."""
+
+    kind: Kind
+    options: Options
+    report: Report
+    pictures: dict[str, bytes] = field(default_factory=dict)
+    """Those that came with the tables, by path."""
+    undoing: ExitStack = field(default_factory=ExitStack)
+
+    def unless_saved(self, undo: Callable[[], object]) -> None:
+        """Call `undo` if the import is refused or is a dry run: for files, which no transaction covers."""
+        self.undoing.callback(undo)
+
+
+@dataclass
+class Batch:
+    """The good rows of one table, or of one frame from a kind's own reader."""
+
+    importing: Importing
+    file: str
+    frame: pd.DataFrame
+    """Indexed by row number, with a column for each field that the file has. Empty cells are missing."""
+    table: Table | None = None
+    columns: dict[str, Column] = field(default_factory=dict)
+    """Where each field was read from."""
+    related: dict[str, dict[int, Any]] = field(default_factory=dict)
+    """For each `Reference` field, its records by id."""
+    _reasons: dict[int, str] = field(default_factory=dict)
+
+    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each row's number and plain values, without the empty ones, and with records for references."""
+        frame = self.frame
+        cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+        for row, values in zip(frame.index.tolist(), cells, strict=True):
+            yield (
+                row,
+                {
+                    name: self.related[name][value] if name in self.related else _plain(value)
+                    for name, value in zip(frame.columns, values, strict=True)
+                    if value is not None
+                },
+            )
+
+    def reject(self, rows: Iterable[int], field_name: str, message: str) -> None:
+        """Mark rows, by number, as bad. `frame` loses them at the next `drop_rejected`."""
+        numbers = [int(row) for row in rows]
+        if not numbers:
+            return
+        column = self.columns.get(field_name)
+        header = column.header if column else field_name
+        examples = [(row, self._text(row, field_name)) for row in numbers[:EXAMPLES]]
+        report, known = self.importing.report, len(self._reasons)
+        report.add_problem(self.file, header, message, len(numbers), examples)
+        reason = f"{header}: {message}" if header else message
+        for row in numbers:
+            self._reasons[row] = f"{self._reasons[row]}; {reason}" if row in self._reasons else reason
+        report.bad += len(self._reasons) - known
+
+    def reject_where(self, mask: Any, field_name: str, message: str) -> None:
+        """The same for a mask over `frame`. A row that is bad already is not blamed again."""
+        rows = self.frame.index[np.asarray(mask, bool)]
+        self.reject([row for row in rows.tolist() if row not in self._reasons], field_name, message)
+
+    def drop_rejected(self) -> None:
+        if not self._reasons:
+            return
+        if (name := self.importing.kind.together) in self.frame:
+            groups = self.frame[name].str.upper()
+            broken = groups.isin(groups[groups.index.isin(list(self._reasons))].dropna())
+            self.reject_where(broken, name, f"another row with this {name} is bad")
+        self.frame = self.frame[~self.frame.index.isin(list(self._reasons))]
+
+    def count(self, *, new: int = 0, changed: int = 0, unchanged: int = 0) -> None:
+        report = self.importing.report
+        report.new += new
+        report.changed += changed
+        report.unchanged += unchanged
+
+    def note(self, text: str) -> None:
+        self.importing.report.note(f"{self.file}: {text}" if self.file else text)
+
+    def bad_rows_as_csv(self) -> str:
+        """The rejected rows as they were written, each with its problem, to be fixed and imported."""
+        if not self._reasons:
+            return ""
+        rows = sorted(self._reasons)
+        reasons = [f"Row {row}: {self._reasons[row]}" for row in rows]
+        if self.table is None:
+            return "".join(csv_chunks([PROBLEM_HEADER], zip(reasons)))
+        bad = self.table.taking(np.searchsorted(self.table.row_numbers, rows))
+        columns = [column for column in bad.columns if column.header != PROBLEM_HEADER]
+        headers = [*(column.header for column in columns), PROBLEM_HEADER] if bad.has_header else []
+        cells = zip(*(column.cells().to_pylist() for column in columns), reasons, strict=True)
+        return "".join(csv_chunks(headers, cells))
+
+    def _text(self, row: int, field_name: str) -> str:
+        if self.table and field_name in self.columns:
+            return self.columns[field_name][int(np.searchsorted(self.table.row_numbers, row))]
+        value = self.frame[field_name].get(row) if field_name in self.frame else None
+        return str(value) if pd.api.types.is_scalar(value) and pd.notna(value) else ""
+
+
+def _plain(value: Any) -> Any:
+    return value.to_pydatetime() if isinstance(value, pd.Timestamp) else value

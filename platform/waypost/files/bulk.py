@@ -1,0 +1,93 @@
+"""Inserting and updating a frame's rows in bulk."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db import DEFAULT_DB_ALIAS, connections, models
+
+CHUNK_ROWS = 100_000
+ROWS_A_STATEMENT = 100
+
+
+def upsert(frame: pd.DataFrame, stored: models.QuerySet[Any], key: list[str]) -> tuple[int, int]:
+    """Counts the new and the changed rows. A key column that the frame lacks is taken as empty."""
+    model = stored.model
+    frame = frame.assign(**{name: _empty(model, name, frame) for name in key if name not in frame})
+    for name in key:
+        if isinstance(model._meta.get_field(name), models.CharField):
+            frame[name] = frame[name].fillna("")
+    names = list(frame.columns)
+    old = pd.DataFrame(
+        stored.order_by().values_list("pk", *names).iterator(CHUNK_ROWS), columns=["pk", *names]
+    )
+    if old.empty:
+        insert(model, frame.sort_values(key))
+        return len(frame), 0
+    old = old.astype(frame.dtypes.to_dict()).drop_duplicates(key)
+    both = frame.merge(old, "left", key, suffixes=("", " stored"))
+    is_new = both["pk"].isna()
+    insert(model, both.loc[is_new, names].sort_values(key))
+
+    both, others = both[~is_new], [name for name in names if name not in key]
+    differs = pd.Series(False, both.index)
+    for name in others:
+        was = both[f"{name} stored"]
+        differs |= both[name].notna() & (both[name] != was).fillna(True).astype(bool)
+        both = both.assign(**{name: both[name].where(both[name].notna(), was)})
+    if differs.any():
+        _update(model, both.loc[differs, others], both.loc[differs, "pk"].astype("int64").tolist())
+    return int(is_new.sum()), int(differs.sum())
+
+
+def insert(model: type[models.Model], frame: pd.DataFrame) -> None:
+    """Fields that the frame lacks take their defaults. In key order, an index fills several times faster."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
+    target = f"{connection.ops.quote_name(model._meta.db_table)} ({columns})"
+    with connection.cursor() as cursor:
+        for start in range(0, len(frame), CHUNK_ROWS):
+            rows = _database_rows(model, fields, frame.iloc[start : start + CHUNK_ROWS])
+            if connection.vendor == "postgresql":
+                with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                    for row in rows.tolist():
+                        copy.write_row(row)
+                continue
+            whole = len(rows) - len(rows) % ROWS_A_STATEMENT
+            for part, count in ((rows[:whole], ROWS_A_STATEMENT), (rows[whole:], 1)):
+                marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * count)
+                values = part.reshape(-1, count * len(fields)).tolist()
+                cursor.executemany(f"INSERT INTO {target} VALUES {marks}", values)
+
+
+def _update(model: type[models.Model], frame: pd.DataFrame, ids: list[int]) -> None:
+    connection = connections[DEFAULT_DB_ALIAS]
+    quote = connection.ops.quote_name
+    fields = [f for f in model._meta.concrete_fields if f.name in frame or getattr(f, "auto_now", False)]
+    settings = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    rows = _database_rows(model, fields, frame).tolist()
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(model._meta.db_table)} SET {settings} WHERE id = %s",
+            [(*row, pk) for row, pk in zip(rows, ids, strict=True)],
+        )
+
+
+def _database_rows(model: type[models.Model], fields: list[Any], frame: pd.DataFrame) -> np.ndarray:
+    """Each distinct value is adapted once."""
+    connection, blank = connections[DEFAULT_DB_ALIAS], model()
+    rows = np.empty((len(frame), len(fields)), object)
+    for place, field in enumerate(fields):
+        codes, distinct = pd.factorize(frame[field.name]) if field.name in frame else (-1, pd.Index([]))
+        values = distinct.to_pydatetime() if isinstance(distinct, pd.DatetimeIndex) else distinct.tolist()
+        adapted = [
+            field.get_db_prep_save(value, connection) for value in (*values, field.pre_save(blank, True))
+        ]
+        rows[:, place] = np.array(adapted, object)[codes]  # a missing value has code -1: the default
+    return rows
+
+
+def _empty(model: type[models.Model], name: str, frame: pd.DataFrame) -> pd.Series:
+    is_text = isinstance(model._meta.get_field(name), models.CharField)
+    return pd.Series(pd.NA, frame.index, "string" if is_text else "Int64")

@@ -1,0 +1,131 @@
+"""The checks that need the database: references, local times, and rows that repeat a key."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from waypost.core.models import Installation
+from waypost.files.batches import Batch
+from waypost.files.cells import Code, Reference, Time, fold
+from waypost.files.kinds import get_kind
+from waypost.files.parsing import OFFSET
+from waypost.files.report import counted
+from waypost.files.storing import by_code
+
+Create = Callable[[Reference, list[str]], None]
+
+
+def settle(batch: Batch, create: Create) -> None:
+    """Leave in the frame only rows that can be stored, with ids for codes and times in UTC."""
+    fields = [field for field in batch.importing.kind.fields if field.name in batch.frame]
+    batch.drop_rejected()
+    for field in fields:
+        if isinstance(field.cell, Reference):
+            _resolve(batch, field.name, field.cell, create)
+    batch.drop_rejected()
+    for field in fields:
+        if isinstance(field.cell, Time) and OFFSET.format(field.name) in batch.frame:
+            _localise(batch, field.name, field.cell)
+    batch.drop_rejected()
+    _merge_repeats(batch)
+    batch.drop_rejected()
+
+
+def _resolve(batch: Batch, name: str, reference: Reference, create: Create) -> None:
+    places, texts = pd.factorize(batch.frame[name])
+    codes = texts.tolist()
+    model = get_kind(reference.kind).model
+    records = by_code(model, codes)
+    missing = [code for code in codes if fold(code) not in records]
+    if missing and reference.creatable and batch.importing.options.create_missing:
+        create(reference, missing)
+        records = by_code(model, codes)
+    ids = pd.array([getattr(records.get(fold(code)), "pk", None) for code in codes], "Int64")
+    found = ids.take(places, allow_fill=True)
+    advice = f"import {reference.kind} first" + (", or use --create-missing" if reference.creatable else "")
+    batch.reject_where(
+        found.isna() & (places >= 0), name, f"no {model._meta.verbose_name} has this code; {advice}"
+    )
+    batch.frame = batch.frame.assign(**{name: found})
+    batch.related[name] = {record.pk: record for record in records.values()}
+
+
+def _localise(batch: Batch, name: str, cell: Time) -> None:
+    frame = batch.frame.copy(deep=False)
+    written, offsets = frame[name].to_numpy(), frame.pop(OFFSET.format(name)).to_numpy()
+    instants, is_local = written - offsets, np.isnat(offsets) & ~np.isnat(written)
+    for zone, in_zone in _zones(batch, cell).items():
+        if not len(rows := np.flatnonzero(is_local & in_zone)):
+            continue
+        places, distinct = pd.factorize(written[rows])
+        one, other = (
+            pd.DatetimeIndex(distinct)
+            .tz_localize(zone, ambiguous=np.full(len(distinct), is_summer), nonexistent="NaT")
+            .tz_convert(None)
+            .to_numpy()
+            for is_summer in (True, False)
+        )
+        first, second = np.minimum(one, other)[places], np.maximum(one, other)[places]
+        instants[rows] = first
+        batch.note(f"Read times without a zone as {zone}.")
+        batch.reject(frame.index[rows[np.isnat(first)]], name, f"clocks in {zone} skipped this time")
+        if (twice := first < second).any():
+            again = _comes_again(batch, frame.iloc[rows[twice]])
+            instants[rows[twice][again]] = second[twice][again]
+            batch.note(
+                f"{counted(int(twice.sum()), 'row')} named a time that came twice as clocks went "
+                f"back. Took the first"
+                + (", and the second where the file has it again." if again.any() else ".")
+            )
+    batch.frame = frame.assign(**{name: pd.DatetimeIndex(instants).tz_localize("UTC")})
+
+
+def _zones(batch: Batch, cell: Time) -> dict[str, np.ndarray]:
+    """Which rows are in each zone."""
+    if cell.zone_of not in batch.related:
+        return {Installation.current().timezone: np.ones(len(batch.frame), bool)}
+    ids: dict[str, list[int]] = {}
+    for record in batch.related[cell.zone_of].values():
+        ids.setdefault(record.timezone, []).append(record.pk)
+    return {zone: batch.frame[cell.zone_of].isin(each).to_numpy(bool) for zone, each in ids.items()}
+
+
+def _comes_again(batch: Batch, rows: pd.DataFrame) -> np.ndarray:
+    key = [name for name in batch.importing.kind.key if name in rows]
+    return (rows.duplicated(key) & ~rows.duplicated()).to_numpy() if key else np.zeros(len(rows), bool)
+
+
+def _merge_repeats(batch: Batch) -> None:
+    kind, frame = batch.importing.kind, batch.frame
+    key = [field for field in kind.fields if field.name in kind.key and field.name in frame]
+    if not key or frame.empty:
+        return
+    keys = pd.DataFrame(
+        {
+            field.name: frame[field.name].str.upper() if type(field.cell) is Code else frame[field.name]
+            for field in key
+        }
+    )
+    if not (repeated := keys.duplicated(keep=False)).any():
+        return
+    group = keys[repeated].groupby(list(keys), dropna=False, sort=False).ngroup()
+    rows = frame[repeated]
+    merged = rows.groupby(group).transform("first")
+    differs = pd.Series(False, rows.index)
+    for name in rows.columns.difference([*keys, "notes"]):
+        clash = rows[name].notna() & (rows[name] != merged[name]).fillna(False).astype(bool) & ~differs
+        earliest = rows.index.to_series().groupby(group).transform("first")
+        for number, (row, first) in enumerate(earliest[clash].items()):
+            which = f"row {first}" if number < 5 else "an earlier row"
+            batch.reject([row], key[0].name, f"{which} has the same {' and '.join(keys)}, but another {name}")
+        differs |= clash
+    firsts = rows.index[~group.duplicated()]
+    spare = rows.index[group.duplicated() & ~differs]
+    frame = frame.drop(spare)
+    if len(spare):
+        frame.loc[firsts] = rows[~differs].groupby(group).transform("first").loc[firsts]
+        batch.note(
+            f"Merged {counted(len(spare), 'row')} that repeated an earlier one, such as row {spare[0]}."
+        )
+    batch.frame = frame

@@ -1,0 +1,211 @@
+"""The one pipeline behind the command, the admin and the API: read everything, then store all or nothing."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import IO, Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from waypost.core.models import Installation
+from waypost.core.validators import validate_locale
+from waypost.errors import Refusal
+from waypost.files import limits, photos
+from waypost.files.batches import Batch, Importing
+from waypost.files.cells import Reference
+from waypost.files.checking import settle
+from waypost.files.kinds import Kind, get_kind
+from waypost.files.mapping import POINT_NAMES, Unmapped, check_required, map_columns, recogniser
+from waypost.files.options import Options
+from waypost.files.parsing import check_frame, parse_table
+from waypost.files.reading.archives import Member, members
+from waypost.files.reading.clutter import without_clutter
+from waypost.files.reading.documents import read_records
+from waypost.files.reading.formats import TABLE_SUFFIXES, TEXT_SUFFIXES, read_grid
+from waypost.files.reading.grids import Grid
+from waypost.files.reading.tables import read_table
+from waypost.files.report import BadRows, Layout, Report, counted
+
+Files = Sequence[tuple[str, IO[bytes]]]
+Progress = Callable[[float, str], None]
+SAMPLE_ROWS = 5
+
+
+def import_files(
+    kind: str, files: Files, options: Options | None = None, progress: Progress | None = None
+) -> Report:
+    """Import named, open files. Raises `BadRows`, or another `Refusal` if a file cannot be read."""
+    with Import(kind, options or Options()) as run:
+        run.read_files(files, progress)
+        return run.store()
+
+
+def import_rows(kind: str, rows: Sequence[Mapping[str, Any]], options: Options | None = None) -> Report:
+    """The same for JSON objects. Problems number them from 1."""
+    with Import(kind, options or Options()) as run:
+        run.read_rows(rows)
+        return run.store()
+
+
+class Import:
+    """Reading takes no lock and may report progress. Storing is one transaction."""
+
+    def __init__(self, kind: str, options: Options) -> None:
+        self.kind = get_kind(kind)
+        self.options = replace(options, locale=options.locale or Installation.current().locale)
+        _check_options(self.kind, self.options)
+        self.report = Report(kind)
+        self._importing = Importing(self.kind, self.options, self.report)
+        self._recognise = recogniser(self.kind, self.options)
+        self._batches: list[Batch] = []
+        self._record_spooled: Callable[[], object] | None = None
+
+    def __enter__(self) -> "Import":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if not self.report.saved:
+            self._importing.undoing.close()
+
+    def read_files(self, files: Files, progress: Progress | None = None) -> None:
+        self._take(self._batches_of(files, progress or (lambda fraction, step: None)))
+
+    def read_rows(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        self._take([self._batch_of("", read_records(rows))] if rows else [])
+
+    def store(self) -> Report:
+        with transaction.atomic():
+            for batch in self._batches:
+                settle(batch, self._create)
+                if self.kind.store and len(batch.frame):
+                    self.kind.store(batch)
+                self._keep_bad_rows(batch)
+            self._refuse_bad_rows()
+            if self._record_spooled:
+                self._record_spooled()
+            transaction.set_rollback(self.options.dry_run)
+        self.report.saved = not self.options.dry_run
+        return self.report
+
+    def _take(self, batches: Iterable[Batch]) -> None:
+        if self.kind.spool:
+            self._record_spooled = self.kind.spool(self._settled(batches), self._importing)
+        else:
+            self._batches += batches
+
+    def _settled(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            settle(batch, self._create)
+            if len(batch.frame):
+                yield batch
+            self._keep_bad_rows(batch)
+        self._refuse_bad_rows()
+
+    def _batches_of(self, files: Files, progress: Progress) -> Iterator[Batch]:
+        for number, (name, file) in enumerate(files):
+            size, found, passed_over = max(file.seek(0, 2), 1), False, []
+            for member in members(name, file):
+                progress((number + file.tell() / size * member.in_archive) / len(files), f"Reading {name}")
+                try:
+                    yield from self._read_member(member)
+                    found = True
+                except _NotData as reason:
+                    passed_over.append((member.name, str(reason)))
+            if not found:
+                reasons = [reason for _, reason in passed_over if reason]
+                raise Refusal(reasons[0] if reasons else f"{name} holds no table.")
+            if passed_over:
+                names = ", ".join(each for each, _ in passed_over[:5])
+                self.report.note(f"{name}: passed over {counted(len(passed_over), 'other file')}: {names}.")
+
+    def _read_member(self, member: Member) -> Iterator[Batch]:
+        for reader in self.kind.readers:
+            if (frames := reader(member)) is not None:
+                yield from (check_frame(self._importing, member.name, frame) for frame in frames)
+                return
+        if member.suffix in photos.SUFFIXES and self.kind.field("photo"):
+            self._importing.pictures[member.name] = member.read(limits.PICTURE_BYTES)
+            return
+        if member.in_archive and member.suffix not in (*TABLE_SUFFIXES, *TEXT_SUFFIXES):
+            raise _NotData
+        tables_before = len(self.report.layouts)
+        try:
+            with _naming(member.name):
+                batch = self._batch_of(member.name, read_grid(member, self.options, self._recognise))
+        except Refusal as refusal:
+            fitted = any(layout.mapping for layout in self.report.layouts[tables_before:])
+            is_other = isinstance(refusal, Unmapped) or member.suffix in TEXT_SUFFIXES
+            if member.in_archive and is_other and not fitted:
+                raise _NotData(refusal) from None
+            raise
+        yield batch
+
+    def _batch_of(self, name: str, grid: Grid) -> Batch:
+        table = read_table(grid, self._recognise, has_header=self.options.has_header)
+        table = without_clutter(table, grid.notes)
+        sample = [table.row(row)[: table.width] for row in range(min(SAMPLE_ROWS, len(table.row_numbers)))]
+        self.report.layouts.append(layout := Layout(name, table.headers, sample, grid.sheets))
+        layout.mapping = map_columns(self.kind, table, self.options)
+        check_required(self.kind, table, layout.mapping, self.options)
+        batch = parse_table(self._importing, name, table, grid, layout.mapping)
+        renamed = [f"{field} from “{batch.columns[field].header}”" for field in layout.mapping]
+        if name:
+            batch.note(f"Took {', '.join(renamed)}.")
+        for note in grid.notes:
+            batch.note(note)
+        return batch
+
+    def _create(self, reference: Reference, codes: list[str]) -> None:
+        other = get_kind(reference.kind)
+        given = {
+            name: value
+            for name, value in self.options.values.items()
+            if other.field(name) and not self.kind.field(name)
+        }
+        options = Options(values={**reference.defaults, **given}, locale=self.options.locale)
+        made = import_rows(other.name, [{"code": code} for code in codes], options)
+        self.report.note(f"Created {counted(made.new, str(other.model._meta.verbose_name))}.")
+
+    def _keep_bad_rows(self, batch: Batch) -> None:
+        if self.options.skip_bad_rows and (text := batch.bad_rows_as_csv()):
+            self.report.bad_rows.append((batch.file, text))
+
+    def _refuse_bad_rows(self) -> None:
+        if self.report.bad and not self.options.skip_bad_rows:
+            raise BadRows(self.report)
+
+
+class _NotData(Exception):
+    """A file in an archive, such as a README, that is not what is being imported."""
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.args = (f"{file}: {refusal}",)
+        raise
+
+
+def _check_options(kind: Kind, options: Options) -> None:
+    names = [field.name for field in kind.fields]
+    cells = [field.cell for field in kind.fields]
+    created = [get_kind(cell.kind) for cell in cells if isinstance(cell, Reference) and cell.creatable]
+    theirs = {field.name for other in created for field in other.fields if field.name != "code"}
+    for name in (*options.mapping, *options.values):
+        is_point = name in POINT_NAMES and "latitude" in names and name in options.mapping
+        if name in theirs and name not in names and name in options.values:
+            if not options.create_missing:
+                raise Refusal(
+                    f"{name} is not a field of {kind.name}. It can be set only with --create-missing."
+                )
+        elif name not in names and not is_point:
+            raise Refusal(f"“{name}” is not a field of {kind.name}. The fields are {', '.join(names)}.")
+        if options.mapping.get(name) and name in options.values:
+            raise Refusal(f"{name} is both mapped and set. Choose one.")
+    try:
+        validate_locale(options.locale)
+    except ValidationError as error:
+        raise Refusal(error.messages[0]) from None

@@ -1,0 +1,174 @@
+"""From a table of texts to a batch of values. Nothing here writes to the database."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from waypost.errors import Refusal
+from waypost.files.batches import PROBLEM_HEADER, Batch, Importing
+from waypost.files.cells import Cell, Coordinate, Date, Number, Text, Time
+from waypost.files.kinds import Field
+from waypost.files.mapping import COORDINATES, Mapping, is_named_after
+from waypost.files.reading.grids import Grid
+from waypost.files.reading.tables import Column, Table, without_dbase_type
+from waypost.files.spelling import points
+from waypost.files.spelling.dates import DateStyle, read_times
+from waypost.files.spelling.numbers import NumberStyle, read_numbers
+
+OFFSET = "{} offset"
+"""The frame's column for the offsets that came with a time, until `checking` has applied them."""
+
+
+@dataclass
+class _Reading:
+    values: pd.Series
+    """One for each of the column's texts, like the arrays below."""
+    empty: np.ndarray
+    offsets: np.ndarray | None = None
+
+    @property
+    def failed(self) -> np.ndarray:
+        return self.values.isna().to_numpy() & ~self.empty
+
+
+def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mapping: Mapping) -> Batch:
+    """Guesses that turn out to be wrong are taken out of `mapping`."""
+    kind, options = importing.kind, importing.options
+    batch = Batch(importing, file, pd.DataFrame(index=table.row_numbers), table)
+    batch.columns = {
+        name: _joined([table.columns[each] for each in places]) for name, places in mapping.items()
+    }
+    for column in table.columns[table.width :]:
+        message = "the row has more cells than the header; put quotes around a cell that holds the separator"
+        batch.reject_where(column.filled(), "", message)
+
+    def columns_of(*types: type[Cell]) -> list[Column]:
+        return [batch.columns[f.name] for f in kind.fields if f.name in mapping and isinstance(f.cell, types)]
+
+    numbers = NumberStyle(columns_of(Number), grid.exact_numbers, options.locale, grid.notes)
+    dates = DateStyle(columns_of(Date, Time), options.locale, grid.notes)
+    one_cell = "latitude" in mapping and mapping["latitude"] == mapping.get("longitude")
+    implied: dict[str, str] = {}
+    for field in (each for each in kind.fields if each.name in mapping):
+        column = batch.columns[field.name]
+        if one_cell and field.name in COORDINATES:
+            column = points.split_points(column, "north" if field.name == "latitude" else "east")
+        reading = _read(column, field.cell, numbers, dates)
+        if _is_wrong_guess(field, column, reading) and field.name not in options.mapping:
+            grid.notes.append(f"Column “{column.header}” was not taken as {field.name}: no value in it fits.")
+            del mapping[field.name], batch.columns[field.name]
+            continue
+        _fill(batch, field, column, reading)
+        implied |= field.implies(column.header) if field.implies else {}
+
+    for name, text in {**implied, **options.values}.items():
+        if (given := kind.field(name)) and name not in mapping:
+            column = Column(name, pa.array([text.strip()]), np.zeros(len(batch.frame), np.int32))
+            reading = _read(column, given.cell, numbers, dates)
+            if reading.failed.any():
+                raise Refusal(f"{name} cannot be set to “{text}”: expected {given.cell.expected}.")
+            if name not in options.values:
+                grid.notes.append(f"Took {name} to be {text}, from the header.")
+            batch.columns[name] = column
+            _fill(batch, given, column, reading)
+    _keep_notes(batch, table, mapping, grid)
+    _check_points(batch)
+    return batch
+
+
+def check_frame(importing: Importing, file: str, frame: pd.DataFrame) -> Batch:
+    """The checks on values, for a frame from a kind's own reader."""
+    batch = Batch(importing, file, frame)
+    for field in (each for each in importing.kind.fields if each.name in frame):
+        values = frame[field.name]
+        if field.required:
+            batch.reject_where(values.isna(), field.name, f"expected {field.cell.expected}")
+        if isinstance(field.cell, Number):
+            outside = (values < field.cell.minimum) | (values > field.cell.maximum)
+            batch.reject_where(outside.fillna(False), field.name, f"expected {field.cell.expected}")
+    return batch
+
+
+def _joined(columns: list[Column]) -> Column:
+    """A day and a time of day, or any texts, as one."""
+    if len(columns) == 1:
+        return columns[0]
+    first, *others = (column.cells() for column in columns)
+    if pc.any(pc.match_substring_regex(first, r"^\d+[-./ ]\w+[-./ ]\d+")).as_py():
+        first = pc.replace_substring_regex(first, r"[T ]00:00(:00)?$", "")
+        others = [pc.replace_substring_regex(each, r"^(\d\d?)$|^$", r"\1:00") for each in others]
+    header = " + ".join(column.header for column in columns)
+    return Column.of(header, pc.binary_join_element_wise(first, *others, " "))
+
+
+def _read(column: Column, cell: Cell, numbers: NumberStyle, dates: DateStyle) -> _Reading:
+    blank = pc.is_in(pc.utf8_lower(column.texts), pa.array(["", *cell.no_value]))
+    empty = blank.to_numpy(zero_copy_only=False)
+    if isinstance(cell, Number):
+        return _Reading(read_numbers(column, cell, numbers), empty)
+    if isinstance(cell, Date | Time):
+        times, offsets = read_times(column, dates)
+        times[empty] = "NaT"
+        if isinstance(cell, Time):
+            return _Reading(pd.Series(times), empty, offsets)
+        return _Reading(pd.Series(times.astype("datetime64[D]").tolist(), dtype=object), empty)
+
+    def read(text: str) -> Any:
+        try:
+            return cell.read(text, column.header)
+        except ValueError:
+            return None
+
+    values = [
+        None if skip else read(text) for text, skip in zip(column.texts.to_pylist(), empty, strict=True)
+    ]
+    return _Reading(pd.Series(values, dtype=cell.dtype), empty)
+
+
+def _is_wrong_guess(field: Field, column: Column, reading: _Reading) -> bool:
+    """A column headed “Type” may hold anything. One that holds amounts or dates is never let go."""
+    may_drop = not (field.required or isinstance(field.cell, Number | Date | Time | Text))
+    nothing_fits = reading.failed.any() and bool(reading.values.isna().all())
+    return may_drop and nothing_fits and not is_named_after(field, column.header)
+
+
+def _fill(batch: Batch, field: Field, column: Column, reading: _Reading) -> None:
+    batch.frame[field.name] = reading.values.take(column.codes).set_axis(batch.frame.index)
+    if reading.offsets is not None:
+        batch.frame[OFFSET.format(field.name)] = reading.offsets[column.codes]
+    rows = batch.frame.index
+    batch.reject(rows[reading.failed[column.codes]], field.name, f"expected {field.cell.expected}")
+    if field.required and not field.may_be_empty:
+        batch.reject(
+            rows[reading.empty[column.codes]], field.name, f"it is empty, but {field.name} is required"
+        )
+
+
+def _keep_notes(batch: Batch, table: Table, mapping: Mapping, grid: Grid) -> None:
+    taken = {place for places in mapping.values() for place in places}
+    spare: dict[str, Column] = {}
+    for place, column in enumerate(table.columns[: table.width]):
+        if place not in taken and column.header != PROBLEM_HEADER and column.filled().any():
+            name = without_dbase_type(column.header)
+            spare[f"{name} ({place + 1})" if name in spare else name] = column
+    if not spare:
+        return
+    keeps = batch.importing.kind.keeps_notes
+    grid.notes.append(f"{'Kept as notes' if keeps else 'Not used'}: {', '.join(spare)}.")
+    if keeps:
+        rows = zip(*(column.cells().to_pylist() for column in spare.values()), strict=True)
+        batch.frame["notes"] = [
+            {name: text for name, text in zip(spare, row, strict=True) if text} for row in rows
+        ]
+
+
+def _check_points(batch: Batch) -> None:
+    field = batch.importing.kind.field("latitude")
+    if field and isinstance(field.cell, Coordinate) and any(name in batch.frame for name in COORDINATES):
+        north, east = batch.frame.reindex(columns=COORDINATES).to_numpy(float).T
+        for mask, name, message in points.faults(north, east):
+            batch.reject_where(mask, name, message)

@@ -1,0 +1,49 @@
+"""A file's format is told from its content, since names lie."""
+
+import re
+
+from waypost.errors import Refusal
+from waypost.files import limits
+from waypost.files.options import Options
+from waypost.files.reading import workbooks
+from waypost.files.reading.archives import Member
+from waypost.files.reading.delimited import read_delimited
+from waypost.files.reading.documents import read_json, read_kml
+from waypost.files.reading.encodings import to_utf8
+from waypost.files.reading.grids import Grid, Recognise
+
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+    ".json",
+    ".jsonl",
+    ".geojson",
+    ".kml",
+)
+TEXT_SUFFIXES = (".txt", ".tab", ".dat", "")
+"""In an archive, these may be tables or may be a README."""
+
+XML = re.compile(rb"\s*<(\?xml|!|kml|html|\w+:kml)", re.IGNORECASE)
+JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[\]{"\d])')
+
+
+def read_grid(member: Member, options: Options, recognise: Recognise) -> Grid:
+    if member.head.startswith(workbooks.MAGIC):
+        return workbooks.read_workbook(member.read(limits.DOCUMENT_BYTES), options.sheet, recognise)
+    start = member.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    if XML.match(start):
+        return read_kml(member.read(limits.DOCUMENT_BYTES))
+    is_json = JSON.match(start)
+    saved = member.read(limits.DOCUMENT_BYTES if is_json else limits.TABLE_BYTES)
+    content, guess = to_utf8(saved, options.encoding, options.locale)
+    if content.startswith(b"%PDF") or b"\0" in content:
+        raise Refusal("It is not a table. Waypost reads CSV, TSV, XLSX, XLS, ODS, JSON, GeoJSON and KML.")
+    grid = read_json(content) if is_json else read_delimited(content, recognise)
+    if guess:
+        grid.notes.append(f"Read the text as {guess}. If letters look wrong, name the encoding.")
+    return grid

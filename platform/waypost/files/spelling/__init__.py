@@ -1,0 +1,1 @@
+"""Numbers, dates, places and durations as people write them."""
