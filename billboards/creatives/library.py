@@ -1,5 +1,6 @@
 """Adding creatives, and changing whether they may play."""
 
+from decimal import Decimal
 from typing import Any
 from uuid import uuid4
 
@@ -44,3 +45,11 @@ def touch_faces(creative: Creative) -> None:
         Face.objects.screens().touch()
     else:
         Face.objects.filter(reservations__flight__creatives=creative).touch()
+
+
+@transaction.atomic
+def set_targeting(creative: Creative, attributes: list[str], profit: Decimal | None) -> None:
+    """Neither changes what is shown, so the approval stands."""
+    creative.attributes, creative.profit = attributes, profit
+    creative.save(update_fields=["attributes", "profit"])
+    touch_faces(creative)

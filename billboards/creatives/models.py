@@ -53,5 +53,12 @@ class Creative(models.Model):
     def is_video(self) -> bool:
         return self.content_type.startswith("video/")
 
+    @property
+    def format(self) -> str:
+        if not self.file:
+            return "No file"
+        kind = f"Video of {self.seconds:.3g} s" if self.is_video else "Still"
+        return f"{kind}, {self.width} × {self.height} px"
+
 
 auditlog.register(Creative)

@@ -1,5 +1,4 @@
 from datetime import UTC, date, datetime, time
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from auditlog.registry import auditlog
@@ -10,7 +9,9 @@ from django.db.models.functions import Coalesce
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
+from billboards.occupancy.windows import days_between
 from waypost.core.models import PERCENT
+from waypost.core.single_row import SingleRow
 
 LONGEST_DAY_HOURS = 26  # Troll station sets its clocks back by two
 
@@ -23,9 +24,7 @@ def no_plays() -> list[int]:
     return [0] * LONGEST_DAY_HOURS
 
 
-class DeliveryPolicy(models.Model):
-    """There is one row."""
-
+class DeliveryPolicy(SingleRow):
     catch_up_percent = models.PositiveSmallIntegerField(
         "catch-up cap",
         default=25,
@@ -44,17 +43,6 @@ class DeliveryPolicy(models.Model):
 
     class Meta:
         verbose_name = verbose_name_plural = "delivery settings"
-
-    def __str__(self) -> str:
-        return "Delivery settings"
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        self.pk = 1
-        super().save(*args, **kwargs)
-
-    @classmethod
-    def current(cls) -> "DeliveryPolicy":
-        return cls.objects.first() or cls()
 
 
 class Play(models.Model):
@@ -142,6 +130,9 @@ class Posting(models.Model):
 
     def __str__(self) -> str:
         return f"Posted on {self.posted_on}"
+
+    def days_up(self, first: date, last: date) -> list[date]:
+        return list(days_between(max(first, self.posted_on), min(last, self.removed_on or last)))
 
 
 auditlog.register(DeliveryPolicy)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.dispatch import Signal
@@ -23,7 +24,8 @@ def first_counted_days(flights: Sequence[Flight]) -> dict[int, date]:
     """By flight id. Earlier days are never billed, or counted as missed."""
     go_live = Installation.current().go_live or date.min
     firsts = {flight.pk: max(flight.reservation.start, go_live) for flight in flights}
-    for _, last_days in settled_elsewhere.send(Flight, flights=flights):
+    answers: list[tuple[Any, Any]] = settled_elsewhere.send(Flight, flights=flights)
+    for _, last_days in answers:
         firsts |= {pk: max(firsts[pk], last + DAY) for pk, last in last_days.items()}
     return firsts
 

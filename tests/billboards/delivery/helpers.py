@@ -4,12 +4,13 @@ from itertools import count
 from struct import pack
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 from PIL import Image
 from pypdf import PdfReader
 
 from billboards.creatives.models import Creative
 from billboards.delivery.plays import PlayReport, record_plays
-from tests.factories import day, make_contract, make_screen
+from tests.factories import day, make_contract, make_face, make_screen, make_user
 
 _numbers = count(1)
 
@@ -77,3 +78,13 @@ def video(seconds, width=160, height=90, codec=b"avc1", name="film.mp4"):
 
 def pdf_text(content):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(BytesIO(content)).pages).split())
+
+
+def poster_line(first, last, **fields):
+    return make_contract(make_face(), day(first), last if last is None else day(last), **fields).lines.get()
+
+
+def client_of(advertiser=None, **fields):
+    client = Client()
+    client.force_login(make_user(advertiser, **fields))
+    return client

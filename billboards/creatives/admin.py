@@ -1,0 +1,114 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminTextInputWidget
+
+from billboards.creatives import library
+from billboards.creatives.forms import ACCEPTED_TYPES, AttributesField
+from billboards.creatives.media import inspect
+from billboards.creatives.models import Creative
+from billboards.creatives.serving import creative_response
+from waypost.core.console import Menu, RecordAdmin, Section, page
+from waypost.errors import Refusal
+
+
+@page("creatives/<int:pk>/file", permission="billboards.view_creative")
+def creative_file(request: HttpRequest, pk: int) -> Any:
+    return creative_response(request, get_object_or_404(Creative, pk=pk))
+
+
+class CreativeForm(forms.ModelForm):
+    attributes = AttributesField(
+        required=False,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="Interests that it appeals to, with commas between them.",
+    )
+
+    def clean_profit(self) -> Any:
+        if (self.cleaned_data["profit"] or 0) < 0:
+            raise forms.ValidationError("A profit cannot be negative.")
+        return self.cleaned_data["profit"]
+
+
+class HouseContentForm(CreativeForm):
+    upload = forms.FileField(
+        label="File",
+        widget=UnfoldAdminFileFieldWidget(attrs={"accept": ACCEPTED_TYPES}),
+        help_text="House content fills spare time on screens. Advertisers' artwork goes on their contracts.",
+    )
+
+    def clean_upload(self) -> Any:
+        try:
+            self.inspected = inspect(self.cleaned_data["upload"])
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return self.cleaned_data["upload"]
+
+
+@admin.register(Creative)
+class CreativeAdmin(RecordAdmin):
+    menu = Menu(Section.PLAYOUT, "photo_library", 62)
+    list_display = ["thumbnail", "__str__", "code", "format", "kind", "status"]
+    list_display_links = ["__str__"]
+    list_filter = ["status", "is_house", "category"]
+    search_fields = ["code", "name", "category"]
+    ordering = ["-id"]
+    actions = ["withdraw", "restore"]
+    editable = ["name", "category", "attributes", "profit"]
+    fixed = ["preview", "code", "format", "is_house", "status", "review_comment"]
+
+    class Media:
+        css = {"all": ["creatives/previews.css"]}
+
+    def get_fields(self, request: HttpRequest, obj: Creative | None = None) -> Any:
+        return [*self.fixed, *self.editable] if obj else ["upload", *self.editable]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Creative | None = None) -> list[str]:
+        return self.fixed if obj else []
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+        return super().get_form(
+            request, obj, change, form=CreativeForm if obj else HouseContentForm, **options
+        )
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # reports and invoices name it; withdraw it instead
+
+    def save_model(self, request: HttpRequest, obj: Creative, form: Any, change: bool) -> None:
+        if change:
+            obj.save(update_fields=self.editable)
+            library.touch_faces(obj)
+        else:
+            obj.is_house, obj.status = True, Creative.Status.APPROVED
+            library.store_creative(obj, form.cleaned_data["upload"], form.inspected)
+
+    @admin.display(description="Picture")
+    def thumbnail(self, creative: Creative) -> str:
+        return render_to_string(
+            "billboards/creatives/staff_preview.html", {"creative": creative, "small": True}
+        )
+
+    def preview(self, creative: Creative) -> str:
+        return render_to_string("billboards/creatives/staff_preview.html", {"creative": creative})
+
+    @admin.display(description="Category", ordering="category")
+    def kind(self, creative: Creative) -> str:
+        return "House content" if creative.is_house else creative.category
+
+    @admin.action(description="Withdraw: stop playing", permissions=["change"])
+    def withdraw(self, request: HttpRequest, creatives: QuerySet[Creative]) -> None:
+        for creative in creatives:
+            library.set_status(creative, Creative.Status.WITHDRAWN)
+        self.message_user(request, f"Withdrew {len(creatives)}. Their plays stay in reports and invoices.")
+
+    @admin.action(description="Play house content again", permissions=["change"])
+    def restore(self, request: HttpRequest, creatives: QuerySet[Creative]) -> None:
+        house = list(creatives.filter(is_house=True))
+        for creative in house:
+            library.set_status(creative, Creative.Status.APPROVED)
+        self.message_user(request, f"Restored {len(house)}. Advertisers' artwork is approved under Artwork.")

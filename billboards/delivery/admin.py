@@ -1,0 +1,95 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.http import urlencode
+from unfold.paginator import InfinitePaginator
+
+from billboards.delivery import crew_pages  # noqa: F401  (registers its pages)
+from billboards.delivery.models import DailyDelivery, DeliveryPolicy, Play, Posting, SetAsidePlay, day_start
+from billboards.delivery.plays import try_again
+from billboards.delivery.promise import DAY
+from waypost.core.console import Menu, ReadOnlyAdmin, Section, render_page
+from waypost.core.single_row_admin import SingleRowAdmin
+
+
+@admin.register(DailyDelivery)
+class DailyDeliveryAdmin(ReadOnlyAdmin):
+    menu = Menu(Section.PLAYOUT, "fact_check", 70, "Plays")
+    list_display = ["day", "face", "creative", "flight", "single_plays", "seconds"]
+    list_select_related = ["face", "creative", "flight__reservation"]
+    list_filter = ["day", ("flight", admin.EmptyFieldListFilter), "creative__is_house"]
+    search_fields = ["face__code", "creative__code", "creative__name", "flight__reservation__label"]
+    ordering = ["-day", "-id"]
+
+    @admin.display(description="Plays", ordering="plays")
+    def single_plays(self, row: DailyDelivery) -> str:
+        query: dict[str, Any] = {
+            "face__id__exact": row.face_id,
+            "creative__id__exact": row.creative_id,
+            "start__gte": day_start(row.day, row.face.zone),
+            "start__lt": day_start(row.day + DAY, row.face.zone),
+        }
+        address = f"{reverse('admin:billboards_play_changelist')}?{urlencode(query)}"
+        return format_html('<a class="text-primary-600" href="{}">{}</a>', address, row.plays)
+
+
+@admin.register(Play)
+class PlayAdmin(ReadOnlyAdmin):
+    list_display = ["local_start", "face", "creative", "flight", "seconds", "source", "stored_at"]
+    list_select_related = ["face", "creative", "flight__reservation"]
+    ordering = ["-id"]
+    sortable_by = ()
+    paginator = InfinitePaginator  # counting millions of rows would take seconds
+
+    @admin.display(description="Start (the face's time)")
+    def local_start(self, play: Play) -> str:
+        return play.start.astimezone(play.face.zone).isoformat(" ", "milliseconds")
+
+
+@admin.register(SetAsidePlay)
+class SetAsidePlayAdmin(ReadOnlyAdmin):
+    menu = Menu(Section.PLAYOUT, "rule", 72, "Set-aside plays")
+    list_display = ["stored_at", "face", "creative_named", "start", "seconds", "reason"]
+    list_select_related = ["face"]
+    list_filter = ["stored_at", "source"]
+    search_fields = ["face__code", "creative_named", "reason"]
+    exclude = ["fingerprint", "report"]
+    ordering = ["-id"]
+    actions = ["judge_again", "dismiss"]
+
+    def has_settle_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("billboards.change_setasideplay")
+
+    @admin.action(description="Try again", permissions=["settle"])
+    def judge_again(self, request: HttpRequest, records: QuerySet[SetAsidePlay]) -> None:
+        self.message_user(request, f"{try_again(records)} of them now count.")
+
+    @admin.action(description="Dismiss", permissions=["settle"])
+    def dismiss(self, request: HttpRequest, records: QuerySet[SetAsidePlay]) -> None:
+        self.message_user(request, f"Dismissed {records.delete()[0]}.")
+
+
+@admin.register(Posting)
+class PostingAdmin(ReadOnlyAdmin):
+    list_display = ["flight", "flight__reservation__face", "posted_on", "removed_on", "has_photo"]
+    list_select_related = ["flight__reservation__face"]
+    search_fields = ["flight__reservation__label", "flight__reservation__face__code"]
+    ordering = ["-posted_on", "-id"]
+
+    @admin.display(description="Photo", boolean=True)
+    def has_photo(self, posting: Posting) -> bool:
+        return bool(posting.photo)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not (posting := self.get_object(request, object_id)):
+            raise Http404
+        return render_page(request, "billboards/delivery/posting.html", "Posting", posting=posting)
+
+
+@admin.register(DeliveryPolicy)
+class DeliveryPolicyAdmin(SingleRowAdmin):
+    fields = ["catch_up_percent", "warning_percent", "keep_plays_days"]

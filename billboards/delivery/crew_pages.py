@@ -1,0 +1,100 @@
+"""The posting list, on a phone or on paper."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from billboards.creatives.serving import media_response
+from billboards.delivery.models import Posting
+from billboards.delivery.postings import CrewTask, posting_list, record_posting, record_removal
+from billboards.occupancy.models import Flight
+from waypost.core.console import Menu, Section, attempt, page, render_page
+from waypost.core.models import Installation
+from waypost.core.pdf import Document, pdf_response
+from waypost.errors import Refusal
+
+DAYS_AHEAD = timedelta(days=7)
+UP, DOWN = "#0f766e", "#c2410c"
+
+
+class HorizonForm(forms.Form):
+    through = forms.DateField(label="Work due by", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+
+
+class WorkForm(forms.Form):
+    day = forms.DateField()
+    photo = forms.FileField(required=False, allow_empty_file=True)
+
+
+@page(
+    "postings/",
+    permission="billboards.view_posting",
+    menu=Menu(Section.PLAYOUT, "format_paint", 64, "Posting list"),
+)
+def postings(request: HttpRequest) -> Any:
+    today = Installation.current().today()
+    form = HorizonForm({"through": request.GET.get("through", today + DAYS_AHEAD)})
+    through = form.cleaned_data["through"] if form.is_valid() else today
+    tasks = posting_list(through)
+    if "pdf" in request.GET:
+        return pdf_response(_sheet(tasks, through), f"posting-list-{through}")
+    markers = [
+        {
+            "latitude": task.face.latitude,
+            "longitude": task.face.longitude,
+            "title": str(task.face),
+            "text": f"{_verb(task)} {task.flight}, {task.due}",
+            "colour": UP if task.goes_up else DOWN,
+        }
+        for task in tasks
+        if task.face.latitude is not None and task.face.longitude is not None
+    ]
+    unproved = Posting.objects.filter(photo="", removed_on=None).select_related("flight__reservation__face")
+    context = {"form": form, "tasks": tasks, "markers": markers, "unproved": unproved, "today": today}
+    return render_page(request, "billboards/delivery/postings.html", "Posting list", **context)
+
+
+@page("postings/<int:flight_id>/", permission="billboards.change_posting")
+@require_POST
+def record_crew_work(request: HttpRequest, flight_id: int) -> HttpResponse:
+    flight, form = get_object_or_404(Flight, pk=flight_id), WorkForm(request.POST, request.FILES)
+
+    def record() -> None:
+        if not form.is_valid():
+            raise Refusal("Give the day on which the work was done.")
+        if "down" in request.POST:
+            record_removal(flight, form.cleaned_data["day"])
+        else:
+            record_posting(flight, form.cleaned_data["day"], form.cleaned_data["photo"])
+
+    attempt(request, record, f"Recorded for {flight.reservation.face.code}.")
+    return redirect("admin:postings")
+
+
+@page("postings/<int:pk>/photo", permission="billboards.view_posting")
+def posting_photo(request: HttpRequest, pk: int) -> Any:
+    return media_response(request, get_object_or_404(Posting, pk=pk).photo)
+
+
+def _verb(task: CrewTask) -> str:
+    return "Put up" if task.goes_up else "Take down"
+
+
+def _sheet(tasks: list[CrewTask], through: date) -> bytes:
+    document = Document(f"Posting list to {through}")
+    rows = [
+        (
+            task.due,
+            _verb(task),
+            "\n".join(filter(None, [str(task.face), task.face.area, task.face.facing, task.face.size])),
+            "\n".join([str(task.flight), *map(str, task.artwork)]),
+            "",
+        )
+        for task in tasks
+    ]
+    document.table(["Due", "Work", "Where", "Poster", "Done on"], rows, widths=[2, 2, 4, 5, 2])
+    return document.render()
