@@ -1,0 +1,67 @@
+"""Rank all trips, then learn from one click: Waypost beside Vowpal Wabbit, on the same simulated clicks."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from waypost.learning.trips.default import DefaultRanker
+from waypost.learning.trips.features import Features
+from waypost.learning.trips.model import TripModel
+from waypost.learning.trips.signals import Context, Lesson, Signal, best, lessons
+from waypost.learning.trips.simulation import browse, draw_travellers
+
+CLICKS = 5000
+
+
+def speed(features: Features) -> dict[str, float]:
+    random = np.random.default_rng(0)
+    travellers = draw_travellers(features, 1000, random)
+    log = [
+        (page.traveller, Signal(trip, page.time, int(travellers.groups[page.traveller]), shown))
+        for page in browse(DefaultRanker(features), travellers, CLICKS, random)
+        for shown, clicked in zip(page.lists, page.clicked, strict=True)
+        for trip in clicked
+    ]
+    clicks = list(lessons(log[:CLICKS]))
+    own, peer = _waypost(features, clicks), _vowpal_wabbit(features, clicks)
+    return {
+        "speed_vs_peer": peer / own,
+        "microseconds_a_click": own / len(clicks) * 1e6,
+        "peer_microseconds_a_click": peer / len(clicks) * 1e6,
+    }
+
+
+def _waypost(features: Features, clicks: Sequence[Lesson]) -> float:
+    model = TripModel(features, "default")
+    start = time.process_time()
+    for place, (signal, history) in enumerate(clicks):
+        best(model.scores(Context(history, signal.group, signal.time, place)).box, 5)
+        model.learn([(signal, history)])
+    return time.process_time() - start
+
+
+def _vowpal_wabbit(features: Features, clicks: Sequence[Lesson]) -> float:
+    """Label-dependent features, with the visitor's group, last click and last ten crossed with each trip's.
+
+    It ranks every trip, and learns from the list that was shown. Its text is written before the clock starts.
+    """
+    from vowpalwabbit import Workspace
+
+    trips = ["|t " + " ".join(f"c{column}" for column in columns) for columns in features.columns]
+    examples = []
+    for signal, history in clicks:
+        recent = " ".join(f"r{each.trip}" for each in history[-10:])
+        shared = f"shared |v g{signal.group} l{history[-1].trip if history else 'none'} {recent}"
+        examples.append(
+            (
+                [shared, *(f"{trip + 1} {text}" for trip, text in enumerate(trips))],
+                [shared, *(f"{trip + 1}:{int(trip != signal.trip)} {trips[trip]}" for trip in signal.shown)],
+            )
+        )
+    workspace = Workspace("--csoaa_ldf mc --csoaa_rank -q vt --loss_function logistic --quiet")
+    start = time.process_time()
+    for candidates, lesson in examples:
+        workspace.predict(candidates)
+        workspace.learn(lesson)
+    return time.process_time() - start

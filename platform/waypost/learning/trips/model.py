@@ -1,0 +1,50 @@
+"""Everything that the site has learned, and how it is stored."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from waypost.learning.trips.default import DefaultRanker
+from waypost.learning.trips.features import Features
+from waypost.learning.trips.paper import PaperRanker
+from waypost.learning.trips.signals import Context, Lesson, Scores
+
+
+class TripModel:
+    """The default form's counts are kept under any variant: popularity and similar trips come from them."""
+
+    def __init__(self, features: Features, variant: str) -> None:
+        self.features, self.variant = features, variant
+        self.default = DefaultRanker(features)
+        self.paper = PaperRanker(features) if variant == "paper" else None
+        self._forms: list[DefaultRanker | PaperRanker] = [*filter(None, (self.default, self.paper))]
+
+    @property
+    def popularity(self) -> np.ndarray:
+        return self.default.clicks[0, : self.features.trip_count]
+
+    @property
+    def appeal(self) -> np.ndarray:
+        """Everyone's Q for each trip: its clicks over those that its places in lists would lead one to expect."""
+        prior = self.default.settings.prior_clicks[0]
+        return (self.popularity + prior) / (self.default.exposure[0, : self.features.trip_count] + prior)
+
+    def scores(self, context: Context) -> Scores:
+        return self.popular() if self.variant == "popularity" else self._forms[-1].scores(context)
+
+    def popular(self) -> Scores:
+        return Scores(self.popularity.copy(), self.popularity.copy())
+
+    def learn(self, lessons: Iterable[Lesson]) -> None:
+        for signal, history in lessons:
+            for form in self._forms:
+                form.learn(signal, history)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: array for form in self._forms for name, array in form.arrays().items()}
+
+    def restore(self, arrays: dict[str, np.ndarray], labels: Sequence[str]) -> None:
+        """Take up a stored state. Trips and values that are new since then start from nothing."""
+        places = self.features.places_of(labels)
+        for form in self._forms:
+            form.restore(arrays, places)

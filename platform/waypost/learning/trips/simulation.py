@@ -1,0 +1,70 @@
+"""Simulated travellers with tastes, who look at the top of a list more than its end."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from waypost.learning.trips.features import CATEGORY, DESTINATION, DURATION, LOWEST_PRICE, Features
+from waypost.learning.trips.signals import AGE_BANDS, GENDERS, Context, Ranker, Signal, best
+
+ATTENTION_DECAY = 0.7
+TASTE_STRENGTH = {CATEGORY: 1.1, DESTINATION: 0.6, LOWEST_PRICE: 0.4, DURATION: 0.4}
+"""The spread, in log odds, of how much travellers like each value of a feature."""
+DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Travellers:
+    groups: np.ndarray
+    """(travellers,)"""
+    interest: np.ndarray
+    """(travellers, trips): the chance of a click on a trip that is looked at."""
+
+
+class PageView(NamedTuple):
+    traveller: int
+    time: float
+    lists: tuple[list[int], list[int]]
+    """The main list and the box."""
+    clicked: tuple[list[int], list[int]]
+
+
+def draw_travellers(features: Features, count: int, random: np.random.Generator) -> Travellers:
+    """A taste is partly the traveller's own and partly their age's and gender's. Some trips please all."""
+    ages, genders = random.integers(1, len(AGE_BANDS), count), random.integers(1, 3, count)
+    log_odds = np.tile(random.normal(-1.5, 0.4, features.trip_count), (count, 1))
+    for block, strength in TASTE_STRENGTH.items():
+        size = features.block_sizes[block]
+        tastes = (
+            0.85 * random.normal(size=(count, size))
+            + 0.45 * random.normal(size=(len(AGE_BANDS), size))[ages]
+            + 0.25 * random.normal(size=(len(GENDERS), size))[genders]
+        )
+        log_odds += strength * tastes[:, features.columns[:, block] - features.block_starts[block]]
+    return Travellers(ages * len(GENDERS) + genders, 1 / (1 + np.exp(-log_odds)))
+
+
+def browse(
+    ranker: Ranker, travellers: Travellers, page_count: int, random: np.random.Generator, days: float = 60
+) -> Iterator[PageView]:
+    """Serve pages to travellers drawn at random, and let the ranker learn from their clicks."""
+    histories: dict[int, list[Signal]] = defaultdict(list)
+    attention = np.arange(1, 11) ** -ATTENTION_DECAY
+    for page, traveller in enumerate(random.integers(len(travellers.groups), size=page_count).tolist()):
+        history, group, time = histories[traveller], int(travellers.groups[traveller]), page / page_count * days * DAY
+        scores = ranker.scores(Context(history, group, time, page))
+        scores.box.put([each.trip for each in history], -np.inf)
+        lists = best(scores.main, 10).tolist(), best(scores.box, 5).tolist()
+        clicked: tuple[list[int], list[int]] = [], []
+        for shown, chosen in zip(lists, clicked, strict=True):
+            chances = attention[: len(shown)] * travellers.interest[traveller, shown]
+            for position in np.flatnonzero(random.random(len(shown)) < chances):
+                if all(each.trip != shown[position] for each in history):
+                    signal = Signal(shown[position], time, group, shown)
+                    ranker.learn(signal, history)
+                    history.append(signal)
+                    chosen.append(signal.trip)
+        yield PageView(traveller, time, lists, clicked)
