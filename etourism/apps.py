@@ -1,6 +1,11 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
 class TourismConfig(AppConfig):
     name = "etourism"
     verbose_name = "Trips"
+
+    def ready(self) -> None:
+        import_module("etourism.visitors.identity")  # it listens for sign-ins

@@ -1,8 +1,16 @@
+from decimal import Decimal
+
 from auditlog.registry import auditlog
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Upper
+from django.urls import reverse
+from django.utils.text import slugify
 
 from waypost.core.money import money_field
+
+USUAL_PARTY = 2
+"""Prices compare by what each of so many travellers pays."""
 
 
 class Trip(models.Model):
@@ -42,6 +50,41 @@ class Trip(models.Model):
     def __str__(self) -> str:
         return self.name or f"{self.category} {self.code}".strip()
 
+    def get_absolute_url(self) -> str:
+        return reverse("trips:trip", args=[self.pk, slugify(str(self))[:60] or "trip"])
+
+    @property
+    def place(self) -> str:
+        return ", ".join(dict.fromkeys(filter(None, (self.city, self.country))))
+
+    @property
+    def from_price(self) -> Decimal | None:
+        return self.price_max if self.price_min is None else self.price_min
+
+    def party_price(self, price: Decimal, party_size: int) -> Decimal:
+        """What a party pays at one of this trip's prices. A large party may need several groups."""
+        if self.price_per == self.PricePer.PERSON:
+            return price * party_size
+        return price * -(-party_size // (self.group_size or party_size))
+
+    def price_each(self, price: Decimal | None) -> Decimal | None:
+        return None if price is None else self.party_price(price, USUAL_PARTY) / USUAL_PARTY
+
+
+class TripPhoto(models.Model):
+    """A further photo for a trip's gallery."""
+
+    trip = models.ForeignKey(Trip, models.CASCADE, related_name="photos")
+    image = models.ImageField(upload_to="trips/")
+    caption = models.CharField(max_length=200, blank=True, help_text="Also read aloud by screen readers.")
+    order = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["order", "id"]
+
+    def __str__(self) -> str:
+        return self.caption or f"Photo {self.pk}"
+
 
 class Departure(models.Model):
     trip = models.ForeignKey(Trip, models.CASCADE, related_name="departures")
@@ -57,5 +100,36 @@ class Departure(models.Model):
         return f"{self.trip}, {self.date}"
 
 
+class SiteSettings(models.Model):
+    """There is one row, or none while the defaults serve."""
+
+    headline = models.CharField(
+        max_length=80, blank=True, help_text="Above the search. Empty gives the usual one."
+    )
+    answer_days = models.PositiveSmallIntegerField(
+        "days to answer a request",
+        default=3,
+        validators=[MinValueValidator(1), MaxValueValidator(60)],
+        help_text="A request holds its seats this long, then expires.",
+    )
+    control_percent = models.PositiveSmallIntegerField(
+        "control group, %",
+        default=5,
+        validators=[MaxValueValidator(50)],
+        help_text="Of visitors who agree to be remembered, this share sees plain popularity. 0 ends the trial.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "trip site settings"
+
+    def __str__(self) -> str:
+        return "Trip site settings"
+
+    @classmethod
+    def current(cls) -> "SiteSettings":
+        return cls.objects.first() or cls()
+
+
+auditlog.register(SiteSettings)
 auditlog.register(Trip, exclude_fields=["changed_at"])
 auditlog.register(Departure)

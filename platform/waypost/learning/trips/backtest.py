@@ -114,4 +114,8 @@ def _figures(ranks: np.ndarray) -> dict[str, float]:
 def _paper_measures(hits: np.ndarray, size: int) -> dict[str, float]:
     """Precision is recommended-and-clicked over recommended, and recall the same over clicked."""
     precision, recall = float(hits.mean()) / size, float(hits.mean())
-    return {"precision": precision, "recall": recall, "f1": 2 * precision * recall / (precision + recall or 1)}
+    return {
+        "precision": precision,
+        "recall": recall,
+        "f1": 2 * precision * recall / (precision + recall or 1),
+    }

@@ -56,7 +56,7 @@ class Settings:
 class DefaultRanker:
     """`clicks` and `exposure` are (1 + groups, columns), everyone's first; `weights` is (3, 7, 6)."""
 
-    def __init__(self, features: Features, settings: Settings = Settings()) -> None:  # noqa: B008
+    def __init__(self, features: Features, settings: Settings = Settings()) -> None:
         self.features, self.settings = features, settings
         trip_count = features.trip_count
         self.clicks = np.zeros((1 + len(GROUPS), len(features.labels)))
@@ -122,7 +122,9 @@ class DefaultRanker:
         moment = FIRST_CLICK
         if liked := [each for each in history if each.reward > 0]:
             last = liked[-1].trip
-            moment = SAME_VISIT if context.time - liked[-1].time < self.settings.visit_seconds else LATER_VISIT
+            moment = (
+                SAME_VISIT if context.time - liked[-1].time < self.settings.visit_seconds else LATER_VISIT
+            )
             trips = [each.trip for each in liked]
             fading = self._fading[-len(liked) :]
             rewards = fading * [each.reward for each in liked]
@@ -136,7 +138,9 @@ class DefaultRanker:
             np.multiply(totals, self.clicks[0] + self._prior_share, out=expected[OWN:])
             expected[AFTER_LAST:, trip_count:] = 0
             table[LIKE_LAST][features.columns[last]] = 1
-            table[NEAR_LAST, :trip_count] = -0.5 * np.log(1 + NEAREST - features.points @ features.points[last])
+            table[NEAR_LAST, :trip_count] = -0.5 * np.log(
+                1 + NEAREST - features.points @ features.points[last]
+            )
         if len(liked) < len(history):
             disliked = [each.trip for each in history if each.reward < 0]
             expected[OWN] += features.by_column(np.ones(len(disliked)), disliked)

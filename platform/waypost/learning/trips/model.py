@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from waypost.learning.trips.default import DefaultRanker
+from waypost.learning.trips.default import GROUP, LIKE_LAST, NEAR_LAST, WITH_RECENT, DefaultRanker
 from waypost.learning.trips.features import Features
 from waypost.learning.trips.paper import PaperRanker
-from waypost.learning.trips.signals import Context, Lesson, Scores
+from waypost.learning.trips.signals import GROUPS, Context, Lesson, Scores, Signal
+
+LIKENESS_OF_VALUES = np.array([0, 0.4, 2.0, 0.3, 0.2, 0.8])
 
 
 class TripModel:
@@ -34,6 +36,18 @@ class TripModel:
 
     def popular(self) -> Scores:
         return Scores(self.popularity.copy(), self.popularity.copy())
+
+    def group_q(self) -> np.ndarray:
+        """(groups, columns)"""
+        if self.paper:
+            return self.paper.group_q
+        return np.exp([self.default.log_q(Context([], group, 0))[1][GROUP] for group in range(len(GROUPS))])
+
+    def likeness(self, trip: int) -> np.ndarray:
+        """How like each trip is to this one: in its features, its place, and who looks at it."""
+        _, table = self.default.log_q(Context([Signal(trip, 0)], 0, 0))
+        shared_values = table[LIKE_LAST][self.features.columns] @ LIKENESS_OF_VALUES
+        return shared_values + 0.5 * (table[WITH_RECENT] + table[NEAR_LAST])[: self.features.trip_count]
 
     def learn(self, lessons: Iterable[Lesson]) -> None:
         for signal, history in lessons:

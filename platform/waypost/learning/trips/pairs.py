@@ -42,7 +42,9 @@ class PairCounts:
     def to_array(self) -> np.ndarray:
         """(3, pairs) int32: row, trip, and the bits of the float32 count."""
         rows = np.arange(len(self.trips), dtype=np.intc).repeat([*map(len, self.trips)])
-        return np.stack([rows, *(np.frombuffer(b"".join(part), np.intc) for part in (self.trips, self.counts))])
+        return np.stack(
+            [rows, *(np.frombuffer(b"".join(part), np.intc) for part in (self.trips, self.counts))]
+        )
 
     @classmethod
     def from_array(cls, stored: np.ndarray, places: np.ndarray, row_count: int) -> "PairCounts":

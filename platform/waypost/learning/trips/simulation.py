@@ -1,12 +1,13 @@
 """Simulated travellers with tastes, who look at the top of a list more than its end."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from waypost.learning.trips.baselines import Popularity
 from waypost.learning.trips.features import CATEGORY, DESTINATION, DURATION, LOWEST_PRICE, Features
 from waypost.learning.trips.signals import AGE_BANDS, GENDERS, Context, Ranker, Signal, best
 
@@ -48,23 +49,38 @@ def draw_travellers(features: Features, count: int, random: np.random.Generator)
 
 
 def browse(
-    ranker: Ranker, travellers: Travellers, page_count: int, random: np.random.Generator, days: float = 60
+    ranker: Ranker,
+    travellers: Travellers,
+    page_count: int,
+    random: np.random.Generator,
+    days: float = 60,
+    controls: Container[int] = (),
 ) -> Iterator[PageView]:
-    """Serve pages to travellers drawn at random, and let the ranker learn from their clicks."""
+    """Serve pages to travellers drawn at random, and let the ranker learn from their clicks.
+
+    The travellers in `controls` see plain popularity.
+    """
+    popularity = Popularity(travellers.interest.shape[1])
     histories: dict[int, list[Signal]] = defaultdict(list)
     attention = np.arange(1, 11) ** -ATTENTION_DECAY
     for page, traveller in enumerate(random.integers(len(travellers.groups), size=page_count).tolist()):
-        history, group, time = histories[traveller], int(travellers.groups[traveller]), page / page_count * days * DAY
-        scores = ranker.scores(Context(history, group, time, page))
+        history, group, time = (
+            histories[traveller],
+            int(travellers.groups[traveller]),
+            page / page_count * days * DAY,
+        )
+        scores = (popularity if traveller in controls else ranker).scores(Context(history, group, time, page))
         scores.box.put([each.trip for each in history], -np.inf)
         lists = best(scores.main, 10).tolist(), best(scores.box, 5).tolist()
         clicked: tuple[list[int], list[int]] = [], []
-        for shown, chosen in zip(lists, clicked, strict=True):
+        # The box stands above the main list, so a trip that is in both is met there first.
+        for shown, chosen in zip(lists[::-1], clicked[::-1], strict=True):
             chances = attention[: len(shown)] * travellers.interest[traveller, shown]
             for position in np.flatnonzero(random.random(len(shown)) < chances):
                 if all(each.trip != shown[position] for each in history):
                     signal = Signal(shown[position], time, group, shown)
                     ranker.learn(signal, history)
+                    popularity.learn(signal, history)
                     history.append(signal)
                     chosen.append(signal.trip)
         yield PageView(traveller, time, lists, clicked)

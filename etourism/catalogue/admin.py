@@ -1,0 +1,190 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from unfold.admin import TabularInline
+
+from etourism.catalogue.models import Departure, SiteSettings, Trip, TripPhoto
+from etourism.catalogue.pictures import picture_address
+from etourism.catalogue.wording import duration_text, price_text
+from etourism.enquiries.requesting import check_departure_change, seats_taken
+from waypost.core.console import Menu, RecordAdmin, Section
+from waypost.errors import Refusal
+
+LARGEST_PHOTO = 15 * 2**20
+
+
+class CheckedForm(forms.ModelForm[Any]):
+    """Shared by a trip and its parts."""
+
+    def clean(self) -> dict[str, Any]:
+        for name in self.changed_data:
+            value = self.cleaned_data.get(name)
+            if name.startswith("price") and name != "price_per" and value and value < 0:
+                self.add_error(name, "A price cannot be negative.")
+            if name in ("photo", "image") and value and value.size > LARGEST_PHOTO:
+                self.add_error(name, "A photo may be 15 MB at most.")
+        return self.cleaned_data
+
+
+class TripForm(CheckedForm):
+    def clean(self) -> dict[str, Any]:
+        fields = super().clean()
+        lowest, highest = fields.get("price_min"), fields.get("price_max")
+        if lowest is not None and highest is not None and highest < lowest:
+            self.add_error("price_max", "This is below the lowest price.")
+        for name, limit in (("latitude", 90), ("longitude", 180)):
+            if abs(fields.get(name) or 0) > limit:
+                self.add_error(name, f"A {name} is between -{limit} and {limit}.")
+        if (duration := fields.get("duration")) and duration.total_seconds() < 600:
+            self.add_error(
+                "duration", "That is under ten minutes. Write “3 days”, or “6:00:00” for six hours."
+            )
+        return fields
+
+
+class DepartureForm(CheckedForm):
+    def clean(self) -> dict[str, Any]:
+        fields = super().clean()
+        if self.instance.pk and not self.errors and self.has_changed():
+            try:
+                check_departure_change(self.instance, fields["date"], fields["seats"])
+            except Refusal as refusal:
+                raise forms.ValidationError(str(refusal)) from refusal
+        return fields
+
+
+class DepartureInline(TabularInline):
+    model = Departure
+    form = DepartureForm
+    fields = ["date", "seats", "price", "taken"]
+    readonly_fields = ["taken"]
+    extra = 0
+    hide_title = True
+
+    @admin.display(description="Confirmed or held")
+    def taken(self, departure: Departure) -> int:
+        return seats_taken(departure) if departure.pk else 0
+
+
+class PhotoInline(TabularInline):
+    model = TripPhoto
+    form = CheckedForm
+    verbose_name_plural = "More photos"
+    extra = 0
+    hide_title = True
+
+
+@admin.register(Trip)
+class TripAdmin(RecordAdmin):
+    menu = Menu(Section.TRIPS, "travel_explore", 10)
+    form = TripForm
+    inlines = [DepartureInline, PhotoInline]
+    list_display = ["title", "code", "category", "place", "length", "from_price", "is_featured", "is_hidden"]
+    list_filter = ["is_featured", "is_hidden", "category", "country"]
+    search_fields = ["code", "name", "city", "country", "category"]
+    ordering = ["name", "pk"]
+    actions = ["feature", "stop_featuring", "hide", "show"]
+    readonly_fields = ["picture"]
+    fieldsets = [
+        (None, {"fields": [("name", "code"), ("category", "duration"), ("is_featured", "is_hidden")]}),
+        ("Price", {"fields": [("price_min", "price_max"), ("price_per", "group_size")]}),
+        ("Place", {"fields": [("city", "country"), ("latitude", "longitude")]}),
+        ("Page", {"fields": ["description", "itinerary", ("photo", "picture")]}),
+    ]
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        help_texts = {
+            "duration": "Like “3 days”, or “6:00:00” for six hours.",
+            "is_featured": "Goes first in the main list, and says so.",
+            "photo": "Without one, a landscape is drawn from the name and category.",
+        }
+        return super().get_form(request, *args, help_texts=help_texts, **kwargs)
+
+    @admin.display(description="Trip", ordering="name")
+    def title(self, trip: Trip) -> str:
+        thumbnail = (
+            '<img src="{}" alt="" loading="lazy" style="width: 55px; height: 40px; border-radius: 6px">'
+        )
+        row = f'<span style="display: flex; align-items: center; gap: 0.75rem">{thumbnail}{{}}</span>'
+        return format_html(row, picture_address(trip, "card"), trip)
+
+    @admin.display(description="Shown now")
+    def picture(self, trip: Trip) -> str:
+        return (
+            format_html('<img src="{}" alt="" width="220">', picture_address(trip, "card")) if trip.pk else ""
+        )
+
+    @admin.display(ordering="duration")
+    def length(self, trip: Trip) -> str:
+        return duration_text(trip.duration)
+
+    @admin.display(description="From", ordering="price_min")
+    def from_price(self, trip: Trip) -> str:
+        return (
+            "On request" if trip.from_price is None else f"{price_text(trip.from_price)} a {trip.price_per}"
+        )
+
+    @admin.action(description="Feature", permissions=["change"])
+    def feature(self, request: HttpRequest, trips: QuerySet[Trip]) -> None:
+        self._set(request, trips, "is_featured", True)
+
+    @admin.action(description="Stop featuring", permissions=["change"])
+    def stop_featuring(self, request: HttpRequest, trips: QuerySet[Trip]) -> None:
+        self._set(request, trips, "is_featured", False)
+
+    @admin.action(description="Hide from the site", permissions=["change"])
+    def hide(self, request: HttpRequest, trips: QuerySet[Trip]) -> None:
+        self._set(request, trips, "is_hidden", True)
+
+    @admin.action(description="Show on the site", permissions=["change"])
+    def show(self, request: HttpRequest, trips: QuerySet[Trip]) -> None:
+        self._set(request, trips, "is_hidden", False)
+
+    def _set(self, request: HttpRequest, trips: QuerySet[Trip], field: str, value: bool) -> None:
+        """One at a time, so that each change is in the trip's history."""
+        changing = list(trips.exclude(**{field: value}))
+        for trip in changing:
+            setattr(trip, field, value)
+            trip.save(update_fields=[field, "changed_at"])
+        self.message_user(request, f"Trips changed: {len(changing)}.")
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Nobody may delete a click by itself, but a trip takes its own with it."""
+        listed, counts, _, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected
+
+
+@admin.register(Departure)
+class DepartureAdmin(RecordAdmin):
+    form = DepartureForm
+    list_display = ["date", "trip", "seats", "price"]
+    list_select_related = ["trip"]
+    search_fields = ["trip__name", "trip__code"]
+    autocomplete_fields = ["trip"]
+    date_hierarchy = "date"
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Departure | None = None) -> list[str]:
+        return ["trip"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Departure, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        obj.trip.save(update_fields=["changed_at"])  # so that the month filter is counted again
+
+
+@admin.register(SiteSettings)
+class SiteSettingsAdmin(RecordAdmin):
+    menu = Menu(Section.TRIPS, "tune", 90, "Site settings")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:etourism_sitesettings_change", SiteSettings.objects.get_or_create(pk=1)[0].pk)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

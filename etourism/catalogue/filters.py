@@ -1,0 +1,168 @@
+"""A search with its filters: which trips it finds, and how many each further choice would."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import numpy as np
+from django.http import QueryDict
+from django.utils.formats import date_format
+from django.utils.translation import get_language, gettext, gettext_lazy
+
+from etourism.catalogue.snapshot import Catalogue
+from etourism.catalogue.wording import price_text
+
+LONGEST_TEXT, MOST_CHOICES = 100, 20
+FACETS = {
+    "destination": gettext_lazy("Destination"),
+    "category": gettext_lazy("Category"),
+    "duration": gettext_lazy("Duration"),
+    "price": gettext_lazy("Price a person"),
+    "month": gettext_lazy("Month"),
+}
+SORTS = {
+    "": gettext_lazy("Recommended"),
+    "popular": gettext_lazy("Most popular"),
+    "price": gettext_lazy("Lowest price"),
+    "-price": gettext_lazy("Highest price"),
+    "duration": gettext_lazy("Shortest"),
+    "-duration": gettext_lazy("Longest"),
+}
+DURATIONS = {
+    "hours": (0, 4, gettext_lazy("Up to 4 hours")),
+    "day": (4, 24, gettext_lazy("4 hours to a day")),
+    "2-3-days": (24, 72, gettext_lazy("2 to 3 days")),
+    "4-7-days": (72, 168, gettext_lazy("4 to 7 days")),
+    "longer": (168, np.inf, gettext_lazy("Over a week")),
+}
+
+
+@dataclass(frozen=True)
+class Search:
+    text: str = ""
+    choices: tuple[tuple[str, str], ...] = ()
+    """Sorted (facet, value) pairs. A trip must match one value of each facet that has any."""
+    sort: str = ""
+
+    @classmethod
+    def from_query(cls, query: QueryDict) -> "Search":
+        choices = {(facet, value[:100]) for facet in FACETS for value in query.getlist(facet) if value}
+        text, sort = " ".join(query.get("q", "").replace("\0", " ").split()), query.get("sort", "")
+        return cls(text[:LONGEST_TEXT], tuple(sorted(choices))[:MOST_CHOICES], sort if sort in SORTS else "")
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.text or self.choices)
+
+    def address(self, page: int = 1) -> str:
+        pairs = [("q", self.text), *self.choices, ("sort", self.sort), ("page", page > 1 and page)]
+        return f"/?{urlencode([pair for pair in pairs if pair[1]])}".rstrip("?")
+
+    def toggled(self, facet: str, value: str) -> "Search":
+        return replace(self, choices=tuple(sorted(set(self.choices) ^ {(facet, value)})))
+
+
+class Option(NamedTuple):
+    label: str
+    places: np.ndarray
+
+
+class Choice(NamedTuple):
+    label: str
+    trip_count: int
+    is_chosen: bool
+    address: str
+
+
+def find(catalogue: Catalogue, search: Search) -> np.ndarray:
+    """Each trip's relevance; 0 where it is hidden, does not match or is filtered out."""
+    return _narrowed(catalogue, search, _relevance(catalogue, search.text))
+
+
+def choices_by_facet(catalogue: Catalogue, search: Search) -> dict[str, list[Choice]]:
+    """Each count allows for the text and the other facets. Choices that would find nothing are left out."""
+    relevance, facets = _relevance(catalogue, search.text), {}
+    for facet, options in _options(catalogue, get_language()).items():
+        found = _narrowed(catalogue, search, relevance, but=facet)
+        chosen = {value: _option(catalogue, facet, value) for name, value in search.choices if name == facet}
+        facets[facet] = [
+            Choice(option.label, count, value in chosen, search.toggled(facet, value).address())
+            for value, option in (options | chosen).items()
+            if (count := int(np.count_nonzero(found[option.places]))) or value in chosen
+        ]
+    return facets
+
+
+def _relevance(catalogue: Catalogue, text: str) -> np.ndarray:
+    return catalogue.visible * catalogue.search_index.relevance(text) if text else catalogue.visible
+
+
+def _narrowed(catalogue: Catalogue, search: Search, relevance: np.ndarray, but: str = "") -> np.ndarray:
+    allowed: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(relevance), dtype=bool))
+    for facet, value in search.choices:
+        if facet != but:
+            allowed[facet][_option(catalogue, facet, value).places] = True
+    for mask in allowed.values():
+        relevance = relevance * mask
+    return relevance
+
+
+def _option(catalogue: Catalogue, facet: str, value: str) -> Option:
+    # The price bands move with the catalogue, and a shared address must outlast them.
+    if facet == "price" and (band := re.fullmatch(r"([0-9]{1,12})-([0-9]{0,12})", value)):
+        return _price_band(catalogue, int(band[1]), int(band[2]) if band[2] else None)
+    return _options(catalogue, get_language())[facet].get(value, Option(value, np.array([], dtype=int)))
+
+
+@lru_cache(maxsize=2)
+def _options(catalogue: Catalogue, language: str) -> dict[str, dict[str, Option]]:
+    countries, hours = [trip.country for trip in catalogue.trips], catalogue.hours
+    return {
+        "destination": _named(
+            countries if len(set(countries)) > 1 else [trip.city for trip in catalogue.trips]
+        ),
+        "category": _named([trip.category for trip in catalogue.trips]),
+        "duration": {
+            value: Option(str(label), np.flatnonzero((hours > over) & (hours <= up_to)))
+            for value, (over, up_to, label) in DURATIONS.items()
+        },
+        "price": {
+            f"{low}-{high or ''}": _price_band(catalogue, low, high)
+            for low, high in pairwise([0, *_price_edges(catalogue.prices), None])
+            if low is not None and (low or high)
+        },
+        "month": {
+            f"{month:%Y-%m}": Option(date_format(month, "YEAR_MONTH_FORMAT"), np.array(places, dtype=int))
+            for month, places in sorted(catalogue.places_by_month.items())
+        },
+    }
+
+
+def _named(names: list[str]) -> dict[str, Option]:
+    places = defaultdict(list)
+    for place, name in enumerate(names):
+        places[name].append(place)
+    return {name: Option(name, np.array(places[name])) for name in sorted(places, key=str.casefold) if name}
+
+
+def _price_edges(prices: np.ndarray) -> list[int]:
+    """Round numbers that cut the catalogue into about five."""
+    known = prices[prices >= 1]
+    return (
+        sorted({int(float(f"{edge:.1g}")) for edge in np.quantile(known, [0.2, 0.4, 0.6, 0.8])})
+        if known.size
+        else []
+    )
+
+
+def _price_band(catalogue: Catalogue, low: int, high: int | None) -> Option:
+    amounts = {"low": price_text(Decimal(low)), "high": price_text(Decimal(high or 0))}
+    if high is None:
+        return Option(gettext("%(low)s and up") % amounts, np.flatnonzero(catalogue.prices >= low))
+    label = gettext("%(low)s to %(high)s") if low else gettext("Under %(high)s")
+    return Option(label % amounts, np.flatnonzero((catalogue.prices >= low) & (catalogue.prices < high)))

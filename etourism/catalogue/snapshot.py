@@ -1,0 +1,103 @@
+"""The whole catalogue in memory, so that a page filters and ranks without asking the database."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+from django.core.cache import caches
+from django.db.models import Count, Max
+from django.db.models.signals import post_delete, post_save
+
+from etourism.catalogue.models import Departure, SiteSettings, Trip
+from etourism.catalogue.search import SearchIndex
+from waypost.core.models import Installation
+from waypost.learning.trips.features import Features, TripFacts
+
+MARK = "trips:catalogue"
+
+
+def digest(*parts: object) -> str:
+    return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+
+
+class Catalogue:
+    """Arrays have an entry for each trip, at its place in `trips`.
+
+    Hidden trips keep their place, so that what was learned about them lasts.
+    """
+
+    def __init__(self, mark: str, today: date) -> None:
+        self.mark, self.today = mark, today
+        self.trips = list(Trip.objects.defer("itinerary", "notes").order_by("pk"))
+        self.place_of = {trip.pk: place for place, trip in enumerate(self.trips)}
+        self.visible = np.array([not trip.is_hidden for trip in self.trips], dtype=bool)
+        self.featured = np.flatnonzero([trip.is_featured for trip in self.trips])
+        self.headline = SiteSettings.current().headline
+        self.facts = [_facts(trip) for trip in self.trips]
+        self.features = Features(self.facts)
+        self.hours = np.array([facts.hours for facts in self.facts])
+        self.prices = np.array([facts.lowest_price for facts in self.facts])
+
+    def places(self, trip_ids: Iterable[int]) -> list[int]:
+        return [self.place_of[trip_id] for trip_id in trip_ids if trip_id in self.place_of]
+
+    def visible_trips(self, trip_ids: Iterable[int]) -> list[Trip]:
+        return [self.trips[place] for place in self.places(trip_ids) if self.visible[place]]
+
+    @cached_property
+    def search_index(self) -> SearchIndex:
+        return SearchIndex(
+            [(f"{trip} {trip.category} {trip.city} {trip.country}", trip.description) for trip in self.trips]
+        )
+
+    @cached_property
+    def places_by_month(self) -> dict[date, list[int]]:
+        """The trips that leave in each month to come."""
+        months = defaultdict(set)
+        for day, trip_id in Departure.objects.filter(date__gte=self.today).values_list("date", "trip_id"):
+            months[day.replace(day=1)].add(trip_id)
+        return {month: self.places(trip_ids) for month, trip_ids in months.items()}
+
+
+def current_catalogue() -> Catalogue:
+    """A change made by another process shows up to two seconds late."""
+    key = caches["local"].get(MARK)
+    if key is None:
+        installation = Installation.current()
+        mark = digest(
+            Trip.objects.aggregate(Count("pk"), Max("changed_at")),
+            Departure.objects.aggregate(Count("pk"), Max("pk")),
+            SiteSettings.current().headline,
+            (installation.currency, installation.locale, installation.today()),
+        )
+        key = mark, installation.today()
+        caches["local"].set(MARK, key, 2)
+    return _catalogue(*key)
+
+
+_catalogue = lru_cache(maxsize=1)(Catalogue)
+
+
+def forget_catalogue(**signal: Any) -> None:
+    caches["local"].delete(MARK)
+
+
+for _model in (Trip, Departure, SiteSettings):
+    post_save.connect(forget_catalogue, _model)
+    post_delete.connect(forget_catalogue, _model)
+
+
+def _facts(trip: Trip) -> TripFacts:
+    numbers = (
+        trip.duration.total_seconds() / 3600 if trip.duration else None,
+        trip.price_each(trip.from_price),
+        trip.price_each(trip.price_max or trip.from_price),
+        trip.latitude,
+        trip.longitude,
+    )
+    known = (np.nan if number is None else float(number) for number in numbers)
+    return TripFacts(trip.pk, trip.category, trip.country, trip.city, *known)

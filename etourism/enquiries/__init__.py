@@ -1,0 +1,1 @@
+"""Requests to join a trip, and the operator's answers."""

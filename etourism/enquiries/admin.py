@@ -1,0 +1,69 @@
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.html import format_html
+
+from etourism.enquiries import requesting
+from etourism.enquiries.models import TripRequest
+from waypost.core.console import Menu, ReadOnlyAdmin, Section, attempt, page, render_page
+
+TONES = {TripRequest.Status.WAITING: "warning", TripRequest.Status.CONFIRMED: "success"}
+
+
+class AnswerForm(forms.Form):
+    day = forms.DateField(label="Date", required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    reply = forms.CharField(
+        label="A note for the traveller",
+        required=False,
+        max_length=2000,
+        help_text="It goes into their mail: where to meet and how to pay, or why not.",
+        widget=forms.Textarea({"rows": 3}),
+    )
+
+
+@admin.register(TripRequest)
+class TripRequestAdmin(ReadOnlyAdmin):
+    menu = Menu(Section.TRIPS, "inbox", 20, "Requests")
+    list_display = ["trip", "standing", "date", "party_size", "name", "email", "created_at"]
+    list_select_related = ["trip"]
+    list_filter = ["status"]
+    search_fields = ["name", "email", "trip__name", "trip__code"]
+
+    @admin.display(description="Status", ordering="status")
+    def standing(self, trip_request: TripRequest) -> str:
+        badge = (
+            '<span class="console" style="padding: 0"><span><span class="badge {}">{}</span></span></span>'
+        )
+        return format_html(badge, TONES.get(trip_request.state, "plain"), trip_request.state.label)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("admin:trip_request", int(object_id) if object_id.isdecimal() else 0)
+
+
+@page("trips/requests/<int:request_id>/", permission="etourism.view_triprequest")
+def trip_request(request: HttpRequest, request_id: int) -> HttpResponse:
+    asked = get_object_or_404(TripRequest.objects.select_related("trip", "departure"), pk=request_id)
+    form = AnswerForm(request.POST if request.method == "POST" else None, initial={"day": asked.date})
+    if form.is_valid():
+        answers = {
+            "confirm": partial(requesting.confirm, day=form.cleaned_data["day"]),
+            "decline": requesting.decline,
+            "cancel": requesting.cancel,
+        }
+        if answer := answers.get(request.POST.get("answer", "")):
+            action = partial(answer, asked, form.cleaned_data["reply"])
+            if attempt(request, action, "Done. The traveller has been told by mail."):
+                return redirect("admin:trip_request", asked.pk)
+    return render_page(
+        request,
+        "etourism/console/request.html",
+        f"{asked}: {asked.trip}",
+        asked=asked,
+        form=form,
+        departures=requesting.coming_departures(asked.trip),
+        may_answer=request.user.has_perm("etourism.change_triprequest"),
+    )

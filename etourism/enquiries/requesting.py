@@ -1,0 +1,177 @@
+"""Asking for a trip, and answering. A request holds its seats until it is answered or runs out."""
+
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from django.db import transaction
+from django.db.models import Sum
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from etourism.catalogue.models import Departure, SiteSettings, Trip
+from etourism.enquiries.models import TripRequest, new_token
+from etourism.visitors.models import Visitor
+from etourism.visitors.recording import last_click
+from waypost.core import mail
+from waypost.core.models import Installation
+from waypost.errors import Conflict, Refusal
+
+LARGEST_PARTY = 40
+Status = TripRequest.Status
+
+
+@dataclass(frozen=True)
+class Enquiry:
+    name: str
+    email: str
+    party_size: int
+    day: date | None = None
+    """A departure's date, any other date, or none for "whenever you can"."""
+    message: str = ""
+    submission: str = field(default_factory=new_token)
+    """Sending the same one again gives the first request, not a second."""
+
+
+def seats_taken(departure: Departure) -> int:
+    return (
+        TripRequest.objects.holding_seats()
+        .filter(departure=departure)
+        .aggregate(sum=Sum("party_size"))["sum"]
+        or 0
+    )
+
+
+def coming_departures(trip: Trip) -> list[tuple[Departure, int | None]]:
+    """Each with its seats left; None where there is no limit."""
+    held = TripRequest.objects.holding_seats().filter(trip=trip).order_by().values_list("departure")
+    taken = dict(held.annotate(Sum("party_size")))
+    return [
+        (departure, None if departure.seats is None else max(0, departure.seats - taken.get(departure.pk, 0)))
+        for departure in trip.departures.filter(date__gte=Installation.current().today())
+    ]
+
+
+@transaction.atomic
+def request_trip(trip: Trip, enquiry: Enquiry, visitor: Visitor | None = None) -> TripRequest:
+    _lock(trip.pk)
+    if repeated := TripRequest.objects.filter(submission=enquiry.submission).first():
+        if (repeated.trip_id, repeated.email) != (trip.pk, enquiry.email):
+            raise Conflict(_("This form has been sent already. Open the trip's page again to send another."))
+        return repeated
+    if trip.is_hidden:
+        raise Refusal(_("This trip is no longer offered."))
+    if not 1 <= enquiry.party_size <= LARGEST_PARTY:
+        raise Refusal(_("A party is 1 to %d travellers.") % LARGEST_PARTY)
+    click = last_click(visitor, trip) if visitor else None
+    request = TripRequest(
+        trip=trip,
+        party_size=enquiry.party_size,
+        name=enquiry.name,
+        email=enquiry.email,
+        message=enquiry.message,
+        submission=enquiry.submission,
+        expires_at=timezone.now() + timedelta(days=SiteSettings.current().answer_days),
+        visitor=visitor,
+        source=visitor.source if visitor else "",
+        placement=click.served_list.placement if click and click.served_list else "",
+        position=click.position if click else None,
+    )
+    _place(request, enquiry.day)
+    request.save()
+    _tell_both(request)
+    return request
+
+
+@transaction.atomic
+def confirm(request: TripRequest, reply: str = "", day: date | None = None) -> None:
+    """`day` settles a request for any date, or moves one to a date agreed with the traveller."""
+    _reread_waiting(request)
+    if not (day := day or request.date):
+        raise Refusal("This request is for any date. Give the date that you are confirming.")
+    _place(request, day)
+    _close(request, Status.CONFIRMED, reply)
+
+
+@transaction.atomic
+def decline(request: TripRequest, reply: str = "") -> None:
+    _reread_waiting(request)
+    _close(request, Status.DECLINED, reply)
+
+
+@transaction.atomic
+def cancel(request: TripRequest, reply: str = "") -> None:
+    _reread(request)
+    if not request.can_cancel:
+        raise Conflict(_("This request can no longer be cancelled."))
+    _close(request, Status.CANCELLED, reply)
+
+
+def check_departure_change(departure: Departure, day: date, seats: int | None) -> None:
+    """Call it in the transaction that saves the change, before the departure's fields are set."""
+    _lock(departure.trip_id)
+    if taken := seats_taken(departure):
+        if day != departure.date:
+            raise Conflict(
+                "Travellers hold seats on this date. Add another departure, or cancel their requests."
+            )
+        if seats is not None and seats < taken:
+            raise Conflict(f"{taken} seats are confirmed or held. Cancel requests before going below that.")
+
+
+def expire_overdue() -> int:
+    overdue = list(TripRequest.objects.overdue())
+    for request in overdue:
+        with transaction.atomic():
+            _reread(request)
+            if request.status == Status.WAITING:
+                _close(request, Status.EXPIRED, "")
+    return len(overdue)
+
+
+def _lock(trip_id: int) -> None:
+    """Whatever counts or takes a trip's seats holds this first."""
+    Trip.objects.select_for_update(no_key=True).values("pk").get(pk=trip_id)
+
+
+def _reread(request: TripRequest) -> None:
+    _lock(request.trip_id)
+    request.refresh_from_db()
+
+
+def _reread_waiting(request: TripRequest) -> None:
+    _reread(request)
+    if request.state != Status.WAITING:
+        raise Conflict(f"{request} cannot be answered: it is {request.state.value}.")
+
+
+def _place(request: TripRequest, day: date | None) -> None:
+    """Put a request on a day, and on that day's departure if there is one. It is priced when its day changes."""
+    trip = request.trip
+    if day and day < Installation.current().today():
+        raise Refusal(_("That date has passed."))
+    departure = trip.departures.filter(date=day).first() if day else None
+    if departure and departure.seats is not None:
+        own = request.party_size if request.departure_id == departure.pk else 0
+        left = max(0, departure.seats - seats_taken(departure) + own)
+        if left < request.party_size:
+            few = (
+                ngettext("Only %d seat is left on that date.", "Only %d seats are left on that date.", left)
+                % left
+            )
+            raise Conflict(few if left else _("That date is full."))
+    if not request.pk or day != request.date:
+        price = departure.price if departure and departure.price is not None else trip.from_price
+        request.price = None if price is None else trip.party_price(price, request.party_size)
+    request.date, request.departure = day, departure
+
+
+def _close(request: TripRequest, status: str, reply: str) -> None:
+    request.status, request.reply, request.closed_at = status, reply, timezone.now()
+    request.save()
+    _tell_both(request)
+
+
+def _tell_both(request: TripRequest) -> None:
+    mail.send([request.email], "etourism/mail/traveller.txt", trip_request=request)
+    mail.send_to_operator("etourism/mail/operator.txt", trip_request=request)

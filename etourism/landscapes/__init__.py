@@ -1,0 +1,1 @@
+"""Illustrations for trips that have no photo."""

@@ -1,0 +1,56 @@
+"""Which scene suits a trip, and in what light."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from PIL import Image
+
+from etourism.landscapes import land, water
+from etourism.landscapes.canvas import Canvas
+from etourism.landscapes.skies import DAYLIGHT, SUNSET, Light
+
+SCENES: dict[str, tuple[Callable[[Canvas, Light], None], str]] = {
+    "aurora": (land.aurora, "aurora|northern lights|arctic|polar|lapland|stargaz"),
+    "reef": (water.reef, "div(e|ing)|scuba|snorkel|reef|coral|aquarium"),
+    "desert": (land.desert, "desert|dune|sahara|camel|balloon|wadi|4wd|canyon|pyramid"),
+    "forest": (
+        land.forest,
+        "(rain|cloud )?forest|jungle|eco|park|garden|redwood|gorilla|orangutan|waterfall",
+    ),
+    "savanna": (land.savanna, "safari|wildlife|zoo|migration"),
+    "pagodas": (land.pagodas, "temple|pagoda|shrine|monaster|kyoto|tea "),
+    "palaces": (land.palaces, "palace|mosque|medina|fort|mahal|religio"),
+    "lake": (land.lake, "lake|fjord|kayak|raft|canoe|river"),
+    "bay": (water.bay, "sail|cruise|boat|bay|yacht|catamaran|ferry|whale|water"),
+    "beach": (water.beach, "beach|island|surf|lagoon|coast"),
+    "mountains": (land.mountains, "trek|hik|mountain|alp|climb|ski|volcano|glacier|summit"),
+    "countryside": (land.countryside, "wine|vine|farm|cycl|bike|countryside|horse"),
+    "harbour": (
+        water.harbour,
+        "old town|village|harbour|food|cook|culinary|market|histor|cultur|walking|museum",
+    ),
+    "city": (water.city, "city|shop|night|sightseeing|architect|transport|entertain|skyline|bus "),
+}
+"""Each with the beginnings of words that call for it. The first that matches is drawn."""
+ANYWHERE = ("countryside", "harbour", "lake", "bay", "forest")
+
+
+@lru_cache(maxsize=4096)
+def scene_for(category: str, name: str, seed: int) -> str:
+    """The name says more than the category: a desert safari has dunes, not giraffes."""
+    for text in (name, category):
+        for scene, (_, words) in SCENES.items():
+            if re.search(rf"\b({words})", f"{text} ", re.IGNORECASE):
+                return scene
+    return ANYWHERE[seed % len(ANYWHERE)]
+
+
+def draw_landscape(scene: str, seed: int, size: tuple[int, int]) -> Image.Image:
+    """Consecutive seeds take different times of day, so that neighbours in a catalogue differ."""
+    canvas = Canvas(size, seed)
+    if scene == "banner":
+        land.lake(canvas, SUNSET, sun_x=0.8 * canvas.width)
+    else:
+        SCENES[scene][0](canvas, DAYLIGHT[seed % len(DAYLIGHT)])
+    return canvas.finished()

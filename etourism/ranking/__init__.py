@@ -1,0 +1,1 @@
+"""Which trips a visitor is shown, and the learner's state in each process."""

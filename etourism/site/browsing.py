@@ -1,0 +1,157 @@
+"""The home page, and a trip's page with its request form."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.cache import patch_cache_control
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_safe
+
+from etourism.catalogue import pictures
+from etourism.catalogue.filters import Search, find
+from etourism.catalogue.models import Trip
+from etourism.catalogue.snapshot import current_catalogue
+from etourism.enquiries.requesting import coming_departures, request_trip
+from etourism.insights.tallies import note_failed_search
+from etourism.ranking.lists import browse, similar_trips
+from etourism.site import fragments
+from etourism.site.forms import RequestForm
+from etourism.site.previews import structured_data
+from etourism.site.visits import site_view, whole_number
+from etourism.visitors.identity import Visit
+from etourism.visitors.recording import record_request, record_view
+from waypost.core.limits import within_limit
+from waypost.core.mail import absolute_url
+from waypost.errors import Refusal
+
+REQUESTS_AN_HOUR, FAILED_SEARCHES_AN_HOUR = 10, 30
+YEAR = 365 * 24 * 3600
+
+
+@require_safe
+@site_view
+def home(request: HttpRequest, visit: Visit) -> HttpResponse:
+    catalogue, search = current_catalogue(), Search.from_query(request.GET)
+    results = browse(catalogue, visit.learner(), search, whole_number(request.GET.get("page")) or 1)
+    is_in_vain = search.text and not results.found and not find(catalogue, Search(search.text)).any()
+    if (
+        is_in_vain
+        and visit.is_person
+        and within_limit(f"search:{visit.address}", FAILED_SEARCHES_AN_HOUR, 3600)
+    ):
+        note_failed_search(search.text)
+    wishes = set(visit.visitor.wishes) if visit.visitor else set()
+    is_front = not (search.is_narrowed or search.sort) and results.page == 1
+    context = {
+        "visit": visit,
+        "search": search,
+        "results": results,
+        "is_front": is_front,
+        "hero": fragments.hero(catalogue, search, is_compact=not is_front),
+        "filters": fragments.filter_bar(catalogue, search),
+        "cards": fragments.cards(catalogue, results.main, wishes),
+        "box": fragments.cards(catalogue, results.box, wishes, results.reasons),
+        "previous": results.page > 1 and search.address(results.page - 1),
+        "next": results.page < results.page_count and search.address(results.page + 1),
+        "site_address": absolute_url(""),
+    }
+    return render(request, "etourism/site/home.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@site_view
+def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") -> HttpResponse:
+    trip = _shown_trip(request, trip_id)
+    departures = coming_departures(trip)
+    email = request.user.email if request.user.is_authenticated else ""
+    form = RequestForm(
+        trip, departures, request.POST if request.method == "POST" else None, initial={"email": email}
+    )
+    visitor, status = visit.learner(), 200
+    if not form.is_bound:
+        if visitor:
+            record_view(visitor, trip, whole_number(request.GET.get("list")), visit.address)
+    elif form.is_valid():
+        if not within_limit(f"trip requests:{visit.address}", REQUESTS_AN_HOUR, 3600):
+            form.add_error(None, _("That is a lot of requests. Please try again in an hour."))
+            status = 429
+        else:
+            try:
+                made = request_trip(trip, form.enquiry(), visit.start())
+            except Refusal as refusal:
+                form.add_error(None, str(refusal))
+            else:
+                if visitor:
+                    record_request(visitor, trip, visit.address)
+                return redirect(made)
+
+    catalogue, wishes = current_catalogue(), visit.visitor.wishes if visit.visitor else []
+    context = fragments.trip_facts(trip) | {
+        "visit": visit,
+        "form": form,
+        "is_wished": trip.pk in wishes,
+        "picture": pictures.picture_address(trip, "large"),
+        "gallery": [
+            (photo, *(pictures.picture_address(trip, size, photo) for size in ("card", "large")))
+            for photo in trip.photos.all()
+        ],
+        "stops": [_stop(line) for line in trip.itinerary.splitlines() if line.strip()],
+        "markers": _markers(trip),
+        "next_departure": next((departure for departure, left in departures if left != 0), None),
+        "similar": fragments.cards(catalogue, similar_trips(catalogue, visitor, trip), wishes),
+        "structured_data": structured_data(trip, departures),
+        "site_address": absolute_url(""),
+    }
+    return render(request, "etourism/site/trip.html", context, status=status)
+
+
+@require_safe
+def picture(request: HttpRequest, trip_id: int, size: str) -> HttpResponse:
+    trip = _shown_trip(request, trip_id)
+    if size not in pictures.SIZES:
+        raise Http404
+    photo = (
+        get_object_or_404(trip.photos, pk=whole_number(request.GET["photo"]))
+        if "photo" in request.GET
+        else None
+    )
+    response = HttpResponse(
+        pictures.picture_jpeg(trip, pictures.SIZES[size], photo), content_type="image/jpeg"
+    )
+    patch_cache_control(response, max_age=0 if trip.is_hidden or "v" not in request.GET else YEAR)
+    return response
+
+
+@require_safe
+def banner(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(
+        pictures.banner_jpeg(), content_type="image/jpeg", headers={"Cache-Control": "max-age=86400"}
+    )
+
+
+def _shown_trip(request: HttpRequest, trip_id: int) -> Trip:
+    """Staff may look at a hidden trip before it is published."""
+    trip = get_object_or_404(Trip, pk=trip_id)
+    if trip.is_hidden and not request.user.has_perm("etourism.view_trip"):
+        raise Http404
+    return trip
+
+
+def _stop(line: str) -> tuple[str, str]:
+    """A line like `Day 1: Arrive` has a heading; one without a short heading is all text."""
+    heading, colon, text = line.strip().partition(": ")
+    return (heading, text) if colon and len(heading) <= 60 else ("", line.strip())
+
+
+def _markers(trip: Trip) -> list[dict[str, Any]]:
+    if trip.latitude is None or trip.longitude is None:
+        return []
+    return [
+        {
+            "id": trip.pk,
+            "latitude": trip.latitude,
+            "longitude": trip.longitude,
+            "title": trip.place or str(trip),
+        }
+    ]

@@ -1,0 +1,70 @@
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from etourism.catalogue.models import USUAL_PARTY, Departure, Trip
+from etourism.catalogue.wording import price_text
+from etourism.enquiries.models import new_token
+from etourism.enquiries.requesting import LARGEST_PARTY, Enquiry
+from etourism.visitors.models import Visitor
+
+
+class RequestForm(forms.Form):
+    departure = forms.DateField(required=False)
+    other_date = forms.DateField(
+        label=_("Preferred date"),
+        required=False,
+        help_text=_("Leave it empty if any date suits you."),
+        widget=forms.DateInput({"type": "date"}),
+    )
+    party_size = forms.IntegerField(
+        label=_("Travellers"), min_value=1, max_value=LARGEST_PARTY, initial=USUAL_PARTY
+    )
+    name = forms.CharField(
+        label=_("Your name"), max_length=200, widget=forms.TextInput({"autocomplete": "name"})
+    )
+    email = forms.EmailField(
+        label=_("Email"), max_length=254, widget=forms.EmailInput({"autocomplete": "email"})
+    )
+    message = forms.CharField(
+        label=_("Anything we should know? (optional)"),
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea({"rows": 2}),
+    )
+    submission = forms.CharField(
+        initial=new_token, min_length=20, max_length=40, required=False, widget=forms.HiddenInput
+    )
+
+    def __init__(
+        self, trip: Trip, departures: list[tuple[Departure, int | None]], *args: Any, **kwargs: Any
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        first_open = next((departure.date.isoformat() for departure, left in departures if left != 0), "")
+        self.chosen = self.data.get("departure", "") if self.is_bound else first_open
+        self.departures = [
+            {
+                "date": departure.date,
+                "value": departure.date.isoformat(),
+                "seats_left": left,
+                "price": price_text(trip.from_price if departure.price is None else departure.price),
+            }
+            for departure, left in departures
+        ]
+
+    def enquiry(self) -> Enquiry:
+        fields = self.cleaned_data
+        day: date | None = fields["departure"] or fields["other_date"]
+        submission = fields["submission"] or new_token()
+        return Enquiry(
+            fields["name"], fields["email"], fields["party_size"], day, fields["message"], submission
+        )
+
+
+class ProfileForm(forms.Form):
+    age = forms.IntegerField(label=_("Age"), required=False, min_value=13, max_value=120)
+    gender = forms.ChoiceField(
+        label=_("Gender"), required=False, choices=[("", _("Not given")), *Visitor.Gender.choices]
+    )

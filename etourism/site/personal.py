@@ -1,0 +1,149 @@
+"""A traveller's own pages: wishes, requests, and what the site knows."""
+
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from etourism.catalogue.models import Trip
+from etourism.catalogue.pictures import picture_address
+from etourism.catalogue.snapshot import current_catalogue
+from etourism.enquiries import requesting
+from etourism.enquiries.models import TripRequest
+from etourism.ranking.lists import Listing
+from etourism.ranking.log import history_of
+from etourism.ranking.reasons import tastes
+from etourism.site.forms import ProfileForm
+from etourism.site.fragments import cards
+from etourism.site.visits import go_back, site_view
+from etourism.visitors import privacy, recording
+from etourism.visitors.identity import COOKIE, Visit
+from etourism.visitors.models import Visitor
+from waypost.errors import Refusal
+
+
+@require_POST
+@site_view
+def wish(request: HttpRequest, visit: Visit, trip_id: int) -> HttpResponse:
+    """The button sends what it showed, so a double click does not undo itself."""
+    trip, wished = get_object_or_404(Trip, pk=trip_id, is_hidden=False), request.POST.get("was") != "true"
+    recording.set_wish(visit.start(), trip, wished=wished, address=visit.address, learn=bool(visit.learner()))
+    if request.headers.get("Accept") == "application/json":
+        return JsonResponse({"wished": wished})
+    messages.success(
+        request, (_("%s is on your wish list.") if wished else _("%s is off your wish list.")) % trip
+    )
+    return go_back(request)
+
+
+@require_POST
+@site_view
+def dismiss(request: HttpRequest, visit: Visit, trip_id: int) -> HttpResponse:
+    trip, dismissed = get_object_or_404(Trip, pk=trip_id, is_hidden=False), request.POST.get("was") != "true"
+    recording.set_dismissed(visit.start(), trip, dismissed=dismissed, learn=bool(visit.learner()))
+    if dismissed:
+        messages.success(
+            request, _("We will not suggest %s again. You can undo that under Preferences.") % trip
+        )
+    return go_back(request)
+
+
+@require_safe
+@site_view
+def saved(request: HttpRequest, visit: Visit) -> HttpResponse:
+    catalogue, visitor = current_catalogue(), visit.visitor or Visitor()
+    context = {
+        name: cards(catalogue, Listing(name, catalogue.visible_trips(reversed(trip_ids))), visitor.wishes)
+        for name, trip_ids in (("wishes", visitor.wishes), ("recent", visitor.recently_seen))
+    }
+    requests = visit.visitor.requests.select_related("trip")[:50] if visit.visitor else []
+    return render(request, "etourism/site/saved.html", {"visit": visit, "requests": requests, **context})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@site_view
+def preferences(request: HttpRequest, visit: Visit) -> HttpResponse:
+    catalogue, visitor = current_catalogue(), visit.visitor or Visitor()
+    given = request.POST if request.method == "POST" else None
+    form = ProfileForm(given, initial={"age": visitor.age, "gender": visitor.gender})
+    if form.is_valid():
+        privacy.set_profile(visit.start(), **form.cleaned_data)
+        messages.success(request, _("Saved."))
+        return redirect("trips:preferences")
+    history = history_of(catalogue, visitor) if visit.visitor else []
+    context = {
+        "visit": visit,
+        "form": form,
+        "trips_learned_from": len({signal.trip for signal in history}),
+        "tastes": {
+            _("Kinds of trip"): tastes(catalogue, history, "category"),
+            _("Destinations"): tastes(catalogue, history, "country") or tastes(catalogue, history, "city"),
+        },
+        "dismissed": catalogue.visible_trips(reversed(visitor.dismissed)),
+    }
+    return render(request, "etourism/site/preferences.html", context)
+
+
+@require_POST
+@site_view
+def consent(request: HttpRequest, visit: Visit) -> HttpResponse:
+    choice = request.POST.get("consent")
+    if not choice or choice not in Visitor.Consent.values:
+        messages.error(request, _("Choose how we may use what you look at."))
+    elif visit.has_privacy_control and choice != Visitor.Consent.OFF:
+        messages.error(request, _("Your browser sends Global Privacy Control, so personalisation stays off."))
+    else:
+        privacy.set_consent(visit.start(), choice)
+        visit.needs_cookie = True
+    return go_back(request)
+
+
+@require_POST
+@site_view
+def reset(request: HttpRequest, visit: Visit) -> HttpResponse:
+    if visit.visitor:
+        privacy.reset(visit.visitor)
+    messages.success(request, _("We have forgotten what you looked at."))
+    return redirect("trips:preferences")
+
+
+@require_safe
+@site_view
+def download(request: HttpRequest, visit: Visit) -> HttpResponse:
+    return JsonResponse(
+        privacy.export(visit.visitor) if visit.visitor else {"format": privacy.EXPORT_FORMAT},
+        json_dumps_params={"indent": 2},
+        headers={"Content-Disposition": 'attachment; filename="my-trip-data.json"'},
+    )
+
+
+@require_POST
+@site_view
+def erase(request: HttpRequest, visit: Visit) -> HttpResponse:
+    if visit.visitor:
+        privacy.erase(visit.visitor)
+    user = request.user
+    # Staff and advertisers need their accounts for other things.
+    if user.is_authenticated and not user.is_staff and not hasattr(user, "membership"):
+        user.delete()
+        logout(request)
+    messages.success(request, _("Your data has been deleted."))
+    response = redirect("trips:preferences")
+    response.delete_cookie(COOKIE)
+    return response
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@site_view
+def follow_request(request: HttpRequest, visit: Visit, token: str) -> HttpResponse:
+    trip_request = get_object_or_404(TripRequest.objects.select_related("trip"), token=token)
+    if request.method == "POST":
+        try:
+            requesting.cancel(trip_request)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        return redirect(trip_request)
+    context = {"trip_request": trip_request, "picture": picture_address(trip_request.trip, "wide")}
+    return render(request, "etourism/site/request.html", context)

@@ -1,0 +1,63 @@
+"""What every page of the trip site does before and after its own work."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from etourism.catalogue.models import Trip
+from etourism.visitors.identity import Visit
+from etourism.visitors.recording import record_arrival
+from waypost.core.limits import within_limit
+from waypost.core.models import Installation
+
+POSTS_A_MINUTE = 60
+
+
+def site_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Call `view(request, visit, …)`. Its page is personal, so no cache keeps it, and its forms are rate limited."""
+
+    @wraps(view)
+    def wrapped(request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponse:
+        if not Installation.current().has_trips:
+            if request.path == "/":
+                return redirect("/advertise/")
+            raise Http404
+        visit = Visit.of(request)
+        if request.method == "POST" and not within_limit(f"trip forms:{visit.address}", POSTS_A_MINUTE, 60):
+            return render(request, "etourism/site/slow_down.html", status=429)
+        response = view(request, visit, *arguments, **named)
+        visit.leave_cookie(response)
+        response["Cache-Control"] = "private, no-cache"
+        return response
+
+    return wrapped
+
+
+@site_view
+def arrive_from_outside(request: HttpRequest, visit: Visit, trip: Trip, source: str) -> HttpResponse:
+    """Call as `arrive_from_outside(request, trip, source)`, and return the redirect that it gives.
+
+    The visitor's lists start from this trip, and their later requests carry `source`.
+    """
+    if trip.is_hidden:
+        return redirect("trips:home")
+    if visitor := visit.learner():
+        record_arrival(visitor, trip, source)
+    return redirect(trip)
+
+
+def go_back(request: HttpRequest, otherwise: str = "/") -> HttpResponse:
+    address = request.POST.get("next", "")
+    is_own = (
+        address.startswith("/") and url_has_allowed_host_and_scheme(address, None) and address.isprintable()
+    )
+    return redirect(address if is_own else otherwise)
+
+
+def whole_number(text: str | None) -> int | None:
+    """None for anything in an address that is not a plain number."""
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 16 else None

@@ -1,0 +1,92 @@
+"""Writing down what a visitor does."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from etourism.catalogue.models import Trip
+from etourism.visitors.models import Click, ServedList, Visitor
+from waypost.core.limits import within_limit
+
+MOST_KEPT = {"wishes": 200, "recently_seen": 12, "dismissed": 500}
+SHARED_A_DAY = 10
+"""For one trip from one address. Whoever clears their cookies to click again then teaches only themselves."""
+
+
+@contextmanager
+def changing(visitor: Visitor) -> Iterator[None]:
+    """Lock and reread the visitor, so that two tabs do not undo each other; save them at the end."""
+    with transaction.atomic():
+        visitor.refresh_from_db(from_queryset=Visitor.objects.select_for_update())
+        yield
+        visitor.revision += 1
+        visitor.save()
+
+
+def record_view(visitor: Visitor, trip: Trip, list_id: int | None, address: str) -> None:
+    """A trip's page was opened. That is a click if it names a list that showed the trip to this visitor."""
+    with changing(visitor):
+        _note(visitor.recently_seen, trip, MOST_KEPT["recently_seen"])
+        served = ServedList.objects.filter(pk=list_id, visitor=visitor).first() if list_id else None
+        if served and trip.pk in served.trip_ids and not served.clicks.filter(trip=trip).exists():
+            _log(visitor, trip, Click.Kind.CLICK, served, address)
+
+
+def record_arrival(visitor: Visitor, trip: Trip, source: str) -> None:
+    """An advertisement chose this trip, not the visitor, so it teaches only their own lists."""
+    with changing(visitor):
+        visitor.source = source[:100]
+        Click.log.get_or_create(visitor=visitor, trip=trip, kind=Click.Kind.ARRIVAL, is_shared=False)
+
+
+def record_request(visitor: Visitor, trip: Trip, address: str) -> None:
+    with changing(visitor):
+        _log_once(visitor, trip, Click.Kind.REQUEST, address)
+
+
+def set_wish(visitor: Visitor, trip: Trip, *, wished: bool, address: str, learn: bool) -> None:
+    with changing(visitor):
+        _note(visitor.wishes, trip, MOST_KEPT["wishes"], present=wished)
+        if not wished:
+            Click.log.filter(visitor=visitor, trip=trip, kind=Click.Kind.WISH).delete()
+        elif learn:
+            _log_once(visitor, trip, Click.Kind.WISH, address)
+
+
+def set_dismissed(visitor: Visitor, trip: Trip, *, dismissed: bool, learn: bool) -> None:
+    with changing(visitor):
+        _note(visitor.dismissed, trip, MOST_KEPT["dismissed"], present=dismissed)
+        if not dismissed:
+            Click.log.filter(visitor=visitor, trip=trip, kind=Click.Kind.DISMISSAL).delete()
+        elif learn:
+            Click.log.get_or_create(visitor=visitor, trip=trip, kind=Click.Kind.DISMISSAL, is_shared=False)
+
+
+def last_click(visitor: Visitor, trip: Trip) -> Click | None:
+    """The click that led to a wish or a request."""
+    return (
+        Click.objects.filter(visitor=visitor, trip=trip).select_related("served_list").order_by("pk").last()
+    )
+
+
+def _note(trip_ids: list[int], trip: Trip, most: int, *, present: bool = True) -> None:
+    trip_ids[:] = ([each for each in trip_ids if each != trip.pk] + [trip.pk] * present)[-most:]
+
+
+def _log_once(visitor: Visitor, trip: Trip, kind: Click.Kind, address: str) -> None:
+    if not Click.log.filter(visitor=visitor, trip=trip, kind=kind).exists():
+        click = last_click(visitor, trip)
+        _log(visitor, trip, kind, click.served_list if click else None, address)
+
+
+def _log(visitor: Visitor, trip: Trip, kind: Click.Kind, served: ServedList | None, address: str) -> None:
+    Click.log.create(
+        visitor=visitor,
+        trip=trip,
+        kind=kind,
+        served_list=served,
+        position=served.trip_ids.index(trip.pk) + 1 if served else None,
+        group=visitor.group,
+        is_shared=within_limit(f"trip:{trip.pk}:{address}", SHARED_A_DAY, 86_400),
+    )
