@@ -116,7 +116,7 @@ class SiteSettings(models.Model):
         "control group, %",
         default=5,
         validators=[MaxValueValidator(50)],
-        help_text="Of visitors who agree to be remembered, this share sees plain popularity. 0 ends the trial.",
+        help_text="This share of those who agree to be remembered sees plain popularity. 0 adds no more.",
     )
 
     class Meta:

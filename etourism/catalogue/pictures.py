@@ -52,6 +52,7 @@ def _picture(file_name: str, scene: str, seed: int, size: Size) -> Image.Image:
     if file_name:
         try:
             with default_storage.open(file_name) as file, Image.open(file) as photo:
+                photo.draft("RGB", (max(size), max(size)))  # a large JPEG decodes at a fraction of its size
                 return ImageOps.fit(ImageOps.exif_transpose(photo).convert("RGB"), size)
         except (OSError, Image.DecompressionBombError) as error:
             logger.error("The photo %s cannot be shown: %s", file_name, error)

@@ -146,7 +146,7 @@ def _reread_waiting(request: TripRequest) -> None:
 
 
 def _place(request: TripRequest, day: date | None) -> None:
-    """Put a request on a day, and on that day's departure if there is one. It is priced when its day changes."""
+    """Put a request on a day, and on that day's departure if there is one. A new day has a new price."""
     trip = request.trip
     if day and day < Installation.current().today():
         raise Refusal(_("That date has passed."))

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from PIL import Image
 
-from etourism.landscapes import land, water
+from etourism.landscapes import highlands, land, water
 from etourism.landscapes.canvas import Canvas
-from etourism.landscapes.skies import DAYLIGHT, SUNSET, Light
+from etourism.landscapes.skies import DAYLIGHT, Light
 
 SCENES: dict[str, tuple[Callable[[Canvas, Light], None], str]] = {
-    "aurora": (land.aurora, "aurora|northern lights|arctic|polar|lapland|stargaz"),
+    "aurora": (highlands.aurora, "aurora|northern lights|arctic|polar|lapland|stargaz"),
     "reef": (water.reef, "div(e|ing)|scuba|snorkel|reef|coral|aquarium"),
     "desert": (land.desert, "desert|dune|sahara|camel|balloon|wadi|4wd|canyon|pyramid"),
     "forest": (
@@ -21,10 +21,10 @@ SCENES: dict[str, tuple[Callable[[Canvas, Light], None], str]] = {
     "savanna": (land.savanna, "safari|wildlife|zoo|migration"),
     "pagodas": (land.pagodas, "temple|pagoda|shrine|monaster|kyoto|tea "),
     "palaces": (land.palaces, "palace|mosque|medina|fort|mahal|religio"),
-    "lake": (land.lake, "lake|fjord|kayak|raft|canoe|river"),
+    "lake": (highlands.lake, "lake|fjord|kayak|raft|canoe|river"),
     "bay": (water.bay, "sail|cruise|boat|bay|yacht|catamaran|ferry|whale|water"),
     "beach": (water.beach, "beach|island|surf|lagoon|coast"),
-    "mountains": (land.mountains, "trek|hik|mountain|alp|climb|ski|volcano|glacier|summit"),
+    "mountains": (highlands.mountains, "trek|hik|mountain|alp|climb|ski|volcano|glacier|summit"),
     "countryside": (land.countryside, "wine|vine|farm|cycl|bike|countryside|horse"),
     "harbour": (
         water.harbour,
@@ -50,7 +50,7 @@ def draw_landscape(scene: str, seed: int, size: tuple[int, int]) -> Image.Image:
     """Consecutive seeds take different times of day, so that neighbours in a catalogue differ."""
     canvas = Canvas(size, seed)
     if scene == "banner":
-        land.lake(canvas, SUNSET, sun_x=0.8 * canvas.width)
+        highlands.banner(canvas)
     else:
         SCENES[scene][0](canvas, DAYLIGHT[seed % len(DAYLIGHT)])
     return canvas.finished()

@@ -64,7 +64,7 @@ def restore(
 
 
 def fold(catalogue: Catalogue, variant: str) -> Trained:
-    """Carry the stored state on to the end of the log; or replay it all, if what the state rests on has changed."""
+    """Carry the stored state on to the end of the log, or replay it all if what it rests on has changed."""
     until = newest_click_id()
     model, stored = restore(catalogue, variant, stored_file(variant))
     if not _can_continue(catalogue, stored):

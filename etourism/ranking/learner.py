@@ -38,9 +38,7 @@ def _backtest(catalogue: Catalogue, progress: Progress) -> Backtest:
 def advice() -> list[str]:
     notes = []
     if not Click.objects.all()[20 * FEWEST_CLICKS :].exists():
-        notes.append(
-            "Under a thousand clicks tell the rankings apart only roughly. Import an older log if you have one."
-        )
+        notes.append("Under a thousand clicks tell the rankings apart only roughly. Import any older log.")
     gaps = {
         "a category": Q(category=""),
         "a price": Q(price_min=None, price_max=None),

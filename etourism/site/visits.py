@@ -18,7 +18,7 @@ POSTS_A_MINUTE = 60
 
 
 def site_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Call `view(request, visit, …)`. Its page is personal, so no cache keeps it, and its forms are rate limited."""
+    """Call `view(request, visit, …)`. No cache keeps its page, and its forms are rate limited."""
 
     @wraps(view)
     def wrapped(request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponse:

@@ -75,7 +75,7 @@ def export(visitor: Visitor) -> dict[str, Any]:
 
 
 def join_account(guest: Visitor, user: User) -> None:
-    """Move what a guest did into an account. The guest goes, so their cookie gives the next person nothing."""
+    """Move what a guest did into an account. The guest goes, so their cookie is worth nothing after."""
     member, _ = Visitor.objects.get_or_create(user=user, defaults={"key": secrets.token_urlsafe(24)})
     with changing(member):
         for model in (Click.log, ServedList.objects, TripRequest.objects):

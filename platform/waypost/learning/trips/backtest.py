@@ -58,7 +58,9 @@ def backtest(features: Features, log: Sequence[Lesson], progress: Progress = no_
     return Backtest(
         figures,
         f"Each of {len(clicks):,} first clicks on a trip was predicted and then learned from, in time order. "
-        f"The figure is how often the trip was among the five suggested, over {len(scored):,} of the last 60%.",
+        f"The figure is how often the trip was among the five suggested, over {len(scored):,} "
+        "of the last 60%. Visitors click only what they are shown, so on the site's own log this favours "
+        "repeating the old lists; the control group is the fairer test.",
         {name: paired_margin(box[name] <= BOX, box["popularity"] <= BOX) for name in ("default", "paper")},
         details,
     )

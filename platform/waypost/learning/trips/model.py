@@ -27,7 +27,7 @@ class TripModel:
 
     @property
     def appeal(self) -> np.ndarray:
-        """Everyone's Q for each trip: its clicks over those that its places in lists would lead one to expect."""
+        """Everyone's Q for each trip: its clicks over those to be expected from its places in lists."""
         prior = self.default.settings.prior_clicks[0]
         return (self.popularity + prior) / (self.default.exposure[0, : self.features.trip_count] + prior)
 

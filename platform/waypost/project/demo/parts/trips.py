@@ -22,13 +22,13 @@ PROMISES = {
     "Wildlife": "You go out with a naturalist when the animals are most active, and park fees are included.",
     "Culture": "Your guide lives here, knows the quiet hours, and has the tickets ready.",
     "Food and wine": "Come hungry: every tasting is included, and we gladly cook for vegetarians.",
-    "Sailing": "A skipper and crew look after the boat. Haul a rope if you like, or just watch the shore go by.",
+    "Sailing": "A skipper and crew look after the boat. Haul a rope if you like, or just enjoy the view.",
     "Adventure": "No experience is needed. Your guides bring the equipment and show you how to use it.",
     "Cycling": "A well-fitted bike or e-bike is included, and a van carries whatever you would rather not.",
     "City break": "Someone who loves the city shows you round, and leaves you time to wander.",
 }
 STOPS = (
-    "We start early, for {}.",
+    "We begin with {}.",
     "Next comes {}, with time to take it slowly.",
     "On to {}, which many remember best.",
     "We save {} for last.",
@@ -64,6 +64,7 @@ def _trip(row: dict[str, str], edition: int) -> Trip:
     highlights = row["highlights"].split(";")
     days = int(amount) if unit == "days" else 0
     sights = f"{', '.join(highlights[:-1])} and {highlights[-1]}"
+    summary = f"In {row['length']} from {row['city']}, take in {sights}."
     return Trip(
         name=f"{row['name']} {edition + 1}" if edition else row["name"],
         **{field: row[field] for field in ("category", "city", "country")},
@@ -74,7 +75,7 @@ def _trip(row: dict[str, str], edition: int) -> Trip:
         price_max=Decimal(round(int(price) * 1.25)),
         price_per=Trip.PricePer.GROUP if group_size else Trip.PricePer.PERSON,
         group_size=int(group_size) if group_size else None,
-        description=f"In {row['length']} from {row['city']}, take in {sights}.\n\n{PROMISES[row['category']]}",
+        description=f"{summary}\n\n{PROMISES[row['category']]}",
         itinerary="\n".join(_itinerary(row["city"], highlights, days)),
         is_featured=row["name"] == FEATURED and not edition,
     )

@@ -1,0 +1,9 @@
+// A trip's map shows its region, not its street, and names the place.
+import { maps } from "../waypost/maps.js";
+
+for (const { element, map, markers } of maps) {
+  const [{ id, title }] = JSON.parse(document.getElementById(element.dataset.map).textContent).markers;
+  const label = Object.assign(document.createElement("span"), { textContent: title });
+  map.setZoom(8, { animate: false });
+  markers.get(id).bindTooltip(label, { permanent: true, direction: "top", offset: [0, -8] });
+}
