@@ -15,7 +15,7 @@ SCENES: dict[str, tuple[Callable[[Canvas, Light], None], str]] = {
     "reef": (water.reef, "div(e|ing)|scuba|snorkel|reef|coral|aquarium"),
     "desert": (land.desert, "desert|dune|sahara|camel|balloon|wadi|4wd|canyon|pyramid"),
     "forest": (
-        land.forest,
+        highlands.forest,
         "(rain|cloud )?forest|jungle|eco|park|garden|redwood|gorilla|orangutan|waterfall",
     ),
     "savanna": (land.savanna, "safari|wildlife|zoo|migration"),

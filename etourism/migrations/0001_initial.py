@@ -46,7 +46,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('headline', models.CharField(blank=True, help_text='Above the search. Empty gives the usual one.', max_length=80)),
                 ('answer_days', models.PositiveSmallIntegerField(default=3, help_text='A request holds its seats this long, then expires.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(60)], verbose_name='days to answer a request')),
-                ('control_percent', models.PositiveSmallIntegerField(default=5, help_text='Of visitors who agree to be remembered, this share sees plain popularity. 0 ends the trial.', validators=[django.core.validators.MaxValueValidator(50)], verbose_name='control group, %')),
+                ('control_percent', models.PositiveSmallIntegerField(default=5, help_text='This share of those who agree to be remembered sees plain popularity. 0 adds no more.', validators=[django.core.validators.MaxValueValidator(50)], verbose_name='control group, %')),
             ],
             options={
                 'verbose_name': 'trip site settings',

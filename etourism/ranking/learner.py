@@ -68,6 +68,7 @@ register(
             "item_knn": "Item-kNN, tuned",
             "popularity": "Most clicked",
             "random": "Random",
+            "before_learning": "Q-learning, before it has learned",
         },
         train=train,
         evaluate=evaluate,

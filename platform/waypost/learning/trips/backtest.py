@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from waypost.learning.results import Backtest, Progress, no_progress, paired_margin
-from waypost.learning.trips.baselines import ItemNeighbours, Popularity, RandomRanker
+from waypost.learning.trips.baselines import ItemNeighbours, Popularity, RandomRanker, Untaught
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import FEATURES, Features
 from waypost.learning.trips.paper import PaperRanker
@@ -34,6 +34,7 @@ def backtest(features: Features, log: Sequence[Lesson], progress: Progress = no_
         "item_knn": neighbours,
         "popularity": Popularity(trip_count),
         "random": RandomRanker(trip_count),
+        "before_learning": Untaught(DefaultRanker(features)),
     }
     scored = _sample(start, len(clicks), MOST_SCORED)
     box, main = {}, {}
@@ -49,12 +50,8 @@ def backtest(features: Features, log: Sequence[Lesson], progress: Progress = no_
         "hit_at_5_by_tenth": [float(part.mean()) for part in np.array_split(box["default"] <= BOX, 10)],
     }
     figures = {name: _figures(ranks) for name, ranks in box.items()}
-    for name in ("default", "paper"):
-        for learner, ranks, size in (("visitor", box, BOX), ("group", main, PAGE)):
-            # Before it has learned anything, either form lists trips at random.
-            for stage, form in (("before", "random"), ("after", name)):
-                for measure, value in _paper_measures(ranks[form] <= size, size).items():
-                    figures[name][f"{learner}_{measure}_{stage}"] = value
+    for name in ("default", "paper", "before_learning"):
+        figures[name] |= _paper_measures(box[name], BOX, "") | _paper_measures(main[name], PAGE, "group_")
     return Backtest(
         figures,
         f"Each of {len(clicks):,} first clicks on a trip was predicted and then learned from, in time order. "
@@ -113,11 +110,9 @@ def _figures(ranks: np.ndarray) -> dict[str, float]:
     }
 
 
-def _paper_measures(hits: np.ndarray, size: int) -> dict[str, float]:
+def _paper_measures(ranks: np.ndarray, size: int, prefix: str) -> dict[str, float]:
     """Precision is recommended-and-clicked over recommended, and recall the same over clicked."""
-    precision, recall = float(hits.mean()) / size, float(hits.mean())
-    return {
-        "precision": precision,
-        "recall": recall,
-        "f1": 2 * precision * recall / (precision + recall or 1),
-    }
+    recall = float(np.mean(ranks <= size))
+    precision = recall / size
+    f1 = 2 * precision * recall / (precision + recall or 1)
+    return {f"{prefix}precision": precision, f"{prefix}recall": recall, f"{prefix}f1": f1}

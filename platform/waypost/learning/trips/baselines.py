@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from waypost.learning.trips.pairs import PairCounts
-from waypost.learning.trips.signals import HISTORY, Context, Scores, Signal
+from waypost.learning.trips.signals import HISTORY, Context, Ranker, Scores, Signal
 
 
 class RandomRanker:
@@ -18,6 +18,19 @@ class RandomRanker:
 
     def learn(self, signal: Signal, history: Sequence[Signal]) -> None:
         """Chance learns nothing."""
+
+
+class Untaught:
+    """A ranker as it is before its first click."""
+
+    def __init__(self, ranker: Ranker) -> None:
+        self.ranker = ranker
+
+    def scores(self, context: Context) -> Scores:
+        return self.ranker.scores(context._replace(history=[]))
+
+    def learn(self, signal: Signal, history: Sequence[Signal]) -> None:
+        """The lesson is withheld."""
 
 
 class Popularity:
