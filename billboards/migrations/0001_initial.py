@@ -111,6 +111,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='CategoryBan',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('category', models.CharField(help_text="An advertiser's industry or a creative's category.", max_length=100)),
+                ('venue_type', models.PositiveIntegerField(blank=True, help_text='An OpenOOH 1.1 id, which takes in its children. Empty means all.', null=True)),
+                ('from_hour', models.PositiveSmallIntegerField(default=0, help_text='The local hour. Equal hours mean all day.', validators=[django.core.validators.MaxValueValidator(23)])),
+                ('until_hour', models.PositiveSmallIntegerField(default=0, validators=[django.core.validators.MaxValueValidator(23)])),
+                ('face', models.ForeignKey(blank=True, help_text='Empty means every screen.', limit_choices_to={'kind': 'digital'}, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.face', verbose_name='screen')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Flight',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -120,6 +134,18 @@ class Migration(migrations.Migration):
                 ('is_flexible', models.BooleanField(default=False, help_text='The same plays a day, at the hours that suit it, instead of in every loop.')),
                 ('creatives', models.ManyToManyField(blank=True, related_name='flights', to='billboards.creative')),
             ],
+        ),
+        migrations.CreateModel(
+            name='FrequencyCap',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('campaign', models.CharField(blank=True, db_index=True, help_text='Empty means each flexible share, though never below its even share of the hour.', max_length=60)),
+                ('plays_an_hour', models.PositiveSmallIntegerField(help_text='On each screen, in each hour of the clock.', validators=[django.core.validators.MinValueValidator(1)])),
+                ('face', models.ForeignKey(blank=True, help_text='Empty means every screen.', limit_choices_to={'kind': 'digital'}, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.face', verbose_name='screen')),
+            ],
+            options={
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='Posting',
@@ -165,6 +191,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Schedule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('made_at', models.DateTimeField(verbose_name='planned')),
+                ('made_for', models.DateTimeField(help_text="The screen's `changed_at` when its rules were read.")),
+                ('expires_at', models.DateTimeField(help_text='The next local midnight, when another day must be added.')),
+                ('model_version', models.PositiveIntegerField(default=0, help_text="The live audience model's id, if any.")),
+                ('gain', models.FloatField(blank=True, help_text="Forecast audience over even rotation's, less 1.", null=True)),
+                ('problems', models.JSONField(blank=True, default=list)),
+                ('face', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='billboards.face', verbose_name='screen')),
+            ],
+        ),
+        migrations.CreateModel(
             name='SetAsidePlay',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -179,6 +218,59 @@ class Migration(migrations.Migration):
                 ('stored_at', models.DateTimeField(auto_now_add=True, db_index=True)),
                 ('face', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='set_aside_plays', to='billboards.face')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Trigger',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('campaign', models.CharField(db_index=True, max_length=60)),
+                ('weather', models.CharField(blank=True, help_text='As in the forecast, like rain.', max_length=50)),
+                ('lowest_temperature', models.FloatField(blank=True, null=True)),
+                ('highest_temperature', models.FloatField(blank=True, null=True)),
+                ('event', models.CharField(blank=True, help_text="Any part of a planned event's name.", max_length=100)),
+                ('face', models.ForeignKey(blank=True, help_text='Empty means every screen.', limit_choices_to={'kind': 'digital'}, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.face', verbose_name='screen')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='UrgentMessage',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.CharField(max_length=280)),
+                ('start', models.DateTimeField()),
+                ('end', models.DateTimeField(db_index=True)),
+                ('faces', models.ManyToManyField(related_name='+', to='billboards.face', verbose_name='screens')),
+            ],
+            options={
+                'ordering': ['-start'],
+            },
+        ),
+        migrations.CreateModel(
+            name='OwedPlays',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField()),
+                ('plays', models.PositiveIntegerField()),
+                ('flight', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='owed_plays', to='billboards.flight')),
+                ('message', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='owed', to='billboards.urgentmessage')),
+            ],
+            options={
+                'verbose_name_plural': 'owed plays',
+            },
+        ),
+        migrations.CreateModel(
+            name='DayPlan',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField()),
+                ('content', models.JSONField()),
+                ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.face')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('face', 'day'), name='one_plan_a_day')],
+            },
         ),
         migrations.CreateModel(
             name='AudienceCount',
@@ -215,6 +307,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='HousePlacement',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('weight', models.PositiveSmallIntegerField(default=1, help_text='Its turns in the spare time, against 1 for unplaced content.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)])),
+                ('creative', models.ForeignKey(limit_choices_to={'is_house': True}, on_delete=django.db.models.deletion.CASCADE, related_name='placements', to='billboards.creative')),
+                ('face', models.ForeignKey(limit_choices_to={'kind': 'digital'}, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.face', verbose_name='screen')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('creative', 'face'), name='one_placement_a_screen')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Override',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start', models.DateTimeField()),
+                ('end', models.DateTimeField()),
+                ('face', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.face')),
+                ('flight', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='overrides', to='billboards.flight')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('face', 'end'), name='one_override_a_slice'), models.CheckConstraint(condition=models.Q(('end__gt', models.F('start'))), name='override_ends_after_start')],
+            },
+        ),
+        migrations.CreateModel(
             name='PackedPlays',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -225,6 +342,18 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('face', 'utc_day', 'creative'), name='one_pack_a_day')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Pin',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('hour', models.DateTimeField(db_index=True)),
+                ('plays', models.PositiveSmallIntegerField(verbose_name='at least so many plays')),
+                ('flight', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='pins', to='billboards.flight')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('flight', 'hour'), name='one_pin_a_flight_and_hour')],
             },
         ),
         migrations.CreateModel(

@@ -1,0 +1,82 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Min, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
+from billboards.scheduling import pages  # noqa: F401  (registers them)
+from billboards.scheduling.models import CategoryBan, FrequencyCap, HousePlacement, OwedPlays, Trigger
+from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section
+from waypost.core.models import Installation
+
+
+@admin.register(CategoryBan)
+class CategoryBanAdmin(RecordAdmin):
+    menu = Menu(Section.PLAYOUT, "block", 60)
+    fields = list_display = ("category", "face", "venue_type", "from_hour", "until_hour")
+    list_select_related = ("face",)
+    search_fields = ("category", "face__code")
+    empty_value_display = "All"
+
+
+class CampaignRuleAdmin(RecordAdmin):
+    """Campaigns are opaque keys, so they are shown and chosen by their flights' labels."""
+
+    list_display = ("__str__", "campaign_label", "face")
+    list_select_related = ("face",)
+    empty_value_display = "All"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        labels = Flight.objects.filter(campaign=OuterRef("campaign")).values("reservation__label")
+        return super().get_queryset(request).annotate(label=Subquery(labels[:1]))
+
+    @admin.display(description="campaign", ordering="label", empty_value="Each flexible share")
+    def campaign_label(self, rule: Any) -> str | None:
+        return rule.label
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name != "campaign":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
+        flights = Flight.objects.filter(reservation__face__kind=Face.Kind.DIGITAL)
+        coming = flights.filter(reservation__state="active").exclude(
+            reservation__end__lt=Installation.current().today()
+        )
+        flights = coming | flights.filter(campaign__in=self.model.objects.values("campaign"))
+        campaigns = (
+            flights.values_list("campaign").annotate(label=Min("reservation__label")).order_by("label")
+        )
+        return forms.ChoiceField(
+            choices=[("", "—"), *campaigns],
+            required=not db_field.blank,
+            help_text=db_field.help_text,
+            widget=UnfoldAdminSelectWidget,
+        )
+
+
+@admin.register(FrequencyCap)
+class FrequencyCapAdmin(CampaignRuleAdmin):
+    menu = Menu(Section.PLAYOUT, "speed", 61)
+    fields = ("campaign", "face", "plays_an_hour")
+
+
+@admin.register(Trigger)
+class TriggerAdmin(CampaignRuleAdmin):
+    menu = Menu(Section.PLAYOUT, "rainy", 62)
+    fields = ("campaign", "face", "weather", "lowest_temperature", "highest_temperature", "event")
+
+
+@admin.register(HousePlacement)
+class HousePlacementAdmin(RecordAdmin):
+    list_display = ("creative", "face", "weight")
+    list_select_related = ("creative", "face")
+    search_fields = ("creative__name", "face__code")
+
+
+@admin.register(OwedPlays)
+class OwedPlaysAdmin(ReadOnlyAdmin):
+    list_display = ("flight", "flight__reservation__face", "day", "plays", "message")
+    list_select_related = ("flight__reservation__face", "message")

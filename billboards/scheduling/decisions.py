@@ -1,0 +1,119 @@
+"""The one decision of what a screen plays. Every kind of player gets its answer from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from billboards.inventory.models import Face
+from billboards.occupancy.windows import days_between
+from billboards.scheduling.clock import HOUR, Grid
+from billboards.scheduling.loops import SPARE
+from billboards.scheduling.models import Override
+from billboards.scheduling.overrides import Takeover, overridden
+from billboards.scheduling.programmes import CLOSED, Message, Programme, Revision, programmes, read_revisions
+from billboards.scheduling.rules import Media
+
+# Caps count a whole hour's overrides, and separation looks at the spot before it.
+OVERRIDES_SINCE = timedelta(minutes=70)
+
+
+class Showing(NamedTuple):
+    """An ad; house content, which has no flight; an urgent message; or, with none of them, a blank screen."""
+
+    creative: Media | None = None
+    flight_id: int | None = None
+    message: Message | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    start: datetime
+    end: datetime
+    creative: Media | None
+    flight_id: int | None
+    message: Message | None
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Consecutive spots of one local day, compactly."""
+
+    grid: Grid
+    spots: range
+    showings: list[Showing | None]
+    """None stands for a closed screen."""
+    order: list[int]
+    """Each spot's place in `showings`."""
+
+    def timed(self) -> list[Spot]:
+        times = [datetime.fromtimestamp(self.grid.time_of(at), UTC) for at in (*self.spots, self.spots.stop)]
+        return [
+            Spot(times[at], times[at + 1], *showing)
+            for at, place in enumerate(self.order)
+            if (showing := self.showings[place])
+        ]
+
+
+def decide(face: Face, start: datetime, end: datetime) -> list[Spot]:
+    """The spots that overlap a span, in order. A closed screen has none."""
+    [revision] = read_revisions([face])
+    takeovers = read_takeovers(face.pk, start, end)
+    return [spot for run in decide_runs(revision, takeovers, start, end) for spot in run.timed()]
+
+
+def read_takeovers(face_id: int, start: datetime, end: datetime) -> list[Takeover]:
+    recent = Override.objects.filter(face=face_id, end__gt=start - OVERRIDES_SINCE)
+    return sorted(
+        Takeover(begins.timestamp(), ends.timestamp(), flight_id)
+        for begins, ends, flight_id in recent.values_list("start", "end", "flight")
+        if begins < end + OVERRIDES_SINCE
+    )
+
+
+def decide_runs(
+    revision: Revision, takeovers: Sequence[Takeover], start: datetime, end: datetime
+) -> list[Run]:
+    """`decide`, for callers that have read the two things that it depends on."""
+    days = days_between(revision.local_day(start), revision.local_day(end - timedelta(microseconds=1)))
+    return [
+        _run(programme, takeovers, wanted)
+        for programme in programmes([(revision, day) for day in days])
+        if (wanted := programme.grid.touching(start.timestamp(), end.timestamp()))
+    ]
+
+
+def _run(programme: Programme, takeovers: Sequence[Takeover], wanted: range) -> Run:
+    grid, ordinary = programme.grid, programme.spots
+    rows = overridden(programme, takeovers, wanted)[wanted.start : wanted.stop]
+    places: dict[Showing | None, int] = {}
+    order = np.empty(len(rows), int)
+
+    def take_turns(row: int, at: np.ndarray, showings: list[Showing]) -> None:
+        choices = np.array([places.setdefault(showing, len(places)) for showing in showings])
+        spots = at + wanted.start
+        # Counted through the whole day, so that a spot shows the same whichever span is asked for.
+        turns = np.where(
+            ordinary[spots] == row, np.searchsorted(np.flatnonzero(ordinary == row), spots), spots
+        )
+        order[at] = choices[turns % len(choices)]
+
+    for row in sorted(set(rows.tolist())):
+        at = np.flatnonzero(rows == row)
+        if row == CLOSED:
+            order[at] = places.setdefault(None, len(places))
+        elif row == SPARE:
+            hours = (at + wanted.start) * grid.spot_seconds // HOUR
+            for hour in sorted(set(hours.tolist())):
+                take_turns(row, at[hours == hour], [*map(Showing, programme.house[hour])] or [Showing()])
+        else:
+            ad = programme.ads[row]
+            take_turns(row, at, [Showing(creative, ad.flight_id) for creative in ad.creatives])
+    for message in programme.messages:
+        covered = grid.touching(message.start, message.end)
+        if covered.start < wanted.stop and covered.stop > wanted.start:
+            first, stop = max(covered.start - wanted.start, 0), covered.stop - wanted.start
+            order[first:stop] = places.setdefault(Showing(message=message), len(places))
+    return Run(grid, wanted, list(places), order.tolist())

@@ -1,0 +1,61 @@
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
+from billboards.scheduling.days import Day
+from billboards.scheduling.urgent import LONGEST, MAX_LETTERS
+
+
+class PinForm(forms.Form):
+    flight = forms.TypedChoiceField(label="Ad", coerce=lambda pk: Flight.objects.get(pk=pk))
+    hour = forms.TypedChoiceField(coerce=lambda start: datetime.fromtimestamp(int(start), UTC))
+    plays = forms.IntegerField(
+        label="At least so many plays",
+        min_value=1,
+        required=False,
+        widget=forms.NumberInput({"placeholder": "Its even share"}),
+    )
+
+    def __init__(self, day: Day, data: Any = None) -> None:
+        super().__init__(data)
+        now = timezone.now().timestamp()
+        hours = zip(day.grid.hour_starts, day.clock_hours, day.is_open, strict=True)
+        choices = {
+            "flight": [(ad.flight_id, ad.label) for ad in day.ads if ad.is_flexible],
+            "hour": [(start, f"{hour:02}:00") for start, hour, is_open in hours if is_open and start > now],
+        }
+        self.has_choices = all(choices.values())
+        for name, options in choices.items():
+            self.fields[name].choices = options  # type: ignore[attr-defined]
+
+
+class UrgentMessageForm(forms.Form):
+    text = forms.CharField(label="Message", max_length=MAX_LETTERS, widget=forms.Textarea({"rows": 3}))
+    minutes = forms.IntegerField(
+        label="Ends by itself after so many minutes",
+        initial=60,
+        min_value=1,
+        max_value=LONGEST // timedelta(minutes=1),
+    )
+    everywhere = forms.BooleanField(label="Every screen", required=False)
+    areas = forms.MultipleChoiceField(label="Or the screens in these areas", required=False)
+    faces = forms.ModelMultipleChoiceField(Face.objects.screens(), label="And these screens", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        areas = (
+            Face.objects.screens().exclude(area="").order_by("area").values_list("area", "area").distinct()
+        )
+        self.fields["areas"].choices = list(areas)  # type: ignore[attr-defined]
+        for name in ("areas", "faces"):
+            self.fields[name].widget.attrs["size"] = 7
+
+    def screens(self) -> list[Face]:
+        chosen, screens = self.cleaned_data, Face.objects.screens()
+        return list(
+            screens if chosen["everywhere"] else screens.filter(area__in=chosen["areas"]) | chosen["faces"]
+        )

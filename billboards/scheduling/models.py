@@ -1,0 +1,269 @@
+from importlib import import_module
+
+from auditlog.registry import auditlog
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from billboards.audience.models import Condition
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face, FaceQuerySet
+from billboards.occupancy.models import Flight
+
+SCREENS_ONLY = {"kind": Face.Kind.DIGITAL}
+
+
+class Rule(models.Model):
+    """A hard rule, for one screen or for all."""
+
+    face = models.ForeignKey(
+        Face,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        limit_choices_to=SCREENS_ONLY,
+        verbose_name="screen",
+        help_text="Empty means every screen.",
+    )
+
+    class Meta:
+        abstract = True
+
+    def screens(self) -> FaceQuerySet:
+        """Those whose schedules it may change."""
+        return Face.objects.filter(pk=self.face_id) if self.face_id else Face.objects.screens()
+
+
+class CategoryBan(Rule):
+    category = models.CharField(
+        max_length=100, help_text="An advertiser's industry or a creative's category."
+    )
+    venue_type = models.PositiveIntegerField(
+        null=True, blank=True, help_text="An OpenOOH 1.1 id, which takes in its children. Empty means all."
+    )
+    from_hour = models.PositiveSmallIntegerField(
+        default=0, validators=[MaxValueValidator(23)], help_text="The local hour. Equal hours mean all day."
+    )
+    until_hour = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(23)])
+
+    def __str__(self) -> str:
+        hours = f" from {self.from_hour:02}:00 to {self.until_hour:02}:00"
+        return f"No {self.category}{hours if self.from_hour != self.until_hour else ''}"
+
+    def screens(self) -> FaceQuerySet:
+        if self.venue_type is None:
+            return super().screens()
+        venues = Face.objects.order_by().values_list("venue_type", flat=True).distinct()
+        return super().screens().filter(venue_type__in=[each for each in venues if self.covers_venue(each)])
+
+    def covers_venue(self, venue: int | None) -> bool:
+        # A child's id is its parent's and two more digits.
+        family = () if venue is None else (venue, venue // 100, venue // 10_000)
+        return self.venue_type is None or self.venue_type in family
+
+    def covers_hour(self, hour: int) -> bool:
+        return (hour - self.from_hour) % 24 < ((self.until_hour - self.from_hour) % 24 or 24)
+
+
+class CampaignRule(Rule):
+    campaign = models.CharField(max_length=60, db_index=True)
+
+    class Meta:
+        abstract = True
+
+    def screens(self) -> FaceQuerySet:
+        if not self.campaign:
+            return super().screens()
+        flights = Flight.objects.filter(campaign=self.campaign)
+        return super().screens().filter(pk__in=flights.values("reservation__face"))
+
+
+class FrequencyCap(CampaignRule):
+    campaign = models.CharField(
+        max_length=60,
+        blank=True,
+        db_index=True,
+        help_text="Empty means each flexible share, though never below its even share of the hour.",
+    )
+    plays_an_hour = models.PositiveSmallIntegerField(
+        validators=[MinValueValidator(1)], help_text="On each screen, in each hour of the clock."
+    )
+
+    def __str__(self) -> str:
+        return f"At most {self.plays_an_hour} plays an hour"
+
+
+class Trigger(CampaignRule):
+    """A campaign with triggers plays only in the hours in which one of them holds."""
+
+    weather = models.CharField(max_length=50, blank=True, help_text="As in the forecast, like rain.")
+    lowest_temperature = models.FloatField(null=True, blank=True)
+    highest_temperature = models.FloatField(null=True, blank=True)
+    event = models.CharField(max_length=100, blank=True, help_text="Any part of a planned event's name.")
+
+    def __str__(self) -> str:
+        low, high = self.lowest_temperature, self.highest_temperature
+        terms = (
+            self.weather and f"in {self.weather}",
+            low is not None and f"from {low:g}°",
+            high is not None and f"up to {high:g}°",
+            self.event and f"during {self.event}",
+        )
+        return f"Only {', '.join(term for term in terms if term)}"
+
+    def clean(self) -> None:
+        low, high = self.lowest_temperature, self.highest_temperature
+        if not (self.weather or self.event) and low is None and high is None:
+            raise ValidationError("Give the weather, a temperature or an event.")
+        if low is not None and high is not None and low > high:
+            raise ValidationError("The lowest temperature is above the highest.")
+
+    def holds_in(self, condition: Condition) -> bool:
+        """What is not known does not hold."""
+        low, high, degrees = self.lowest_temperature, self.highest_temperature, condition.temperature
+        return (
+            self.weather.casefold() in ("", condition.weather.casefold())
+            and self.event.casefold() in condition.event.casefold()
+            and (low is None or (degrees is not None and degrees >= low))
+            and (high is None or (degrees is not None and degrees <= high))
+        )
+
+
+class Pin(models.Model):
+    """Keeps some of a flexible share's plays in one hour."""
+
+    flight = models.ForeignKey(Flight, models.CASCADE, related_name="pins")
+    hour = models.DateTimeField(db_index=True)
+    plays = models.PositiveSmallIntegerField("at least so many plays")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["flight", "hour"], name="one_pin_a_flight_and_hour")]
+
+    def __str__(self) -> str:
+        return f"{self.plays} plays at {self.hour:%Y-%m-%d %H:%M} UTC"
+
+    def screens(self) -> FaceQuerySet:
+        return Face.objects.filter(reservations__flight=self.flight_id)
+
+
+class HousePlacement(models.Model):
+    """House content with placements plays on those screens only; without any, wherever its shape fits."""
+
+    creative = models.ForeignKey(
+        Creative, models.CASCADE, related_name="placements", limit_choices_to={"is_house": True}
+    )
+    face = models.ForeignKey(
+        Face, models.CASCADE, related_name="+", limit_choices_to=SCREENS_ONLY, verbose_name="screen"
+    )
+    weight = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text="Its turns in the spare time, against 1 for unplaced content.",
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["creative", "face"], name="one_placement_a_screen")]
+
+    def __str__(self) -> str:
+        return f"{self.creative} on {self.face}"
+
+    def screens(self) -> FaceQuerySet:
+        # The first placement takes a creative off every other screen, and removing the last puts it back.
+        others = HousePlacement.objects.filter(creative=self.creative_id).exclude(pk=self.pk)
+        return Face.objects.filter(pk=self.face_id) if others.exists() else Face.objects.screens()
+
+
+class Override(models.Model):
+    """Gives a flight a screen's flexible and unsold spots for a while. It needs no `touch()`."""
+
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
+    start = models.DateTimeField()
+    end = models.DateTimeField()
+    flight = models.ForeignKey(Flight, models.CASCADE, related_name="overrides")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["face", "end"], name="one_override_a_slice"),
+            models.CheckConstraint(condition=Q(end__gt=F("start")), name="override_ends_after_start"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Flight {self.flight_id} from {self.start:%Y-%m-%d %H:%M} UTC"
+
+
+class UrgentMessage(models.Model):
+    """Takes over its screens. Only the functions in `urgent` write one."""
+
+    text = models.CharField(max_length=280)
+    faces = models.ManyToManyField(Face, related_name="+", verbose_name="screens")
+    start = models.DateTimeField()
+    end = models.DateTimeField(db_index=True)
+
+    class Meta:
+        ordering = ["-start"]
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def is_showing(self) -> bool:
+        return self.start <= timezone.now() < self.end
+
+
+class OwedPlays(models.Model):
+    """A flight's plays that an urgent message displaces on one of the screen's local days."""
+
+    message = models.ForeignKey(UrgentMessage, models.CASCADE, related_name="owed")
+    flight = models.ForeignKey(Flight, models.CASCADE, related_name="owed_plays")
+    day = models.DateField()
+    plays = models.PositiveIntegerField()
+
+    class Meta:
+        verbose_name_plural = "owed plays"
+
+    def __str__(self) -> str:
+        return f"{self.plays} plays on {self.day}"
+
+
+class Schedule(models.Model):
+    """When a screen was last planned, and what could not be met."""
+
+    face = models.OneToOneField(Face, models.CASCADE, verbose_name="screen")
+    made_at = models.DateTimeField("planned")
+    made_for = models.DateTimeField(help_text="The screen's `changed_at` when its rules were read.")
+    expires_at = models.DateTimeField(help_text="The next local midnight, when another day must be added.")
+    model_version = models.PositiveIntegerField(default=0, help_text="The live audience model's id, if any.")
+    gain = models.FloatField(
+        null=True, blank=True, help_text="Forecast audience over even rotation's, less 1."
+    )
+    problems = models.JSONField(default=list, blank=True)
+
+    def __str__(self) -> str:
+        return f"Schedule of {self.face}"
+
+    @property
+    def gain_percent(self) -> float | None:
+        return None if self.gain is None else 100 * self.gain
+
+
+class DayPlan(models.Model):
+    """How often each flight plays in each period of a screen's local day. `plans` reads and writes it."""
+
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField()
+    content = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["face", "day"], name="one_plan_a_day")]
+
+    def __str__(self) -> str:
+        return f"Plan for {self.day}"
+
+
+for _model in (CategoryBan, FrequencyCap, Trigger, Pin, HousePlacement, UrgentMessage):
+    auditlog.register(_model)
+
+import_module("billboards.scheduling.changes")  # its receivers need the models above

@@ -1,0 +1,134 @@
+"""The console's schedule pages."""
+
+from datetime import date, timedelta
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, OuterRef, Q, Subquery, Sum
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from billboards.inventory.models import Face
+from billboards.scheduling.forms import PinForm, UrgentMessageForm
+from billboards.scheduling.models import Override, OwedPlays, Pin, Schedule, UrgentMessage
+from billboards.scheduling.pins import pin
+from billboards.scheduling.staleness import schedules_with_problems, stale_screens
+from billboards.scheduling.urgent import end_message, start_message
+from waypost.core.console import Menu, Section, attempt, page, render_page
+from waypost.errors import Refusal
+
+VIEW = "billboards.view_schedule"
+FURTHEST = timedelta(days=3660)
+
+
+@page("schedules/", permission=VIEW, menu=Menu(Section.PLAYOUT, "calendar_view_week", 10, "Schedules"))
+def schedules(request: HttpRequest) -> HttpResponse:
+    screens = Face.objects.screens().select_related("schedule")
+    if search := request.GET.get("q", "").replace("\0", "").strip():
+        screens = screens.filter(
+            Q(code__icontains=search) | Q(name__icontains=search) | Q(area__icontains=search)
+        )
+    if "problems" in request.GET:
+        screens = screens.filter(schedule__in=schedules_with_problems())
+    shown = Paginator(screens, 50).get_page(request.GET.get("page"))
+    return render_page(
+        request,
+        "billboards/scheduling/schedules.html",
+        "Schedules",
+        page=shown,
+        search=search,
+        waiting=set(stale_screens().filter(pk__in=[face.pk for face in shown]).values_list("pk", flat=True)),
+        troubled=schedules_with_problems().count(),
+    )
+
+
+@page("schedules/<int:face_id>/", permission=VIEW)
+def screen_schedule(request: HttpRequest, face_id: int) -> HttpResponse:
+    from billboards.scheduling.planning import DAYS_AHEAD, reschedule
+    from billboards.scheduling.presentation import timeline_context
+    from billboards.scheduling.timeline import timelines
+
+    face = get_object_or_404(Face.objects.screens(), pk=face_id)
+    day = _chosen_day(request, face)
+    # One screen takes a moment, so the page never shows a plan that is about to be replaced.
+    reschedule(list(stale_screens().filter(pk=face.pk)))
+    [timeline] = timelines([face], day, day)
+    form = PinForm(timeline.day, request.POST or None)
+    if form.is_valid():
+        flight, hour, plays = (form.cleaned_data[name] for name in ("flight", "hour", "plays"))
+        attempt(request, lambda: pin(flight, hour, plays), "Pinned.")
+        return redirect(request.get_full_path())
+    span = timeline.hours[0], timeline.hours[-1] + timedelta(hours=1)
+    return render_page(
+        request,
+        "billboards/scheduling/timeline.html",
+        f"Schedule of {face}",
+        face=face,
+        day=day,
+        week=[face.today() + timedelta(days=offset) for offset in range(DAYS_AHEAD)],
+        schedule=Schedule.objects.filter(face=face).first(),
+        pins=Pin.objects.filter(flight__reservation__face=face, hour__gte=span[0], hour__lt=span[1])
+        .select_related("flight__reservation")
+        .order_by("hour"),
+        urgent=UrgentMessage.objects.filter(faces=face, start__lt=span[1], end__gt=span[0]),
+        is_switched=Override.objects.filter(face=face, end__range=span).exists(),
+        form=form,
+        **timeline_context(timeline),
+    )
+
+
+@page("schedules/pins/<int:pin_id>/remove/", permission="billboards.view_pin")
+@require_POST
+def remove_pin(request: HttpRequest, pin_id: int) -> HttpResponse:
+    stored = get_object_or_404(Pin, pk=pin_id)
+    face = stored.flight.reservation.face
+    attempt(request, stored.delete, "Unpinned.")
+    response = redirect("admin:screen_schedule", face.pk)
+    response["Location"] += f"?day={stored.hour.astimezone(face.zone).date()}"
+    return response
+
+
+@page(
+    "urgent/",
+    permission="billboards.view_urgentmessage",
+    menu=Menu(Section.PLAYOUT, "campaign", 30, "Urgent messages"),
+)
+def urgent_messages(request: HttpRequest) -> HttpResponse:
+    form = UrgentMessageForm(request.POST or None, initial={"faces": request.GET.getlist("screen")})
+    if form.is_valid():
+        try:
+            start_message(
+                form.cleaned_data["text"], form.screens(), timedelta(minutes=form.cleaned_data["minutes"])
+            )
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, "The message is on air.")
+            return redirect("admin:urgent_messages")
+    owed = OwedPlays.objects.filter(message=OuterRef("pk")).values("message").annotate(total=Sum("plays"))
+    sent = UrgentMessage.objects.annotate(screens=Count("faces"), plays_owed=Subquery(owed.values("total")))
+    shown = Paginator(sent.order_by("-end"), 20).get_page(request.GET.get("page"))
+    return render_page(request, "billboards/scheduling/urgent.html", "Urgent messages", form=form, page=shown)
+
+
+@page("urgent/<int:message_id>/end/", permission="billboards.view_urgentmessage")
+@require_POST
+def end_urgent_message(request: HttpRequest, message_id: int) -> HttpResponse:
+    try:
+        end_message(get_object_or_404(UrgentMessage, pk=message_id))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, "The screens are back on their schedules.")
+    return redirect("admin:urgent_messages")
+
+
+def _chosen_day(request: HttpRequest, face: Face) -> date:
+    try:
+        day = date.fromisoformat(request.GET.get("day") or str(face.today()))
+    except ValueError:
+        raise Http404("Write the day like 2026-08-14.") from None
+    if abs(day - face.today()) > FURTHEST:
+        raise Http404("That day is more than ten years away.")
+    return day

@@ -1,0 +1,74 @@
+"""Stored plans, and what is left of one under the rules as they stand now."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from billboards.inventory.models import Face
+from billboards.scheduling.days import Day
+from billboards.scheduling.models import DayPlan
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Flights are keyed by their ids as text, as JSON has them. The empty plan is even rotation."""
+
+    is_good: bool = False
+    """Whether every rule held when it was solved."""
+    period_starts: list[int] = field(default_factory=list)
+    loops: list[int] = field(default_factory=list)
+    plays: dict[str, list[int]] = field(default_factory=dict)
+    """Of the flexible shares, by period."""
+    sold: dict[str, int] = field(default_factory=dict)
+    catch_up: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, day: Day, plays: np.ndarray, catch_up: dict[int, int], *, is_good: bool) -> "Plan":
+        flexible = [(str(ad.flight_id), row) for row, ad in enumerate(day.ads) if ad.is_flexible]
+        return cls(
+            is_good,
+            day.period_starts.tolist(),
+            day.loops.tolist(),
+            {key: plays[row].tolist() for key, row in flexible},
+            {key: int(day.share[row].sum()) for key, row in flexible},
+            {str(ad.flight_id): catch_up[ad.flight_id] for ad in day.ads if catch_up.get(ad.flight_id)},
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT} | asdict(self)
+
+    def covers(self, day: Day, row: int) -> bool:
+        """Whether it planned this ad as it is now sold."""
+        return self.sold.get(str(day.ads[row].flight_id)) == day.share[row].sum()
+
+    def sold_plays(self, day: Day) -> np.ndarray:
+        """The plan less anything that may no longer play. What was sold since then rotates evenly."""
+        wanted = day.share.copy()
+        period = np.maximum(np.searchsorted(self.period_starts, day.period_starts, "right") - 1, 0)
+        for row, ad in enumerate(day.ads):
+            if self.covers(day, row):
+                planned = np.array(self.plays[str(ad.flight_id)])[period]
+                wanted[row] = planned * day.loops // np.array(self.loops)[period]
+        return day.fit(wanted)
+
+    def all_plays(self, day: Day) -> np.ndarray:
+        """The same with catch-up, which takes unsold time only."""
+        plays = self.sold_plays(day)
+        for row, ad in enumerate(day.ads):
+            if extra := self.catch_up.get(str(ad.flight_id)):
+                plays = day.limits.top_up(plays, row, extra)
+        return plays
+
+
+def read_plans(faces: Sequence[Face], first: date, last: date) -> dict[tuple[int, date], Plan]:
+    stored = DayPlan.objects.filter(face__in=faces, day__range=(first, last))
+    return {
+        (face_id, day): Plan(**content)
+        for face_id, day, content in stored.values_list("face", "day", "content")
+        if content.pop("format") == FORMAT
+    }

@@ -1,0 +1,171 @@
+"""A screen's day, spot by spot, kept in each process until the screen or its schedule changes.
+
+It is always built from the rules as they stand, so nothing waits for the scheduler to stop playing.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from django.core.cache import caches
+
+from billboards.inventory.models import Face
+from billboards.scheduling.clock import HOUR, Grid
+from billboards.scheduling.days import Cap, Day
+from billboards.scheduling.house import house_turns
+from billboards.scheduling.loops import SPARE, lay_out
+from billboards.scheduling.models import UrgentMessage
+from billboards.scheduling.plans import Plan, read_plans
+from billboards.scheduling.rules import DAY, Ad, Media, read_rules
+
+CLOSED = -2
+KEEP_SECONDS = 6 * HOUR
+KEPT_DAYS = 8  # keys wrap round, so that past days make way
+SCREENS_A_READ = 200
+
+
+class Revision(NamedTuple):
+    """What a screen's programmes depend on."""
+
+    face_id: int
+    timezone: str
+    changed_at: datetime
+    planned_at: datetime | None
+
+    def local_day(self, moment: datetime) -> date:
+        return moment.astimezone(ZoneInfo(self.timezone)).date()
+
+
+REVISION_FIELDS = ("pk", "timezone", "changed_at", "schedule__made_at")
+
+
+class Message(NamedTuple):
+    id: int
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
+class Programme:
+    grid: Grid
+    ads: list[Ad]
+    spots: np.ndarray
+    """A row of `ads`, SPARE or CLOSED."""
+    house: list[tuple[Media, ...]]
+    """A round of house content for each hour, less what is banned then."""
+    messages: list[Message]
+    first_loop: np.ndarray
+    allowed: np.ndarray
+    """As a `Day`'s."""
+    caps: list[Cap]
+    pins: list[tuple[int, int]]
+    """Each as (ad, hour)."""
+    quotas: list[int]
+
+
+def read_revisions(faces: Sequence[Face]) -> list[Revision]:
+    rows = (
+        Face.objects.filter(pk__in=[face.pk for face in faces]).order_by("pk").values_list(*REVISION_FIELDS)
+    )
+    return [Revision(*row) for row in rows]
+
+
+def programmes(wanted: Sequence[tuple[Revision, date]]) -> list[Programme]:
+    found, missing = {}, []
+    for key in wanted:
+        made_for, programme = caches["local"].get(_cache_key(*key), (None, None))
+        if made_for == key:
+            found[key] = programme
+        else:
+            missing.append(key)
+    for first in range(0, len(missing), SCREENS_A_READ):
+        batch = missing[first : first + SCREENS_A_READ]
+        for key, programme in zip(batch, _build(batch), strict=True):
+            caches["local"].set(_cache_key(*key), (key, programme), KEEP_SECONDS)
+            found[key] = programme
+    return [found[key] for key in wanted]
+
+
+def _cache_key(revision: Revision, day: date) -> str:
+    return f"programme:{revision.face_id}:{day.toordinal() % KEPT_DAYS}"
+
+
+def _build(wanted: Sequence[tuple[Revision, date]]) -> list[Programme]:
+    faces = list(Face.objects.filter(pk__in={revision.face_id for revision, _ in wanted}))
+    first, last = min(day for _, day in wanted) - DAY, max(day for _, day in wanted)
+    screens = {screen.face.pk: screen for screen in read_rules(faces, first, last)}
+    plans, house = read_plans(faces, first, last), house_turns(list(screens.values()))
+    messages = _messages(faces, datetime.combine(first, time(0), UTC))
+
+    def laid_out(face_id: int, when: date) -> tuple[Day, np.ndarray]:
+        day = Day(screens[face_id], when)
+        return day, lay_out(day, plans.get((face_id, when), Plan()).all_plays(day))
+
+    built = []
+    for (face_id, *_), when in wanted:
+        day, spots = laid_out(face_id, when)
+        if spots[0] >= 0 and any(day.ads[spots[0]].competes_with(ad) for ad in day.rules.ads):
+            eve, before = laid_out(face_id, when - DAY)
+            if before[-1] >= 0:
+                _separate_at_midnight(day, spots, eve.ads[before[-1]])
+        built.append(_programme(day, spots, house[face_id], messages[face_id]))
+    return built
+
+
+def _separate_at_midnight(day: Day, spots: np.ndarray, last_night: Ad) -> None:
+    """Days are laid out alone. Turn the first loop until it can follow yesterday, or give up one play."""
+    slots = day.grid.slots
+    for turn in range(slots):
+        loop = np.roll(spots[:slots], -turn)
+        first, last, following = (
+            day.ads[row] if row >= 0 else None for row in (*loop[[0, -1]], spots[slots])
+        )
+        if not any(
+            one and other and one.competes_with(other)
+            for one, other in ((last_night, first), (last, following))
+        ):
+            spots[:slots] = loop
+            return
+    spots[0] = SPARE
+
+
+def _programme(day: Day, spots: np.ndarray, house: tuple[Media, ...], messages: list[Message]) -> Programme:
+    grid = day.grid
+    spots[np.isin(spots, [row for row, ad in enumerate(day.ads) if not ad.creatives])] = SPARE
+    spots[~day.is_open[grid.hours_of(grid.spot_seconds)[0]]] = CLOSED
+    banned = [
+        frozenset(ban.category.casefold() for ban in day.rules.bans if ban.covers_hour(hour))
+        for hour in day.clock_hours
+    ]
+    rounds = {
+        each: tuple(media for media in house if media.category.casefold() not in each) for each in set(banned)
+    }
+    return Programme(
+        grid=grid,
+        ads=day.ads,
+        spots=spots,
+        house=[rounds[each] for each in banned],
+        messages=[each for each in messages if each.start < grid.end and each.end > grid.start],
+        first_loop=day.first_loop,
+        allowed=day.allowed,
+        caps=day.caps,
+        pins=list(day.pins),
+        quotas=day.share.sum(axis=1).tolist(),
+    )
+
+
+def _messages(faces: Sequence[Face], since: datetime) -> dict[int, list[Message]]:
+    """By face id, oldest first."""
+    links = UrgentMessage.faces.through.objects.filter(face__in=faces, urgentmessage__end__gt=since)
+    found = defaultdict(list)
+    for link in links.select_related("urgentmessage").order_by("urgentmessage_id"):
+        message = link.urgentmessage
+        found[link.face_id].append(
+            Message(message.pk, message.text, message.start.timestamp(), message.end.timestamp())
+        )
+    return found

@@ -1,0 +1,150 @@
+"""Reads everything that binds some screens over some days, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+
+from django.db.models import Q
+
+from billboards.audience.models import Condition
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
+from billboards.occupancy.windows import Window
+from billboards.scheduling.models import CategoryBan, FrequencyCap, Pin, Trigger
+
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """What a player needs to know of an approved creative."""
+
+    id: int
+    code: str
+    name: str
+    content_type: str
+    width: int | None
+    height: int | None
+    category: str
+
+    @classmethod
+    def of(cls, creative: Creative) -> "Media":
+        size = creative.width, creative.height
+        return cls(creative.pk, creative.code, str(creative), creative.content_type, *size, creative.category)
+
+    @property
+    def is_video(self) -> bool:
+        return self.content_type.startswith("video/")
+
+
+@dataclass(frozen=True, slots=True)
+class Ad:
+    """A sold flight. With no approved creative it is still planned, and house content takes its spots."""
+
+    flight_id: int
+    label: str
+    owner: str
+    campaign: str
+    category: str
+    slots: int
+    is_flexible: bool
+    start: date
+    end: date
+    windows: tuple[Window, ...]
+    creatives: tuple[Media, ...]
+
+    def competes_with(self, other: "Ad") -> bool:
+        return bool(self.field) and self.field == other.field and self.owner != other.owner
+
+    @property
+    def field(self) -> str:
+        return self.category.casefold()
+
+    def falls_under(self, ban: CategoryBan) -> bool:
+        return ban.category.casefold() in (self.field, *(each.category.casefold() for each in self.creatives))
+
+
+@dataclass
+class ScreenRules:
+    face: Face
+    bans: list[CategoryBan]
+    caps: list[FrequencyCap]
+    triggers: list[Trigger]
+    conditions: dict[int, Condition]
+    """By the Unix time of their hour."""
+    ads: list[Ad] = field(default_factory=list)
+    pins: list[Pin] = field(default_factory=list)
+
+
+def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRules]:
+    here = Q(face=None) | Q(face__in=faces)
+    bans, caps, triggers = (
+        list(model.objects.filter(here)) for model in (CategoryBan, FrequencyCap, Trigger)
+    )
+    # A day either side takes in every zone.
+    span = datetime.combine(first - DAY, time(0), UTC), datetime.combine(last + 2 * DAY, time(0), UTC)
+    conditions = (
+        _conditions({face.area.casefold() for face in faces}, span) if triggers else defaultdict(dict)
+    )
+    rules = {
+        face.pk: ScreenRules(
+            face,
+            [ban for ban in bans if ban.face_id in (None, face.pk) and ban.covers_venue(face.venue_type)],
+            [cap for cap in caps if cap.face_id in (None, face.pk)],
+            [trigger for trigger in triggers if trigger.face_id in (None, face.pk)],
+            conditions[face.area.casefold()],
+        )
+        for face in faces
+    }
+    face_of = {}
+    # A window that opened the evening before may still be open.
+    for face_id, ad in _ads(faces, first - DAY, last):
+        rules[face_id].ads.append(ad)
+        face_of[ad.flight_id] = face_id
+    for pin in Pin.objects.filter(flight__in=face_of, hour__range=span):
+        rules[face_of[pin.flight_id]].pins.append(pin)
+    return list(rules.values())
+
+
+def _ads(faces: Sequence[Face], first: date, last: date) -> list[tuple[int, Ad]]:
+    sold = Flight.objects.on_air(first, last).filter(reservation__face__in=faces)
+    flights = list(sold.select_related("reservation").order_by("pk"))
+    links = Flight.creatives.through.objects.filter(
+        flight__in=flights, creative__in=Creative.objects.playable()
+    )
+    creatives = defaultdict(list)
+    for link in links.select_related("creative").order_by("creative"):
+        creatives[link.flight_id].append(Media.of(link.creative))
+    return [(flight.reservation.face_id, _ad(flight, creatives[flight.pk])) for flight in flights]
+
+
+def _ad(flight: Flight, creatives: list[Media]) -> Ad:
+    reservation = flight.reservation
+    return Ad(
+        flight_id=flight.pk,
+        label=reservation.label,
+        owner=flight.owner,
+        campaign=flight.campaign,
+        category=flight.category,
+        slots=reservation.slots,
+        is_flexible=flight.is_flexible,
+        start=reservation.start,
+        end=reservation.end or date.max,
+        windows=tuple(reservation.play_windows),
+        creatives=tuple(creatives),
+    )
+
+
+def _conditions(areas: set[str], span: tuple[datetime, datetime]) -> dict[str, dict[int, Condition]]:
+    """Each area's own, with what it leaves empty taken from the row for everywhere."""
+    by_area: dict[str, dict[int, Condition]] = {area: {} for area in areas}
+    for row in Condition.objects.filter(time__range=span).order_by("area"):
+        hour = int(row.time.timestamp())
+        for area in areas & {row.area.casefold()} if row.area else areas:
+            if general := by_area[area].get(hour):
+                row.weather, row.event = row.weather or general.weather, row.event or general.event
+                row.temperature = general.temperature if row.temperature is None else row.temperature
+            by_area[area][hour] = row
+    return by_area
