@@ -30,6 +30,43 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Fleet',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100, unique=True)),
+                ('keep_minutes', models.PositiveSmallIntegerField(default=30, help_text='No position is kept for longer than this.', validators=[django.core.validators.MinValueValidator(20), django.core.validators.MaxValueValidator(1440)], verbose_name='minutes to keep positions')),
+                ('posted_at', models.DateTimeField(editable=False, null=True, verbose_name='last posted')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='TraceFile',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200, verbose_name='source')),
+                ('file', models.FileField(upload_to='traces/')),
+                ('checksum', models.CharField(help_text='Of its fixes, so none is stored twice.', max_length=64, unique=True)),
+                ('fixes', models.PositiveBigIntegerField()),
+                ('vehicles', models.PositiveIntegerField()),
+                ('first_time', models.DateTimeField(verbose_name='from')),
+                ('last_time', models.DateTimeField(verbose_name='until')),
+                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='imported')),
+            ],
+            options={
+                'ordering': ['-last_time'],
+            },
+        ),
+        migrations.CreateModel(
+            name='TrafficSample',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('mark', models.CharField(help_text='Differs once its sources have changed.', max_length=300)),
+                ('grid', models.JSONField()),
+                ('days', models.PositiveSmallIntegerField()),
+                ('vehicles', models.PositiveIntegerField()),
+                ('passes', models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Condition',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -148,6 +185,30 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Network',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100, unique=True)),
+                ('is_switching', models.BooleanField(default=True, help_text='Otherwise its screens play their ordinary schedule.', verbose_name='switch ads for traffic')),
+                ('faces', models.ManyToManyField(limit_choices_to={'kind': 'digital'}, related_name='networks', to='billboards.face', verbose_name='screens')),
+            ],
+            options={
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Place',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('category', models.CharField(max_length=100)),
+                ('latitude', models.FloatField(validators=[django.core.validators.MinValueValidator(-90), django.core.validators.MaxValueValidator(90)])),
+                ('longitude', models.FloatField(validators=[django.core.validators.MinValueValidator(-180), django.core.validators.MaxValueValidator(180)])),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('category', 'latitude', 'longitude'), name='one_place_a_point')],
+            },
+        ),
+        migrations.CreateModel(
             name='Posting',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -156,6 +217,31 @@ class Migration(migrations.Migration):
                 ('photo', models.FileField(blank=True, upload_to='postings/')),
                 ('flight', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='posting', to='billboards.flight')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Preference',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('vehicle', models.BigIntegerField(help_text='A keyed hash of its id.')),
+                ('attribute', models.CharField(max_length=100)),
+                ('is_inferred', models.BooleanField(default=False, verbose_name='inferred from stops')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('vehicle', 'attribute'), name='one_preference_a_vehicle')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Replay',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField()),
+                ('content', models.JSONField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('network', models.ForeignKey(help_text='Empty means every screen.', null=True, on_delete=django.db.models.deletion.CASCADE, to='billboards.network')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
         ),
         migrations.CreateModel(
             name='Reservation',
@@ -316,6 +402,19 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('creative', 'face'), name='one_placement_a_screen')],
+            },
+        ),
+        migrations.CreateModel(
+            name='LiveTrail',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('vehicle', models.BigIntegerField(help_text='A keyed hash of its id.')),
+                ('fixes', models.BinaryField()),
+                ('expires', models.BigIntegerField(db_index=True, help_text='In Unix time, counted from its oldest fix.')),
+                ('fleet', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='trails', to='billboards.fleet')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('fleet', 'vehicle'), name='one_trail_a_vehicle')],
             },
         ),
         migrations.CreateModel(

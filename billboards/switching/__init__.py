@@ -1,0 +1,1 @@
+"""Roadside screens that switch ads for the traffic that is coming."""

@@ -1,0 +1,42 @@
+from auditlog.registry import auditlog
+from django.db import models
+
+from billboards.inventory.models import Face
+
+
+class Network(models.Model):
+    """Screens that are sold together as a flexible share, and whose flexible time is switched for traffic."""
+
+    name = models.CharField(max_length=100, unique=True)
+    faces = models.ManyToManyField(
+        Face, related_name="networks", limit_choices_to={"kind": Face.Kind.DIGITAL}, verbose_name="screens"
+    )
+    is_switching = models.BooleanField(
+        "switch ads for traffic",
+        default=True,
+        help_text="Otherwise its screens play their ordinary schedule.",
+    )
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Replay(models.Model):
+    """A recorded day, played by a model and by rotation. `replays` writes its content."""
+
+    network = models.ForeignKey(Network, models.CASCADE, null=True, help_text="Empty means every screen.")
+    day = models.DateField()
+    content = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Replay of {self.day}"
+
+
+auditlog.register(Network, m2m_fields={"faces"})

@@ -1,0 +1,100 @@
+"""Training and backtesting on the stored traces, screens, preferences and creatives."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from billboards.switching.markets import simulated_market
+from billboards.switching.screens import cells_of, coordinates, mapped_screens, simulated_screens
+from billboards.traces.recent import load_recent
+from billboards.traces.summaries import summarise
+from waypost.errors import NotEnoughData
+from waypost.learning.results import Backtest, Progress, Trained, part_of
+from waypost.learning.switching.episodes import Split
+from waypost.learning.switching.paper_policy import PaperPolicy
+from waypost.learning.switching.serving import Roster, pack_default, pack_paper, pack_setting
+from waypost.learning.switching.study import Study
+from waypost.learning.switching.traffic import OUTSIDE, Grid
+
+MOST_BOARDS = 60
+"""The paper's form has networks for each board. The default actor, once trained, serves any number."""
+PAPER_EFFORT_TO_SERVE = 4
+
+
+class Setting:
+    def __init__(self, progress: Progress) -> None:
+        progress(0, "Reading the traces")
+        if not (screens := list(simulated_screens())):
+            raise NotEnoughData("Import digital faces with a latitude and longitude first.")
+        summarise()
+        self.grid = Grid.around(*coordinates(screens))
+        recording = load_recent(self.grid, screens[0].zone)
+        if recording is None:
+            raise NotEnoughData("Import trajectories of vehicles that drive near the screens.")
+        self.zone, self.screen_count = recording.zone, len(screens)
+        sampled = [
+            screens[each]
+            for each in np.sort(np.random.default_rng(0).permutation(len(screens))[:MOST_BOARDS])
+        ]
+        cells = cells_of(sampled, self.grid)
+        split = Split.of(recording.traffic, cells, recording.days, self.zone)
+        if not len(split.training):
+            raise NotEnoughData(
+                "No vehicle passes a screen between 07:00 and 22:00. Import more trajectories."
+            )
+        self.products = simulated_market(recording.keys, [face.pk for face in sampled])
+        self.roster = Roster(
+            recording.keys, np.array([face.pk for face in sampled]), self.products.product_ids
+        )
+        watched = np.setdiff1d(cells_of(list(mapped_screens()), self.grid), OUTSIDE)
+        self.study = Study(recording.traffic, split, cells, watched, self.products.market)
+
+    def backtest(self, paper_forms: dict[str, PaperPolicy], *, in_full: bool) -> Backtest:
+        study, generated = self.study, self.products.generated
+        if not len(study.split.test):
+            return Backtest(
+                {}, " ".join(["The traces are too short to hold any out for a backtest.", *generated])
+            )
+        figures, margins = study.score(paper_forms, every_rule=in_full)
+        boards = len(study.board_cells)
+        screens = f"{boards} of the {self.screen_count}" if boards < self.screen_count else str(boards)
+        method = (
+            f"Simulated profit in a three-hour episode, for {screens} screens, "
+            f"{study.market.products} ads and {study.traffic.vehicles} vehicles: the mean of the last "
+            f"{len(study.split.test)} episodes, after training on {len(study.split.training)} earlier ones."
+        )
+        details = {"calibration": study.calibration(), "sweeps": study.sweeps() if in_full else {}}
+        return Backtest(figures, " ".join([method, *generated]), margins, details)
+
+
+def train(variant: str, progress: Progress) -> Trained:
+    setting = Setting(progress)
+    study = setting.study
+    curves = study.fit_default(part_of(progress, 0.1, 0.6))
+    effort = PAPER_EFFORT_TO_SERVE if variant == "paper" else 1
+    paper, curves["The paper's form: training profit over rotation's"] = study.fit_paper(
+        part_of(progress, 0.65, 0.9), effort
+    )
+    progress(0.9, "Backtesting")
+    arrays = pack_setting(setting.roster, study.watched_cells, study.usual_chances(setting.zone)) | (
+        pack_paper(study.semi_markov, paper)
+        if variant == "paper"
+        else pack_default(study.predictor, study.actor_weights)
+    )
+    settings = {"grid": asdict(setting.grid), "timezone": setting.zone.key}
+    return Trained(arrays, settings, setting.backtest({"paper": paper}, in_full=False), curves)
+
+
+def evaluate(progress: Progress) -> Backtest:
+    setting = Setting(progress)
+    study = setting.study
+    study.fit_default(part_of(progress, 0.05, 0.35))
+    forms = {
+        "paper": study.fit_paper(part_of(progress, 0.4, 0.55)),
+        "paper_without_inference": study.fit_paper(part_of(progress, 0.55, 0.7), infers_policies=False),
+        "independent_ddpg": study.fit_paper(
+            part_of(progress, 0.7, 0.8), infers_policies=False, centralised=False
+        ),
+    }
+    progress(0.8, "Playing the rules")
+    return setting.backtest({name: policy for name, (policy, _) in forms.items()}, in_full=True)

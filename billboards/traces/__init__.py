@@ -1,0 +1,1 @@
+"""Where vehicles drive: recorded traces, live positions, and the interests that stops suggest."""

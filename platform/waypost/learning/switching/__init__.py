@@ -1,0 +1,1 @@
+"""Which ad each roadside screen shows next: predicting traffic, the game of profit, and its players."""

@@ -1,0 +1,96 @@
+"""Fitting the learned mobility model, in torch. `predictor.py` serves it with numpy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import nn
+
+from waypost.learning.results import Progress, no_progress
+from waypost.learning.switching.predictor import TABLE_ROWS, Predictor, encode
+from waypost.learning.switching.traffic import TICKS_A_SLICE, Traffic, index_in, visits
+
+
+@dataclass(frozen=True)
+class Settings:
+    width: int = 96
+    hidden: int = 128
+    batch: int = 1024
+    steps: int = 3000
+    most_passes: int = 12
+    most_examples: int = 1_500_000
+    learning_rate: float = 0.01
+    weight_decay: float = 0.05
+
+
+class Network(nn.Module):
+    def __init__(self, numbers: int, base_rates: torch.Tensor, settings: Settings) -> None:
+        super().__init__()
+        self.places = nn.EmbeddingBag(TABLE_ROWS, settings.width, mode="sum")
+        self.numbers = nn.Linear(numbers, settings.width)
+        self.middle = nn.Linear(settings.width, settings.hidden)
+        self.cells = nn.Linear(settings.hidden, len(base_rates))
+        nn.init.normal_(self.places.weight, std=0.02)
+        self.cells.bias.data = torch.logit(base_rates, eps=1e-4)
+
+    def forward(self, places: torch.Tensor, numbers: torch.Tensor) -> torch.Tensor:
+        return self.cells(self.middle((self.places(places) + self.numbers(numbers)).relu()).relu())
+
+
+def fit_predictor(
+    traffic: Traffic,
+    times: np.ndarray,
+    cells: np.ndarray,
+    settings: Settings = Settings(),
+    progress: Progress = no_progress,
+) -> tuple[Predictor, list[float]]:
+    """Learn from slices that could have started at any of these ticks. Also gives the loss curve."""
+    torch.manual_seed(0)
+    places, numbers, paths = _examples(traffic, times, cells, settings.most_examples)
+    columns = np.arange(len(cells))
+    base_rates = torch.tensor(visits(paths[:: 1 + len(paths) // 50_000], columns).mean(axis=0)).float()
+    network = Network(numbers.shape[1], base_rates, settings)
+    steps = int(np.clip(settings.most_passes * len(paths) // settings.batch, 100, settings.steps))
+    optimiser = torch.optim.AdamW(
+        network.parameters(), betas=(0.9, 0.99), weight_decay=settings.weight_decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser,
+        settings.learning_rate,
+        steps,
+        pct_start=0.1,
+        anneal_strategy="linear",
+        cycle_momentum=False,
+    )
+    order = np.resize(np.random.default_rng(0).permutation(len(paths)), (steps, settings.batch))
+    losses = []
+    for step, rows in enumerate(order):
+        # The last column takes the ticks spent in cells without a screen.
+        passed = np.zeros((len(rows), len(cells) + 1), np.float32)
+        np.put_along_axis(passed, paths[rows], 1, axis=1)
+        logits = network(torch.from_numpy(places[rows]), torch.from_numpy(numbers[rows]))
+        # The gradient of log loss, written out: the loss itself would cost a third of the step.
+        error = logits.detach().sigmoid() - torch.from_numpy(passed[:, :-1])
+        optimiser.zero_grad()
+        logits.backward(error / len(rows))
+        optimiser.step()
+        schedule.step()
+        losses.append(float(error.square().mean()))
+        progress(step / steps, "Learning where traffic goes")
+    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    return Predictor(cells, weights), [float(part.mean()) for part in np.array_split(np.array(losses), 20)]
+
+
+def _examples(
+    traffic: Traffic, times: np.ndarray, cells: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Encoded sightings, each with the path that followed as indices into `cells`."""
+    every = 1 + len(times) * traffic.vehicles // most
+    parts = []
+    for starts in np.array_split(times[:-TICKS_A_SLICE:every], 12):  # in parts, to bound memory
+        sightings = traffic.sightings(starts)
+        places, numbers = encode(sightings)
+        paths = index_in(cells, traffic.paths(starts)[sightings.moment, sightings.vehicle])
+        parts.append((places.astype(np.int32), numbers, paths.astype(np.int16)))
+    places, numbers, paths = map(np.concatenate, zip(*parts, strict=True))
+    return places, numbers, paths

@@ -1,0 +1,78 @@
+"""The paper's mobility model (equations 2 to 4): a semi-Markov chain for each vehicle."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from waypost.learning.switching.traffic import OFFLINE, TICKS_A_SLICE, Sightings, Traffic, index_in
+
+NEGLIGIBLE = 1e-3
+CELL_BITS = 32
+
+
+def next_move(path: np.ndarray, states: int, horizon: int) -> np.ndarray:
+    """Equation 2's z, as (ticks, from, to): the chance that a stay ends after exactly so many ticks, there.
+
+    `path` is the state at each tick. Z is the running sum over ticks.
+    """
+    arrivals = np.flatnonzero(np.diff(path, prepend=-1))
+    origins, destinations, stays = path[arrivals[:-1]], path[arrivals[1:]], np.diff(arrivals)
+    moves = np.zeros((horizon + 1, states, states), np.float32)
+    soon = stays <= horizon
+    chance = 1 / np.bincount(origins, minlength=states)[origins[soon]]
+    np.add.at(moves, (stays[soon], origins[soon], destinations[soon]), chance)
+    return moves
+
+
+def whereabouts(moves: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Equation 3's G, as (ticks, from, targets): the chance of being in a target state at each tick."""
+    there = np.arange(moves.shape[1])[:, None] == targets
+    not_moved = 1 - moves.sum(axis=2).cumsum(axis=0)
+    chances = there * not_moved[:, :, None]
+    for tick in range(1, len(moves)):
+        for stay in range(1, tick + 1):
+            chances[tick] += moves[stay] @ chances[tick - stay]
+    return chances
+
+
+def chance_of_passing(whereabouts: np.ndarray) -> np.ndarray:
+    """Equation 4. It takes the ticks to be independent, so it counts a vehicle that lingers many times."""
+    return 1 - np.prod(1 - whereabouts, axis=0)
+
+
+@dataclass(frozen=True)
+class SemiMarkov:
+    """Equation 4 worked out for each vehicle and each cell that it has been in."""
+
+    cells: np.ndarray
+    states: np.ndarray
+    """Each row's vehicle and cell, packed."""
+    table: np.ndarray
+    """(states, cells)"""
+    renumbering: np.ndarray | None = None
+    """For traffic other than it was fitted on: each vehicle's number there, or -1."""
+
+    @classmethod
+    def fit(cls, traffic: Traffic, times: np.ndarray, cells: np.ndarray) -> "SemiMarkov":
+        """`times` are consecutive ticks."""
+        states, tables = [], []
+        for vehicle, path in enumerate(traffic.cells_at(times)):
+            seen, steps = np.unique(path, return_inverse=True)
+            moves = next_move(steps, len(seen), TICKS_A_SLICE - 1)
+            passing = chance_of_passing(whereabouts(moves, index_in(seen, cells)))
+            useful = passing.max(axis=1) > NEGLIGIBLE
+            states.append(_packed(np.array(vehicle), seen[useful]))
+            tables.append(passing[useful].astype(np.float16))
+        return cls(cells, np.concatenate(states), np.concatenate(tables))
+
+    def chances(self, sightings: Sightings, cell_now: np.ndarray) -> np.ndarray:
+        """(sightings, cells). A vehicle with no history where it is now is expected to stay."""
+        vehicle = sightings.vehicle if self.renumbering is None else self.renumbering[sightings.vehicle]
+        rows = index_in(self.states, _packed(vehicle, cell_now))
+        chances = (cell_now[:, None] == self.cells).astype(np.float32)
+        chances[rows >= 0] = self.table[rows[rows >= 0]]
+        return chances
+
+
+def _packed(vehicle: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    return (vehicle.astype(np.int64) << CELL_BITS) + (cell - OFFLINE)

@@ -1,0 +1,156 @@
+"""Training both forms on recorded traffic, and playing them against the rules on later traffic."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from waypost.learning.results import Progress, no_progress, paired_margin, part_of
+from waypost.learning.switching import maddpg
+from waypost.learning.switching.actor import Actor, network_bidder
+from waypost.learning.switching.actor_training import train_actor
+from waypost.learning.switching.bound import upper_bound
+from waypost.learning.switching.episodes import Split, build_episodes, calibration, prediction_figures
+from waypost.learning.switching.game import Episode, Market, Policy, profits
+from waypost.learning.switching.maddpg_training import train_maddpg
+from waypost.learning.switching.paper_policy import PaperPolicy
+from waypost.learning.switching.predictor import Predictor
+from waypost.learning.switching.predictor_training import fit_predictor
+from waypost.learning.switching.rules import CoordinatedGreedy, Rotation, at_random, independent_greedy
+from waypost.learning.switching.semi_markov import SemiMarkov
+from waypost.learning.switching.traffic import TICKS_A_SLICE, Traffic, visits
+
+ROUNDS_AN_EPISODE, MOST_ROUNDS = 2, 24
+PAPER = maddpg.Settings(hidden=32, panel=100)
+PAPER_UPDATES_AN_EPISODE, MOST_PAPER_UPDATES = 12, 200
+SWEEP_SHARES = (0.25, 0.5, 1)
+SWEEP_EPISODES = 5
+
+
+@dataclass
+class Study:
+    traffic: Traffic
+    split: Split
+    board_cells: np.ndarray
+    watched_cells: np.ndarray
+    """Those to predict passes for: the boards', and any where a board may be added."""
+    market: Market
+
+    def fit_default(self, progress: Progress = no_progress) -> dict[str, list[float]]:
+        """Sets `predictor` and `actor_weights`, and gives their learning curves."""
+        self.predictor: Predictor
+        self.predictor, errors = fit_predictor(
+            self.traffic, self.split.ticks, self.watched_cells, progress=part_of(progress, 0, 0.8)
+        )
+        episodes = build_episodes(self.traffic, self.split.training, self.board_cells, self.predictor)
+        rounds, losses = min(ROUNDS_AN_EPISODE * len(episodes), MOST_ROUNDS), []
+        for weights, loss in train_actor(episodes, self.market, rounds):
+            self.actor_weights = weights
+            losses.append(loss)
+            progress(0.8 + 0.2 * len(losses) / rounds, "Training the actor")
+        return {"Traffic prediction: Brier score in training": errors, "Critic: loss": losses}
+
+    def fit_paper(
+        self, progress: Progress = no_progress, effort: int = 1, **changes: Any
+    ) -> tuple[PaperPolicy, list[float]]:
+        updates = effort * min(PAPER_UPDATES_AN_EPISODE * len(self.split.training), MOST_PAPER_UPDATES)
+        settings = replace(PAPER, updates=updates, **changes)
+        return train_maddpg(self._paper_training, self.market, settings, progress=progress)
+
+    @cached_property
+    def semi_markov(self) -> SemiMarkov:
+        return SemiMarkov.fit(self.traffic, self.split.ticks, self.watched_cells)
+
+    @cached_property
+    def _paper_training(self) -> list[Episode]:
+        return build_episodes(self.traffic, self.split.training, self.board_cells, self.semi_markov)
+
+    @cached_property
+    def _paper_test(self) -> list[Episode]:
+        return build_episodes(self.traffic, self.split.test, self.board_cells, self.semi_markov)
+
+    @cached_property
+    def _test(self) -> list[Episode]:
+        return build_episodes(self.traffic, self.split.test, self.board_cells, self.predictor)
+
+    def usual_chances(self, zone: ZoneInfo) -> np.ndarray:
+        """(local hour, watched cells, vehicles): the share of the hour's slices with a pass."""
+        starts = self.split.ticks[::TICKS_A_SLICE]
+        hours = np.array([datetime.fromtimestamp(start, zone).hour for start in starts.tolist()])
+        usual = np.zeros((24, len(self.watched_cells), self.traffic.vehicles), np.float16)
+        for hour in np.unique(hours):
+            usual[hour] = visits(self.traffic.paths(starts[hours == hour]), self.watched_cells).mean(axis=0).T
+        return usual
+
+    def actor(self) -> Actor:
+        return Actor(network_bidder(self.actor_weights))
+
+    def score(
+        self, paper_forms: dict[str, PaperPolicy], *, every_rule: bool
+    ) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
+        """Each policy's figures on the test episodes, and the margins of their differences from rotation."""
+        policies: dict[str, Policy] = {"default": self.actor(), "rotation": Rotation()}
+        if every_rule:
+            policies |= {"greedy": CoordinatedGreedy(), "independent_greedy": independent_greedy}
+            policies["random"] = at_random(0)
+        earned = {name: profits(self._test, self.market, policy) for name, policy in policies.items()}
+        earned |= {
+            name: profits(self._paper_test, self.market, policy) for name, policy in paper_forms.items()
+        }
+        if every_rule:
+            earned["upper_bound"] = np.array([upper_bound(episode, self.market) for episode in self._test])
+        rotation = earned["rotation"]
+        figures = {
+            name: {"profit": float(each.mean()), "vs_rotation": _ratio(each, rotation)}
+            for name, each in earned.items()
+        }
+        if every_rule:
+            weights = np.random.default_rng(0).uniform(1, 5, self.market.products)
+            names = ("default", "greedy", "rotation")
+            bound = {name: profits(self._test, self.market, policies[name], weights) for name in names}
+            for name, each in bound.items():
+                figures[name]["quota_vs_rotation"] = _ratio(each, bound["rotation"])
+        figures["default"] |= prediction_figures(self._test)
+        figures["paper"] |= prediction_figures(self._paper_test)
+        return figures, {name: paired_margin(each, rotation) for name, each in earned.items()}
+
+    def calibration(self) -> dict[str, list[dict[str, Any]]]:
+        return {"default": calibration(self._test), "paper": calibration(self._paper_test)}
+
+    def sweeps(self) -> dict[str, list[dict[str, float]]]:
+        """Profit with a random part of the boards, products or vehicles. The actor is not retrained."""
+        random = np.random.default_rng(0)
+        sizes = {
+            "boards": len(self.board_cells),
+            "products": self.market.products,
+            "vehicles": self.traffic.vehicles,
+        }
+        everyone = {name: random.permutation(size) for name, size in sizes.items()}
+        policies: dict[str, Policy] = {
+            "default": self.actor(),
+            "greedy": CoordinatedGreedy(),
+            "rotation": Rotation(),
+        }
+
+        def row(varied: str, count: int) -> dict[str, float]:
+            boards, products, vehicles = (everyone | {varied: everyone[varied][:count]}).values()
+            market = Market(self.market.match[np.ix_(vehicles, products)], self.market.profit[products])
+            episodes = [episode.only(boards, vehicles) for episode in self._test[:SWEEP_EPISODES]]
+            earned = {
+                name: float(profits(episodes, market, policy).mean()) for name, policy in policies.items()
+            }
+            return {"count": count} | earned
+
+        return {
+            name: [
+                row(name, count) for count in sorted({int(np.ceil(size * share)) for share in SWEEP_SHARES})
+            ]
+            for name, size in sizes.items()
+        }
+
+
+def _ratio(earned: np.ndarray, baseline: np.ndarray) -> float:
+    return float(earned.sum() / baseline.sum()) if baseline.sum() else 1.0

@@ -1,0 +1,1 @@
+"""The demo's vehicles: their generated journeys, and the job that posts them as a fleet would."""

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from django.urls import reverse
+
+from billboards.creatives.models import Creative
+from billboards.switching.learner import LEARNER
+from billboards.switching.markets import live_market, simulated_market
+from billboards.switching.models import Replay
+from billboards.switching.replays import make_replay
+from billboards.traces.models import Preference
+from tests.billboards.switching.roadside import road_screens, store_road_traces
+from tests.support import run_job, run_queued_jobs
+from waypost.errors import NotEnoughData, Refusal
+from waypost.jobs import versions
+from waypost.jobs.models import ModelVersion
+from waypost.learning.results import no_progress
+
+pytestmark = pytest.mark.django_db
+
+
+def test_it_says_what_is_missing():
+    assert LEARNER.data_mark() == ""
+    with pytest.raises(NotEnoughData, match="digital faces"):
+        LEARNER.train("default", no_progress)
+    road_screens()
+    with pytest.raises(NotEnoughData, match="trajectories"):
+        LEARNER.train("default", no_progress)
+
+
+def test_screens_and_traces_alone_give_a_model_a_replay_and_a_comparison(owner_client):
+    road_screens()
+    store_road_traces()
+
+    run_job("train", model="switching", variant="default")
+    owner_client.post(reverse("admin:switching_comparison"))
+    run_queued_jobs()
+
+    version = ModelVersion.objects.get(is_live=True)
+    figures = version.backtest["figures"]
+    assert figures["default"]["profit"] > figures["rotation"]["profit"]
+    assert "interests were generated" in version.backtest["method"]
+    # The replay, through the stored model, earns what the backtest did in the held-out episode.
+    held_out = Replay.objects.get().content["slices"][72:108]
+    assert sum(each["profit"] for each in held_out) == pytest.approx(figures["default"]["profit"])
+    assert sum(each["rotation"] for each in held_out) == pytest.approx(figures["rotation"]["profit"])
+    assert "10 ads were generated" in owner_client.get(reverse("admin:switching_replay")).text
+    comparison = owner_client.get(reverse("admin:switching_comparison")).text
+    assert all(title in comparison for title in LEARNER.form_titles.values())
+
+
+def test_the_papers_form_can_be_pinned_and_needs_no_backtest():
+    road_screens()
+    store_road_traces(hours=3)
+    with pytest.raises(Refusal, match="Train one first"):
+        make_replay(None, None)
+
+    version = run_job("train", model="switching", variant="paper").versions.get()
+    versions.pin(version)
+
+    assert version.backtest["figures"] == {}
+    assert sum(each["profit"] for each in make_replay(None, None).content["slices"]) > 0
+
+
+def test_stored_attributes_are_used_and_what_is_unknown_is_average():
+    for vehicle, attribute in ((1, "coffee"), (1, "golf"), (2, "coffee")):
+        Preference.objects.create(vehicle=vehicle, attribute=attribute)
+    creatives = [
+        Creative.objects.create(code=code, attributes=attributes, profit=profit)
+        for code, attributes, profit in (("A", ["Coffee"], 2), ("B", ["golf", "cars"], 4), ("C", [], None))
+    ]
+
+    market = live_market(np.array([1, 2, 3]), creatives)
+
+    assert market.match.tolist() == [[0.5, 0.5, 0.5], [1, 0, 0.5], [0.75, 0.25, 0.5]]
+    assert market.profit.tolist() == [2, 4, 3]
+    assert simulated_market(np.array([1, 2, 3]), []).generated == []
