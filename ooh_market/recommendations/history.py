@@ -1,0 +1,95 @@
+"""The stored faces and contracts, as the learner takes them."""
+
+import math
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from django.db.models import Count, Max, QuerySet, Sum
+
+from billboards.inventory.models import Face, RatePeriod
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.models import Contract, ContractLine
+from waypost.learning.media.ledger import FACE_FIELDS, Buyer, Faces, Ledger
+from waypost.learning.media.terms import Market
+
+MOST_BOOKINGS = 50_000
+USUAL_DAYS = {RatePeriod.DAY: 1, RatePeriod.WEEK: 7, RatePeriod.FOUR_WEEKS: 28, RatePeriod.MONTH: 30}
+FACE_COLUMNS = (
+    "pk", "area", "kind", "size", "venue_type", "rate", "rate_period",
+    "slots", "latitude", "longitude", "weekly_impressions",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    face_ids: np.ndarray
+    """In ascending order, which is the order of the ledger's faces."""
+    market: Market
+    """As it stood after the latest booking."""
+
+
+def booked_lines() -> QuerySet[ContractLine]:
+    return ContractLine.objects.filter(contract__status=Contract.Status.BOOKED)
+
+
+def as_buyer(advertiser: Advertiser) -> Buyer:
+    latitude, longitude = advertiser.latitude, advertiser.longitude
+    point = None if latitude is None or longitude is None else (latitude, longitude)
+    return Buyer(str(advertiser.pk), advertiser.industry.strip().casefold(), point)
+
+
+def bookings_mark() -> tuple[int, ...]:
+    """Changes when a line is booked, cancelled or passed to another advertiser. Their count is first."""
+    totals = booked_lines().aggregate(count=Count("pk"), lines=Sum("pk"), owners=Sum("contract__advertiser"))
+    return totals["count"], totals["lines"] or 0, totals["owners"] or 0
+
+
+def current_history() -> History:
+    """Two small queries, unless a face or a booking has changed."""
+    return _read_history(bookings_mark(), *Face.objects.aggregate(Count("pk"), Max("changed_at")).values())
+
+
+@lru_cache(maxsize=1)
+def _read_history(*mark: object) -> History:
+    # Faces and advertisers are read after the lines, so that a line made meanwhile names no unknown one.
+    columns = "contract__advertiser", "face", "contract__created_at", "start", "end", "slots"
+    lines = list(booked_lines().order_by("-start", "-pk").values_list(*columns)[:MOST_BOOKINGS])
+    face_values = tuple(Face.objects.order_by("pk").values_list(*FACE_COLUMNS))
+    face_rows = {values[0]: row for row, values in enumerate(face_values)}
+    advertisers = Advertiser.objects.only("industry", "latitude", "longitude").order_by("pk")
+    buyer_rows = {advertiser.pk: row for row, advertiser in enumerate(advertisers)}
+    bookings = [
+        # An imported contract was entered after it was agreed; its start is the nearest thing known.
+        (
+            buyer_rows[buyer],
+            face_rows[face],
+            *map(date.toordinal, (min(entered.date(), start), start, end or date.max)),
+            slots,
+        )
+        for buyer, face, entered, start, end, slots in reversed(lines)
+        if buyer in buyer_rows
+    ]
+    ledger = Ledger.of(_faces(face_values), [as_buyer(each) for each in advertisers], bookings)
+    return History(np.array(list(face_rows), np.int64), Market(ledger, ledger.day.max(initial=0) + 1))
+
+
+@lru_cache(maxsize=1)
+def _faces(values: tuple[tuple[Any, ...], ...]) -> Faces:
+    """The same object for the same faces, so that a booking leaves the scorer's caches warm."""
+    labels = [
+        (str(pk), area.casefold(), kind, size.casefold(), str(venue or ""), _price_band(rate, period))
+        for pk, area, kind, size, venue, rate, period, *_ in values
+    ]
+    numbers = np.array([face[-4:] for face in values], float).reshape(-1, 4)
+    return Faces(
+        np.array(labels, str).reshape(-1, len(FACE_FIELDS)), numbers[:, 0], numbers[:, 1:3], numbers[:, 3]
+    )
+
+
+def _price_band(rate: Decimal | None, period: RatePeriod) -> str:
+    """Each band is twice as dear as the last."""
+    return str(round(math.log2(rate / USUAL_DAYS[period]))) if rate else ""

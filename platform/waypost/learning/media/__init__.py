@@ -1,0 +1,1 @@
+"""Which face an advertiser books next: the Deep Interest Network, and what it is compared with."""
