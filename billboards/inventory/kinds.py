@@ -36,13 +36,24 @@ def _period_in(header: str) -> dict[str, str]:
     return {"rate_period": period.value} if (period := next(found, None)) else {}
 
 
+PERIOD_WORDS = (
+    "daily",
+    "day",
+    "weekly",
+    "week",
+    "monthly",
+    "month",
+    "4 week",
+    "4 weeks",
+    "4 wk",
+    "four week",
+)
 RATE_HEADERS = ", ".join(
     spelling
     for noun in ("rate", "price", "cost")
-    for period in ("daily", "day", "weekly", "week", "monthly", "month", "4 week", "4 weeks", "4 weekly", "4 wk",
-                   "four week", "four weeks")
+    for period in PERIOD_WORDS
     for spelling in (f"{period} {noun}", f"{noun} {period}", f"{noun} per {period}")
-)  # fmt: skip
+)
 
 FIELDS = (
     Field(

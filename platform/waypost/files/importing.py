@@ -74,7 +74,8 @@ class Import:
     def read_rows(self, rows: Sequence[Mapping[str, Any]]) -> None:
         self._take([self._batch_of("", read_records(rows))] if rows else [])
 
-    def store(self) -> Report:
+    def store(self, last_step: Callable[[], object] | None = None) -> Report:
+        """`last_step` runs in the transaction, once every row is in. A dry run never reaches it."""
         with transaction.atomic():
             for batch in self._batches:
                 settle(batch, self._create)
@@ -84,7 +85,10 @@ class Import:
             self._refuse_bad_rows()
             if self._record_spooled:
                 self._record_spooled()
-            transaction.set_rollback(self.options.dry_run)
+            if self.options.dry_run:
+                transaction.set_rollback(True)
+            elif last_step:
+                last_step()
         self.report.saved = not self.options.dry_run
         return self.report
 
@@ -149,8 +153,8 @@ class Import:
         layout.mapping = map_columns(self.kind, table, self.options)
         check_required(self.kind, table, layout.mapping, self.options)
         batch = parse_table(self._importing, name, table, grid, layout.mapping)
-        renamed = [f"{field} from “{batch.columns[field].header}”" for field in layout.mapping]
-        if name:
+        headers = {field: batch.columns[field].header for field in layout.mapping}
+        if renamed := [f"{field} from “{header}”" for field, header in headers.items() if header != field]:
             batch.note(f"Took {', '.join(renamed)}.")
         for note in grid.notes:
             batch.note(note)
@@ -191,9 +195,7 @@ def _naming(file: str) -> Iterator[None]:
 
 def _check_options(kind: Kind, options: Options) -> None:
     names = [field.name for field in kind.fields]
-    cells = [field.cell for field in kind.fields]
-    created = [get_kind(cell.kind) for cell in cells if isinstance(cell, Reference) and cell.creatable]
-    theirs = {field.name for other in created for field in other.fields if field.name != "code"}
+    theirs = {field.name for other in kind.creatable() for field in other.fields if field.name != "code"}
     for name in (*options.mapping, *options.values):
         is_point = name in POINT_NAMES and "latitude" in names and name in options.mapping
         if name in theirs and name not in names and name in options.values:

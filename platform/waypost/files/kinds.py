@@ -16,7 +16,7 @@ from django.db import models
 
 from waypost.core.discovery import discover
 from waypost.errors import Refusal
-from waypost.files.cells import Cell, Coordinate
+from waypost.files.cells import Cell, Coordinate, Reference
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,6 +52,10 @@ class Field:
     implies: Callable[[str], dict[str, str]] | None = None
     """What its header says of other fields, as "Monthly rate" does."""
 
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -75,6 +79,11 @@ class Kind:
 
     def field(self, name: str) -> Field | None:
         return next((each for each in self.fields if each.name == name), None)
+
+    def creatable(self) -> list["Kind"]:
+        """The kinds whose records `--create-missing` may add."""
+        cells = [each.cell for each in self.fields]
+        return [get_kind(cell.kind) for cell in cells if isinstance(cell, Reference) and cell.creatable]
 
     def permission(self, action: str) -> str:
         return f"{self.model._meta.app_label}.{action}_{self.model._meta.model_name}"

@@ -1,5 +1,7 @@
 """How much one import may hold. docs/files.md states these."""
 
+from waypost.errors import Refusal
+
 MEGABYTE = 2**20
 
 FILE_BYTES = 2048 * MEGABYTE
@@ -19,3 +21,8 @@ SHEET_CELLS = 50_000_000
 
 PICTURE_BYTES = 25 * MEGABYTE
 PICTURE_PIXELS = 80_000_000
+
+
+def check_file_size(name: str, size: int) -> None:
+    if size > FILE_BYTES:
+        raise Refusal(f"{name} is over the limit of {FILE_BYTES // MEGABYTE:,} MB a file.")

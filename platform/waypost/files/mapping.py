@@ -56,7 +56,7 @@ def check_required(kind: Kind, table: Table, mapping: Mapping, options: Options)
     if missing := [field.name for field in kind.fields if field.required and field.name not in given]:
         columns = ", ".join(f"“{header[:40]}”" for header in table.headers[:40])
         raise Unmapped(
-            f"No column was found for {', '.join(missing)}. Name one, as in --map {missing[0]}=COLUMN. "
+            f"No column was found for {', '.join(missing)}. Map one, as in --map {missing[0]}=COLUMN. "
             f"The columns are {columns}."
         )
 

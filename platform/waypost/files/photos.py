@@ -16,8 +16,7 @@ from waypost.files.kinds import Field
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 PHOTO = Field("photo", Text(2000), synonyms="picture, image, photo file, image file, foto, bild")
 
 
@@ -30,14 +29,40 @@ def attach_photo(batch: "Batch", record: Any, values: dict[str, Any]) -> None:
         batch.note("Kept photo as a note. To import pictures, put them in one zip with the table.")
         values["notes"] = values.get("notes", {}) | {"photo": named}
         return
-    content = _find(importing.pictures, named)
-    # Named by content, so that the same picture twice changes nothing.
-    name = f"{record.photo.field.upload_to}{hashlib.sha256(content).hexdigest()[:32]}.{_format(content)}"
-    storage = record.photo.storage
-    if not importing.options.dry_run and not storage.exists(name):
-        name = storage.save(name, ContentFile(content))
-        importing.unless_saved(lambda: storage.delete(name))
-    values["photo"] = name
+    try:
+        content = _find(importing.pictures, named)
+        name = values["photo"] = _name_for(record, content)
+    except ValidationError as error:
+        raise ValidationError({"photo": error}) from None
+    if not (importing.options.dry_run or record.photo.storage.exists(name)):
+        store_photo(record, content)
+        importing.unless_saved(lambda: record.photo.storage.delete(name))
+
+
+def store_photo(record: Any, content: bytes) -> str:
+    """Keep a picture for the record's `photo` field, and give its name."""
+    name, storage = _name_for(record, content), record.photo.storage
+    return name if storage.exists(name) else storage.save(name, ContentFile(content))
+
+
+def suffix_of(content: bytes) -> str:
+    """Refuses what is not a picture within the limits."""
+    try:
+        with Image.open(io.BytesIO(content), formats=("JPEG", "PNG", "WEBP")) as image:
+            if len(content) > limits.PICTURE_BYTES or image.width * image.height > limits.PICTURE_PIXELS:
+                raise ValueError
+            image.verify()
+            return {"PNG": ".png", "WEBP": ".webp"}.get(str(image.format), ".jpg")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        megabytes, megapixels = limits.PICTURE_BYTES // limits.MEGABYTE, limits.PICTURE_PIXELS // 10**6
+        raise ValidationError(
+            f"Expected a JPEG, PNG or WebP picture of at most {megabytes} MB and {megapixels} megapixels."
+        ) from None
+
+
+def _name_for(record: Any, content: bytes) -> str:
+    """By content, so that the same picture twice changes nothing."""
+    return f"{record.photo.field.upload_to}{hashlib.sha256(content).hexdigest()[:32]}{suffix_of(content)}"
 
 
 def _find(pictures: dict[str, bytes], named: str) -> bytes:
@@ -48,17 +73,5 @@ def _find(pictures: dict[str, bytes], named: str) -> bytes:
         if len(found) == 1:
             return found.pop()
         if found:
-            raise ValidationError({"photo": "several pictures have this name; give its folder too"})
-    raise ValidationError({"photo": "no picture with this name came with the table"})
-
-
-def _format(content: bytes) -> str:
-    try:
-        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
-            if image.width * image.height > limits.PICTURE_PIXELS:
-                raise ValueError
-            image.verify()
-            return {"MPO": "jpeg"}.get(str(image.format), str(image.format).lower())
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        expected = f"expected a JPEG, PNG, WebP or GIF of at most {limits.PICTURE_PIXELS // 10**6} megapixels"
-        raise ValidationError({"photo": expected}) from None
+            raise ValidationError("several pictures have this name; give its folder too")
+    raise ValidationError("no picture with this name came with the table")

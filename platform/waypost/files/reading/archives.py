@@ -56,8 +56,7 @@ def members(name: str, file: IO[bytes]) -> Iterator[Member]:
     """The file itself, or whatever it packs."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    if size > limits.FILE_BYTES:
-        raise Refusal(f"{name} is over the limit of {limits.FILE_BYTES // limits.MEGABYTE:,} MB a file.")
+    limits.check_file_size(name, size)
     return _Unpacker(name, size).open(name, file, depth=0, in_archive=False)
 
 

@@ -1,0 +1,65 @@
+"""Imports through the admin. Reading is always a job's work, so no page waits for a large file."""
+
+import hashlib
+from dataclasses import asdict
+from datetime import timedelta
+
+from django.core.files import File
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+
+from waypost.accounts.models import User
+from waypost.errors import Conflict, Refusal
+from waypost.files import limits
+from waypost.files.cells import fold
+from waypost.files.kinds import get_kind
+from waypost.files.models import Upload
+from waypost.files.options import Options
+from waypost.jobs.queue import enqueue
+
+KEPT_FOR = timedelta(days=30)
+
+
+def may_import(user: User, kind: str, *, create_missing: bool = False) -> bool:
+    declared = get_kind(kind)
+    touched = [declared, *(declared.creatable() if create_missing else [])]
+    return all(user.has_perm(each.permission("change")) for each in touched)
+
+
+def receive(kind: str, file: File, *, by: User | None) -> Upload:
+    """Keep a file, and start checking it."""
+    limits.check_file_size(str(file.name), file.size)
+    upload = Upload(kind=get_kind(kind).name, name=str(file.name)[-255:], created_by=by)
+    upload.file.save(get_random_string(24), file)
+    start(upload, Options(dry_run=True), by=by)
+    return upload
+
+
+@transaction.atomic
+def start(upload: Upload, options: Options, *, by: User | None) -> None:
+    """Check it again with these options or, unless they ask for a dry run, import it."""
+    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+    if upload.imported_at or upload.is_busy:
+        raise Conflict(f"{upload} is {'imported already' if upload.imported_at else 'being worked on'}.")
+    if not upload.file:
+        raise Refusal(f"Files are kept for {KEPT_FOR.days} days. Upload it again.")
+    upload.options = asdict(options)
+    step = "Check" if options.dry_run else "Import"
+    upload.job = enqueue("read_upload", created_by=by, upload=upload.pk, step=step, name=upload.name)
+    upload.save()
+
+
+def digest_of(headers: list[str]) -> str:
+    return hashlib.sha256("\n".join(map(fold, headers)).encode()).hexdigest()
+
+
+def waiting() -> QuerySet[Upload]:
+    """Those that were uploaded and never imported."""
+    return Upload.objects.filter(imported_at=None).exclude(file="")
+
+
+def lapsed() -> QuerySet[Upload]:
+    has_files = ~Q(file="") | ~Q(bad_rows="")
+    return Upload.objects.filter(has_files, created_at__lt=timezone.now() - KEPT_FOR)
