@@ -39,6 +39,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Pairing',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('code', models.CharField(max_length=6, unique=True)),
+                ('token_hash', models.CharField(max_length=64)),
+                ('expires_at', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ReleasedLease',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('signature', models.CharField(max_length=32, unique=True)),
+                ('released_at', models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='TraceFile',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -207,6 +224,21 @@ class Migration(migrations.Migration):
             options={
                 'constraints': [models.UniqueConstraint(fields=('category', 'latitude', 'longitude'), name='one_place_a_point')],
             },
+        ),
+        migrations.CreateModel(
+            name='Player',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('browser', 'Browser'), ('vast', 'VAST'), ('smil', 'SMIL')], default='browser', max_length=10)),
+                ('token_hash', models.CharField(editable=False, max_length=64, unique=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='paired')),
+                ('revoked_at', models.DateTimeField(blank=True, null=True, verbose_name='revoked')),
+                ('last_seen', models.DateTimeField(blank=True, null=True, verbose_name='last contact')),
+                ('playing', models.CharField(blank=True, help_text='A key from `content`.', max_length=80)),
+                ('leased_until', models.FloatField(default=0, help_text='Unix time: the end of its last VAST spot.')),
+                ('silence_reported_at', models.DateTimeField(blank=True, null=True)),
+                ('face', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='players', to='billboards.face', verbose_name='screen')),
+            ],
         ),
         migrations.CreateModel(
             name='Posting',

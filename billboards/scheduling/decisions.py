@@ -9,7 +9,7 @@ import numpy as np
 
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
-from billboards.scheduling.clock import HOUR, Grid
+from billboards.scheduling.clock import HOUR
 from billboards.scheduling.loops import SPARE
 from billboards.scheduling.models import Override
 from billboards.scheduling.overrides import Takeover, overridden
@@ -41,7 +41,7 @@ class Spot:
 class Run:
     """Consecutive spots of one local day, compactly."""
 
-    grid: Grid
+    programme: Programme
     spots: range
     showings: list[Showing | None]
     """None stands for a closed screen."""
@@ -49,7 +49,10 @@ class Run:
     """Each spot's place in `showings`."""
 
     def timed(self) -> list[Spot]:
-        times = [datetime.fromtimestamp(self.grid.time_of(at), UTC) for at in (*self.spots, self.spots.stop)]
+        times = [
+            datetime.fromtimestamp(self.programme.grid.time_of(at), UTC)
+            for at in (*self.spots, self.spots.stop)
+        ]
         return [
             Spot(times[at], times[at + 1], *showing)
             for at, place in enumerate(self.order)
@@ -116,4 +119,4 @@ def _run(programme: Programme, takeovers: Sequence[Takeover], wanted: range) -> 
         if covered.start < wanted.stop and covered.stop > wanted.start:
             first, stop = max(covered.start - wanted.start, 0), covered.stop - wanted.start
             order[first:stop] = places.setdefault(Showing(message=message), len(places))
-    return Run(grid, wanted, list(places), order.tolist())
+    return Run(programme, wanted, list(places), order.tolist())

@@ -3,6 +3,7 @@
 It is always built from the rules as they stand, so nothing waits for the scheduler to stop playing.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,8 +37,12 @@ class Revision(NamedTuple):
     changed_at: datetime
     planned_at: datetime | None
 
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
     def local_day(self, moment: datetime) -> date:
-        return moment.astimezone(ZoneInfo(self.timezone)).date()
+        return moment.astimezone(self.zone).date()
 
 
 REVISION_FIELDS = ("pk", "timezone", "changed_at", "schedule__made_at")
@@ -66,6 +71,23 @@ class Programme:
     pins: list[tuple[int, int]]
     """Each as (ad, hour)."""
     quotas: list[int]
+
+    @property
+    def filler(self) -> list[Media]:
+        """House content that may play at any hour, for a player that has nothing else."""
+        return [media for media in dict.fromkeys(self.house[0]) if all(media in each for each in self.house)]
+
+    def permits(self, creative: Media, flight_id: int | None, moment: float) -> bool:
+        """Whether it may be on the screen then, whichever spot it was planned for."""
+        elapsed = int(moment - self.grid.start)
+        if flight_id is None:
+            return creative in self.house[elapsed // HOUR]
+        period = bisect_right(self.first_loop, elapsed // self.grid.loop_seconds) - 1
+        return any(ad.flight_id == flight_id and self.allowed[row, period] for row, ad in enumerate(self.ads))
+
+    def rivals_of(self, flight_id: int | None) -> list[int]:
+        ours = [ad for ad in self.ads if ad.flight_id == flight_id]
+        return [other.flight_id for ad in ours for other in self.ads if ad.competes_with(other)]
 
 
 def read_revisions(faces: Sequence[Face]) -> list[Revision]:

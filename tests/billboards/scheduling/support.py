@@ -32,7 +32,12 @@ def sell(face, slots=1, *, flexible=False, category="", start=None, end=None, ar
 
 
 def at(days_ahead, hour=0, minute=0, second=0):
-    return datetime.combine(day(days_ahead), time(hour, minute, second), UTC)
+    """Counted from the real today, whatever `set_clock` has done."""
+    return datetime.combine(datetime.now(UTC).date() + timedelta(days_ahead), time(hour, minute, second), UTC)
+
+
+def set_clock(monkeypatch, moment):
+    monkeypatch.setattr("django.utils.timezone.now", lambda: moment)
 
 
 def plan(*faces):

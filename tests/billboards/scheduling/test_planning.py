@@ -9,7 +9,15 @@ from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import CategoryBan, FrequencyCap, HousePlacement, Schedule, Trigger
 from billboards.scheduling.pins import pin
 from billboards.scheduling.staleness import stale_screens
-from tests.billboards.scheduling.support import at, forecast_peaks, hourly_plays, make_creative, plan, sell
+from tests.billboards.scheduling.support import (
+    at,
+    forecast_peaks,
+    hourly_plays,
+    make_creative,
+    plan,
+    sell,
+    set_clock,
+)
 from tests.factories import day, make_screen
 from tests.support import run_job
 from waypost.errors import Refusal
@@ -76,10 +84,9 @@ def test_planning_again_keeps_the_hours_that_have_played(face, monkeypatch):
     plan(face)
     before = hourly_plays(face, flight)
     forecast_peaks(monkeypatch, {"Coffee": 20})
-    morning = at(1, 7, 30)
-    monkeypatch.setattr("django.utils.timezone.now", lambda: morning)
+    set_clock(monkeypatch, at(1, 7, 30))
     plan(face)
-    after = hourly_plays(face, flight, 0)
+    after = hourly_plays(face, flight)
     assert (after[:8].tolist(), after.sum()) == (before[:8].tolist(), 1440)
     assert after[20] > before[20]
 

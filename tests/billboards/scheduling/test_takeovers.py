@@ -10,7 +10,7 @@ from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, Ow
 from billboards.scheduling.overrides import override_choices
 from billboards.scheduling.pins import pin
 from billboards.scheduling.urgent import end_message, start_message
-from tests.billboards.scheduling.support import HOUR, at, sell
+from tests.billboards.scheduling.support import HOUR, at, sell, set_clock
 from tests.factories import make_face, make_screen
 from waypost.errors import Refusal
 
@@ -20,7 +20,7 @@ MINUTE = timedelta(minutes=1)
 
 @pytest.fixture
 def clock(monkeypatch):
-    return lambda moment: monkeypatch.setattr("django.utils.timezone.now", lambda: moment)
+    return lambda moment: set_clock(monkeypatch, moment)
 
 
 def test_a_message_takes_over_ends_by_itself_and_its_plays_are_owed(clock):

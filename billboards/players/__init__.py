@@ -1,0 +1,1 @@
+"""The devices behind the screens: what they are told, and what they report."""

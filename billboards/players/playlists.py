@@ -1,0 +1,83 @@
+"""The coming days as one document, for players that keep it and play on their own."""
+
+import gzip
+import json
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from hashlib import blake2s
+from typing import Any
+
+from django.core.cache import caches
+from django.utils import timezone
+
+from billboards.delivery.models import day_start
+from billboards.players.contact import Caller
+from billboards.players.content import key_of, path_of
+from billboards.scheduling.decisions import Run, Showing, decide_runs, read_takeovers
+from billboards.scheduling.programmes import KEEP_SECONDS
+
+FORMAT = 1
+BROWSER_DAYS = 4
+
+
+class Playlist:
+    """Today and the days after it. Its `etag` costs one query, and changes whenever they do."""
+
+    def __init__(self, caller: Caller, days: int) -> None:
+        now, revision = timezone.now(), caller.revision
+        today: date = revision.local_day(now)
+        self.caller = caller
+        self.span: tuple[datetime, datetime] = (
+            day_start(today, revision.zone),
+            day_start(today + timedelta(days=days), revision.zone),
+        )
+        self.takeovers = read_takeovers(revision.face_id, now, self.span[1])
+        state = repr((FORMAT, revision, today, self.takeovers))
+        self.etag = f'"{blake2s(state.encode(), digest_size=12).hexdigest()}"'
+
+    def runs(self) -> list[Run]:
+        return decide_runs(self.caller.revision, self.takeovers, *self.span)
+
+    def gzipped(self, name: str, write: Callable[["Playlist"], bytes]) -> bytes:
+        """What `write` makes of it, kept under that name until it changes."""
+        key = f"playlist:{self.caller.player_id}:{name}"
+        etag, body = caches["local"].get(key, (None, b""))
+        if etag != self.etag:
+            body = gzip.compress(write(self), 6, mtime=0)
+            caches["local"].set(key, (self.etag, body), KEEP_SECONDS)
+        return body
+
+
+def write_json(playlist: Playlist) -> bytes:
+    runs = playlist.runs()
+    document = {
+        "format": FORMAT,
+        "days": [
+            {
+                "start": run.programme.grid.start,
+                "end": run.programme.grid.end,
+                "spot_seconds": run.programme.grid.spot_seconds,
+                "items": [_item(run, showing or Showing()) for showing in run.showings],
+                "order": run.order,
+            }
+            for run in runs
+        ],
+        "filler": [_item(runs[0], Showing(media)) for media in runs[0].programme.filler],
+    }
+    return json.dumps(document, separators=(",", ":")).encode()
+
+
+def _item(run: Run, showing: Showing) -> dict[str, Any]:
+    item: dict[str, Any] = {"key": key_of(showing)}
+    if showing.message:
+        item["text"] = showing.message.text
+    if showing.creative:
+        item |= {
+            "creative": showing.creative.id,
+            "code": showing.creative.code,
+            "flight": showing.flight_id,
+            "rivals": run.programme.rivals_of(showing.flight_id),
+            "path": path_of(showing),
+            "is_video": showing.creative.is_video,
+        }
+    return item

@@ -1,0 +1,62 @@
+"""Giving a device a screen, and taking it away."""
+
+import secrets
+from datetime import timedelta
+from hashlib import sha256
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+
+from billboards.inventory.models import Face
+from billboards.players.models import Pairing, Player
+from waypost.errors import Refusal
+
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that looks like another
+CODE_LIFE = timedelta(minutes=10)
+
+
+def hash_of(token: str) -> str:
+    return sha256(token.encode()).hexdigest()
+
+
+def add_player(face: Face, kind: str = Player.Kind.BROWSER) -> tuple[Player, str]:
+    """The player and its token, which cannot be read again."""
+    token = _new_token()
+    return _create(face, kind, hash_of(token)), token
+
+
+def begin_pairing() -> tuple[str, str]:
+    """A code for the device to show, and the token that will work once an operator has typed it in."""
+    now, token = timezone.now(), _new_token()
+    Pairing.objects.filter(expires_at__lte=now).delete()
+    waiting = {"token_hash": hash_of(token), "expires_at": now + CODE_LIFE}
+    while True:
+        pairing, is_new = Pairing.objects.get_or_create(waiting, code=get_random_string(6, CODE_LETTERS))
+        if is_new:
+            return pairing.code, token
+
+
+@transaction.atomic
+def pair(code: str, face: Face) -> Player:
+    typed = "".join(filter(str.isalnum, code)).upper()
+    pairing = Pairing.objects.select_for_update().filter(code=typed, expires_at__gt=timezone.now()).first()
+    if pairing is None:
+        raise Refusal("No device is showing that code. Codes change every ten minutes, so read it again.")
+    pairing.delete()
+    return _create(face, Player.Kind.BROWSER, pairing.token_hash)
+
+
+def revoke(player: Player) -> None:
+    player.revoked_at = player.revoked_at or timezone.now()
+    player.save(update_fields=["revoked_at"])
+
+
+def _new_token() -> str:
+    return secrets.token_hex(20)  # lower case, as some players replace LAT and LNG anywhere in an address
+
+
+def _create(face: Face, kind: str, token_hash: str) -> Player:
+    if not face.is_digital:
+        raise Refusal(f"{face.code} is not a screen.")
+    return Player.objects.create(face=face, kind=kind, token_hash=token_hash)

@@ -1,0 +1,183 @@
+"""What devices call. The token in the address is the only credential, so no CSRF check applies."""
+
+import gzip
+import time
+from collections.abc import Callable
+from functools import wraps
+from hashlib import blake2s
+from pathlib import Path
+from typing import Any
+
+from django.contrib.staticfiles import finders
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.cache import get_conditional_response
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from billboards.creatives.models import Creative
+from billboards.creatives.serving import creative_response
+from billboards.delivery.plays import record_plays
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
+from billboards.players import leases
+from billboards.players.contact import Caller, identify, note_contact, note_playing
+from billboards.players.logs import Report, read_browser_log, read_smil_log
+from billboards.players.pictures import message_picture
+from billboards.players.playlists import BROWSER_DAYS, Playlist, write_json
+from billboards.players.smil import SMIL_DAYS, write_smil
+from billboards.players.tokens import CODE_LIFE, begin_pairing
+from billboards.players.vast import VERSIONS, write_vast
+from billboards.scheduling.models import UrgentMessage
+from waypost.core.limits import client_address, within_limit
+from waypost.errors import Refusal
+
+View = Callable[..., HttpResponseBase]
+CODES_AN_HOUR = 300  # from one address, behind which a whole site's screens may stand
+
+
+def for_player(*methods: str) -> Callable[[View], View]:
+    """Hands the view its `Caller` in place of the token."""
+
+    def decorate(view: View) -> View:
+        @csrf_exempt
+        @require_http_methods(list(methods))
+        @wraps(view)
+        def checked(request: HttpRequest, token: str, **arguments: Any) -> HttpResponseBase:
+            caller = identify(token)
+            if caller is None:
+                return _text("No screen has this address.", 404)
+            if caller.revoked_at:
+                return _text("This player has been revoked. Open /player/ to pair it again.", 410)
+            try:
+                response = view(request, caller, **arguments)
+            except Refusal as refusal:
+                return _text(str(refusal), 400)
+            response.headers.setdefault("Cache-Control", "private, no-cache")
+            return response
+
+        return checked
+
+    return decorate
+
+
+@require_safe
+def pairing_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "billboards/players/pairing.html")
+
+
+@csrf_exempt
+@require_POST
+def pairing_code(request: HttpRequest) -> HttpResponse:
+    if not within_limit(f"pairing:{client_address(request)}", CODES_AN_HOUR, 3600):
+        return _text("Too many codes were asked for. Try again in an hour.", 429)
+    code, token = begin_pairing()
+    return JsonResponse({"code": code, "address": f"/player/{token}/", "seconds": CODE_LIFE.total_seconds()})
+
+
+@require_safe
+def service_worker(request: HttpRequest) -> HttpResponseBase:
+    """Served from here because a worker may control only the addresses under its own."""
+    script = Path(str(finders.find("players/worker.js"))).read_bytes()
+    return HttpResponse(script, "text/javascript", headers={"Cache-Control": "no-cache"})
+
+
+@for_player("GET", "HEAD")
+def player_page(request: HttpRequest, caller: Caller) -> HttpResponse:
+    return render(request, "billboards/players/player.html", {"screen": str(caller.revision.face_id)})
+
+
+@for_player("GET", "HEAD")
+def poll(request: HttpRequest, caller: Caller) -> HttpResponse:
+    note_contact(caller, request.headers.get("Waypost-Playing", ""))
+    response = _document(request, Playlist(caller, BROWSER_DAYS), "json", write_json, "application/json")
+    response["Waypost-Time"] = f"{time.time():.3f}"
+    return response
+
+
+@for_player("GET", "HEAD")
+def smil(request: HttpRequest, caller: Caller) -> HttpResponse:
+    note_contact(caller)
+    playlist, address = Playlist(caller, SMIL_DAYS), _address(request, caller)
+    name = f"smil:{request.scheme}:{request.get_host()}"
+    return _document(request, playlist, name, lambda _: write_smil(playlist, address), "application/smil+xml")
+
+
+@for_player("GET")
+def vast(request: HttpRequest, caller: Caller) -> HttpResponse:
+    version = VERSIONS.get(request.GET.get("version", ""), "3.0")
+    document = write_vast(caller, leases.lease_next(caller), _address(request, caller), version)
+    headers = {"Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
+    return HttpResponse(document, "application/xml", headers=headers)
+
+
+@for_player("GET", "POST")
+def impression(request: HttpRequest, caller: Caller, lease: str) -> HttpResponse:
+    leases.confirm(caller, lease)
+    return _text("Counted.", 200)
+
+
+@for_player("GET", "POST")
+def error(request: HttpRequest, caller: Caller, lease: str) -> HttpResponse:
+    leases.release(caller, lease)
+    return _text("Released.", 200)
+
+
+@for_player("POST")
+def browser_log(request: HttpRequest, caller: Caller) -> HttpResponse:
+    note_contact(caller)
+    return _record(caller, read_browser_log(request.body), "browser")
+
+
+@for_player("PUT")
+def smil_log(request: HttpRequest, caller: Caller, name: str) -> HttpResponse:
+    reports, last_key = read_smil_log(request.body)
+    note_playing(caller, last_key)
+    return _record(caller, reports, "smil")
+
+
+@for_player("GET", "HEAD")
+def media(request: HttpRequest, caller: Caller, creative_id: int, extension: str) -> HttpResponseBase:
+    ours = Flight.objects.filter(reservation__face=caller.revision.face_id, reservation__state="active")
+    shown_here = Creative.objects.playable().filter(Q(is_house=True) | Q(flights__in=ours)).distinct()
+    return creative_response(request, get_object_or_404(shown_here, pk=creative_id))
+
+
+@for_player("GET", "HEAD")
+def picture(request: HttpRequest, caller: Caller, message_id: int | None = None) -> HttpResponse:
+    messages = UrgentMessage.objects.filter(faces=caller.revision.face_id)
+    text = "" if message_id is None else get_object_or_404(messages, pk=message_id).text
+    body = message_picture(text, caller.size)
+    etag = f'"{blake2s(body, digest_size=12).hexdigest()}"'
+    response = get_conditional_response(request, etag=etag) or HttpResponse(body, "image/png")
+    response["ETag"] = etag
+    return response
+
+
+def _document(
+    request: HttpRequest, playlist: Playlist, name: str, write: Callable[[Playlist], bytes], content_type: str
+) -> HttpResponse:
+    if (response := get_conditional_response(request, etag=playlist.etag)) is None:
+        body = playlist.gzipped(name, write)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            response = HttpResponse(body, content_type, headers={"Content-Encoding": "gzip"})
+        else:
+            response = HttpResponse(gzip.decompress(body), content_type)
+    response["ETag"], response["Vary"] = playlist.etag, "Accept-Encoding"
+    return response
+
+
+def _record(caller: Caller, reports: list[Report], source: str) -> HttpResponse:
+    receipt = record_plays(Face.objects.get(pk=caller.revision.face_id), reports, source)
+    return JsonResponse(
+        {"stored": receipt.stored, "repeated": receipt.repeated, "set_aside": receipt.set_aside}
+    )
+
+
+def _address(request: HttpRequest, caller: Caller) -> str:
+    return f"{request.scheme}://{request.get_host()}/player/{caller.token}/"
+
+
+def _text(words: str, status: int) -> HttpResponse:
+    return HttpResponse(words, "text/plain; charset=utf-8", status, headers={"Cache-Control": "no-store"})

@@ -1,0 +1,93 @@
+"""The browser player, in Chromium, on spots of one second."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
+from billboards.players.models import Player
+from billboards.players.tokens import pair, revoke
+from billboards.scheduling.urgent import end_message, start_message
+from tests.billboards.players.support import address_for, approved_picture, sell_with_picture
+from tests.factories import day, make_screen
+
+QUEUED = """async (screen) => {
+  const { openStore } = await import("/static/players/store.js");
+  return (await (await openStore(screen)).plays.first(1000)).map((play) => play.start);
+}"""
+
+
+@pytest.fixture
+def face(transactional_db):
+    return make_screen(slots=2, spot_seconds=1)
+
+
+def queue_when(page, face, is_enough):
+    """The starts of the plays that the device has not yet sent."""
+    for _ in range(150):
+        if is_enough(starts := page.evaluate(QUEUED, face.pk)):
+            return starts
+        page.wait_for_timeout(200)
+    pytest.fail(f"The device's queue stayed at {starts}")
+
+
+def test_it_plays_through_a_lost_network_and_a_reload_and_each_play_counts_once(page, face):
+    flight = sell_with_picture(face)
+    approved_picture("navy", is_house=True)
+    page.goto(address_for(face))
+    queue_when(page, face, lambda starts: len(starts) >= 2)
+    page.evaluate("navigator.serviceWorker.ready")
+
+    page.context.set_offline(True)
+    page.reload()
+    reloaded = datetime.now(UTC).timestamp()
+    offline = queue_when(page, face, lambda starts: sum(start > reloaded for start in starts) >= 3)
+    assert not Play.objects.exists()
+
+    # The first upload is stored, but its answer is lost on the way back.
+    page.route("**/plays", lambda route: (route.fetch(), route.abort()), times=1)
+    with page.expect_event("requestfailed", lambda request: request.url.endswith("/plays")):
+        page.context.set_offline(False)
+    assert Play.objects.count() >= len(offline)
+    assert set(offline) <= set(page.evaluate(QUEUED, face.pk))
+    page.reload()
+    queue_when(page, face, lambda starts: not set(starts) & set(offline))
+    page.goto("about:blank")
+
+    stored = [start.timestamp() for start in Play.objects.values_list("start", flat=True)]
+    assert set(offline) <= set(stored)
+    assert len(stored) == len(set(stored)) == sum(DailyDelivery.objects.values_list("plays", flat=True))
+    assert {
+        start.second % 2 for start in Play.objects.filter(flight=flight).values_list("start", flat=True)
+    } == {0}
+    assert not SetAsidePlay.objects.exists()
+
+
+def test_a_paired_screen_shows_a_message_within_ten_seconds_and_stops_when_revoked(page, face):
+    sell_with_picture(face, 2)
+    page.goto("/player/")
+    expect(page.locator("#code")).not_to_contain_text("·")
+    pair(page.inner_text("#code"), face)
+    page.wait_for_selector("#stage img")
+
+    message = start_message("<b>Bridge closed</b>", [face], timedelta(hours=1))
+    expect(page.locator(".message")).to_have_text("<b>Bridge closed</b>", timeout=10_000)
+    end_message(message)
+    revoke(Player.objects.get())
+    page.wait_for_selector("#code")
+
+
+def test_offline_past_its_flight_it_shows_house_content_only(page, face):
+    flight, house = sell_with_picture(face, 2, end=day(1)), approved_picture("navy", is_house=True)
+    page.goto(address_for(face))
+    queue_when(page, face, bool)
+    page.context.set_offline(True)
+    for days_ahead, key in [
+        (1, f"-flight-{flight.pk}"),
+        (2, f"creative-{house.pk}"),
+        (30, f"creative-{house.pk}"),
+    ]:
+        page.clock.set_system_time(f"{day(days_ahead)}T12:00:00Z")
+        page.wait_for_timeout(400)
+        expect(page.locator(f"#stage > [data-key$='{key}']")).to_be_visible()
