@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 import numpy as np
+from django.db.models import Max
 
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
@@ -14,6 +15,46 @@ MANY_FACES = 200  # past this, reading every reservation beats naming the faces 
 
 def free_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
     """Slots that are free all day, as (faces, days), both dates included."""
+    capacity = np.array([face.slots for face in faces], np.int16)
+    return capacity[:, None] - _taken_slots(faces, first, last).max(axis=2)
+
+
+def free_faces(faces: Sequence[Face], first: date, last: date) -> list[Face]:
+    """Those with a slot free on every one of the days."""
+    fewest = free_slots(faces, first, last).min(axis=1)
+    return [face for face, slots in zip(faces, fewest, strict=True) if slots > 0]
+
+
+class Calendar:
+    """Some faces' occupation from a day on, read once to try many flights against."""
+
+    def __init__(self, faces: Sequence[Face], first: date) -> None:
+        stored = Reservation.objects.blocking().filter(face__in=faces).aggregate(Max("start"), Max("end"))
+        # After the last date in any reservation, every week is like the one before.
+        self._settled = max(filter(None, [first, *stored.values()])) + timedelta(days=2)
+        self._first = first
+        self._row_of = {face.pk: row for row, face in enumerate(faces)}
+        self._taken = _taken_slots(faces, first, self._settled + timedelta(days=6))
+
+    def fits(
+        self, face: Face, start: date, end: date | None, slots: int, windows: Sequence[Window] = ()
+    ) -> bool:
+        a_week_settled = max(start, self._settled) + timedelta(days=7)
+        last = min(end or a_week_settled, a_week_settled)
+        taken = self._taken[self._row_of[face.pk]]
+        return all(
+            taken[self._column(day), part] + slots <= face.slots
+            for day, part in dayparts_touched(windows, face.daypart_starts, max(start, self._first), last)
+        )
+
+    def _column(self, day: date) -> int:
+        if day > self._settled:
+            day = self._settled + timedelta(days=(day - self._settled).days % 7)
+        return (day - self._first).days
+
+
+def _taken_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
+    """As (faces, days, dayparts)."""
     row_of = {face.pk: row for row, face in enumerate(faces)}
     days = (last - first).days + 1
     taken = np.zeros(
@@ -36,10 +77,4 @@ def free_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
         for day, part in dayparts_touched(opening, faces[row].daypart_starts, max(start, eve), end):
             if first <= day <= last:
                 taken[row, (day - first).days, part] += slots
-    return np.array([face.slots for face in faces], np.int16)[:, None] - taken.max(axis=2)
-
-
-def free_faces(faces: Sequence[Face], first: date, last: date) -> list[Face]:
-    """Those with a slot free on every one of the days."""
-    fewest = free_slots(faces, first, last).min(axis=1)
-    return [face for face, slots in zip(faces, fewest, strict=True) if slots > 0]
+    return taken

@@ -1,5 +1,6 @@
 """Play windows: the weekly wall-clock hours in which a flight plays."""
 
+from calendar import day_abbr
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -17,6 +18,11 @@ class Window:
     end: time = time(0)
     weekdays: tuple[int, ...] = EVERY_DAY
     """The days on which it opens; Monday is 0."""
+
+    def __str__(self) -> str:
+        hours = "all day" if self.start == self.end == time(0) else f"{self.start:%H:%M}–{self.end:%H:%M}"
+        days = "Daily" if self.weekdays == EVERY_DAY else ", ".join(day_abbr[day] for day in self.weekdays)
+        return f"{days} {hours}"
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Window":

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 
 from ooh_market.advertisers.models import Advertiser
+from waypost.accounts.models import User
 
 
 def advertiser_view(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -26,3 +27,8 @@ def advertiser_view(view: Callable[..., HttpResponseBase]) -> Callable[..., Http
         return view(request, advertiser, **arguments)
 
     return guarded
+
+
+def signed_in_user(request: HttpRequest) -> User:
+    """For a view that has already turned strangers away."""
+    return cast(User, request.user)

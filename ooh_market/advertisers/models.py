@@ -1,3 +1,4 @@
+from allauth.account.models import EmailAddress
 from auditlog.registry import auditlog
 from django.conf import settings
 from django.db import models
@@ -30,6 +31,13 @@ class Advertiser(models.Model):
     def owner_key(self) -> str:
         """What flights and creatives know it by."""
         return f"advertiser:{self.pk}"
+
+    @property
+    def is_approved(self) -> bool:
+        return self.status == self.Status.APPROVED
+
+    def has_confirmed_address(self) -> bool:
+        return EmailAddress.objects.filter(user__membership__advertiser=self, verified=True).exists()
 
     def email_addresses(self) -> list[str]:
         return list(self.memberships.filter(user__is_active=True).values_list("user__email", flat=True))

@@ -1,13 +1,46 @@
+from datetime import timedelta
 from decimal import Decimal
 
 from auditlog.registry import auditlog
+from django.conf import settings
 from django.db import models
+from django.urls import reverse
+from django.utils import timezone
 
 from billboards.inventory.models import Face, RatePeriod
 from billboards.occupancy.models import Flight
+from billboards.occupancy.windows import Window
 from ooh_market.advertisers.models import Advertiser
-from waypost.core.models import PERCENT
+from waypost.core.models import PERCENT, Installation
 from waypost.core.money import money_field
+
+HOLD_WARNING = timedelta(days=1)
+RENEWAL_NOTICE = timedelta(days=14)
+
+
+class ContractQuerySet(models.QuerySet["Contract"]):
+    def on_hold(self) -> "ContractQuerySet":
+        return self.filter(status=Contract.Status.HOLD).exclude(hold_expires_at__lte=timezone.now())
+
+    def requested(self) -> "ContractQuerySet":
+        """Those that wait for the operator's answer, also if their hold has run out meanwhile."""
+        return self.filter(
+            status__in=[Contract.Status.HOLD, Contract.Status.EXPIRED], requested_at__isnull=False
+        )
+
+    def expiring(self) -> "ContractQuerySet":
+        return self.on_hold().filter(hold_expires_at__lte=timezone.now() + HOLD_WARNING)
+
+    def to_renew(self) -> "ContractQuerySet":
+        """Booked, in their last days, and not renewed yet."""
+        today = Installation.current().today()
+        lines = ContractLine.objects.filter(contract=models.OuterRef("pk"))
+        return self.filter(
+            models.Exists(lines.filter(end__gte=today, start__lte=today)),
+            ~models.Exists(lines.filter(models.Q(end=None) | models.Q(end__gt=today + RENEWAL_NOTICE))),
+            status=Contract.Status.BOOKED,
+            renewals=None,
+        )
 
 
 class Contract(models.Model):
@@ -33,10 +66,39 @@ class Contract(models.Model):
     billed_through = models.DateField(
         null=True, blank=True, help_text="The last day that was billed outside Waypost."
     )
+    discount_percent = models.DecimalField(
+        max_digits=5,
+        decimal_places=2,
+        default=Decimal(0),
+        validators=PERCENT,
+        help_text="Negotiated, on top of any standing discount.",
+    )
+    renews = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="renewals")
+
     created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(
+        null=True, editable=False, help_text="The portal adds faces to the plan that was opened last."
+    )
+    requested_at = models.DateTimeField(null=True, editable=False)
+    booked_at = models.DateTimeField(null=True, editable=False)
+    hold_renewals = models.PositiveSmallIntegerField(default=0, editable=False)
+    hold_warned = models.BooleanField(default=False, editable=False)
+    request_key = models.CharField(
+        max_length=100, blank=True, editable=False, help_text="Makes a repeated request the same request."
+    )
+    share_token = models.CharField(max_length=40, blank=True, editable=False, db_index=True)
+
+    objects = ContractQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["advertiser", "request_key"],
+                condition=~models.Q(request_key=""),
+                name="one_contract_a_request",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.reference} ({self.advertiser})"
@@ -45,6 +107,46 @@ class Contract(models.Model):
     def campaign_key(self) -> str:
         """What its flights know it by."""
         return f"contract:{self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("portal:contract", args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return self.name or f"{'Plan' if self.is_draft else 'Order'} {self.reference}"
+
+    @property
+    def is_draft(self) -> bool:
+        return self.status == self.Status.DRAFT
+
+    @property
+    def is_booked(self) -> bool:
+        return self.status == self.Status.BOOKED
+
+    @property
+    def is_held(self) -> bool:
+        """A hold stops the moment that it runs out, before any job changes its status."""
+        run_out = self.hold_expires_at is not None and self.hold_expires_at <= timezone.now()
+        return self.status == self.Status.HOLD and not run_out
+
+    @property
+    def has_expired(self) -> bool:
+        return self.status in (self.Status.HOLD, self.Status.EXPIRED) and not self.is_held
+
+    @property
+    def stage(self) -> str:
+        """The status as people say it. It reads the lines, so a list should prefetch them."""
+        if self.has_expired:
+            return "Expired"
+        if self.is_held and self.requested_at:
+            return "Requested"
+        if self.is_booked:
+            today, lines = Installation.current().today(), self.lines.all()
+            if all(line.end and line.end < today for line in lines):
+                return "Finished"
+            if any(line.start <= today for line in lines):
+                return "In flight"
+        return self.get_status_display()
 
 
 class ContractLine(models.Model):
@@ -58,6 +160,8 @@ class ContractLine(models.Model):
     windows = models.JSONField(default=list, blank=True, help_text="Play windows; none means all day.")
     is_flexible = models.BooleanField(default=False)
     price = money_field(null=True, blank=True, help_text="After discounts, before production and tax.")
+    list_price = money_field(null=True, blank=True, help_text="Before discounts.")
+    is_price_agreed = models.BooleanField(default=False, help_text="Set by staff, so rates do not move it.")
     price_period = models.CharField(
         max_length=10, choices=RatePeriod, blank=True, help_text="Empty when the price is for the whole term."
     )
@@ -73,6 +177,32 @@ class ContractLine(models.Model):
     def __str__(self) -> str:
         return f"{self.face.code}, {self.start} to {self.end or 'further notice'}"
 
+    @property
+    def play_windows(self) -> list[Window]:
+        return [Window.from_json(window) for window in self.windows]
 
-auditlog.register(Contract)
+    @property
+    def share(self) -> str:
+        """How much of the face it takes, in words."""
+        is_whole = self.slots >= self.face.slots
+        amount = "whole face" if is_whole else f"{self.slots} of {self.face.slots} slots"
+        return ", ".join([amount, *(["flexible"] if self.is_flexible else []), *map(str, self.play_windows)])
+
+
+class ContractEvent(models.Model):
+    """A step in a contract's history, in words that its advertiser may read."""
+
+    contract = models.ForeignKey(Contract, models.CASCADE, related_name="events")
+    at = models.DateTimeField(auto_now_add=True)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+auditlog.register(Contract, exclude_fields=["opened_at", "share_token", "request_key"])
 auditlog.register(ContractLine)

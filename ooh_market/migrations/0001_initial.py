@@ -33,6 +33,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Season',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('first_day', models.DateField()),
+                ('last_day', models.DateField()),
+                ('repeats_yearly', models.BooleanField(default=False)),
+                ('percent', models.DecimalField(decimal_places=2, help_text='25 adds a quarter to the rate, and -10 takes a tenth off.', max_digits=5, validators=[django.core.validators.MinValueValidator(-100), django.core.validators.MaxValueValidator(900)])),
+                ('kind', models.CharField(blank=True, choices=[('static', 'Static'), ('digital', 'Digital')], help_text='Empty means both.', max_length=10)),
+                ('area', models.CharField(blank=True, help_text='Empty means everywhere.', max_length=100)),
+            ],
+            options={
+                'ordering': ['first_day'],
+            },
+        ),
+        migrations.CreateModel(
             name='Contract',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -43,8 +59,17 @@ class Migration(migrations.Migration):
                 ('tax_percent', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=5, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
                 ('make_good_percent', models.PositiveSmallIntegerField(default=90, help_text='Delivery under this share of the promise is made good.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
                 ('billed_through', models.DateField(blank=True, help_text='The last day that was billed outside Waypost.', null=True)),
+                ('discount_percent', models.DecimalField(decimal_places=2, default=Decimal('0'), help_text='Negotiated, on top of any standing discount.', max_digits=5, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('opened_at', models.DateTimeField(editable=False, help_text='The portal adds faces to the plan that was opened last.', null=True)),
+                ('requested_at', models.DateTimeField(editable=False, null=True)),
+                ('booked_at', models.DateTimeField(editable=False, null=True)),
+                ('hold_renewals', models.PositiveSmallIntegerField(default=0, editable=False)),
+                ('hold_warned', models.BooleanField(default=False, editable=False)),
+                ('request_key', models.CharField(blank=True, editable=False, help_text='Makes a repeated request the same request.', max_length=100)),
+                ('share_token', models.CharField(blank=True, db_index=True, editable=False, max_length=40)),
                 ('advertiser', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='contracts', to='ooh_market.advertiser')),
+                ('renews', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='renewals', to='ooh_market.contract')),
             ],
             options={
                 'ordering': ['-id'],
@@ -64,6 +89,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='ContractEvent',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('text', models.TextField()),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('contract', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='events', to='ooh_market.contract')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
             name='ContractLine',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -73,6 +111,8 @@ class Migration(migrations.Migration):
                 ('windows', models.JSONField(blank=True, default=list, help_text='Play windows; none means all day.')),
                 ('is_flexible', models.BooleanField(default=False)),
                 ('price', models.DecimalField(blank=True, decimal_places=2, help_text='After discounts, before production and tax.', max_digits=14, null=True)),
+                ('list_price', models.DecimalField(blank=True, decimal_places=2, help_text='Before discounts.', max_digits=14, null=True)),
+                ('is_price_agreed', models.BooleanField(default=False, help_text='Set by staff, so rates do not move it.')),
                 ('price_period', models.CharField(blank=True, choices=[('day', 'Day'), ('week', 'Week'), ('four_weeks', 'Four weeks'), ('month', 'Month')], help_text='Empty when the price is for the whole term.', max_length=10)),
                 ('production_charge', models.DecimalField(decimal_places=2, default=Decimal('0'), max_digits=14)),
                 ('impressions', models.PositiveBigIntegerField(blank=True, help_text='Expected when it was sold.', null=True)),
@@ -82,6 +122,19 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['start', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Discount',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('percent', models.DecimalField(decimal_places=2, max_digits=5, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(100)])),
+                ('minimum_days', models.PositiveSmallIntegerField(default=1, help_text='The shortest flight that gets it.')),
+                ('advertiser', models.ForeignKey(blank=True, help_text='Empty means everyone.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ooh_market.advertiser')),
+            ],
+            options={
+                'ordering': ['minimum_days'],
             },
         ),
         migrations.CreateModel(
@@ -100,8 +153,13 @@ class Migration(migrations.Migration):
                 ('days_before', models.SmallIntegerField()),
                 ('contract', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ooh_market.contract')),
             ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('contract', 'deadline', 'days_before'), name='one_artwork_reminder')],
-            },
+        ),
+        migrations.AddConstraint(
+            model_name='contract',
+            constraint=models.UniqueConstraint(condition=models.Q(('request_key', ''), _negated=True), fields=('advertiser', 'request_key'), name='one_contract_a_request'),
+        ),
+        migrations.AddConstraint(
+            model_name='reminder',
+            constraint=models.UniqueConstraint(fields=('contract', 'deadline', 'days_before'), name='one_artwork_reminder'),
         ),
     ]

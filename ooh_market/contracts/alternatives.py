@@ -1,0 +1,76 @@
+"""What to offer in place of a line that has gone, or whose dates the face is not sold for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from billboards.inventory.models import Face
+from billboards.occupancy.availability import Calendar
+from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.plans import lines_gone
+from ooh_market.pricing.rules import broken_rule
+
+EARTH_RADIUS_KM = 6371
+DAYS_SEARCHED, FACES_SEARCHED, FACES_OFFERED = 180, 60, 3
+LINES_HELPED = 10  # at a time; the rest get their offers as these are settled
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    cause: str
+    dates: tuple[date, date | None] | None = None
+    """The nearest for which the same face can be had."""
+    faces: Sequence[tuple[Face, float | None]] = ()
+    """The nearest that can be had for the same dates, with their distances in kilometres."""
+
+
+def obstacles(lines: Sequence[ContractLine]) -> dict[int, Obstacle]:
+    """For the lines of a plan that cannot be booked as they stand, by line id."""
+    gone, found = lines_gone(lines), {}
+    for line in lines:
+        taken = "It is no longer free for these dates." if line in gone else ""
+        if cause := taken or broken_rule(line.face, line.start, line.end):
+            helped = len(found) < LINES_HELPED
+            found[line.pk] = alternatives(line, cause, besides=lines) if helped else Obstacle(cause)
+    return found
+
+
+def alternatives(line: ContractLine, cause: str, besides: Sequence[ContractLine] = ()) -> Obstacle:
+    nearby = _nearby(line.face, {each.face_id for each in besides})
+    calendar = Calendar([line.face, *(face for face, _ in nearby)], line.face.today())
+
+    def can_be_had(face: Face, start: date, end: date | None) -> bool:
+        slots = min(line.slots, face.slots)
+        return not broken_rule(face, start, end) and calendar.fits(face, start, end, slots, line.play_windows)
+
+    length = line.end and max(line.end - line.start, timedelta(days=line.face.minimum_days - 1))
+    around = max(line.start, line.face.today())
+    starts = (around + timedelta(days) for days in sorted(range(DAYS_SEARCHED, -DAYS_SEARCHED, -1), key=abs))
+    terms = ((start, None if length is None else start + length) for start in starts)
+    return Obstacle(
+        cause,
+        dates=next((term for term in terms if can_be_had(line.face, *term)), None),
+        faces=[each for each in nearby if can_be_had(each[0], line.start, line.end)][:FACES_OFFERED],
+    )
+
+
+def kilometres(faces: Sequence[Face], latitude: float | None, longitude: float | None) -> np.ndarray:
+    """Great-circle distances from a point; NaN where either position is unknown."""
+    points = np.radians(np.array([(face.latitude, face.longitude) for face in faces], float).reshape(-1, 2))
+    origin = np.radians(np.array([latitude, longitude], float))
+    north, east = np.sin((points - origin) / 2).T ** 2
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(north + np.cos(origin[0]) * np.cos(points[:, 0]) * east))
+
+
+def _nearby(face: Face, excluded: set[int]) -> list[tuple[Face, float | None]]:
+    """Faces of the same kind, nearest first; without positions, those of the same area first."""
+    others = list(
+        Face.objects.filter(is_for_sale=True, kind=face.kind)
+        .exclude(pk__in={face.pk, *excluded})
+        .defer("notes")
+    )
+    distances = kilometres(others, face.latitude, face.longitude)
+    order = np.lexsort(([other.area != face.area for other in others], distances))[:FACES_SEARCHED]
+    return [(others[each], None if np.isnan(distances[each]) else float(distances[each])) for each in order]

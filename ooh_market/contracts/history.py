@@ -1,0 +1,26 @@
+"""What every step on a contract does: lock it first, and afterwards record the step and mail it."""
+
+from ooh_market.contracts.models import Contract, ContractEvent, ContractLine
+from waypost.accounts.models import User
+from waypost.core import mail
+from waypost.errors import Conflict
+
+
+def lock(contract: Contract, *allowed: str) -> None:
+    """Reread the contract under a lock that lasts for the transaction, and insist on one of the statuses."""
+    contract.refresh_from_db(from_queryset=Contract.objects.select_for_update(no_key=True))
+    if allowed and contract.status not in allowed:
+        raise Conflict(f"That cannot be done now: the status of {contract.reference} is “{contract.stage}”.")
+
+
+def lines_of(contract: Contract) -> list[ContractLine]:
+    return list(contract.lines.select_related("face", "flight__reservation"))
+
+
+def record(contract: Contract, headline: str, detail: str = "", *, by: User | None) -> None:
+    """The advertiser hears of every step, and the operator of those that staff did not take."""
+    ContractEvent.objects.create(contract=contract, by=by, text=f"{headline}. {detail}".strip())
+    context = {"contract": contract, "headline": headline, "detail": detail, "lines": lines_of(contract)}
+    mail.send(contract.advertiser.email_addresses(), "ooh_market/contracts/mail/step.txt", **context)
+    if not (by and by.is_staff):
+        mail.send_to_operator("ooh_market/contracts/mail/step.txt", for_staff=True, **context)

@@ -1,0 +1,181 @@
+"""Putting a plan together. A plan claims nothing, and its prices follow the rates."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+
+from billboards.inventory.models import Face
+from billboards.occupancy.availability import Calendar
+from billboards.occupancy.windows import Window
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.estimates import estimate
+from ooh_market.contracts.history import lines_of, lock
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.pricing.rules import broken_rule, check_dates
+from ooh_market.pricing.shares import played_share
+from waypost.core.models import Installation
+from waypost.errors import Conflict, Refusal
+
+MAX_LINES = 1000
+EASY_TO_READ_OUT = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+
+
+def start_plan(advertiser: Advertiser, name: str = "", **fields: object) -> Contract:
+    return Contract.objects.create(
+        advertiser=advertiser,
+        name=name,
+        reference=f"W-{get_random_string(8, EASY_TO_READ_OUT)}",
+        tax_percent=Installation.current().tax_percent,
+        **fields,
+    )
+
+
+def current_plan(advertiser: Advertiser) -> Contract | None:
+    """The one that the portal adds faces to."""
+    opened = advertiser.contracts.filter(status=Contract.Status.DRAFT, opened_at__isnull=False)
+    return opened.order_by("-opened_at").first()
+
+
+def make_current(plan: Contract) -> None:
+    Contract.objects.filter(pk=plan.pk).update(opened_at=timezone.now())
+
+
+def lock_advertiser(advertiser: Advertiser) -> None:
+    """Queue one advertiser's requests, so that the second of a double click sees what the first made."""
+    advertiser.refresh_from_db(from_queryset=Advertiser.objects.select_for_update(no_key=True))
+
+
+@transaction.atomic
+def add_to_current_plan(
+    advertiser: Advertiser,
+    faces: Sequence[Face],
+    first: date,
+    last: date | None,
+    *,
+    slots: int = 1,
+    windows: Sequence[Window] = (),
+    is_flexible: bool = False,
+) -> Contract:
+    lock_advertiser(advertiser)
+    plan = current_plan(advertiser) or start_plan(advertiser, opened_at=timezone.now())
+    add_faces(plan, faces, first, last, slots=slots, windows=windows, is_flexible=is_flexible)
+    return plan
+
+
+@transaction.atomic
+def add_faces(
+    plan: Contract,
+    faces: Sequence[Face],
+    first: date,
+    last: date | None,
+    *,
+    slots: int = 1,
+    windows: Sequence[Window] = (),
+    is_flexible: bool = False,
+    waive_rules: bool = False,
+) -> list[ContractLine]:
+    """Add a line for each face, in place of any that the plan has for it in those days and hours."""
+    lock(plan, Contract.Status.DRAFT)
+    lines = [
+        ContractLine(
+            contract=plan,
+            face=face,
+            start=first,
+            end=last,
+            slots=slots,
+            windows=[window.to_json() for window in windows],
+            is_flexible=is_flexible and face.is_digital,
+        )
+        for face in dict.fromkeys(faces)
+    ]
+    for line in lines:
+        _check_shape(line)
+    if not waive_rules:
+        check_rules(lines)
+    if gone := lines_gone(lines):
+        raise not_free(gone)
+    overlapping = plan.lines.filter(face__in=faces, start__lte=last or date.max).exclude(end__lt=first)
+    for old in overlapping:
+        if not (windows and old.windows) or old.play_windows == list(windows):
+            old.delete()
+    if plan.lines.count() + len(lines) > MAX_LINES:
+        raise Refusal(f"A plan has at most {MAX_LINES:,} lines. Start another for the rest.")
+    estimate(plan, lines)
+    return ContractLine.objects.bulk_create(lines)
+
+
+@transaction.atomic
+def remove_line(line: ContractLine) -> None:
+    lock(line.contract, Contract.Status.DRAFT)
+    line.delete()
+
+
+@transaction.atomic
+def replace_line(line: ContractLine, face: Face, first: date, last: date | None) -> None:
+    """The same share of another face, or of other days."""
+    remove_line(line)
+    add_faces(
+        line.contract,
+        [face],
+        first,
+        last,
+        slots=min(line.slots, face.slots),
+        windows=line.play_windows,
+        is_flexible=line.is_flexible,
+    )
+
+
+@transaction.atomic
+def discard(plan: Contract) -> None:
+    lock(plan, Contract.Status.DRAFT)
+    plan.delete()
+
+
+def current_lines(contract: Contract) -> list[ContractLine]:
+    """A plan's lines at today's prices and tax, and any other contract's as they were frozen."""
+    lines = lines_of(contract)
+    if contract.is_draft:
+        contract.tax_percent = Installation.current().tax_percent
+        estimate(contract, lines)
+    return lines
+
+
+def check_rules(lines: Sequence[ContractLine]) -> None:
+    broken = [(line.face, broken_rule(line.face, line.start, line.end)) for line in lines]
+    if problems := [f"{face}: {rule}" for face, rule in broken if rule]:
+        raise Refusal(" ".join(problems))
+
+
+def lines_gone(lines: Sequence[ContractLine]) -> list[ContractLine]:
+    """Of lines that claim nothing, those that no longer fit."""
+    if not lines:
+        return []
+    faces = list({line.face for line in lines})
+    calendar = Calendar(faces, min(face.today() for face in faces))
+    return [
+        line
+        for line in lines
+        if not calendar.fits(line.face, line.start, line.end, line.slots, line.play_windows)
+    ]
+
+
+def not_free(lines: Sequence[ContractLine]) -> Conflict:
+    """Says which faces, and never who has them."""
+    faces = list(dict.fromkeys(str(line.face) for line in lines))
+    return Conflict(
+        f"{', '.join(faces)} {'is' if len(faces) == 1 else 'are'} no longer free for those dates."
+    )
+
+
+def _check_shape(line: ContractLine) -> None:
+    face = line.face
+    check_dates(face, line.start, line.end)
+    if not 1 <= line.slots <= face.slots:
+        raise Refusal(f"{face} has {face.slots} slot(s), so {line.slots} cannot be booked.")
+    if line.windows and not face.is_digital:
+        raise Refusal(f"{face} is static, so it is sold by the whole day.")
+    if not played_share(face, line.play_windows, line.start, line.end):
+        raise Refusal(f"{face} would never play in those hours on those dates.")

@@ -1,0 +1,36 @@
+"""A plan or contract as its page, its proposal and the console show it."""
+
+from dataclasses import dataclass
+
+from billboards.switching.reach import Reach, reach_and_frequency
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.plans import current_lines
+from ooh_market.contracts.totals import Totals, total_up
+
+
+@dataclass(frozen=True)
+class Summary:
+    lines: list[ContractLine]
+    totals: Totals
+    reach: Reach | None
+
+    @property
+    def notes(self) -> list[str]:
+        """What the totals leave out, and what the sample of traffic adds to them."""
+        notes, totals, reach = [], self.totals, self.reach
+        if totals.unpriced:
+            notes.append(f"The total leaves out {totals.unpriced} line(s) whose price is on request.")
+        if totals.unmeasured and totals.impressions is not None:
+            notes.append(f"Impressions and CPM leave out {totals.unmeasured} line(s) of unknown audience.")
+        if reach:
+            notes.append(
+                f"Reach, in a sample of {reach.tracked:,} tracked vehicles over {reach.days} day(s): "
+                f"{reach.percent:.0f}% passed these faces, {reach.frequency:.1f} times each."
+            )
+        return notes
+
+
+def summarise(contract: Contract) -> Summary:
+    lines = current_lines(contract)
+    reach = reach_and_frequency({line.face for line in lines})
+    return Summary(lines, total_up(lines, contract.tax_percent), reach)

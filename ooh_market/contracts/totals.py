@@ -1,0 +1,89 @@
+"""What a plan or contract adds up to."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from billboards.inventory.models import RatePeriod
+from ooh_market.contracts.models import ContractLine
+from waypost.core.money import round_money
+
+
+@dataclass(frozen=True)
+class Totals:
+    faces: int
+    first: date | None
+    last: date | None
+    media: Decimal
+    """Lines priced for their whole term, after discounts."""
+    discount: Decimal
+    production: Decimal
+    tax: Decimal
+    recurring: dict[str, Decimal]
+    """Lines priced by the period, before tax, by the period's name."""
+    unpriced: int
+    impressions: int | None
+    """Of the lines whose audience is known."""
+    unmeasured: int
+    cpm: Decimal | None
+    """Of the lines that have both a price and an audience."""
+
+    @property
+    def breakdown(self) -> list[tuple[str, Decimal]]:
+        """The parts of the total that are not nothing."""
+        parts = {
+            "Media": self.media + self.discount,
+            "Discount": -self.discount,
+            "Production": self.production,
+            "Tax": self.tax,
+        }
+        return [(label, amount) for label, amount in parts.items() if amount]
+
+    @property
+    def quoted(self) -> Decimal:
+        """Every price added up, before tax: it changes if any of them does."""
+        return self.media + self.production + sum(self.recurring.values())
+
+    @property
+    def total(self) -> Decimal:
+        return self.media + self.production + self.tax
+
+
+def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
+    media = discount = measured_price = Decimal(0)
+    measured_impressions = 0
+    recurring: dict[str, Decimal] = defaultdict(Decimal)
+    for line in lines:
+        if line.price is None:
+            continue
+        if line.price_period:
+            recurring[RatePeriod(line.price_period).label.lower()] += line.price
+            continue
+        media += line.price
+        discount += max((line.list_price or 0) - line.price, Decimal(0))
+        if line.impressions:
+            measured_price += line.price
+            measured_impressions += line.impressions
+    production = sum((line.production_charge for line in lines), Decimal(0))
+    audiences = [line.impressions for line in lines if line.impressions is not None]
+    ends = [line.end for line in lines if line.end]
+    return Totals(
+        faces=len({line.face_id for line in lines}),
+        first=min((line.start for line in lines), default=None),
+        last=max(ends) if ends and len(ends) == len(lines) else None,
+        media=media,
+        discount=discount,
+        production=production,
+        tax=round_money((media + production) * tax_percent / 100),
+        recurring=dict(recurring),
+        unpriced=sum(line.price is None for line in lines),
+        impressions=sum(audiences) if audiences else None,
+        unmeasured=len(lines) - len(audiences),
+        cpm=cost_per_thousand(measured_price, measured_impressions),
+    )
+
+
+def cost_per_thousand(price: Decimal | None, impressions: int | None) -> Decimal | None:
+    return price * 1000 / impressions if price is not None and impressions else None

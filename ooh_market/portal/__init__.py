@@ -1,0 +1,1 @@
+"""The advertisers' site: finding faces, planning and booking."""

@@ -1,0 +1,120 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Sum
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from billboards.inventory.models import Face
+from ooh_market.advertisers.access import advertiser_view
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.alternatives import alternatives
+from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.networks import network_shares
+from ooh_market.portal import calendars, pictures
+from ooh_market.portal.dates import chosen_dates
+from ooh_market.portal.forms import LineForm, SearchForm
+from ooh_market.portal.offers import offers_for
+from ooh_market.portal.search import Found, Search, find_faces
+
+CARDS_A_PAGE, CARDS_A_SHELF = 24, 8
+FREE, TAKEN = "#0f766e", "#98a3ab"
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponseBase:
+    if hasattr(request.user, "membership"):
+        return _shelves(request)
+    for_sale = Face.objects.filter(is_for_sale=True)
+    figures = for_sale.aggregate(faces=Count("pk"), impressions=Sum("weekly_impressions"))
+    context = {
+        "screens": for_sale.screens().count(),
+        "areas": for_sale.exclude(area="").order_by().values("area").distinct().count(),
+        "pictured": [for_sale.filter(kind=kind).order_by("-photo", "code").first() for kind in Face.Kind],
+    }
+    return render(request, "portal/landing.html", figures | context)
+
+
+@advertiser_view
+def _shelves(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
+    dates = chosen_dates(request)
+    faces = [each.face for each in find_faces(advertiser, dates, Search())[:CARDS_A_SHELF]]
+    context = {"dates": dates, "new_for_you": offers_for(advertiser, faces, dates)}
+    return render(request, "portal/home.html", context)
+
+
+@require_safe
+@advertiser_view
+def browse(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
+    dates, form = chosen_dates(request), SearchForm(request.GET)
+    form.full_clean()  # a filter with an error is shown with it, and the others still apply
+    found = find_faces(advertiser, dates, Search(**form.cleaned_data))
+    page = Paginator(found, CARDS_A_PAGE).get_page(request.GET.get("page"))
+    distances = {
+        each.face.pk: f"{each.kilometres:.1f} km away" for each in page if each.kilometres is not None
+    }
+    context = {
+        "dates": dates,
+        "form": form,
+        "page": page,
+        "offers": offers_for(advertiser, [each.face for each in page], dates, distances),
+        "markers": _markers(found),
+    }
+    return render(request, "portal/browse.html", context)
+
+
+@require_safe
+@advertiser_view
+def face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
+    shown, dates = get_object_or_404(Face, pk=face_id, is_for_sale=True), chosen_dates(request)
+    [offer] = offers_for(advertiser, [shown], dates)
+    context = {
+        "dates": dates,
+        "face": shown,
+        "offer": offer,
+        "form": LineForm(shown, initial=dates._asdict()),
+        "months": calendars.months(shown, dates),
+        "markers": _markers([Found(shown, offer.quote, offer.is_bookable, None)]),
+    }
+    if not offer.is_bookable:
+        wanted = ContractLine(face=shown, start=dates.first, end=dates.last)
+        context["obstacle"] = alternatives(wanted, offer.quote.problem or "It is not free on all your dates.")
+    return render(request, "portal/face.html", context)
+
+
+@require_safe
+@advertiser_view
+def networks(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
+    dates = chosen_dates(request)
+    return render(
+        request, "portal/networks.html", {"dates": dates, "shares": network_shares(advertiser, *dates)}
+    )
+
+
+@require_safe
+@cache_control(max_age=3600)
+def face_picture(request: HttpRequest, face_id: int) -> HttpResponseBase:
+    shown = get_object_or_404(Face, pk=face_id, is_for_sale=True)
+    if shown.photo:
+        return FileResponse(shown.photo.open())
+    return HttpResponse(pictures.draw(shown), content_type="image/svg+xml")
+
+
+def _markers(found: list[Found]) -> list[dict[str, Any]]:
+    address = reverse("portal:browse")  # once: reversing thousands of addresses would double the page's time
+    return [
+        {
+            "id": each.face.pk,
+            "latitude": each.face.latitude,
+            "longitude": each.face.longitude,
+            "title": each.face.title,
+            "text": " · ".join(filter(None, [each.face.kind.title(), each.face.size])),
+            "url": f"{address}{each.face.pk}/",
+            "colour": FREE if each.is_bookable else TAKEN,
+        }
+        for each in found
+        if each.face.latitude is not None and each.face.longitude is not None
+    ]

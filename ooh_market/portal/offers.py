@@ -1,0 +1,93 @@
+"""A face as one advertiser sees it for some dates: what `portal/face_card.html` shows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import groupby
+from uuid import uuid4
+
+import numpy as np
+
+from billboards.audience.impressions import face_impressions
+from billboards.inventory.models import Face
+from billboards.occupancy.availability import free_slots
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.plans import current_plan
+from ooh_market.contracts.totals import cost_per_thousand
+from ooh_market.portal.dates import Dates
+from ooh_market.pricing.quotes import Quote, quote_faces
+
+STRIP_DAYS_AFTER = 28
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Days in a row that look alike on a calendar strip."""
+
+    days: int
+    is_free: bool
+    is_chosen: bool
+
+
+@dataclass(frozen=True)
+class Offer:
+    face: Face
+    dates: Dates
+    quote: Quote
+    impressions: int | None
+    """Of one slot."""
+    free_slots: int
+    strip: list[Stretch]
+    is_in_plan: bool
+    reason: str
+    key: str
+    """Sent with "Book", so that a double click is one request."""
+
+    @property
+    def is_bookable(self) -> bool:
+        return self.free_slots > 0 and self.quote.is_allowed
+
+    @property
+    def cpm(self) -> Decimal | None:
+        return cost_per_thousand(self.quote.price, self.impressions)
+
+    @property
+    def strip_ends(self) -> date:
+        return self.dates.last + timedelta(days=STRIP_DAYS_AFTER)
+
+
+def offers_for(
+    advertiser: Advertiser, faces: Sequence[Face], dates: Dates, reasons: Mapping[int, str] | None = None
+) -> list[Offer]:
+    """For a page of cards, in the faces' order and a fixed number of queries. `reasons` go by face id."""
+    quotes = quote_faces(faces, *dates, advertiser)
+    audiences = face_impressions(faces, *dates)
+    free = free_slots(faces, dates.first, dates.last + timedelta(days=STRIP_DAYS_AFTER))
+    planned = _planned_face_ids(advertiser, dates)
+    return [
+        Offer(
+            face=face,
+            dates=dates,
+            quote=quotes[face.pk],
+            impressions=None if (whole := audiences[face.pk]) is None else round(whole / face.slots),
+            free_slots=int(by_day[: dates.days].min()),
+            strip=_strip(by_day, dates.days),
+            is_in_plan=face.pk in planned,
+            reason=(reasons or {}).get(face.pk, ""),
+            key=uuid4().hex,
+        )
+        for face, by_day in zip(faces, free, strict=True)
+    ]
+
+
+def _planned_face_ids(advertiser: Advertiser, dates: Dates) -> set[int]:
+    if not (plan := current_plan(advertiser)):
+        return set()
+    overlapping = plan.lines.filter(start__lte=dates.last).exclude(end__lt=dates.first)
+    return set(overlapping.values_list("face", flat=True))
+
+
+def _strip(free_by_day: np.ndarray, chosen_days: int) -> list[Stretch]:
+    looks = ((slots > 0, place < chosen_days) for place, slots in enumerate(free_by_day.tolist()))
+    return [Stretch(len(list(days)), *look) for look, days in groupby(looks)]

@@ -1,0 +1,59 @@
+"""Adding to a plan, and booking straight from a card."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from billboards.inventory.models import Face
+from ooh_market.advertisers.access import advertiser_view, signed_in_user
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts import holds, plans
+from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.networks import screens_for_share
+from ooh_market.portal.actions import back, checked, portal_action
+from ooh_market.portal.forms import BookForm, LineForm, NetworkShareForm, SwapForm
+
+
+@require_safe
+@advertiser_view
+def plan(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
+    current = plans.current_plan(advertiser)
+    return redirect(current) if current else render(request, "portal/no_plan.html")
+
+
+@portal_action
+def add_to_plan(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
+    face = get_object_or_404(Face, pk=face_id, is_for_sale=True)
+    plans.add_to_current_plan(advertiser, [face], **checked(LineForm(face, request.POST)).terms())
+    return back(request, f"#face-{face.pk}")
+
+
+@portal_action
+def add_network(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
+    terms = checked(NetworkShareForm(request.POST)).cleaned_data
+    screens, network = screens_for_share(**terms), terms.pop("network")
+    added_to = plans.add_to_current_plan(advertiser, screens, **terms, is_flexible=True)
+    messages.success(request, f"Added {len(screens)} of the {network.faces.count()} screens of {network}.")
+    return redirect(added_to)
+
+
+@portal_action
+def book_face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
+    face = get_object_or_404(Face, pk=face_id, is_for_sale=True)
+    terms = checked(BookForm(request.POST)).cleaned_data
+    return redirect(holds.request_face(advertiser, face, **terms, by=signed_in_user(request)))
+
+
+@portal_action
+def remove_line(request: HttpRequest, advertiser: Advertiser, line_id: int) -> HttpResponse:
+    line = get_object_or_404(ContractLine, pk=line_id, contract__advertiser=advertiser)
+    plans.remove_line(line)
+    return redirect(line.contract)
+
+
+@portal_action
+def swap_line(request: HttpRequest, advertiser: Advertiser, line_id: int) -> HttpResponse:
+    line = get_object_or_404(ContractLine, pk=line_id, contract__advertiser=advertiser)
+    plans.replace_line(line, **checked(SwapForm(request.POST)).cleaned_data)
+    return redirect(line.contract)

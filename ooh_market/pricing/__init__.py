@@ -1,0 +1,1 @@
+"""What a face costs, and the rules for selling it."""

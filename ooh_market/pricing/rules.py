@@ -1,0 +1,44 @@
+"""Lead time, minimum flight and posting cycle."""
+
+from datetime import date, timedelta
+
+from django.utils.formats import date_format
+
+from billboards.inventory.models import Face
+from billboards.occupancy.booking import MAX_YEARS_AHEAD
+from waypost.errors import Refusal
+
+
+def check_dates(face: Face, first: date, last: date | None) -> None:
+    """Refuse dates that make no sense, which nobody can waive."""
+    if last and last < first:
+        raise Refusal(f"The last day, {date_format(last)}, is before the first, {date_format(first)}.")
+    this_year = face.today().year
+    if first.year < this_year - MAX_YEARS_AHEAD or (last or first).year > this_year + MAX_YEARS_AHEAD:
+        raise Refusal(f"Dates must be within {MAX_YEARS_AHEAD} years of today.")
+
+
+def broken_rule(face: Face, first: date, last: date | None) -> str:
+    """Why the face is not sold for these dates, or nothing if it is."""
+    if not face.is_for_sale:
+        return "It is not for sale."
+    if (start := next_start(face, first)) != first:
+        today = face.today()
+        if first < today:
+            cause = "That start has passed."
+        elif (first - today).days < face.lead_days:
+            cause = f"It needs {face.lead_days} days’ notice."
+        else:
+            cause = f"It is posted every {face.posting_cycle_days} days."
+        return f"{cause} The next start is {date_format(start)}."
+    if last and (last - first).days + 1 < face.minimum_days:
+        return f"It is sold for at least {face.minimum_days} days."
+    return ""
+
+
+def next_start(face: Face, wanted: date) -> date:
+    """The first day, from the wanted one on, on which a flight may start."""
+    start = max(wanted, face.today() + timedelta(days=face.lead_days))
+    if face.posting_cycle_days and face.posting_cycle_start:
+        start += timedelta(days=(face.posting_cycle_start - start).days % face.posting_cycle_days)
+    return start
