@@ -56,6 +56,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Slice',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('start', models.DateTimeField(unique=True)),
+                ('has_feed', models.BooleanField(help_text='Whether it was made from live positions, or from usual traffic.')),
+                ('choices', models.JSONField(help_text='Columns, with an entry for each screen.')),
+                ('memory', models.BinaryField(help_text='For the next decision. Only the latest has any.')),
+            ],
+            options={
+                'ordering': ['-start'],
+            },
+        ),
+        migrations.CreateModel(
             name='TraceFile',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

@@ -2,13 +2,15 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from billboards.switching.comparison import evaluations, latest_comparison
+from billboards.switching.display import markers_for
 from billboards.switching.forms import NetworkForm, ReplayForm
 from billboards.switching.models import Network, Replay
-from billboards.switching.screens import mapped_screens
+from billboards.switching.on_air import on_air
+from billboards.switching.screens import mapped_screens, switching_screens
 from waypost.core.console import Menu, RecordAdmin, Section, page, render_page
 from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue
@@ -56,13 +58,21 @@ def _network_page(request: HttpRequest, network: Network | None) -> HttpResponse
     if form.is_valid():
         messages.success(request, f"Saved {form.save()}.")
         return redirect("admin:billboards_network_changelist")
-    markers = [
-        {"id": face.pk, "title": str(face), "latitude": face.latitude, "longitude": face.longitude}
-        for face in mapped_screens()
-    ]
+    markers = markers_for(mapped_screens())
     return render_page(
         request, "billboards/switching/network.html", title, form=form, network=network, markers=markers
     )
+
+
+@page("roadside/", permission=VIEW, menu=Menu(Section.ROADSIDE, "sensors", 10, "On air"))
+def switching_now(request: HttpRequest) -> HttpResponse:
+    screens = markers_for(switching_screens())
+    return render_page(request, "billboards/switching/now.html", "On air", screens=screens)
+
+
+@page("roadside/now.json", permission=VIEW)
+def switching_feed(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(on_air())
 
 
 @page("roadside/replay/", permission=VIEW, menu=Menu(Section.ROADSIDE, "history", 30, "Replay"))

@@ -24,6 +24,23 @@ class Network(models.Model):
         return self.name
 
 
+class Slice(models.Model):
+    """Five minutes' decision for all switching screens. The last hour's are kept."""
+
+    start = models.DateTimeField(unique=True)
+    has_feed = models.BooleanField(
+        help_text="Whether it was made from live positions, or from usual traffic."
+    )
+    choices = models.JSONField(help_text="Columns, with an entry for each screen.")
+    memory = models.BinaryField(help_text="For the next decision. Only the latest has any.")
+
+    class Meta:
+        ordering = ["-start"]
+
+    def __str__(self) -> str:
+        return f"Slice from {self.start:%Y-%m-%d %H:%M} UTC"
+
+
 class Replay(models.Model):
     """A recorded day, played by a model and by rotation. `replays` writes its content."""
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from billboards.switching.display import REASONS, dots, markers_for
 from billboards.switching.live_model import served_model
 from billboards.switching.markets import simulated_market
 from billboards.switching.models import Network, Replay
 from billboards.switching.screens import cells_of, simulated_screens
-from billboards.switching.wording import REASONS
 from billboards.traces.recent import Recording, load_recent
 from waypost.errors import Refusal
 from waypost.learning.results import Progress, no_progress
@@ -18,9 +18,7 @@ from waypost.learning.switching.game import Turn, play
 from waypost.learning.switching.reasons import explain
 from waypost.learning.switching.rules import Rotation
 from waypost.learning.switching.serving import Roster
-from waypost.learning.switching.traffic import OUTSIDE
 
-MOST_VEHICLES_SHOWN = 400
 REPLAYS_KEPT = 20
 
 
@@ -54,10 +52,7 @@ def make_replay(network: Network | None, day: date | None, progress: Progress = 
         "generated": products.generated,
         "products": products.product_names,
         "reasons": [REASONS[reason] for reason in sorted(REASONS)],
-        "screens": [
-            {"id": face.pk, "title": face.title, "latitude": face.latitude, "longitude": face.longitude}
-            for face in screens
-        ],
+        "screens": markers_for(screens),
         "slices": slices,
     }
     return Replay(network=network, day=day, content=content)
@@ -75,12 +70,10 @@ def _days_with_passes(recording: Recording, cells: np.ndarray) -> list[date]:
 
 
 def _slice(recording: Recording, time: int, turn: Turn) -> dict[str, Any]:
-    grid, points = recording.traffic.grid, recording.traffic.sightings(np.array([time])).point
-    # Sorted, so that no dot can be followed from one slice to the next.
-    shown = np.sort(points[grid.cells(points) != OUTSIDE][:MOST_VEHICLES_SHOWN])
+    points = recording.traffic.sightings(np.array([time])).point
     return {
         "time": f"{datetime.fromtimestamp(time, recording.zone):%H:%M}",
-        "vehicles": np.column_stack(grid.coordinates(shown)).round(4).tolist(),
+        "vehicles": dots(recording.traffic.grid, points),
         "choices": turn.choices.tolist(),
         "reasons": explain(turn.situation, turn.choices).tolist(),
         "expected": turn.situation.chances.sum(axis=1).astype(float).round(1).tolist(),

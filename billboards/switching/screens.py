@@ -20,6 +20,11 @@ def simulated_screens(network: Network | None = None) -> FaceQuerySet:
     return in_networks if network or in_networks.exists() else mapped_screens()
 
 
+def switching_screens() -> FaceQuerySet:
+    members = Network.faces.through.objects.filter(network__is_switching=True)
+    return mapped_screens().filter(pk__in=members.values("face"))
+
+
 def coordinates(faces: Sequence[Face]) -> np.ndarray:
     """(latitude and longitude, faces)"""
     return np.array([(face.latitude, face.longitude) for face in faces], float).reshape(-1, 2).T

@@ -1,9 +1,25 @@
-from datetime import date
+from datetime import date, timedelta
 
+from django.utils import timezone
+
+from billboards.switching.deciding import decide_slice, put_on_air, slice_due
 from billboards.switching.models import Network
+from billboards.switching.screens import switching_screens
 from waypost.errors import Refusal
+from waypost.jobs.models import ModelVersion
 from waypost.jobs.queue import TRAINING, job
 from waypost.jobs.runs import Run
+
+
+def _has_a_slice_to_decide() -> bool:
+    live = ModelVersion.objects.filter(learner="switching", is_live=True)
+    return bool(slice_due(timezone.now())) and live.exists() and switching_screens().exists()
+
+
+@job("Choose the roadside screens' next ads", every=timedelta(minutes=1), only_if=_has_a_slice_to_decide)
+def switch_screens(run: Run) -> None:
+    if (start := slice_due(timezone.now())) and (decision := decide_slice(start)):
+        run.on_completion(lambda: {"in_time": put_on_air(decision), "switched": len(decision.overrides)})
 
 
 @job("Replay a day of traffic", queue=TRAINING)

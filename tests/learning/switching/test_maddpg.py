@@ -104,7 +104,9 @@ def test_a_stored_policy_finds_its_boards_products_and_vehicles_in_any_order():
     arrays = pack_paper(SemiMarkov(nothing, nothing, nothing), policy) | pack_setting(
         roster, nothing, nothing
     )
-    served = Served("paper", arrays, {"grid": {"south": 0, "west": 0, "rows": 1, "columns": 1}})
+    served = Served(
+        "paper", arrays, {"timezone": "UTC", "grid": {"south": 0, "west": 0, "rows": 1, "columns": 1}}
+    )
 
     backwards = served.policy(Roster(roster.vehicles[::-1], roster.boards[::-1], roster.products[::-1]))
     mirrored = (

@@ -1,7 +1,9 @@
 """A stored model of either form, put to work on vehicles, boards and products that are known by their ids."""
 
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -44,6 +46,7 @@ class Served:
     def __init__(self, variant: str, arrays: dict[str, np.ndarray], settings: dict[str, Any]) -> None:
         self._is_paper, self._arrays = variant == "paper", arrays
         self.grid, self.cells = Grid(**settings["grid"]), arrays["cells"]
+        self._zone = ZoneInfo(settings["timezone"])
         self.trained_on = Roster(**self._part("roster"))
 
     def mobility(self, vehicles: np.ndarray) -> Mobility:
@@ -52,8 +55,9 @@ class Served:
         numbers = index_in(self.trained_on.vehicles, vehicles)
         return SemiMarkov(self.cells, **self._part("mobility"), renumbering=numbers)
 
-    def usual_chances(self, hour: int, cells: np.ndarray) -> np.ndarray:
-        """(cells, the vehicles that it was trained on), in a slice of that local hour."""
+    def usual_chances(self, start: datetime, cells: np.ndarray) -> np.ndarray:
+        """(cells, the vehicles that it was trained on), in a slice at that hour of the day."""
+        hour = start.astimezone(self._zone).hour
         return take_known(self._arrays["usual"][hour], index_in(self.cells, cells), axis=0).astype(np.float32)
 
     def policy(self, roster: Roster) -> Policy:

@@ -1,17 +1,12 @@
 // Steps the replay's map, list and chart through the day.
-import { maps } from "../waypost/maps.js";
+import { showChoice, showTraffic } from "./board.js";
 
 const MILLISECONDS_A_SLICE = 350;
 const { products, reasons, screens, slices } = JSON.parse(document.getElementById("replay").textContent);
-const [{ map, markers }] = maps;
 const [slider, playButton] = [document.getElementById("slice"), document.getElementById("play")];
-const rows = [...document.querySelectorAll("#choices tr")];
-const traffic = L.layerGroup().addTo(map);
 const whole = new Intl.NumberFormat(undefined, { maximumFractionDigits: 0 });
 const change = new Intl.NumberFormat(undefined, { style: "percent", signDisplay: "always", maximumFractionDigits: 1 });
 
-// The golden angle keeps neighbouring numbers' hues apart.
-const colourOf = (product) => `hsl(${(170 + product * 137.5) % 360} 70% ${product % 2 ? 48 : 34}%)`;
 const running = (key) => slices.reduce((totals, slice) => [...totals, (totals.at(-1) ?? 0) + slice[key]], []);
 const [switched, rotated] = [running("profit"), running("rotation")];
 const write = (id, text) => (document.getElementById(id).textContent = text);
@@ -35,19 +30,10 @@ const chart = new Chart(document.getElementById("running"), {
 function show() {
   const now = slider.valueAsNumber;
   const slice = slices[now];
-  traffic.clearLayers();
-  for (const point of slice.vehicles) {
-    const style = { radius: 2, stroke: false, fillColor: "#334155", fillOpacity: 0.6, interactive: false };
-    L.circleMarker(point, style).addTo(traffic);
-  }
-  screens.forEach((screen, index) => {
-    const [product, row] = [slice.choices[index], rows[index]];
-    row.querySelector(".swatch").style.background = colourOf(product);
-    row.querySelector(".ad").textContent = products[product];
-    row.querySelector(".why").textContent = reasons[slice.reasons[index]];
-    row.querySelector(".numeric").textContent = slice.expected[index].toFixed(1);
-    const popup = () => Object.assign(document.createElement("div"), { innerText: `${screen.title}\n${row.cells[1].innerText}` });
-    markers.get(screen.id).setStyle({ fillColor: colourOf(product) }).setPopupContent(popup).bringToFront();
+  showTraffic(slice.vehicles);
+  screens.forEach(({ id }, index) => {
+    const product = slice.choices[index];
+    showChoice(id, { product, ad: products[product], why: reasons[slice.reasons[index]], expected: slice.expected[index] });
   });
   slider.ariaValueText = slice.time;
   write("time", slice.time);

@@ -1,0 +1,36 @@
+"""Who is about to pass the screens, and who just did: from live positions, or else from usual traffic."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from billboards.traces.positions import live_traffic
+from waypost.learning.switching.episodes import foresee
+from waypost.learning.switching.serving import Served
+from waypost.learning.switching.traffic import OUTSIDE, Traffic, visits
+
+
+@dataclass(frozen=True)
+class Prospect:
+    vehicles: np.ndarray
+    chances: np.ndarray
+    """(screens, vehicles)"""
+    positions: np.ndarray
+    feed: Traffic | None
+
+    def passes(self, start: datetime, cells: np.ndarray) -> np.ndarray:
+        """(screens, vehicles), in an earlier slice and as far as is known."""
+        if self.feed is None:
+            return self.chances
+        return visits(self.feed.paths(np.array([int(start.timestamp())]))[0], cells).T
+
+
+def look_ahead(model: Served, cells: np.ndarray, start: datetime, now: datetime) -> Prospect:
+    traffic, keys = live_traffic(model.grid, now)
+    times = np.array([int(start.timestamp())])
+    if (model.grid.cells(traffic.sightings(times).point) != OUTSIDE).any():
+        chances, positions = foresee(traffic, times, cells, model.mobility(keys))
+        return Prospect(keys, chances[0], positions[0], traffic)
+    usual = model.trained_on.vehicles
+    return Prospect(usual, model.usual_chances(start, cells), np.zeros((len(usual), 2), np.float32), None)

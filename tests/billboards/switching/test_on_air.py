@@ -1,0 +1,177 @@
+from collections import Counter
+from datetime import time, timedelta
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from billboards.occupancy.windows import Window
+from billboards.scheduling.decisions import decide
+from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, UrgentMessage
+from billboards.switching.deciding import decide_slice, put_on_air
+from billboards.switching.memory import Memory
+from billboards.switching.models import Slice
+from billboards.switching.offers import SLICE
+from billboards.traces.models import Preference
+from billboards.traces.positions import record_positions
+from billboards.traces.vehicles import vehicle_key
+from tests.billboards.scheduling.support import HOUR, at, sell
+from tests.billboards.switching.roadside import make_network, road_fixes, road_screens, serve_road_model
+from tests.support import run_job
+
+pytestmark = pytest.mark.django_db
+MINUTE = timedelta(minutes=1)
+NINE = at(1, 9)
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    return lambda moment: monkeypatch.setattr(timezone, "now", lambda: moment)
+
+
+@pytest.fixture
+def switch(set_clock):
+    def switch(start, slices=1):
+        for number in range(slices):
+            set_clock(start + number * SLICE - MINUTE)
+            assert put_on_air(decide_slice(start + number * SLICE))
+
+    return switch
+
+
+def sell_for(face, attribute, slots=1, profit=1, **line):
+    flight = sell(face, slots, flexible=True, **line)
+    flight.creatives.update(attributes=[attribute], profit=profit)
+    return flight
+
+
+def like(attribute, names):
+    Preference.objects.bulk_create(
+        Preference(vehicle=vehicle_key(name), attribute=attribute) for name in names
+    )
+
+
+def plays(face, start, length=HOUR):
+    return Counter(spot.flight_id for spot in decide(face, start, start + length))
+
+
+@pytest.fixture
+def road():
+    """One screen with two flexible shares. The recorded vehicles like coffee."""
+    [face] = road_screens(1)
+    make_network([face])
+    serve_road_model()
+    like("coffee", [f"cab-{each}" for each in range(24)])
+    return face, sell_for(face, "golf"), sell_for(face, "coffee")
+
+
+def test_the_job_switches_for_the_vehicles_that_are_coming(road, set_clock, owner_client):
+    face, golf, _ = road
+    set_clock(NINE - MINUTE)
+    fixes = road_fixes(int(NINE.timestamp()) - 660, int(NINE.timestamp()) - 59)
+    fixes["vehicle"] = "golfer-" + fixes["vehicle"]
+    like("golf", fixes["vehicle"].unique())
+    record_positions("taxis", fixes.to_dict("records"))
+
+    assert run_job("switch_screens").result == {"in_time": True, "switched": 1}
+    assert run_job("switch_screens").result is None
+
+    assert plays(face, NINE, SLICE) == {golf.pk: 30}
+    set_clock(NINE + MINUTE)
+    shown = owner_client.get(reverse("admin:switching_feed")).json()
+    assert "live positions" in shown["status"]
+    assert len(shown["vehicles"]) == 24
+    assert shown["screens"][str(face.pk)]["ad"] == str(golf.creatives.get())
+
+
+def test_with_no_feed_it_goes_by_usual_traffic_and_remembers_who_saw_what(road, switch):
+    face, _, coffee = road
+
+    switch(NINE, slices=3)
+
+    assert plays(face, NINE, SLICE) == {coffee.pk: 30}
+    assert not Slice.objects.first().has_feed
+    assert Memory.of(Slice.objects.first()).views.sum(axis=0) == pytest.approx([0, 24 * 0.3], rel=0.01)
+    switch(NINE + 3 * HOUR)
+    assert not Memory.of(Slice.objects.first()).views.any()
+
+
+def test_the_ordinary_schedule_plays_without_a_model_or_when_a_decision_is_late(set_clock):
+    [face] = road_screens(1)
+    network = make_network([face])
+    sell_for(face, "golf")
+    assert decide_slice(NINE) is None
+    serve_road_model()
+    decision = decide_slice(NINE)
+    set_clock(NINE)
+
+    assert decision.overrides
+    assert not put_on_air(decision)
+    assert not Override.objects.exists()
+    network.is_switching = False
+    network.save()
+    assert decide_slice(NINE + SLICE) is None
+
+
+def test_what_an_outage_left_owing_is_paid_in_the_next_hour(road, switch):
+    face, golf, _ = road
+    switch(NINE)
+    assert plays(face, NINE)[golf.pk] == 55
+
+    switch(NINE + HOUR, slices=12)
+
+    assert plays(face, NINE, 2 * HOUR)[golf.pk] >= 120
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_was_sold_every_flight_gets_its_hours_plays_within_the_rules(seed, switch):
+    random, faces = np.random.default_rng(seed), road_screens(14)
+    make_network(faces)
+    serve_road_model()
+    like("coffee", [f"cab-{each}" for each in range(24)])
+    fixed, categories = set(), {}
+    for face in faces:
+        for slots in random.permutation([1, 1, 2, 2])[: random.integers(2, 5)].tolist():
+            line = {"category": str(random.choice(["", "", "Cars", "Wine"]))}
+            if random.random() < 0.2:
+                flight = sell(face, slots, **line)
+                fixed.add(flight.pk)
+            else:
+                line["windows"] = [Window(time(9), time(9, 40)).to_json()] * (random.random() < 0.1)
+                flight = sell_for(
+                    face, str(random.choice(["golf", "coffee"])), slots, int(random.integers(1, 9)), **line
+                )
+            categories[flight.pk] = line["category"]
+    for face in faces[:4]:
+        FrequencyCap.objects.create(face=face, plays_an_hour=int(random.choice([70, 130])))
+    CategoryBan.objects.create(face=faces[4], category="Wine")
+    UrgentMessage.objects.create(text="Road shut", start=NINE + 50 * MINUTE, end=NINE + HOUR).faces.add(
+        faces[5]
+    )
+    ordinary = {face: decide(face, NINE, NINE + HOUR) for face in faces}
+
+    switch(NINE, slices=12)
+
+    assert Override.objects.values("face").distinct().count() >= 7
+    for face, before in ordinary.items():
+        after = decide(face, NINE, NINE + HOUR)
+        assert not Counter(spot.flight_id for spot in before if spot.flight_id) - plays(face, NINE)
+        assert all(
+            old == new
+            for old, new in zip(before, after, strict=True)
+            if old.flight_id in fixed or old.message
+        )
+        for one, other in pairwise(spot.flight_id for spot in after):
+            assert one == other or not categories.get(one) or categories.get(one) != categories.get(other)
+
+
+def test_a_screen_that_is_sold_out_still_switches_and_ends_the_hour_level(road, switch):
+    face, golf, coffee = road
+    third = sell_for(face, "coffee", slots=4)
+
+    switch(NINE, slices=12)
+
+    assert Override.objects.count() == 12
+    assert plays(face, NINE) == {golf.pk: 60, coffee.pk: 60, third.pk: 240}
