@@ -46,7 +46,10 @@ def likeliest_region(zone: str, history: pd.DataFrame) -> str | None:
     from_weekday, from_sunday = (
         np.nansum(np.abs(table.to_numpy() - day), axis=1) for day in (usual[weekdays], usual[SUNDAY])
     )
-    return max(
-        [None, *holidays.list_supported_countries()[country]],
-        key=lambda region: (from_weekday - from_sunday)[holiday_names(zone, region, days) != ""].sum(),
-    )
+    evidence = {
+        region: (from_weekday - from_sunday)[holiday_names(zone, region, days) != ""].sum()
+        for region in [None, *holidays.list_supported_countries()[country]]
+    }
+    # Among dozens of regions one wins by chance, so it must be ahead by half a working day turned Sunday.
+    evidence[None] += np.nansum(np.abs(usual[:5] - usual[SUNDAY])) / 5 / 2
+    return max(evidence, key=evidence.__getitem__)

@@ -1,0 +1,139 @@
+"""Training beside xLearn and scoring beside modern-fm, on generated rows, in CPU time."""
+
+import getpass
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import xlearn
+from modern_fm import FFMRegressor
+from scipy.sparse import csr_array
+
+from waypost.learning.audience import adagrad, kernel
+from waypost.learning.audience.context import Vocabulary
+from waypost.learning.audience.machine import Machine, cases_of
+
+SIZES = {"face": 1000, "area": 20, "ad": 200, "category": 12, "hour": 24, "weekday": 7, "weather": 5, "holiday": 3}
+VOCABULARY = Vocabulary({field: list(range(size)) for field, size in SIZES.items()})
+FIELD_OF = np.repeat(range(len(SIZES)), [size + 1 for size in SIZES.values()])
+TEST_ROWS, RATE, PENALTY = 20_000, 0.2, 2e-5
+
+
+def measure_training() -> dict[str, float]:
+    """Both run the same epochs of AdaGrad on squared loss, with eight fields of rank 4."""
+    figures = {}
+    for label, count, epochs, repeats in (("50k", 50_000, 20, 5), ("2m", 2_000_000, 4, 2)):
+        features, targets = _rows(count + TEST_ROWS)
+        training, test = np.split(adagrad.pack(features, targets), [count])
+        seconds, error = _train(training, test, epochs, repeats)
+        peer_seconds, peer_error = _train_xlearn(training, test, epochs, repeats)
+        figures |= {
+            f"train_rows_a_second_{label}": count * epochs / seconds,
+            f"xlearn_rows_a_second_{label}": count * epochs / peer_seconds,
+            f"train_vs_peer_{label}": peer_seconds / seconds,
+            f"test_rmse_{label}": error,
+            f"xlearn_test_rmse_{label}": peer_error,
+        }
+    return {"train_vs_peer": min(figures["train_vs_peer_50k"], figures["train_vs_peer_2m"])} | figures
+
+
+def measure_grid() -> dict[str, float]:
+    """1,000 screens, 200 ads and a week of hours. The peer scores a sample of the cells, with equal results."""
+    random = np.random.default_rng(1)
+    features, targets = _rows(20_000)
+    peer = FFMRegressor(n_factors=kernel.RANK, max_iter=2, n_jobs=1, random_state=0)
+    peer.fit(_sparse(features), targets, field_ids=FIELD_OF)
+    machine = Machine(VOCABULARY, float(peer.w0_), peer.w_, peer.V_)
+    faces = pd.DataFrame({"face": range(1000), "area": random.integers(20, size=1000)})
+    ads = pd.DataFrame({"ad": range(200), "category": random.integers(12, size=200)})
+    weekday, hour = np.divmod(np.arange(168), 24)
+    hours = pd.DataFrame({"hour": hour, "weekday": weekday, "weather": weekday % 5, "holiday": weekday // 6})
+
+    grid = machine.split(faces, ads, hours).grid()
+    cells = tuple(random.integers(size, size=200_000) for size in grid.shape)
+    sample = pd.concat(
+        [table.iloc[at].reset_index(drop=True) for table, at in zip((faces, ads, hours), cells, strict=True)], axis=1
+    )
+    matrix = _sparse(cases_of(VOCABULARY, sample).features)
+    np.testing.assert_allclose(grid[cells], peer.predict(matrix), atol=1e-3)
+    rate = grid.size / _quickest(lambda: machine.split(faces, ads, hours).grid(), 7)
+    peer_rate = len(sample) / _quickest(lambda: peer.predict(matrix), 7)
+    return {"grid_vs_peer": rate / peer_rate, "grid_cells_a_second": rate, "modern_fm_cells_a_second": peer_rate}
+
+
+def _rows(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Random features, and targets from a hidden machine plus noise."""
+    random = np.random.default_rng(0)
+    features = VOCABULARY.encode(pd.DataFrame({field: random.integers(size, size=count) for field, size in SIZES.items()}))
+    targets = random.normal(0, 0.3, VOCABULARY.size)[features].sum(axis=1) + random.normal(0, 0.5, count)
+    for left, right in combinations(features.T, 2):
+        hidden = random.normal(0, 0.35, VOCABULARY.size)
+        targets += hidden[left] * hidden[right]
+    return features, targets.astype(np.float32)
+
+
+def _train(training: np.ndarray, test: np.ndarray, epochs: int, repeats: int) -> tuple[float, float]:
+    """The time includes making the table and shuffling the rows."""
+
+    def train() -> np.ndarray:
+        steps = adagrad.Steps(RATE, PENALTY, poisson=False)
+        return list(islice(adagrad.epochs(training, VOCABULARY.size, steps, np.random.default_rng(0)), epochs))[-1]
+
+    error = _rmse(kernel.scores(train(), test), test)
+    return _quickest(train, repeats), error
+
+
+def _train_xlearn(training: np.ndarray, test: np.ndarray, epochs: int, repeats: int) -> tuple[float, float]:
+    """The time leaves out reading and saving: it is what so many more epochs add to a run of one."""
+    os.environ.setdefault("USER", getpass.getuser())  # it names its log with this
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        settings = {"task": "reg", "k": kernel.RANK, "lr": RATE, "lambda": PENALTY, "init": 0.1, "nthread": 1}
+        peer = xlearn.create_ffm()
+        peer.setTrain(_libffm_file(training, folder / "training"))
+        peer.setTest(_libffm_file(test, folder / "test"))
+        peer.disableNorm()
+        peer.disableEarlyStop()
+        peer.setQuiet()
+
+        def train(epochs: int) -> None:
+            peer.fit(settings | {"epoch": epochs, "log": str(folder / "log")}, str(folder / "model"))
+
+        train(epochs)
+        peer.predict(str(folder / "model"), str(folder / "scores"))
+        seconds = _quickest(partial(train, epochs + 1), repeats) - _quickest(partial(train, 1), repeats)
+        return seconds, _rmse(np.loadtxt(folder / "scores"), test)
+
+
+def _libffm_file(rows: np.ndarray, path: Path) -> str:
+    words = pa.array([f"{field}:{feature}:1" for feature, field in enumerate(FIELD_OF)])
+    columns = [pa.array(rows["target"].copy()), *(words.take(column.copy()) for column in rows["features"].T)]
+    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
+    pyarrow.csv.write_csv(pa.table(columns, ["target", *SIZES]), path, options)
+    return str(path)
+
+
+def _sparse(features: np.ndarray) -> csr_array:
+    starts = np.arange(0, features.size + 1, features.shape[1])
+    return csr_array((np.ones(features.size), features.ravel(), starts), (len(features), VOCABULARY.size))
+
+
+def _rmse(scores: np.ndarray, rows: np.ndarray) -> float:
+    return float(np.sqrt(np.mean((scores - rows["target"]) ** 2)))
+
+
+def _quickest(work: Callable[[], object], repeats: int) -> float:
+    seconds = []
+    for _ in range(repeats):
+        started = time.process_time()
+        work()
+        seconds.append(time.process_time() - started)
+    return min(seconds)
