@@ -13,6 +13,7 @@ from waypost.learning.audience.forms import FORMS, SIMPLE_RULE, recent_mean
 from waypost.learning.audience.intervals import interval
 from waypost.learning.audience.profiles import Counts
 
+COMPARED = ("default", "recent_mean", SIMPLE_RULE)
 CALENDAR = ["face", "hour", "weekday", "day_kind", "holiday"]
 ROUNDS = (5, 10, 20, 40, 80)
 # The fields that it sees, and the half-life in days of its rows' weights.
@@ -25,12 +26,14 @@ def measure(data: Path | None) -> dict[str, float]:
         if data
         else {"simulated": cities.simulated()}
     )
-    return {f"{place}_{name}": value for place, city in places.items() for name, value in _figures(city).items()}
+    return {
+        f"{place}_{name}": value for place, city in places.items() for name, value in _figures(city).items()
+    }
 
 
 def _figures(city: cities.City) -> dict[str, float]:
-    results = forecast_spells(city[0], FORMS, city[1])
-    backtest = summarise(results, list(FORMS))
+    results = forecast_spells(city[0], {name: FORMS[name] for name in COMPARED}, city[1])
+    backtest = summarise(results, COMPARED)
     rmse = {form: figures["rmse"] for form, figures in backtest.figures.items()}
     rmse["lightgbm"] = _best_of_lightgbm(city)
     return {f"rmse_{form}": value for form, value in rmse.items()} | {
@@ -57,7 +60,9 @@ def _best_of_lightgbm(city: cities.City) -> float:
             settings = {"objective": "poisson", "num_leaves": 63, "num_threads": 1, "verbose": -1}
             booster = lightgbm.train(settings, rows, max(ROUNDS))
             forecasts += [
-                np.exp(offset[cut:] + booster.predict(both[fields][cut:], num_iteration=rounds, raw_score=True))
+                np.exp(
+                    offset[cut:] + booster.predict(both[fields][cut:], num_iteration=rounds, raw_score=True)
+                )
                 for rounds in ROUNDS
             ]
         errors.append(np.array(forecasts) - ahead["count"].to_numpy())

@@ -15,16 +15,18 @@ City = tuple[Records, list[Spell]]
 
 
 def melbourne(data: Path) -> City:
+    """Every four weeks of 2014. The settings were tuned on 2013."""
     zone, names = "Australia/Melbourne", ["time", "weekday", "hour", "face", "name", "count"]
     table = pd.read_csv(data / "audience/melbourne_pedestrians_2012_2015.zip", names=names)
     local = pd.to_datetime(table["time"].str.strip(), format="%d-%b-%Y %H:%M")
     table["time"] = local.dt.tz_localize(zone, ambiguous=np.ones(len(table), bool), nonexistent="NaT")
     table = table[["time", "face", "count"]].dropna().drop_duplicates(["face", "time"])
-    origins = unix_seconds(pd.date_range("2014-02-01", periods=4, freq="3MS", tz=zone)).tolist()
+    origins = unix_seconds(pd.date_range("2014-01-06", periods=13, freq="28D", tz=zone)).tolist()
     return _records(table, zone), [(origin, origin + HORIZON) for origin in origins]
 
 
 def wuerzburg(data: Path) -> City:
+    """The last 16 weeks of 2024, its only year. The settings were tuned on the weeks before."""
     table = pd.read_csv(data / "audience/wuerzburg_passanten_2024.csv", sep=";", decimal=",")
     readings = {
         "time": pd.to_datetime(table["Zeitstempel"], utc=True),

@@ -21,20 +21,31 @@ from waypost.learning.audience import adagrad, kernel
 from waypost.learning.audience.context import Vocabulary
 from waypost.learning.audience.machine import Machine, cases_of
 
-SIZES = {"face": 1000, "area": 20, "ad": 200, "category": 12, "hour": 24, "weekday": 7, "weather": 5, "holiday": 3}
+SIZES = {
+    "face": 1000,
+    "area": 20,
+    "ad": 200,
+    "category": 12,
+    "hour": 24,
+    "weekday": 7,
+    "weather": 5,
+    "holiday": 3,
+}
 VOCABULARY = Vocabulary({field: list(range(size)) for field, size in SIZES.items()})
 FIELD_OF = np.repeat(range(len(SIZES)), [size + 1 for size in SIZES.values()])
-TEST_ROWS, RATE, PENALTY = 20_000, 0.2, 2e-5
+TEST_ROWS, PENALTY = 20_000, 2e-5
+# Label, rows, epochs, timings, and the best learning rates found for Waypost and for xLearn.
+RUNS = (("50k", 50_000, 20, 7, 0.15, 0.016), ("2m", 2_000_000, 4, 3, 0.2, 0.04))
 
 
 def measure_training() -> dict[str, float]:
     """Both run the same epochs of AdaGrad on squared loss, with eight fields of rank 4."""
     figures = {}
-    for label, count, epochs, repeats in (("50k", 50_000, 20, 5), ("2m", 2_000_000, 4, 2)):
+    for label, count, epochs, repeats, rate, peer_rate in RUNS:
         features, targets = _rows(count + TEST_ROWS)
         training, test = np.split(adagrad.pack(features, targets), [count])
-        seconds, error = _train(training, test, epochs, repeats)
-        peer_seconds, peer_error = _train_xlearn(training, test, epochs, repeats)
+        seconds, error = _train(training, test, epochs, repeats, rate)
+        peer_seconds, peer_error = _train_xlearn(training, test, epochs, repeats, peer_rate)
         figures |= {
             f"train_rows_a_second_{label}": count * epochs / seconds,
             f"xlearn_rows_a_second_{label}": count * epochs / peer_seconds,
@@ -60,19 +71,26 @@ def measure_grid() -> dict[str, float]:
     grid = machine.split(faces, ads, hours).grid()
     cells = tuple(random.integers(size, size=200_000) for size in grid.shape)
     sample = pd.concat(
-        [table.iloc[at].reset_index(drop=True) for table, at in zip((faces, ads, hours), cells, strict=True)], axis=1
+        [table.iloc[at].reset_index(drop=True) for table, at in zip((faces, ads, hours), cells, strict=True)],
+        axis=1,
     )
     matrix = _sparse(cases_of(VOCABULARY, sample).features)
     np.testing.assert_allclose(grid[cells], peer.predict(matrix), atol=1e-3)
     rate = grid.size / _quickest(lambda: machine.split(faces, ads, hours).grid(), 7)
     peer_rate = len(sample) / _quickest(lambda: peer.predict(matrix), 7)
-    return {"grid_vs_peer": rate / peer_rate, "grid_cells_a_second": rate, "modern_fm_cells_a_second": peer_rate}
+    return {
+        "grid_vs_peer": rate / peer_rate,
+        "grid_cells_a_second": rate,
+        "modern_fm_cells_a_second": peer_rate,
+    }
 
 
 def _rows(count: int) -> tuple[np.ndarray, np.ndarray]:
     """Random features, and targets from a hidden machine plus noise."""
     random = np.random.default_rng(0)
-    features = VOCABULARY.encode(pd.DataFrame({field: random.integers(size, size=count) for field, size in SIZES.items()}))
+    features = VOCABULARY.encode(
+        pd.DataFrame({field: random.integers(size, size=count) for field, size in SIZES.items()})
+    )
     targets = random.normal(0, 0.3, VOCABULARY.size)[features].sum(axis=1) + random.normal(0, 0.5, count)
     for left, right in combinations(features.T, 2):
         hidden = random.normal(0, 0.35, VOCABULARY.size)
@@ -80,23 +98,36 @@ def _rows(count: int) -> tuple[np.ndarray, np.ndarray]:
     return features, targets.astype(np.float32)
 
 
-def _train(training: np.ndarray, test: np.ndarray, epochs: int, repeats: int) -> tuple[float, float]:
+def _train(
+    training: np.ndarray, test: np.ndarray, epochs: int, repeats: int, rate: float
+) -> tuple[float, float]:
     """The time includes making the table and shuffling the rows."""
 
     def train() -> np.ndarray:
-        steps = adagrad.Steps(RATE, PENALTY, poisson=False)
-        return list(islice(adagrad.epochs(training, VOCABULARY.size, steps, np.random.default_rng(0)), epochs))[-1]
+        steps = adagrad.Steps(rate, PENALTY, spread=0.03, poisson=False)
+        return list(
+            islice(adagrad.epochs(training, VOCABULARY.size, steps, np.random.default_rng(0)), epochs)
+        )[-1]
 
     error = _rmse(kernel.scores(train(), test), test)
     return _quickest(train, repeats), error
 
 
-def _train_xlearn(training: np.ndarray, test: np.ndarray, epochs: int, repeats: int) -> tuple[float, float]:
+def _train_xlearn(
+    training: np.ndarray, test: np.ndarray, epochs: int, repeats: int, rate: float
+) -> tuple[float, float]:
     """The time leaves out reading and saving: it is what so many more epochs add to a run of one."""
     os.environ.setdefault("USER", getpass.getuser())  # it names its log with this
     with TemporaryDirectory() as name:
         folder = Path(name)
-        settings = {"task": "reg", "k": kernel.RANK, "lr": RATE, "lambda": PENALTY, "init": 0.1, "nthread": 1}
+        settings = {
+            "task": "reg",
+            "k": kernel.RANK,
+            "lr": rate,
+            "lambda": PENALTY,
+            "init": 0.1,
+            "nthread": 1,
+        }
         peer = xlearn.create_ffm()
         peer.setTrain(_libffm_file(training, folder / "training"))
         peer.setTest(_libffm_file(test, folder / "test"))

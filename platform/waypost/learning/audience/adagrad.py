@@ -14,9 +14,9 @@ ROWS_A_BLOCK = 4096
 
 @dataclass(frozen=True)
 class Steps:
-    rate: float = 0.05
-    penalty: float = 1e-4
-    spread: float = 0.03
+    rate: float = 0.4
+    penalty: float = 1e-5
+    spread: float = 0.1
     """Of the first weights."""
     poisson: bool = True
 
@@ -37,19 +37,20 @@ def epochs(
     The rows are shuffled once, in memory, and each epoch takes their blocks in a new order.
     """
     shape = (features, rows["features"].shape[1], kernel.RANK)
-    table = kernel.new_table(random.standard_normal(shape, np.float32) * steps.spread)
+    table = kernel.aligned(random.standard_normal(shape, np.float32) * steps.spread)
+    sums = np.ones(features, np.float32)
     rows = rows.take(random.permutation(len(rows)))
     while True:
         for start in random.permutation(range(0, len(rows), ROWS_A_BLOCK)):
             kernel.run_epoch(
-                table, rows[start : start + ROWS_A_BLOCK], steps.poisson, steps.rate, steps.penalty
+                table, sums, rows[start : start + ROWS_A_BLOCK], steps.poisson, steps.rate, steps.penalty
             )
         yield table
 
 
 def machine_of(table: np.ndarray, vocabulary: Vocabulary) -> Machine:
-    factors = table[:, 0].copy()
+    factors = table.copy()
     linear = np.concatenate(
         [factors[vocabulary.span(field), at].sum(axis=1) for at, field in enumerate(vocabulary.values)]
     )
-    return Machine(vocabulary, 0.0, linear, factors)
+    return Machine(vocabulary, 0.0, linear * kernel.LINEAR_SHARE, factors)

@@ -15,7 +15,6 @@ from waypost.learning.results import Progress, no_progress, paired_margin
 PAPERS_CONTEXTS = ("hour", "weekday", "category")
 CONTEXTS = (*PAPERS_CONTEXTS, "holiday", "weather", "temperature", "event")
 MOST_ROWS, TEST_SHARE, EPOCHS = 60_000, 0.2, 12
-STEPS = adagrad.Steps(rate=0.1)
 LEAST_HELP = 0.005
 
 
@@ -42,7 +41,9 @@ def analyse_contexts(history: pd.DataFrame, progress: Progress = no_progress) ->
         seen = rows.copy()
         for name in set(FIELDS) - {"face", *fields}:
             seen["features"][:, FIELDS.index(name)] = vocabulary.blanks[name]
-        tables = islice(adagrad.epochs(seen[cut:], vocabulary.size, STEPS, np.random.default_rng(0)), EPOCHS)
+        tables = islice(
+            adagrad.epochs(seen[cut:], vocabulary.size, adagrad.Steps(), np.random.default_rng(0)), EPOCHS
+        )
         return (
             np.array(
                 [np.exp(kernel.scores(each, seen[:cut])) - seen["target"][:cut] for each in tables], float

@@ -8,7 +8,7 @@ import pandas as pd
 
 from waypost.learning.audience import adagrad, kernel
 from waypost.learning.audience.context import ANY_EVENT, Vocabulary
-from waypost.learning.audience.machine import Machine
+from waypost.learning.audience.echoes import echoes
 from waypost.learning.audience.model import AudienceModel, Fit
 from waypost.learning.audience.profiles import LONG_HALF_LIFE, Counts
 
@@ -28,8 +28,10 @@ class Settings:
     least_gain: float = 0.003
     """Training stops at the first epoch that takes less than this share off the held-out error."""
     dropout: float = 0.3
-    season_carry: float = 0.5
+    season_carry: float = 0.4
     """How much of what was special about a day is expected again 52 weeks later."""
+    echo_carry: float = 0.25
+    """The same for what is then left of one face's hour."""
     half_lives: tuple[int, ...] = (28, 14, 56, 112)
     """In days. The first is kept unless another is clearly better."""
     clearly_better: float = 0.98
@@ -61,16 +63,19 @@ def fit(history: pd.DataFrame, settings: Settings | None = None) -> Fit:
     _fill_blanks(table, vocabulary, rows, lately)
     fields = _keep_helpful_fields(table, vocabulary, held_out)
 
+    _fade_season(table, vocabulary, settings.season_carry)
+    fitted = np.exp(kernel.scores(table, rows))
     rows["features"][:, FIELDS.index("day_of_year")], rows["offset"] = vocabulary.blanks["day_of_year"], 0
     effects = np.exp(kernel.scores(table, rows))
     half_life = _best_half_life(counts, effects, settings)
-    scales = counts.current_days(usual, effects, half_life).astype(np.float32)
-    machine = _fade_season(adagrad.machine_of(table, vocabulary), settings.season_carry)
-    return Fit(
-        AudienceModel(machine, faces, scales, log_link=True),
-        curve,
-        {"fields": fields, "half_life": half_life},
+    model = AudienceModel(
+        adagrad.machine_of(table, vocabulary),
+        faces,
+        counts.current_days(usual, effects, half_life).astype(np.float32),
+        echoes(history, counts, fitted, settings.echo_carry),
+        log_link=True,
     )
+    return Fit(model, curve, {"fields": fields, "half_life": half_life})
 
 
 def _rmse(table: np.ndarray, rows: np.ndarray) -> float:
@@ -107,13 +112,13 @@ def _fill_blanks(table: np.ndarray, vocabulary: Vocabulary, rows: np.ndarray, we
     """
 
     def mean_of(features: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-        return np.average(table[:, 0], axis=0, weights=np.bincount(features, weights, len(table)))
+        return np.average(table, axis=0, weights=np.bincount(features, weights, len(table)))
 
     for name in ("face", "area", "venue", "weather", "temperature", "category"):
-        table[vocabulary.blanks[name], 0] = mean_of(rows["features"][:, FIELDS.index(name)], weights)
+        table[vocabulary.blanks[name]] = mean_of(rows["features"][:, FIELDS.index(name)], weights)
     if vocabulary.values["event"]:
         events = rows["features"][:, FIELDS.index("event")]
-        table[vocabulary.feature("event", ANY_EVENT), 0] = mean_of(
+        table[vocabulary.feature("event", ANY_EVENT)] = mean_of(
             events[events != vocabulary.blanks["event"]], None
         )
 
@@ -145,8 +150,6 @@ def _best_half_life(counts: Counts, effects: np.ndarray, settings: Settings) -> 
     return settings.half_lives[errors.argmin()]
 
 
-def _fade_season(machine: Machine, carry: float) -> Machine:
-    days, blank = machine.vocabulary.span("day_of_year"), machine.vocabulary.blanks["day_of_year"]
-    for weights in (machine.linear, machine.factors):
-        weights[days] = carry * weights[days] + (1 - carry) * weights[blank]
-    return machine
+def _fade_season(table: np.ndarray, vocabulary: Vocabulary, carry: float) -> None:
+    days, blank = vocabulary.span("day_of_year"), vocabulary.blanks["day_of_year"]
+    table[days] = carry * table[days] + (1 - carry) * table[blank]

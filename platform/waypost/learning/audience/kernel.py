@@ -1,13 +1,15 @@
 """One AdaGrad epoch of a field-aware factorisation machine, in vector instructions.
 
-Each feature owns one aligned block: a vector of `RANK` weights for each field, then their sums of squared
-gradients. Its vector for its own field, which the model never uses, adds up to its linear weight. The
-gradient of a block is then one vector too: the other features' weights for its field, side by side.
+Each feature owns one aligned block, with a vector of `RANK` weights for each field. Its vector for its own
+field, which equation 8 never uses, holds its linear weight. A row's blocks make a square of vectors, and
+the gradient is the slope of the loss times that square's transpose, taken two fields by two.
 
-The instructions are LLVM's portable ones, unrolled for the number of fields in the rows' type.
+AdaGrad keeps one sum of squared slopes for each feature instead of one for each weight, which halves the
+memory. The instructions are LLVM's portable ones, unrolled for the even number of fields in the rows' type.
 """
 
 import math
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -16,131 +18,152 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 RANK = 4
+LINEAR_SHARE = 0.25
+"""A linear weight is this much of the sum of its vector, so that it learns at the pace of the others."""
+BATCH = 8
+"""Rows scored before any is learned from, so that the processor need not wait on each in turn."""
 CACHE_LINE = 64
 LARGEST_LOG = 20.0
-# Halving a float's bits and taking them from this gives one over its root within 3.5%, which is plenty
-# for a step size.
-INVERSE_ROOT_BITS = 0x5F3759DF
 FLOAT, INTEGER = ir.FloatType(), ir.IntType(32)
-FAST = ("fast",)
+TWO_VECTORS = ir.VectorType(FLOAT, 2 * RANK)
+FUSED = ("contract",)
 
 
 def row_type(fields: int) -> np.dtype:
+    if fields % 2:
+        raise ValueError("The kernel takes fields two at a time.")
     return np.dtype([("features", "i4", (fields,)), ("target", "f4"), ("offset", "f4"), ("weight", "f4")])
 
 
-def new_table(factors: np.ndarray) -> np.ndarray:
-    """Blocks as (features, 2, fields, RANK), starting from those weights."""
-    spare = np.ones(2 * factors.size + CACHE_LINE, np.float32)
+def aligned(factors: np.ndarray) -> np.ndarray:
+    """A copy of (features, fields, RANK) weights that starts on a cache line."""
+    spare = np.empty(factors.size + CACHE_LINE, np.float32)
     start = -spare.ctypes.data % CACHE_LINE // spare.itemsize
-    table = spare[start : start + 2 * factors.size].reshape(len(factors), 2, *factors.shape[1:])
-    table[:, 0] = factors
+    table = spare[start : start + factors.size].reshape(factors.shape)
+    table[:] = factors
     return table
 
 
-class _Row:
-    """Writes the instructions for one row's blocks."""
+class _Square:
+    """Writes the instructions for one row. A tile is named by its first field and its first column."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         table, features = (
             context.make_array(signature.args[at])(context, builder, arguments[at]).data for at in (0, 1)
         )
         self.builder, self.fields = builder, signature.args[1].shape[0]
-        self.width = self.fields * RANK
-        self.blocks = []
-        for field in range(self.fields):
-            feature = builder.zext(builder.load(builder.gep(features, [INTEGER(field)])), ir.IntType(64))
-            self.blocks.append(builder.gep(table, [builder.mul(feature, feature.type(2 * self.width))]))
+        self.features = [
+            builder.zext(builder.load(builder.gep(features, [INTEGER(field)])), ir.IntType(64))
+            for field in range(self.fields)
+        ]
+        self.blocks = [
+            builder.gep(table, [builder.mul(each, each.type(self.fields * RANK))]) for each in self.features
+        ]
+        self.upper_tiles = list(combinations_with_replacement(range(0, self.fields, 2), 2))
 
-    def address(self, field: int, start: int, width: int) -> Any:
-        first = self.builder.gep(self.blocks[field], [INTEGER(start)])
-        return self.builder.bitcast(first, ir.VectorType(FLOAT, width).as_pointer())
+    def address(self, field: int, column: int) -> Any:
+        first = self.builder.gep(self.blocks[field], [INTEGER(column * RANK)])
+        return self.builder.bitcast(first, TWO_VECTORS.as_pointer())
 
-    def load(self, field: int, start: int, width: int) -> Any:
-        return self.builder.load(self.address(field, start, width), align=4 * RANK)
+    def tile(self, field: int, column: int) -> list[Any]:
+        return [self.builder.load(self.address(field + line, column), align=4) for line in (0, 1)]
 
-    def store(self, vector: Any, field: int, start: int) -> None:
-        self.builder.store(vector, self.address(field, start, vector.type.count), align=4 * RANK)
+    def partners(self, field: int, column: int) -> list[Any]:
+        """What the tile's weights are multiplied by: its mirror image, with a constant on the diagonal."""
+        top, bottom = self.tile(column, field)
+        if field == column:
+            top, bottom = (
+                self.join(TWO_VECTORS(LINEAR_SHARE), 0, top, 1),
+                self.join(bottom, 0, TWO_VECTORS(LINEAR_SHARE), 1),
+            )
+        return [self.join(top, half, bottom, half) for half in (0, 1)]
 
-    def partner(self, field: int, other: int) -> Any:
-        """What the vector of `field`'s feature for `other` is multiplied by."""
-        return ir.VectorType(FLOAT, RANK)(1.0) if field == other else self.load(other, field * RANK, RANK)
-
-    def partners(self, field: int, others: range) -> Any:
-        """The same for one or two fields, side by side."""
-        first, last = self.partner(field, others[0]), self.partner(field, others[-1])
-        return self.shuffle(first, last, list(range(len(others) * RANK)))
-
-    def shuffle(self, first: Any, second: Any, lanes: list[int]) -> Any:
+    def join(self, first: Any, first_half: int, second: Any, second_half: int) -> Any:
+        lanes = [half * RANK + lane for half in (first_half, 2 + second_half) for lane in range(RANK)]
         return self.builder.shuffle_vector(first, second, ir.VectorType(INTEGER, len(lanes))(lanes))
 
-    def repeat(self, number: Any, width: int) -> Any:
+    def repeat(self, number: Any, width: int = 2 * RANK) -> Any:
         single = self.builder.insert_element(ir.VectorType(FLOAT, 1)(None), number, INTEGER(0))
-        return self.shuffle(single, single, [0] * width)
+        return self.builder.shuffle_vector(single, single, ir.VectorType(INTEGER, width)(0))
+
+    def lanes(self, vector: Any) -> list[Any]:
+        return [self.builder.extract_element(vector, INTEGER(lane)) for lane in range(vector.type.count)]
 
     def times(self, first: Any, second: Any) -> Any:
-        return self.builder.fmul(first, second, flags=FAST)
+        return self.builder.fmul(first, second, flags=FUSED)
 
     def total(self, terms: list[Any]) -> Any:
         """Added as a tree, so that no sum waits on all those before it."""
         if len(terms) == 1:
             return terms[0]
-        return self.builder.fadd(self.total(terms[::2]), self.total(terms[1::2]), flags=("contract",))
+        return self.builder.fadd(self.total(terms[::2]), self.total(terms[1::2]), flags=FUSED)
 
-    def inverse_root(self, vector: Any) -> Any:
-        bits = ir.VectorType(INTEGER, vector.type.count)
-        halved = self.builder.lshr(self.builder.bitcast(vector, bits), bits(1))
-        return self.builder.bitcast(self.builder.sub(bits(INVERSE_ROOT_BITS), halved), vector.type)
+    def step_sizes(self, sums: Any, slope: Any, rate: Any) -> Any:
+        """Add the squared slope to each feature's sum, and give the rate over each sum's root."""
+        builder, totals = self.builder, ir.VectorType(FLOAT, self.fields)(None)
+        for field, feature in enumerate(self.features):
+            address = builder.gep(sums, [feature])
+            total = self.total([builder.load(address), self.times(slope, slope)])
+            builder.store(total, address)
+            totals = builder.insert_element(totals, total, INTEGER(field))
+        root = builder.module.declare_intrinsic(
+            f"llvm.sqrt.v{self.fields}f32", fnty=ir.FunctionType(totals.type, [totals.type])
+        )
+        return builder.fdiv(self.repeat(rate, self.fields), builder.call(root, [totals]))
 
 
 @intrinsic
 def _score(typing_context: Any, table: Any, features: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        row = _Row(context, builder, signature, arguments)
-        lanes = row.total(
-            [
-                row.times(row.load(field, other * RANK, RANK), row.partner(field, other))
-                for field in range(row.fields)
-                for other in range(field, row.fields)
-            ]
-        )
-        return row.total([builder.extract_element(lanes, INTEGER(lane)) for lane in range(RANK)])
+        square, terms = _Square(context, builder, signature, arguments), []
+        for field, column in square.upper_tiles:
+            partners = square.partners(field, column)
+            if field == column:  # its one pair of fields would count twice
+                partners[1] = square.join(TWO_VECTORS(0.0), 0, partners[1], 1)
+            terms += map(square.times, square.tile(field, column), partners)
+        return square.total(square.lanes(square.total(terms)))
 
     return types.float32(table, features), generate
 
 
 @intrinsic
-def _update(typing_context: Any, table: Any, features: Any, slope: Any, rate: Any, penalty: Any) -> Any:
+def _update(
+    typing_context: Any, table: Any, features: Any, sums: Any, slope: Any, rate: Any, penalty: Any
+) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        row = _Row(context, builder, signature, arguments)
-        pairs = [range(start, min(start + 2, row.fields)) for start in range(0, row.fields, 2)]
-        # Two fields by two and their mirror image depend only on each other, and fit in registers.
-        for at, ours in enumerate(pairs):
-            for theirs in pairs[at:]:
-                tile = {(field, b): None for a, b in ((ours, theirs), (theirs, ours)) for field in a}
-                for (field, others), partners in [(key, row.partners(*key)) for key in tile]:
-                    start, width = others[0] * RANK, len(others) * RANK
-                    slope, rate, penalty = (row.repeat(number, width) for number in arguments[2:])
-                    weights = row.load(field, start, width)
-                    gradient = row.total([row.times(slope, partners), row.times(penalty, weights)])
-                    squares = row.total(
-                        [row.load(field, row.width + start, width), row.times(gradient, gradient)]
-                    )
-                    step = row.times(row.times(rate, gradient), row.inverse_root(squares))
-                    row.store(squares, field, row.width + start)
-                    row.store(builder.fsub(weights, step, flags=FAST), field, start)
+        square, (slope, rate, penalty) = _Square(context, builder, signature, arguments), arguments[3:]
+        sizes = square.step_sizes(context.make_array(sums)(context, builder, arguments[2]).data, slope, rate)
+        pulls = square.lanes(square.times(sizes, square.repeat(builder.fneg(slope), square.fields)))
+        keeps = square.lanes(
+            builder.fsub(sizes.type(1.0), square.times(sizes, square.repeat(penalty, square.fields)))
+        )
+        for corner in square.upper_tiles:
+            # A tile and its mirror image depend only on each other: read both, then write both.
+            tiles = {each: (square.tile(*each), square.partners(*each)) for each in (corner, corner[::-1])}
+            for (first, column), lines in tiles.items():
+                for field, (weights, partners) in enumerate(zip(*lines, strict=True), first):
+                    kept = square.times(square.repeat(keeps[field]), weights)
+                    moved = square.total([kept, square.times(square.repeat(pulls[field]), partners)])
+                    builder.store(moved, square.address(field, column), align=4)
         return context.get_dummy_value()
 
-    return types.void(table, features, types.float32, types.float32, types.float32), generate
+    return types.void(table, features, sums, types.float32, types.float32, types.float32), generate
 
 
 @njit(cache=True, nogil=True)
-def run_epoch(table: np.ndarray, rows: np.ndarray, poisson: bool, rate: float, penalty: float) -> None:
-    """Take a step on each row in turn, under Poisson loss with a log link or else half the squared loss."""
-    for row in rows:
-        score = row.offset + _score(table, row.features)
-        estimate = math.exp(min(score, np.float32(LARGEST_LOG))) if poisson else score
-        _update(table, row.features, row.weight * (estimate - row.target), rate, penalty * row.weight)
+def run_epoch(
+    table: np.ndarray, sums: np.ndarray, rows: np.ndarray, poisson: bool, rate: float, penalty: float
+) -> None:
+    """Take a step on each row, under Poisson loss with a log link or else half the squared loss."""
+    slopes = np.empty(BATCH, np.float32)
+    for start in range(0, len(rows), BATCH):
+        batch = rows[start : start + BATCH]
+        for at, row in enumerate(batch):
+            score = row.offset + _score(table, row.features)
+            estimate = math.exp(min(score, np.float32(LARGEST_LOG))) if poisson else score
+            slopes[at] = row.weight * (estimate - row.target)
+        for at, row in enumerate(batch):
+            _update(table, row.features, sums, slopes[at], rate, penalty)
 
 
 @njit(cache=True, nogil=True)

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from waypost.learning.audience.context import AD_FIELDS, FACE_FIELDS, Vocabulary
 
@@ -91,10 +92,20 @@ class Tables:
     face_hour: np.ndarray
     ad_hour: np.ndarray
 
-    def grid(self, combine: np.ufunc = np.add) -> np.ndarray:
-        """As (faces, ads, hours), a face at a time so that each is finished while it is in the cache."""
-        cells = np.empty((len(self.face_ad), *self.ad_hour.shape), np.float32)
-        for face, by_ad, by_hour in zip(cells, self.face_ad, self.face_hour, strict=True):
-            combine(self.ad_hour, by_hour, out=face)
-            combine(face, by_ad[:, None], out=face)
+    def grid(self) -> np.ndarray:
+        """The scores, as (faces, ads, hours)."""
+        cells = _outer((self.face_ad, 1), (1, self.face_hour))
+        cells += self.ad_hour
         return cells
+
+    def exp_grid(self, scales: np.ndarray) -> np.ndarray:
+        """Their exponentials times `scales` of (faces, hours), with none taken on the whole grid."""
+        cells = _outer((np.exp(self.face_ad), 0), (np.exp(self.face_hour) * scales, 0))
+        cells *= np.exp(self.ad_hour)
+        return cells
+
+
+def _outer(by_ad: tuple[ArrayLike, ArrayLike], by_hour: tuple[ArrayLike, ArrayLike]) -> np.ndarray:
+    """For each face, the sum of two outer products. As a matrix product it outruns broadcasting."""
+    left = np.stack(np.broadcast_arrays(*by_ad), axis=2, dtype=np.float32)
+    return left @ np.stack(np.broadcast_arrays(*by_hour), axis=1, dtype=np.float32)

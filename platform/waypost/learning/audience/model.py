@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from waypost.learning.audience.context import Vocabulary
-from waypost.learning.audience.machine import Machine, Tables, cases_of
+from waypost.learning.audience.machine import Machine, cases_of
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,15 @@ class AudienceModel:
     """The ids of the faces that it was trained on, in order."""
     scales: np.ndarray
     """What each face's score is multiplied by, as (faces, kinds of day, 24)."""
+    echoes: np.ndarray
+    """And by this, outside holidays, as (faces, hours of a cycle)."""
     log_link: bool
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         """People an hour for each row, whose face must be one that it was trained on."""
         scores = self.machine.scores(cases_of(self.machine.vocabulary, table))
-        scales = self.scales[self.faces.searchsorted(table["face"]), table["day_kind"], table["hour"]]
+        rows = self.faces.searchsorted(table["face"])
+        scales = self.scales[rows, table["day_kind"], table["hour"]] * self._echoes(rows, table)
         return scales * (np.exp(scores) if self.log_link else scores.clip(0))
 
     def grid(
@@ -31,32 +34,27 @@ class AudienceModel:
         """People an hour as (faces, ads, hours), for faces with those `scales` that share their weather."""
         tables = self.machine.split(faces, ads, hours)
         by_hour = scales[:, hours["day_kind"], hours["hour"]]
-        if not self.log_link:
-            return tables.grid().clip(0) * by_hour[:, None]
-        factors = Tables(np.exp(tables.face_ad), np.exp(tables.face_hour) * by_hour, np.exp(tables.ad_hour))
-        return factors.grid(np.multiply)
+        rows = pd.Index(self.faces).get_indexer(faces["face"])
+        by_hour[rows >= 0] *= self._echoes(rows[rows >= 0, None], hours)
+        return tables.exp_grid(by_hour) if self.log_link else tables.grid().clip(0) * by_hour[:, None]
+
+    def _echoes(self, rows: np.ndarray, hours: pd.DataFrame) -> np.ndarray:
+        echoes = self.echoes[rows, hours["clock"].to_numpy() % self.echoes.shape[1]]
+        return np.where(hours["holiday"] == "", echoes, 1)
 
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        machine = self.machine
+        machine, fields = self.machine, list(self.machine.vocabulary.values.items())
+        arrays = {"faces": self.faces, "scales": self.scales, "echoes": self.echoes}
         return (
-            {
-                "linear": machine.linear,
-                "factors": machine.factors,
-                "faces": self.faces,
-                "scales": self.scales,
-            },
-            {
-                "fields": list(machine.vocabulary.values.items()),
-                "bias": machine.bias,
-                "log_link": self.log_link,
-            },
+            arrays | {"linear": machine.linear, "factors": machine.factors},
+            {"fields": fields, "bias": machine.bias, "log_link": self.log_link},
         )
 
     @classmethod
     def restore(cls, arrays: dict[str, np.ndarray], settings: dict[str, Any]) -> "AudienceModel":
         vocabulary = Vocabulary(dict(settings["fields"]))
         machine = Machine(vocabulary, settings["bias"], arrays["linear"], arrays["factors"])
-        return cls(machine, arrays["faces"], arrays["scales"], settings["log_link"])
+        return cls(machine, arrays["faces"], arrays["scales"], arrays["echoes"], settings["log_link"])
 
 
 @dataclass(frozen=True)

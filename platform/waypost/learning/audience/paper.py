@@ -21,7 +21,7 @@ OFTEN_UNKNOWN = ("ad", "category", "weather")
 @dataclass(frozen=True)
 class Settings:
     rank: int = 8
-    rate: float = 0.005
+    rate: float = 0.002
     penalty: float = 1e-5
     """The λ of equation 11, which applies it at each row."""
     als_penalty: float = 1.0
@@ -159,7 +159,8 @@ def fit(
             best = machine
         curve.append(error)
     scales = np.tile(people_a_point[:, None, None], (1, KINDS_OF_DAY, 24)).astype(np.float32)
-    return Fit(AudienceModel(best, faces, scales, log_link=False), curve, {"fields": list(vocabulary.values)})
+    model = AudienceModel(best, faces, scales, np.ones((len(faces), 1), np.float16), log_link=False)
+    return Fit(model, curve, {"fields": list(vocabulary.values)})
 
 
 def _people_a_point(history: pd.DataFrame) -> np.ndarray:

@@ -16,7 +16,7 @@ LONG_HALF_LIFE = 365
 RECENT_SHARE = 0.9
 OWN_DAY_SHARE = 0.3
 """Of a recent change; the rest is that hour's change on all working days, or on all days off."""
-OUTLIER_RATIO = 1.5
+OUTLIER_RATIO = 1.3
 OUTLIER_SLACK = 5
 
 
@@ -58,6 +58,10 @@ class Counts:
         faces, face = np.unique(history["face"], return_inverse=True)
         cell = (face * KINDS_OF_DAY + history["day_kind"].to_numpy()) * 24 + history["hour"].to_numpy()
         return faces, cls(len(faces), cell, history["count"].to_numpy(), age(history) / DAY)
+
+    @property
+    def face(self) -> np.ndarray:
+        return self.cell // (KINDS_OF_DAY * 24)
 
     def before(self, days: float) -> "Counts":
         """As they stood so many days before each face's latest."""
