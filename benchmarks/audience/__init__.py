@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from benchmarks.audience import accuracy, speed
-
 
 def run(data: Path | None) -> dict[str, float]:
+    from benchmarks.audience import accuracy, speed
+
     return speed.measure_training() | speed.measure_grid() | accuracy.measure(data)

@@ -44,7 +44,7 @@ def simulated() -> City:
     zone, random = "America/Toronto", np.random.default_rng(0)
     hours = pd.date_range("2023-01-02", periods=68 * 168, freq="h", tz=zone)
     days = unix_seconds(hours.tz_localize(None)) // 86400
-    is_day_off = (hours.weekday >= 5) | (holiday_names(zone, None, days) != "")
+    is_day_off = (hours.day_of_week >= 5) | (holiday_names(zone, None, days) != "")
     sites = []
     for face in range(8):
         rate = 0.05 + np.exp(-(((hours.hour.to_numpy() - random.uniform(11, 18)) / 4) ** 2))

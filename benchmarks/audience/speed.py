@@ -57,7 +57,7 @@ def measure_training() -> dict[str, float]:
 
 
 def measure_grid() -> dict[str, float]:
-    """1,000 screens, 200 ads and a week of hours. The peer scores a sample of the cells, with equal results."""
+    """1,000 screens, 200 ads and a week of hours. The peer scores a sample, and must agree."""
     random = np.random.default_rng(1)
     features, targets = _rows(20_000)
     peer = FFMRegressor(n_factors=kernel.RANK, max_iter=2, n_jobs=1, random_state=0)

@@ -49,3 +49,16 @@ def test_new_counts_show_at_once():
     assert forecast_audience([screen], hours("2026-04-01", 1)) == 100
     count(screen, hours("2026-03-09", 168), 300)
     assert forecast_audience([screen], hours("2026-04-01", 1)) == 200
+
+
+def test_an_hour_of_utc_takes_half_of_two_hours_in_india():
+    screen = make_screen(timezone="Asia/Kolkata")
+    count(screen, hours("2026-03-01 18:30", 168), lambda local: 10 * local.hour)
+    assert forecast_audience([screen], hours("2026-04-01 04:30", 1)) == 100
+    assert forecast_audience([screen], hours("2026-04-01 04:00", 1)) == 95
+
+
+def test_a_sensor_that_never_worked_gives_way_to_the_stated_figure():
+    screen = make_screen(weekly_impressions=6 * 168 * 50)
+    count(screen, hours("2026-03-02", 200), 0)
+    assert forecast_audience([screen], hours("2026-04-01", 1)) == 50

@@ -92,13 +92,13 @@ def _city(hours: pd.DatetimeIndex, random: np.random.Generator) -> pd.DataFrame:
         {
             "weather": weather[day],
             "temperature": warmth.round(),
-            "is_day_off": (hours.weekday >= 5) | holidays[day],
+            "is_day_off": (hours.day_of_week >= 5) | holidays[day],
             "mood": random.lognormal(0, 0.03, len(dates))[day],
         },
         index=hours,
     )
     for name, (area, weekdays, first, last, chance, _) in EVENTS.items():
-        is_on = (random.random(len(dates)) < chance)[day] & hours.weekday.isin(weekdays)
+        is_on = (random.random(len(dates)) < chance)[day] & hours.day_of_week.isin(weekdays)
         city[area] = np.where(is_on & (hours.hour >= first) & (hours.hour <= last), name, "")
     return city
 
@@ -142,7 +142,7 @@ def _ads_shown(
 def _people(
     screen: Face, city: pd.DataFrame, events: pd.Series, categories: list[str], random: np.random.Generator
 ) -> np.ndarray:
-    hour, weekday = city.index.hour.to_numpy(), city.index.weekday.to_numpy()
+    hour, weekday = city.index.hour.to_numpy(), city.index.day_of_week.to_numpy()
     office = np.clip(OFFICE_SHARE.get(screen.area, 0.3) + random.normal(0, 0.08), 0, 1)
     commuters = _bump(hour, 8, 1.2) + 0.55 * _bump(hour, 12.5, 1.4) + _bump(hour, 17.3, 1.5)
     leisure = 0.6 * _bump(hour, 14, 3.5) + np.where(np.isin(weekday, (4, 5)), 0.8, 0.3) * _bump(hour, 21, 2)

@@ -1,0 +1,152 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.audience import cities
+from tests.learning.audience.towns import announced, readings, records, shopping_street, town
+from waypost.errors import NotEnoughData
+from waypost.learning.audience import default, paper, training
+from waypost.learning.audience.analysis import analyse_contexts
+from waypost.learning.audience.backtest import forecast_spells, latest_spells, splits, summarise
+from waypost.learning.audience.forms import FORMS, SIMPLE_RULE
+from waypost.learning.audience.history import by_hour
+
+
+def on_some_days(share, seed):
+    return lambda hours: (
+        np.random.default_rng(seed).random(len(hours) // 24 + 1).repeat(24)[: len(hours)] < share
+    )
+
+
+is_wet, is_match = on_some_days(0.3, 1), on_some_days(0.1, 2)
+
+
+def forecast(stored, hours, zone="UTC", **context):
+    """The default's forecast for the first face, as a share of its true usual rate."""
+    past, regions = stored.past()
+    ahead = stored.ahead(by_hour(readings(hours, 0), zone), regions, 0)
+    return default.fit(past).model.predict(ahead.assign(**context)) / shopping_street(hours)
+
+
+@pytest.fixture(scope="module")
+def changeable():
+    """Rain halves the crowd, a match doubles it, and temperature is noise."""
+    return records(
+        town(
+            effect=lambda hours: np.where(is_wet(hours), 0.5, 1) * np.where(is_match(hours), 2, 1),
+            weather=lambda hours: np.where(is_wet(hours), "rain", "clear"),
+            event=lambda hours: np.where(is_match(hours), "Match", ""),
+            temperature=lambda hours: np.random.default_rng(3).normal(15, 5, len(hours)),
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("context", "expected"),
+    [
+        ({"weather": "clear"}, 1),
+        ({"weather": "rain"}, 0.5),
+        ({"weather": "clear", "event": "match"}, 2),
+        ({"weather": "clear", "event": "a concert, never held before"}, 2),
+        ({}, 0.85),
+    ],
+)
+def test_it_learns_weather_and_events_and_expects_the_usual_mix_when_not_told(changeable, context, expected):
+    hours = pd.date_range("2025-03-17", periods=168, freq="h", tz="UTC")
+    assert forecast(changeable, hours, **context).mean() == pytest.approx(expected, rel=0.12)
+
+
+def test_a_new_creative_is_forecast_by_its_category():
+    def ad(hours):
+        return np.random.default_rng(4).integers(1, 9, len(hours))
+
+    def coffee_mornings(hours):
+        return np.where((ad(hours) <= 4) & (hours.hour < 12), 1.6, 1)
+
+    categories = {number: "Coffee" if number <= 4 else "Law" for number in range(1, 9)}
+    stored = records(town(effect=coffee_mornings, ad=ad), categories=categories)
+    hours = pd.DatetimeIndex(["2025-03-18 10:00", "2025-03-18 16:00"], tz="UTC")
+    lift = forecast(stored, hours, ad=99, category="coffee") / forecast(stored, hours, ad=99, category="law")
+    assert lift == pytest.approx([1.6, 1], rel=0.12)
+
+
+def test_it_follows_a_lasting_change_of_level():
+    stored = records(town(30, effect=lambda hours: np.where(np.arange(len(hours)) < 168 * 20, 1, 1.6)))
+    hours = pd.date_range("2025-08-04", periods=168, freq="h", tz="UTC")
+    assert forecast(stored, hours).mean() == pytest.approx(1.6, rel=0.08)
+
+
+def test_a_holiday_never_seen_is_taken_for_a_sunday():
+    zone = "Europe/Berlin"
+    easter_monday_noon = pd.DatetimeIndex(["2025-04-21 13:00"], tz=zone)
+    assert forecast(records(town(zone=zone), zone), easter_monday_noon, zone) < 0.3
+
+
+def test_part_of_a_crowd_at_one_face_returns_a_year_later():
+    first, *others = town(52, faces=2)
+    first.loc[24 * 12 + 19 : 24 * 12 + 22, "count"] *= 5
+    evenings = pd.DatetimeIndex(["2026-01-17 20:00", "2026-01-24 20:00"], tz="UTC")
+    anniversary, week_after = forecast(records([first, *others]), evenings)
+    assert 1.4 < anniversary < 4
+    assert week_after == pytest.approx(1, abs=0.15)
+
+
+def test_a_backtest_is_blind_to_all_that_came_after_its_origin(changeable):
+    spell = origin, _ = latest_spells(changeable.history)[-1]
+    later = changeable.history["time"] >= origin
+    altered = changeable.history.copy()
+    altered.loc[later, "count"] *= 3
+    altered.loc[later, ["weather", "event"]] = "rain", "Match"
+    hindsight = announced(
+        pd.to_datetime(altered["time"][later].unique(), unit="s"), origin + 1, weather="rain"
+    )
+    forms = {name: FORMS[name] for name in ("default", "paper", "recent_mean", SIMPLE_RULE)}
+    results = [
+        forecast_spells(each, forms, [spell])[list(forms)]
+        for each in (changeable, replace(changeable, history=altered, announced=hindsight))
+    ]
+    pd.testing.assert_frame_equal(*results)
+
+    foresight = replace(changeable, announced=hindsight.assign(known_at=origin))
+    assert set(next(splits(foresight, [spell]))[2]["weather"]) == {"rain"}
+
+
+def test_context_beats_plain_matrix_factorisation():
+    figures = training.evaluate(records(town(8))).figures
+    assert (
+        max(figures["paper"]["rmse"], figures["fm_als"]["rmse"]) < figures["matrix_factorisation"]["rmse"] / 2
+    )
+    assert figures["default"]["total_ratio"] == pytest.approx(1, abs=0.02)
+
+
+def test_the_papers_form_learns_grp_and_gives_back_people():
+    past, _ = records(town(4), population=[1000, 2000, 3000]).past()
+    model = paper.fit(past).model
+    assert model.scales[:, 0, 0] / model.scales[0, 0, 0] == pytest.approx([1, 2, 3])
+    assert model.predict(past).sum() == pytest.approx(past["count"].sum(), rel=0.05)
+
+
+def test_the_analysis_names_the_contexts_that_matter(changeable):
+    analysis = analyse_contexts(changeable.past()[0])
+    assert {name for name, found in analysis["worth"].items() if found["helps"]} == {
+        "hour",
+        "weekday",
+        "weather",
+        "event",
+    }
+    assert analysis["absent"] == ["category", "holiday"]
+
+
+def test_a_few_days_train_without_a_backtest_and_dead_sensors_do_not_train():
+    assert training.train(records([town(1)[0][:60]]), "default").backtest.figures == {}
+    with pytest.raises(NotEnoughData, match="Working sensors"):
+        training.train(records(town(3, effect=0)), "default")
+
+
+def test_it_beats_the_hour_of_week_mean_by_a_tenth_in_wuerzburg(real_data):
+    stored, spells = cities.wuerzburg(real_data)
+    forms = {name: FORMS[name] for name in ("default", SIMPLE_RULE)}
+    figures = summarise(forecast_spells(stored, forms, spells), list(forms)).figures
+    assert figures["default"]["rmse"] < 0.9 * figures[SIMPLE_RULE]["rmse"]
