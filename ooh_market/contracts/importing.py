@@ -69,7 +69,7 @@ def _by_reference(batch: "Batch") -> tuple[dict[str, list[Row]], dict[str, Contr
             identity = f"{fold(row['advertiser'])}\n{fold(row['face'].code)}\n{row['start']}"
             row["reference"] = f"IMP-{hashlib.sha256(identity.encode()).hexdigest()[:12].upper()}"
         groups[fold(row["reference"])].append((number, row))
-    stored = by_code(Contract, groups, "reference")
+    stored = by_code(Contract.objects.select_for_update(no_key=True).order_by("pk"), groups, "reference")
     lines = ContractLine.objects.select_related("face", "flight__reservation")
     for contracts in in_chunks(stored.values()):
         prefetch_related_objects(contracts, "advertiser", Prefetch("lines", lines))
@@ -85,8 +85,8 @@ def _reject_unsound(batch: "Batch") -> None:
             face, end = row["face"], row.get("end", date.max)
             if fold(row["advertiser"]) != fold(advertiser):
                 batch.reject([number], "advertiser", f"{row['reference']} is a contract of {advertiser}")
-            elif contract and contract.status not in STATUSES:
-                batch.reject([number], "reference", f"it is taken by an order that is {contract.status}")
+            elif contract and contract.status == Contract.Status.DRAFT:
+                batch.reject([number], "reference", "a plan that is still being made has this reference")
             elif end < row["start"]:
                 batch.reject([number], "end", "the last day is before the first")
             elif row.get("end", row["start"]).year > face.today().year + MAX_YEARS_AHEAD:
@@ -137,6 +137,8 @@ def _update_contract(contract: Contract, rows: list[Row]) -> bool:
     for _, row in rows:
         contract.status = row.get("status", contract.status)
         contract.billed_through = row.get("billed_through", contract.billed_through)
+    if contract.status == Contract.Status.HOLD and before[0] not in STATUSES:
+        contract.status = before[0]  # a hold that ran out or was declined does not start again
     if contract.status != before[0]:
         expiry = timezone.now() + timedelta(days=Installation.current().hold_days)
         contract.hold_expires_at = expiry if contract.status == Contract.Status.HOLD else None

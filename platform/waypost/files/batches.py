@@ -24,8 +24,8 @@ class Importing:
     kind: Kind
     options: Options
     report: Report
-    pictures: dict[str, bytes] = field(default_factory=dict)
-    """Those that came with the tables, by path."""
+    pictures: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    """Those that came with the tables, as `photos.keep` files them."""
     undoing: ExitStack = field(default_factory=ExitStack)
 
     def unless_saved(self, undo: Callable[[], object]) -> None:

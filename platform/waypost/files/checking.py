@@ -9,11 +9,13 @@ from waypost.core.models import Installation
 from waypost.files.batches import Batch
 from waypost.files.cells import Code, Reference, Time, fold
 from waypost.files.kinds import get_kind
+from waypost.files.mapping import point_columns
 from waypost.files.parsing import OFFSET
 from waypost.files.report import counted
+from waypost.files.spelling.points import split_points
 from waypost.files.storing import by_code
 
-Create = Callable[[Reference, list[str]], None]
+Create = Callable[[Batch, str, Reference, list[str]], None]
 
 
 def settle(batch: Batch, create: Create) -> None:
@@ -32,6 +34,21 @@ def settle(batch: Batch, create: Create) -> None:
     batch.drop_rejected()
 
 
+def places_of(batch: Batch, name: str, codes: list[str]) -> list[dict[str, str]]:
+    """Where the table puts each of the records that a field names, if it has coordinates."""
+    if batch.table is None or not (columns := point_columns(batch.table)):
+        return []
+    north, east = columns
+    if north is east:
+        north, east = split_points(north, "north"), split_points(east, "east")
+    firsts = batch.frame[name][batch.frame[name].isin(codes)].drop_duplicates()
+    positions = np.searchsorted(batch.table.row_numbers, firsts.index).tolist()
+    return [
+        {"code": code, "latitude": north[position], "longitude": east[position]}
+        for code, position in zip(firsts, positions, strict=True)
+    ]
+
+
 def _resolve(batch: Batch, name: str, reference: Reference, create: Create) -> None:
     places, texts = pd.factorize(batch.frame[name])
     codes = texts.tolist()
@@ -39,7 +56,7 @@ def _resolve(batch: Batch, name: str, reference: Reference, create: Create) -> N
     records = by_code(model, codes)
     missing = [code for code in codes if fold(code) not in records]
     if missing and reference.creatable and batch.importing.options.create_missing:
-        create(reference, missing)
+        create(batch, name, reference, missing)
         records = by_code(model, codes)
     ids = pd.array([getattr(records.get(fold(code)), "pk", None) for code in codes], "Int64")
     found = ids.take(places, allow_fill=True)

@@ -14,7 +14,7 @@ from waypost.errors import Refusal
 from waypost.files import limits, photos
 from waypost.files.batches import Batch, Importing
 from waypost.files.cells import Reference
-from waypost.files.checking import settle
+from waypost.files.checking import places_of, settle
 from waypost.files.kinds import Kind, get_kind
 from waypost.files.mapping import POINT_NAMES, Unmapped, check_required, map_columns, recogniser
 from waypost.files.options import Options
@@ -129,7 +129,7 @@ class Import:
                 yield from (check_frame(self._importing, member.name, frame) for frame in frames)
                 return
         if member.suffix in photos.SUFFIXES and self.kind.field("photo"):
-            self._importing.pictures[member.name] = member.read(limits.PICTURE_BYTES)
+            photos.keep(self._importing.pictures, member.name, member.read(limits.PICTURE_BYTES))
             return
         if member.in_archive and member.suffix not in (*TABLE_SUFFIXES, *TEXT_SUFFIXES):
             raise _NotData
@@ -160,16 +160,19 @@ class Import:
             batch.note(note)
         return batch
 
-    def _create(self, reference: Reference, codes: list[str]) -> None:
+    def _create(self, batch: Batch, name: str, reference: Reference, codes: list[str]) -> None:
         other = get_kind(reference.kind)
         given = {
-            name: value
-            for name, value in self.options.values.items()
-            if other.field(name) and not self.kind.field(name)
+            key: value
+            for key, value in self.options.values.items()
+            if other.field(key) and not self.kind.field(key)
         }
         options = Options(values={**reference.defaults, **given}, locale=self.options.locale)
         made = import_rows(other.name, [{"code": code} for code in codes], options)
         self.report.note(f"Created {counted(made.new, str(other.model._meta.verbose_name))}.")
+        if other.field("latitude") and (places := places_of(batch, name, codes)):
+            placed = import_rows(other.name, places, replace(options, skip_bad_rows=True))
+            self.report.note(f"Took the coordinates of {placed.changed:,} of them from the file.")
 
     def _keep_bad_rows(self, batch: Batch) -> None:
         if self.options.skip_bad_rows and (text := batch.bad_rows_as_csv()):

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from waypost.errors import Refusal
 from waypost.files.cells import Time, fold, words
-from waypost.files.kinds import Field, Kind
+from waypost.files.kinds import Field, Kind, coordinates
 from waypost.files.options import Options
 from waypost.files.reading.grids import Recognise
-from waypost.files.reading.tables import Table, without_dbase_type
+from waypost.files.reading.tables import Column, Table, without_dbase_type
 from waypost.files.spelling.points import holds_points
 
 COORDINATES = ("latitude", "longitude")
@@ -59,6 +60,15 @@ def check_required(kind: Kind, table: Table, mapping: Mapping, options: Options)
             f"No column was found for {', '.join(missing)}. Map one, as in --map {missing[0]}=COLUMN. "
             f"The columns are {columns}."
         )
+
+
+def point_columns(table: Table) -> list[Column]:
+    """The columns with latitude and longitude, which may be one and the same, or none."""
+    mapping: Mapping = {}
+    with suppress(Refusal):  # nobody asked for them, so a doubt is no reason to stop
+        _guess(list(coordinates()), table, mapping)
+        _find_points(table, mapping, may_guess=True)
+    return [table.columns[mapping[name][0]] for name in COORDINATES] if len(mapping) == 2 else []
 
 
 def is_named_after(field: Field, header: str) -> bool:

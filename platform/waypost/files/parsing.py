@@ -75,6 +75,8 @@ def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mappi
                 grid.notes.append(f"Took {name} to be {text}, from the header.")
             batch.columns[name] = column
             _fill(batch, given, column, reading)
+    if batch.frame.index.empty:
+        grid.notes.append("It has a header, but no rows.")
     _keep_notes(batch, table, mapping, grid)
     _check_points(batch)
     return batch
@@ -114,6 +116,8 @@ def _read(column: Column, cell: Cell, numbers: NumberStyle, dates: DateStyle) ->
         times, offsets = read_times(column, dates)
         times[empty] = "NaT"
         if isinstance(cell, Time):
+            if len(times) > 1 and np.all(times == times.astype("datetime64[D]")):
+                dates.notes.append(f"Column “{column.header}” has no time of day but midnight.")
             return _Reading(pd.Series(times), empty, offsets)
         return _Reading(pd.Series(times.astype("datetime64[D]").tolist(), dtype=object), empty)
 

@@ -20,6 +20,13 @@ SUFFIXES = (".jpg", ".jpeg", ".png", ".webp")
 PHOTO = Field("photo", Text(2000), synonyms="picture, image, photo file, image file, foto, bild")
 
 
+Pictures = dict[str, dict[str, bytes]]
+
+
+def keep(pictures: Pictures, path: str, content: bytes) -> None:
+    pictures.setdefault(_stem(path.lower()), {})[f"/{path.lower()}"] = content
+
+
 def attach_photo(batch: "Batch", record: Any, values: dict[str, Any]) -> None:
     """Put the stored picture's name in `values`, in place of the name that the row gave."""
     named, importing = values.pop("photo", None), batch.importing
@@ -65,11 +72,17 @@ def _name_for(record: Any, content: bytes) -> str:
     return f"{record.photo.field.upload_to}{hashlib.sha256(content).hexdigest()[:32]}{suffix_of(content)}"
 
 
-def _find(pictures: dict[str, bytes], named: str) -> bytes:
+def _stem(path: str) -> str:
+    name = PurePosixPath(path)
+    return name.stem if name.suffix in SUFFIXES else name.name
+
+
+def _find(pictures: Pictures, named: str) -> bytes:
     wanted = "/" + named.replace("\\", "/").removeprefix("./").lower()
+    same_name = pictures.get(_stem(wanted), {})
     for ending in (wanted, "/" + PurePosixPath(wanted).name):
         endings = (ending, *(ending + suffix for suffix in SUFFIXES))
-        found = {content for path, content in pictures.items() if f"/{path.lower()}".endswith(endings)}
+        found = {content for path, content in same_name.items() if path.endswith(endings)}
         if len(found) == 1:
             return found.pop()
         if found:

@@ -24,9 +24,12 @@ def in_chunks(values: Collection[Any]) -> Iterator[list[Any]]:
     return (listed[start : start + QUERY_VALUES] for start in range(0, len(listed), QUERY_VALUES))
 
 
-def by_code(model: type[Record], codes: Collection[str], field: str = "code") -> dict[str, Record]:
+def by_code(
+    source: "type[Record] | models.QuerySet[Record]", codes: Collection[str], field: str = "code"
+) -> dict[str, Record]:
     """The records with those codes in any letter case, by `fold`ed code."""
-    records, wanted = model._default_manager, {fold(code) for code in codes}
+    records = source if isinstance(source, models.QuerySet) else source._default_manager.all()
+    wanted = {fold(code) for code in codes}
     if all(code.isascii() for code in wanted):
         named = records.alias(folded=Upper(field))
         found = [record for chunk in in_chunks(wanted) for record in named.filter(folded__in=chunk)]

@@ -75,10 +75,9 @@ def _record_import(run: Run, upload: Upload, report: Report) -> None:
 
 
 def _outcome(report: Report, refusal: Refusal | None) -> dict[str, Any]:
+    only_file = f"{report.layouts[0].file}: " if len(report.layouts) == 1 else ""
     return report.to_json() | {
-        "notes": [note.removeprefix(f"{report.layouts[0].file}: ") for note in report.notes]
-        if len(report.layouts) == 1
-        else report.notes[:200],
+        "notes": [note.removeprefix(only_file) for note in report.notes[:200]],
         "refused": refusal is not None,
         "error": "" if refusal is None or isinstance(refusal, BadRows) else str(refusal),
         "layout": asdict(report.layouts[0]) if report.layouts else None,

@@ -11,13 +11,15 @@ TOTAL = (
     r"(totale?s?|totaal|sum|summe|suma|somme|gesamt(summe)?|insgesamt|razem|итого|合计|合計)"
     r"( (général|general|for .*|of .*|\(.*\)))?\s*(:.*)?$"
 )
-AMOUNT = re.compile(r"([A-Z]{3} )?[^\w]*\d[\d.,' ]*[^\w]*( [A-Za-z]+)?|[-–—]|=.*")
+AMOUNT = re.compile(r"(?!\d\d?\.\d\d?\.\d)([A-Z]{3} )?\W{0,4}\d[\d.,' ]{0,30}\W{0,4}( [A-Za-z]+)?|[-–—]|=.*")
+RULE = r"^[-=_*`~]{3,}$"
 FOOTNOTE_ROWS = 8
+MOST_TOTALS = 5000
 
 
 def without_clutter(table: Table, notes: list[str]) -> Table:
-    filled = sum((column.filled().astype(np.int16) for column in table.columns), np.int16(0))
-    keep = np.asarray(filled > 0)
+    filled = np.add.reduce([column.filled() for column in table.columns], dtype=np.int16)
+    keep = (filled > 0) & ~((filled == 1) & table.columns[0].matching(RULE))
     for what, find in (("a repeated header", _headers), ("a footnote", _footnotes), ("totals", _totals)):
         if positions := find(table, np.where(keep, filled, 0)):
             keep[positions] = False
@@ -50,14 +52,15 @@ def _footnotes(table: Table, filled: np.ndarray) -> list[int]:
 
 
 def _totals(table: Table, filled: np.ndarray) -> list[int]:
-    """A label with only amounts beside it, so that an advertiser called Total stays."""
-    labelled = np.flatnonzero(np.any([column.matching(TOTAL) for column in table.columns[:4]], axis=0))
-    found = [
-        int(position)
-        for position in labelled[-1000:]
-        if sum(not AMOUNT.fullmatch(cell) for cell in table.row(position) if cell) == 1
-    ]
+    """A label and then only amounts, in a closing or a sparse row: an advertiser called Total stays."""
     rows = np.flatnonzero(filled)
+    labelled = np.flatnonzero(np.any([column.matching(TOTAL) for column in table.columns], axis=0))
+    found = []
+    for position in labelled[-MOST_TOTALS:].tolist():
+        label, *others = filter(None, table.row(position))
+        stands_out = position in rows[-3:] or filled[position] < filled[max(position - 1, 0)]
+        if stands_out and re.match(TOTAL, label, re.IGNORECASE) and all(map(AMOUNT.fullmatch, others)):
+            found.append(position)
     if len(rows) > 2 and not found and _adds_up(table, rows):
         found.append(int(rows[-1]))
     return found
@@ -65,21 +68,16 @@ def _totals(table: Table, filled: np.ndarray) -> list[int]:
 
 def _adds_up(table: Table, rows: np.ndarray) -> bool:
     """Whether the last row has no label, and only sums of the columns above it."""
-    last = [(column, column[rows[-1]]) for column in table.columns if column[rows[-1]]]
-    if (
-        len(last) >= table.width
-        or table.columns[0][rows[-1]]
-        or not all(AMOUNT.fullmatch(t) for _, t in last)
-    ):
+    last = [(column, text) for column in table.columns if (text := column[rows[-1]])]
+    if table.columns[0][rows[-1]] or not all(AMOUNT.fullmatch(text) for _, text in last):
         return False
-
-    def digits(text: str) -> float:
-        whole, cents = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?\D*", text, re.DOTALL).groups("0")  # type: ignore[union-attr]
-        return float(f"{re.sub('[^0-9]', '', whole)}.{cents}")
-
     return all(
-        np.isclose(
-            np.array([*map(digits, column.texts.to_pylist())])[column.codes[rows[:-1]]].sum(), digits(text)
-        )
+        np.array([*map(_cents, column.texts.to_pylist())])[column.codes[rows[:-1]]].sum() == _cents(text)
         for column, text in last
     )
+
+
+def _cents(text: str) -> int:
+    """Roughly: only to tell a sum from a row that lacks its code."""
+    decimals = re.search(r"[.,](\d\d?)\D{0,5}$", text)
+    return int(re.sub("[^0-9]", "", text)[:15] or 0) * 10 ** (2 - len(decimals[1]) if decimals else 2)

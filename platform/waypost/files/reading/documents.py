@@ -45,7 +45,7 @@ def read_records(records: Sequence[Any]) -> Grid:
         if not isinstance(record, Mapping):
             raise Refusal(f"Record {number} is not an object with named fields.")
         try:
-            fields = _feature(record, grid) if record.get("type") == "Feature" else record
+            fields = _feature(record, grid) if {"geometry", "properties"} <= record.keys() else record
         except (TypeError, ValueError, LookupError, AttributeError):
             raise Refusal(f"Feature {number} has a geometry or properties that are not GeoJSON.") from None
         rows.append(dict(_flattened(fields, "", grid, depth=1)))

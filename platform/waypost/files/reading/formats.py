@@ -29,7 +29,7 @@ TEXT_SUFFIXES = (".txt", ".tab", ".dat", "")
 """In an archive, these may be tables or may be a README."""
 
 XML = re.compile(rb"\s*<(\?xml|!|kml|html|\w+:kml)", re.IGNORECASE)
-JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[\]{"\d])')
+JSON = re.compile(rb'\s*(//.*\s*|```json\s*)?(\{\s*["}]|\[\s*[\[\]{"\d])')
 
 
 def read_grid(member: Member, options: Options, recognise: Recognise) -> Grid:
@@ -41,6 +41,9 @@ def read_grid(member: Member, options: Options, recognise: Recognise) -> Grid:
     is_json = JSON.match(start)
     saved = member.read(limits.DOCUMENT_BYTES if is_json else limits.TABLE_BYTES)
     content, guess = to_utf8(saved, options.encoding, options.locale)
+    if b"\0" in content and not re.search(rb"[\1-\10]", content):
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
+        raise Refusal(f"Line {line} holds a NUL character. Remove it, or name the file's encoding.")
     if content.startswith(b"%PDF") or b"\0" in content:
         raise Refusal("It is not a table. Waypost reads CSV, TSV, XLSX, XLS, ODS, JSON, GeoJSON and KML.")
     grid = read_json(content) if is_json else read_delimited(content, recognise)

@@ -5,7 +5,15 @@ import re
 import zipfile
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+    load_workbook,
+)
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from waypost.errors import Refusal
@@ -23,7 +31,7 @@ def read_workbook(content: bytes, wanted: str, recognise: Recognise) -> Grid:
     try:
         if content.startswith(ZIP):
             _check_extent(content)
-        return _read(CalamineWorkbook.from_filelike(io.BytesIO(content)), wanted, recognise)
+        return _read(load_workbook(io.BytesIO(content), load_merged_cells=True), wanted, recognise)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refusal(f"It cannot be opened as a workbook: {error}.") from None
 
@@ -45,13 +53,16 @@ def _read(workbook: CalamineWorkbook, wanted: str, recognise: Recognise) -> Grid
             grid.notes.append(
                 f"Read the sheet “{chosen.name}”, and not {others}. Name a sheet to read another."
             )
-        grid.rows = ([grid.text(value) for value in row] for row in _unmerged(chosen))
+        grid.rows = (
+            [grid.text(each.value if isinstance(each, CellError) else each) for each in row]
+            for row in _unmerged(chosen)
+        )
     return grid
 
 
 def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
     """A cell that is merged downwards holds for each of its rows."""
-    rows = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
         if left == right and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:

@@ -16,6 +16,7 @@ from waypost.core.models import Installation
 from waypost.errors import Refusal
 from waypost.files.cells import Coordinate, Integer, Money, Number
 from waypost.files.reading.tables import Column
+from waypost.files.spelling.digits import plain_digits
 from waypost.files.spelling.points import read_degrees
 
 PLAIN = r"^-?\d{1,15}(\.\d{1,2}|\.\d{4,})?$"
@@ -128,7 +129,7 @@ def _amounts(column: Column, cell: Money, style: NumberStyle) -> pd.Series:
 
 
 def _decimals(texts: list[str], column: Column, cell: Number, style: NumberStyle) -> list[Decimal | None]:
-    texts = [re.sub(r"\s", " ", text).replace("−", "-") for text in texts]
+    texts = [plain_digits(text) for text in texts]
     doubtful = [text for text in texts if IN_DOUBT.fullmatch(text) and text not in style.exact]
     is_small = max(-cell.minimum, cell.maximum) < 1000
     settled = style.mark_for(column, cell, doubtful) if doubtful and not is_small else ""
@@ -151,7 +152,7 @@ def _value(text: str, mark: str) -> Decimal:
 
 def _split_currency(text: str) -> tuple[str, str]:
     """The digits and the currency's sign. Anything else beside the digits, such as `k`, stays with them."""
-    if len(text) < 60 and (parts := CURRENCY.match(text)):
+    if len(text) < 60 and (parts := CURRENCY.match(plain_digits(text))):
         minus, before, digits, after = parts.groups("")
         if not (before and after) or _currency_signs() >= {before.upper(), after.upper()}:
             sign = before or after

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from waypost.files.reading.tables import Column
+from waypost.files.spelling.digits import plain_digits
 
 _PART = r"(\d+(?:[.,]\d+)?)"
 DEGREES = re.compile(
@@ -25,9 +26,9 @@ NEAR, FAR = 1.0, 5.0  # degrees from the middle of a file's points
 
 def read_degrees(text: str, hemispheres: str) -> float:
     """NaN unless it is a number, or degrees, minutes and seconds in one of the two hemispheres."""
-    text = text.upper().replace("−", "-")
-    if re.fullmatch(r"-?\d(\.\d+)?E-\d+", text):
-        return float(text)
+    text = plain_digits(text).upper()
+    if re.fullmatch(r"-?\d([.,]\d+)?E[-+]\d\d?", text):
+        return float(text.replace(",", "."))
     if not (parts := DEGREES.fullmatch(text)):
         return math.nan
     before, sign, *numbers, after = parts.groups("")

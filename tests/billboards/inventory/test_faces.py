@@ -1,0 +1,129 @@
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from billboards.inventory.models import Face
+from tests.factories import day, make_contract, make_face, make_screen, make_user
+from tests.files.support import counts, exported_text, install, load, picture, zipped
+from waypost.files.report import BadRows
+
+pytestmark = pytest.mark.django_db
+
+
+def save_in_admin(client, face=None, **changes):
+    address = f"/admin/billboards/face/{f'{face.pk}/change' if face else 'add'}/"
+    form = client.get(address).context["adminform"].form
+    shown = {
+        field.name: field.value()
+        for field in form
+        if field.value() not in (None, "") and field.value() is not False
+    }
+    return client.post(address, shown | changes)
+
+
+def test_defaults_follow_the_file():
+    install(timezone="Europe/Rome")
+    load(
+        "faces", "code,Type,lat,lon,Monthly rate,venue\nA,LED,48.85,2.35,900,bus shelter\nB,Poster,,,,30102\n"
+    )
+    assert list(Face.objects.values_list("kind", "slots", "timezone", "rate_period", "venue_type")) == [
+        ("digital", 6, "Europe/Paris", "month", 303),
+        ("static", 1, "Europe/Rome", "month", 30102),
+    ]
+    assert counts(load("faces", exported_text("faces"))) == (0, 0, 2, 0)
+
+
+def test_a_type_column_that_means_something_else_is_a_note():
+    load("faces", "code,Type\nA,Wallscape\n")
+    assert Face.objects.get().notes == {"Type": "Wallscape"}
+
+
+def test_a_static_face_has_one_slot():
+    with pytest.raises(BadRows, match="A static face has one slot"):
+        load("faces", "code,kind,slots\nA,static,4\n")
+
+
+@pytest.mark.parametrize(
+    "change", [{"kind": "static"}, {"slots": "2"}, {"slots": "8"}, {"timezone": "Asia/Tokyo"}]
+)
+def test_no_change_breaks_what_is_sold(owner_client, change):
+    screen = make_screen(code="A")
+    make_contract(screen, day(5), day(9), slots=3)
+    with pytest.raises(BadRows):
+        load("faces", "code\nA\n", values=change)
+    assert save_in_admin(owner_client, screen, **change).context["errors"]
+    assert Face.objects.values_list("kind", "slots", "timezone").get() == ("digital", 6, "UTC")
+
+
+def test_dayparts_are_fixed_while_sold_but_unsold_slots_can_go(owner_client):
+    screen = make_screen(code="A")
+    make_contract(screen, day(5), None, slots=3)
+    assert "cannot change while" in save_in_admin(owner_client, screen, daypart_starts="[0, 12]").text
+    assert load("faces", "code,slots\nA,3\n").changed == 1
+
+
+def test_history_fixes_nothing():
+    make_contract(make_face(code="A"), day(-9), day(-5))
+    load("faces", "code,kind\nA,digital\n")
+    assert Face.objects.get().slots == 6
+
+
+def test_photos_come_from_the_archive():
+    archive = zipped(
+        {"faces.csv": "code,photo\nA,pics\\A.JPG\nB,b\n", "pics/a.jpg": picture(), "b.jpg": picture("red")}
+    )
+    load("faces", archive)
+    assert [face.photo.read() for face in Face.objects.all()] == [picture(), picture("red")]
+    assert counts(load("faces", archive)) == counts(load("faces", exported_text("faces"))) == (0, 0, 2, 0)
+
+
+def test_a_refused_import_leaves_no_picture_and_no_address_is_fetched():
+    default_storage.save("faces/.keep", SimpleUploadedFile("keep", b""))
+    before = default_storage.listdir("faces")
+    files = {
+        "faces.csv": "code,photo\nA,a.jpg\nB,b.jpg\nC,c.jpg\n",
+        "a.jpg": picture("navy"),
+        "b.jpg": "<svg/>",
+    }
+    with pytest.raises(BadRows, match=r"(?s)Expected a JPEG.*no picture with this name"):
+        load("faces", zipped(files))
+    assert default_storage.listdir("faces") == before
+    load("faces", "code,photo\nA,https://example.com/a.jpg\n")
+    assert Face.objects.values_list("photo", "notes").get() == ("", {"photo": "https://example.com/a.jpg"})
+
+
+def test_adding_a_screen_with_a_photo(owner_client, client):
+    photo = SimpleUploadedFile("a.jpg", picture())
+    save_in_admin(owner_client, code="A", kind="digital", latitude=48.85, longitude=2.35, new_photo=photo)
+    face = Face.objects.get()
+    assert (face.slots, face.timezone) == (6, "Europe/Paris")
+    address = f"/admin/inventory/photos/{face.pk}/"
+    assert owner_client.get(address).getvalue() == picture()
+    assert client.get(address).status_code == 302
+    assert "Another face has this code" in save_in_admin(owner_client, code="a").text
+    client.force_login(make_user(role="read_only"))
+    assert address in client.get(f"/admin/billboards/face/{face.pk}/change/").text
+
+
+def test_the_map_colours_faces_and_lists_the_unmapped(owner_client):
+    make_contract(make_screen(code="A", latitude=1, longitude=1), day(0), day(1), slots=2)
+    make_face(code="B")
+    shown = owner_client.get("/admin/inventory/map/").context
+    assert [marker["text"] for marker in shown["markers"]] == ["Digital · Partly taken"]
+    assert [face.code for face, _ in shown["listed"]] == ["A", "B"]
+    later = owner_client.get(f"/admin/inventory/map/?day={day(2)}&kind=digital").context
+    assert [standing.label for _, standing in later["listed"]] == ["Free"]
+
+
+@pytest.mark.parametrize("address", ["/admin/billboards/face/", "/admin/inventory/map/"])
+def test_queries_do_not_grow_with_faces(owner_client, address):
+    def queries():
+        make_face(rate=1), make_face(rate=2)
+        with CaptureQueriesContext(connection) as captured:
+            owner_client.get(address)
+        return sum("core_installation" not in query["sql"] for query in captured)
+
+    queries()
+    assert queries() == queries()

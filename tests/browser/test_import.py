@@ -1,0 +1,25 @@
+from playwright.sync_api import expect
+
+from billboards.inventory.models import Face
+from tests.factories import make_user
+from tests.support import run_queued_jobs
+
+
+def test_an_operator_corrects_the_mapping_and_imports(page, sign_in):
+    def press(button):
+        with page.expect_navigation():
+            page.get_by_role("button", name=button, exact=True).click()
+        run_queued_jobs()
+
+    sign_in(make_user(role="traffic"))
+    page.goto("/admin/files/?kind=faces")
+    content = b"Tafel;lat;lon\nA;48,85;2,35\n"
+    page.set_input_files("[name=file]", {"name": "tafeln.csv", "mimeType": "text/csv", "buffer": content})
+    press("Upload and preview")
+    page.get_by_label("Code", exact=True).select_option("Tafel")  # appears as the page redraws itself
+    press("Check again")
+    page.reload()
+    press("Import")
+    page.goto("/admin/inventory/map/")
+    expect(page.locator(".leaflet-container")).to_be_visible()
+    assert Face.objects.values_list("code", "timezone").get() == ("A", "Europe/Paris")
