@@ -2,7 +2,15 @@ from auditlog.registry import auditlog
 from django.db import models
 
 from billboards.creatives.models import Creative
+from ooh_market.contracts.flights import OCCUPYING
 from ooh_market.contracts.models import Contract
+
+LIVE = (Creative.Status.PENDING, Creative.Status.APPROVED)
+
+
+class ArtworkQuerySet(models.QuerySet["Artwork"]):
+    def awaiting_approval(self) -> "ArtworkQuerySet":
+        return self.filter(creative__status=Creative.Status.PENDING, contract__status__in=OCCUPYING)
 
 
 class Artwork(models.Model):
@@ -13,6 +21,8 @@ class Artwork(models.Model):
     replaces = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, help_text="Withdrawn once this one is approved."
     )
+
+    objects = ArtworkQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

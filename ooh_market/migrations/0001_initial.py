@@ -33,6 +33,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='InvoiceSettings',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('invoice_prefix', models.CharField(blank=True, default='INV-', max_length=20)),
+                ('credit_note_prefix', models.CharField(blank=True, default='CN-', max_length=20)),
+                ('first_number', models.PositiveIntegerField(default=1, help_text='To carry on from another system. It has no effect once an invoice is issued.', validators=[django.core.validators.MinValueValidator(1)])),
+                ('payment_details', models.TextField(blank=True, help_text='How to pay. Printed on each invoice.')),
+            ],
+            options={
+                'verbose_name': 'invoice settings',
+                'verbose_name_plural': 'invoice settings',
+            },
+        ),
+        migrations.CreateModel(
             name='Season',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -138,12 +152,93 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Invoice',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.CharField(max_length=40, unique=True)),
+                ('sequence', models.PositiveBigIntegerField(editable=False)),
+                ('issued_on', models.DateField(db_index=True)),
+                ('due_on', models.DateField(null=True)),
+                ('period_start', models.DateField()),
+                ('period_end', models.DateField()),
+                ('seller', models.TextField()),
+                ('buyer', models.TextField()),
+                ('subject', models.CharField(max_length=400)),
+                ('payment_details', models.TextField(blank=True)),
+                ('currency', models.CharField(max_length=3)),
+                ('locale', models.CharField(max_length=20)),
+                ('net', models.DecimalField(decimal_places=2, max_digits=14)),
+                ('tax_percent', models.DecimalField(decimal_places=2, max_digits=5)),
+                ('tax', models.DecimalField(decimal_places=2, max_digits=14)),
+                ('total', models.DecimalField(decimal_places=2, max_digits=14)),
+                ('contract', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='invoices', to='ooh_market.contract')),
+                ('corrects', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='credit_notes', to='ooh_market.invoice')),
+            ],
+            options={
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='InvoiceLine',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('plays', 'Plays'), ('days', 'Days'), ('production', 'Production'), ('credit', 'Credit')], max_length=10)),
+                ('description', models.TextField()),
+                ('quantity', models.BigIntegerField(default=1)),
+                ('plays_by_creative', models.JSONField(default=dict, help_text="By the creative's id.")),
+                ('amount', models.DecimalField(decimal_places=2, max_digits=14)),
+                ('contract_line', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='invoice_lines', to='ooh_market.contractline')),
+                ('invoice', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='lines', to='ooh_market.invoice')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='MakeGood',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('promised', models.PositiveBigIntegerField()),
+                ('delivered', models.PositiveBigIntegerField()),
+                ('value', models.DecimalField(decimal_places=2, help_text="Of what is missing, at the line's price.", max_digits=14, null=True)),
+                ('status', models.CharField(choices=[('open', 'Open'), ('extended', 'Extended'), ('credited', 'Credited')], db_index=True, default='open', max_length=10)),
+                ('credit_note', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='ooh_market.invoice')),
+                ('extension', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='makes_good', to='ooh_market.contractline')),
+                ('line', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='make_good', to='ooh_market.contractline')),
+            ],
+            options={
+                'verbose_name': 'make-good',
+                'ordering': ['-id'],
+            },
+        ),
+        migrations.CreateModel(
             name='Membership',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('advertiser', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='ooh_market.advertiser')),
                 ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='membership', to=settings.AUTH_USER_MODEL)),
             ],
+        ),
+        migrations.CreateModel(
+            name='PacingWarning',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sent_on', models.DateField()),
+                ('line', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ooh_market.contractline')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Payment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField()),
+                ('amount', models.DecimalField(decimal_places=2, max_digits=14)),
+                ('reference', models.CharField(blank=True, max_length=200)),
+                ('invoice', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='payments', to='ooh_market.invoice')),
+            ],
+            options={
+                'ordering': ['day', 'id'],
+            },
         ),
         migrations.CreateModel(
             name='Reminder',

@@ -1,0 +1,65 @@
+"""When artwork is due, and reminding both sides while it is missing."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from ooh_market.artwork.models import LIVE, Reminder
+from ooh_market.artwork.submissions import place_artwork
+from ooh_market.contracts.models import Contract, ContractLine
+from waypost.core import mail
+from waypost.core.models import Installation
+
+DAYS_TO_REVIEW = 1
+REMIND_DAYS_BEFORE = (0, 2, 7)
+
+
+def deadline(line: ContractLine) -> date:
+    return line.start - timedelta(days=line.face.lead_days + DAYS_TO_REVIEW)
+
+
+def lines_missing_artwork() -> QuerySet[ContractLine]:
+    """Booked lines with nothing approved or awaiting approval, that run on a screen now or start soon."""
+    today = Installation.current().today()
+    longest_lead = Face.objects.aggregate(days=Max("lead_days"))["days"] or 0
+    soon = today + timedelta(days=longest_lead + DAYS_TO_REVIEW + max(REMIND_DAYS_BEFORE))
+    on_screen = Q(face__kind=Face.Kind.DIGITAL) & (Q(end=None) | Q(end__gte=today))
+    sent = Creative.objects.filter(flights=OuterRef("flight"), status__in=LIVE)
+    return ContractLine.objects.filter(
+        on_screen | Q(start__gte=today),
+        ~Exists(sent),
+        contract__status=Contract.Status.BOOKED,
+        start__lte=soon,
+    ).select_related("face", "contract__advertiser")
+
+
+def remind_of_missing_artwork() -> int:
+    """Mail a week before the deadline, two days before, and on it. Gives the number of reminders."""
+    today = Installation.current().today()
+    for contract in Contract.objects.filter(
+        lines__in=lines_missing_artwork(), artwork__isnull=False
+    ).distinct():
+        place_artwork(contract)
+    due: dict[tuple[Contract, date], list[ContractLine]] = defaultdict(list)
+    for line in lines_missing_artwork().filter(start__gte=today):
+        due[line.contract, deadline(line)].append(line)
+    return sum(_remind(contract, day, lines, today) for (contract, day), lines in due.items())
+
+
+@transaction.atomic
+def _remind(contract: Contract, day: date, lines: list[ContractLine], today: date) -> bool:
+    stage = next((days for days in REMIND_DAYS_BEFORE if (day - today).days <= days), None)
+    if (
+        stage is None
+        or not Reminder.objects.get_or_create(contract=contract, deadline=day, days_before=stage)[1]
+    ):
+        return False
+    template = "ooh_market/artwork/mail/missing.txt"
+    context = {"contract": contract, "lines": lines, "deadline": day, "is_late": day < today}
+    mail.send(contract.advertiser.email_addresses(), template, **context)
+    mail.send_to_operator(template, for_staff=True, **context)
+    return True

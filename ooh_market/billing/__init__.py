@@ -1,0 +1,1 @@
+"""Delivery reports, make-goods and invoices."""

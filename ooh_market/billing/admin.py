@@ -1,0 +1,140 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+
+from billboards.delivery.promise import DAY
+from ooh_market.billing import console_pages, invoicing, make_goods  # noqa: F401  (registers its pages)
+from ooh_market.billing.forms import CancelForm, CreditForm, ExtensionForm, PaymentForm, WriteOffForm
+from ooh_market.billing.models import Invoice, InvoiceSettings, MakeGood, Payment
+from waypost.core.console import Menu, ReadOnlyAdmin, Section, render_page
+from waypost.core.models import Installation
+from waypost.core.single_row_admin import SingleRowAdmin
+from waypost.errors import Refusal
+
+Step = tuple[type[forms.Form], Callable[..., object]]
+
+
+class StepsAdmin(ReadOnlyAdmin):
+    """A record's page offers steps, each a form whose fields are the arguments of a use case."""
+
+    page_template: str
+
+    def steps(self, request: HttpRequest, record: Any) -> dict[str, Step]:
+        raise NotImplementedError
+
+    def initial(self, record: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not (record := self.get_object(request, object_id)):
+            raise Http404
+        may_act = request.user.has_perm(f"ooh_market.change_{self.opts.model_name}")
+        if request.method == "POST" and not may_act:
+            raise PermissionDenied
+        shown = {}
+        for name, (form_class, act) in self.steps(request, record).items():
+            data = request.POST if request.POST.get("step") == name else None
+            form = shown[name] = form_class(data, initial=self.initial(record), auto_id=f"{name}-%s")
+            try:
+                if form.is_valid():
+                    act(**form.cleaned_data)
+                    messages.success(request, "Recorded.")
+                    return redirect(request.path)
+            except Refusal as refusal:
+                form.add_error(None, str(refusal))
+        return render_page(
+            request, self.page_template, str(record), record=record, forms=shown, may_act=may_act
+        )
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("unpaid", "Unpaid"), ("overdue", "Overdue"), ("paid", "Paid"), ("credit", "Credit notes")]
+
+    def queryset(self, request: HttpRequest, invoices: Any) -> Any:
+        return {
+            "unpaid": invoices.unpaid(),
+            "overdue": invoices.overdue(),
+            "paid": invoices.filter(paid__gt=0, balance__lte=0),
+            "credit": invoices.exclude(corrects=None),
+        }.get(self.value() or "", invoices)
+
+
+@admin.register(Invoice)
+class InvoiceAdmin(StepsAdmin):
+    menu = Menu(Section.FINANCE, "receipt_long", 20)
+    page_template = "ooh_market/billing/invoice.html"
+    list_before_template = "ooh_market/billing/invoice_links.html"
+    list_display = ["number", "contract", "issued_on", "due_on", "amount", "owed", "standing"]
+    list_select_related = ["contract__advertiser"]
+    list_filter = [StateFilter, "issued_on"]
+    search_fields = ["number", "contract__reference", "contract__advertiser__name"]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return Invoice.objects.with_balance()
+
+    @admin.display(description="Total", ordering="total")
+    def amount(self, invoice: Invoice) -> str:
+        return invoice.written(invoice.total)
+
+    def owed(self, invoice: Invoice) -> str:
+        return "" if invoice.corrects_id else invoice.written(invoice.balance)
+
+    @admin.display(description="State")
+    def standing(self, invoice: Invoice) -> str:
+        badge = render_to_string("ooh_market/billing/state.html", {"invoice": invoice})
+        return format_html('<span class="console" style="display: contents">{}</span>', badge)
+
+    def steps(self, request: HttpRequest, record: Invoice) -> dict[str, Step]:
+        return {
+            "pay": (PaymentForm, partial(invoicing.record_payment, record)),
+            "credit": (CreditForm, partial(invoicing.issue_credit_note, record)),
+            "cancel": (CancelForm, partial(invoicing.cancel_invoice, record)),
+        }
+
+    def initial(self, record: Invoice) -> dict[str, Any]:
+        balance = round(record.balance, 2)
+        return {"amount": balance or None, "balance_seen": balance, "day": Installation.current().today()}
+
+
+@admin.register(MakeGood)
+class MakeGoodAdmin(StepsAdmin):
+    menu = Menu(Section.FINANCE, "redeem", 30)
+    page_template = "ooh_market/billing/make_good.html"
+    list_display = ["__str__", "line__contract", "line__end", "promised", "delivered", "value", "status"]
+    list_select_related = ["line__face", "line__contract__advertiser"]
+    list_filter = ["status"]
+    search_fields = ["line__contract__reference", "line__contract__advertiser__name", "line__face__code"]
+
+    def steps(self, request: Any, record: MakeGood) -> dict[str, Step]:
+        return {
+            "extend": (ExtensionForm, partial(make_goods.settle_by_extension, record, by=request.user)),
+            "credit": (WriteOffForm, partial(make_goods.settle_by_credit, record, by=request.user)),
+        }
+
+    def initial(self, record: MakeGood) -> dict[str, Any]:
+        face = record.line.face
+        return {"start": face.today() + DAY * (1 + face.lead_days)}
+
+
+@admin.register(Payment)
+class PaymentAdmin(ReadOnlyAdmin):
+    list_display = ["day", "invoice", "amount", "reference"]
+    list_select_related = ["invoice"]
+    search_fields = ["invoice__number", "reference"]
+    ordering = ["-day", "-id"]
+
+
+@admin.register(InvoiceSettings)
+class InvoiceSettingsAdmin(SingleRowAdmin):
+    menu = Menu(Section.FINANCE, "tune", 90)

@@ -1,0 +1,112 @@
+"""What is still to be invoiced: all that was earned by a day, less all that was invoiced before.
+
+Working from totals means that a play which arrives months late lands on the next invoice, and on only one.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+
+from django.db.models import Exists, Max, OuterRef, QuerySet
+
+from billboards.creatives.models import Creative
+from billboards.delivery.promise import DAY
+from ooh_market.billing.models import Invoice, InvoiceLine
+from ooh_market.billing.tallies import Tally, sold_lines, tally
+from ooh_market.contracts.models import Contract
+from waypost.core.models import Installation
+
+Kind = InvoiceLine.Kind
+
+
+@dataclass
+class Draft:
+    contract: Contract
+    period_start: date
+    period_end: date
+    lines: list[InvoiceLine] = field(default_factory=list)
+    unpriced: list[str] = field(default_factory=list)
+    """Codes of the faces that delivered but have no price."""
+
+    @property
+    def net(self) -> Decimal:
+        return sum((line.amount for line in self.lines), Decimal(0))
+
+
+def draft_invoices(through: date, contracts: QuerySet[Contract] | None = None) -> list[Draft]:
+    """One for each contract with something to bill up to that day, or with delivery that has no price."""
+    lines = (
+        sold_lines().filter(start__lte=through).exclude(end__lt=Installation.current().go_live or date.min)
+    )
+    if contracts is not None:
+        lines = lines.filter(contract__in=contracts)
+    earlier: dict[int | None, list[InvoiceLine]] = defaultdict(list)
+    for invoiced in InvoiceLine.objects.filter(contract_line__in=lines).select_related("invoice"):
+        earlier[invoiced.contract_line_id].append(invoiced)
+    names = {
+        str(each.pk): str(each)
+        for each in Creative.objects.filter(deliveries__flight__line__in=lines).distinct()
+    }
+
+    drafts: dict[int, Draft] = {}
+    for each in tally(list(lines), through):
+        if new_lines := list(_new_lines(each, earlier[each.line.pk], names)):
+            draft = drafts.setdefault(each.line.contract_id, Draft(each.line.contract, each.first, each.last))
+            draft.period_start, draft.period_end = (
+                min(draft.period_start, each.first),
+                max(draft.period_end, each.last),
+            )
+            if each.price is None:
+                draft.unpriced.append(each.line.face.code)
+            draft.lines += [
+                line for line in new_lines if each.price is not None or line.kind == Kind.PRODUCTION
+            ]
+
+    for contract_id, last_end in _last_period_ends(list(drafts)).items():
+        draft = drafts[contract_id]
+        if last_end < draft.period_end:
+            draft.period_start = max(draft.period_start, last_end + DAY)
+    return [draft for draft in drafts.values() if draft.net > 0 or draft.unpriced]
+
+
+def _last_period_ends(contract_ids: list[int]) -> dict[int, date]:
+    reversals = InvoiceLine.objects.filter(invoice__corrects=OuterRef("pk"), contract_line__isnull=False)
+    standing = Invoice.objects.filter(~Exists(reversals), contract__in=contract_ids, corrects=None)
+    return dict(standing.order_by().values_list("contract").annotate(Max("period_end")))
+
+
+def _new_lines(tallied: Tally, earlier: list[InvoiceLine], names: dict[str, str]) -> Iterator[InvoiceLine]:
+    line = tallied.line
+    # If `billed_through` was moved past an invoice, that invoice's days are no longer in the tally.
+    earlier = [each for each in earlier if each.invoice.period_end >= tallied.first]
+    media = [each for each in earlier if each.kind != Kind.PRODUCTION]
+    quantity = tallied.delivered - sum(each.quantity for each in media)
+    amount = tallied.earned - sum(each.amount for each in media) if tallied.delivered else Decimal(0)
+    if quantity > 0 or (quantity == 0 and amount > 0):
+        plays = Counter({str(pk): count for pk, count in tallied.plays_by_creative.items()})
+        for each in media:
+            plays.subtract(each.plays_by_creative)
+        kind = Kind.PLAYS if line.face.is_digital else Kind.DAYS
+        so_far = (
+            f"{tallied.delivered:,} of {tallied.promised:,} {kind} from {tallied.first} to {tallied.last}"
+        )
+        details = [f"{names[pk]}: {count:,}" for pk, count in (+plays).items()]
+        yield InvoiceLine(
+            contract_line=line,
+            kind=kind,
+            description="\n".join([str(line.face), *details, f"So far {so_far}"]),
+            quantity=quantity,
+            plays_by_creative=dict(+plays),
+            amount=max(amount, Decimal(0)),
+        )
+    # A line that began before the operator moved in had its production billed then.
+    production = line.production_charge - sum(each.amount for each in earlier if each.kind == Kind.PRODUCTION)
+    if production > 0 and tallied.delivered and tallied.first == line.start:
+        yield InvoiceLine(
+            contract_line=line,
+            kind=Kind.PRODUCTION,
+            description=f"Production for {line.face}",
+            amount=production,
+        )

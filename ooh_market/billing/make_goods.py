@@ -1,0 +1,141 @@
+"""A line that ends short is made good, by more days or by a credit."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Q
+
+from billboards.delivery.models import day_start
+from billboards.delivery.pacing import reported_until
+from billboards.delivery.promise import DAY, last_day_on_air
+from billboards.occupancy.models import Reservation
+from ooh_market.billing.invoicing import creditable, issue_credit_note
+from ooh_market.billing.models import MakeGood
+from ooh_market.billing.tallies import Tally, flight_of, promised_units, sold_lines, tally
+from ooh_market.contracts.flights import save_with_flights
+from ooh_market.contracts.history import lock, record
+from ooh_market.contracts.models import Contract, ContractLine
+from waypost.accounts.models import User
+from waypost.core import mail
+from waypost.core.models import Installation
+from waypost.core.money import format_money, round_money
+from waypost.errors import Conflict, Refusal
+
+WAIT_FOR_LOGS = timedelta(days=30)  # as long as Broadsign's players retry
+LOOK_BACK = timedelta(days=90)
+LONGEST_EXTENSION_DAYS = 366
+
+
+def find_make_goods() -> list[MakeGood]:
+    """Open one for each line that ended short, and bring the open ones up to date. Gives the new ones."""
+    today = Installation.current().today()
+    lines = sold_lines().filter(
+        Q(make_good=None, end__gte=today - LOOK_BACK) | Q(make_good__status=MakeGood.Status.OPEN),
+        contract__status=Contract.Status.BOOKED,
+        end__lt=today,
+    )
+    tallies = tally(list(lines), today)
+    reported = reported_until([each.line.face_id for each in tallies])
+    short = {}
+    for each in tallies:
+        reservation, face = flight_of(each.line).reservation, each.line.face
+        over = last_day_on_air(reservation) + DAY
+        logs_are_in = face.pk in reported and reported[face.pk] >= day_start(over, face.zone)
+        is_final = face.today() >= over and (
+            not face.is_digital or logs_are_in or today >= over + WAIT_FOR_LOGS
+        )
+        ran_elsewhere = reservation.state == Reservation.State.HISTORY and not each.delivered
+        if is_final and not ran_elsewhere and _is_short(each):
+            short[each.line] = _figures(each)
+
+    with transaction.atomic():
+        still_open = MakeGood.objects.select_for_update().filter(status=MakeGood.Status.OPEN)
+        still_open.exclude(line__in=list(short)).delete()
+        for make_good in still_open:
+            still_open.filter(pk=make_good.pk).update(**short[make_good.line])
+        known = set(MakeGood.objects.filter(line__in=list(short)).values_list("line", flat=True))
+        new = [MakeGood.objects.create(line=line, **short[line]) for line in short if line.pk not in known]
+        if new:
+            mail.send_to_operator("ooh_market/billing/mail/make_goods.txt", make_goods=new)
+    return new
+
+
+@transaction.atomic
+def settle_by_extension(make_good: MakeGood, start: date, *, by: User | None) -> ContractLine:
+    """Book the same face from that day, at no further price, for long enough to deliver what is missing."""
+    line = _reopened(make_good)
+    if start < line.face.today():
+        raise Refusal("An extension cannot start in the past.")
+    if (billed_through := line.contract.billed_through) and start <= billed_through:
+        raise Refusal(f"The contract was billed elsewhere through {billed_through}. Start after that.")
+    extension = ContractLine(
+        contract=line.contract,
+        face=line.face,
+        start=start,
+        end=_day_made_good(line, start, make_good.missing),
+        slots=line.slots,
+        windows=line.windows,
+        is_flexible=line.is_flexible,
+        price=Decimal(0),
+        is_price_agreed=True,
+    )
+    save_with_flights([extension])
+    flight_of(extension).creatives.set(flight_of(line).creatives.all())
+    make_good.status, make_good.extension = MakeGood.Status.EXTENDED, extension
+    make_good.save()
+    detail = (
+        f"It ended {make_good}, so it runs again from {start} to {extension.end}, within the agreed price."
+    )
+    record(line.contract, "Made good by an extension", detail, by=by)
+    return extension
+
+
+@transaction.atomic
+def settle_by_credit(make_good: MakeGood, further: Decimal = Decimal(0), *, by: User | None) -> None:
+    """What is missing is never billed, even if logs turn up. `further` is a credit note on top of that."""
+    line = _reopened(make_good)
+    detail = f"It ended {make_good}. You are not charged for them"
+    detail += f", which takes {format_money(make_good.value)} off the price." if make_good.value else "."
+    if further:
+        invoices = line.contract.invoices.filter(corrects=None)
+        if not (invoice := next((each for each in invoices if creditable(each) >= further), None)):
+            raise Refusal(f"No invoice of {line.contract.reference} has that much left to credit.")
+        make_good.credit_note = issue_credit_note(invoice, further, f"Make-good: {make_good}")
+        detail += f" {make_good.credit_note} gives back a further {format_money(further)}."
+    make_good.status = MakeGood.Status.CREDITED
+    make_good.save()
+    record(line.contract, "Made good by a credit", detail, by=by)
+
+
+def _is_short(tallied: Tally) -> bool:
+    return 100 * tallied.delivered < tallied.line.contract.make_good_percent * tallied.promised
+
+
+def _figures(tallied: Tally) -> dict[str, object]:
+    value = None if tallied.price is None else round_money(tallied.price) - tallied.earned
+    return {"promised": tallied.promised, "delivered": tallied.delivered, "value": value}
+
+
+def _reopened(make_good: MakeGood) -> ContractLine:
+    """Its line, with the contract locked and the figures as they are now."""
+    line = sold_lines().get(pk=make_good.line_id)
+    lock(line.contract, Contract.Status.BOOKED)
+    if not MakeGood.objects.select_for_update().filter(pk=make_good.pk, status=MakeGood.Status.OPEN).exists():
+        raise Conflict("That make-good is settled already.")
+    tallies = tally([line], line.face.today())
+    if not (tallies and _is_short(tallies[0])):
+        raise Conflict(f"Later reports show that {line.face.code} is no longer short.")
+    for name, figure in _figures(tallies[0]).items():
+        setattr(make_good, name, figure)
+    return line
+
+
+def _day_made_good(line: ContractLine, start: date, missing: int) -> date:
+    trial = Reservation(face=line.face, start=start, slots=line.slots, windows=line.windows)
+    for offset in range(LONGEST_EXTENSION_DAYS):
+        day = trial.start = trial.end = start + offset * DAY
+        missing -= promised_units(trial, day, day + DAY)
+        if missing <= 0:
+            return day
+    raise Refusal("An extension would take more than a year. Give a credit instead.")

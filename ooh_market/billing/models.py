@@ -1,0 +1,238 @@
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from auditlog.registry import auditlog
+from babel.numbers import format_currency
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.db.models import F, OuterRef, Subquery, Sum
+from django.db.models.functions import Coalesce, Round
+from django.dispatch import receiver
+
+from billboards.delivery.promise import settled_elsewhere
+from billboards.occupancy.models import Flight
+from ooh_market.contracts.models import Contract, ContractLine
+from waypost.core.models import Installation
+from waypost.core.money import money_field
+from waypost.core.single_row import SingleRow
+from waypost.errors import Refusal
+
+
+@receiver(settled_elsewhere)
+def _billed_before_moving_in(flights: Sequence[Flight], **_: Any) -> dict[int, date]:
+    lines = ContractLine.objects.filter(flight__in=flights)
+    return {pk: day for pk, day in lines.values_list("flight", "contract__billed_through") if day}
+
+
+class InvoiceSettings(SingleRow):
+    invoice_prefix = models.CharField(max_length=20, default="INV-", blank=True)
+    credit_note_prefix = models.CharField(max_length=20, default="CN-", blank=True)
+    first_number = models.PositiveIntegerField(
+        default=1,
+        validators=[MinValueValidator(1)],
+        help_text="To carry on from another system. It has no effect once an invoice is issued.",
+    )
+    payment_details = models.TextField(blank=True, help_text="How to pay. Printed on each invoice.")
+
+    class Meta:
+        verbose_name = verbose_name_plural = "invoice settings"
+
+    def clean(self) -> None:
+        if self.invoice_prefix == self.credit_note_prefix:
+            raise ValidationError("Invoices and credit notes need different prefixes.")
+
+
+def _refuse_change(*args: Any, **kwargs: Any) -> NoReturn:
+    raise Refusal("An issued invoice never changes. Correct it with a credit note.")
+
+
+class IssuedQuerySet(models.QuerySet[Any]):
+    update = delete = _refuse_change
+
+
+class Issued(models.Model):
+    """Written once."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            _refuse_change()
+        super().save(*args, **kwargs)
+
+    delete = _refuse_change
+
+
+class InvoiceQuerySet(IssuedQuerySet):
+    def with_balance(self) -> Any:
+        """Adds `paid`, `credited` and `balance`, which `Invoice.state` needs."""
+        paid = _sum_of(Payment.objects.filter(invoice=OuterRef("pk")).values("invoice"), "amount")
+        credited = -_sum_of(Invoice.objects.filter(corrects=OuterRef("pk")).values("corrects"), "total")
+        # SQLite adds decimals as floats.
+        balance = Round(F("total") - F("paid") - F("credited"), 2, output_field=money_field())
+        return self.annotate(paid=paid, credited=credited, balance=balance)
+
+    def unpaid(self) -> Any:
+        return self.with_balance().filter(corrects=None, balance__gt=0)
+
+    def overdue(self) -> Any:
+        return self.unpaid().filter(due_on__lt=Installation.current().today())
+
+
+def _sum_of(grouped: Any, field: str) -> Any:
+    total = Subquery(grouped.order_by().annotate(sum=Sum(field)).values("sum"))
+    return Coalesce(Round(total, 2), Decimal(0), output_field=money_field())
+
+
+class Invoice(Issued):
+    """An invoice or, with negative amounts, a credit note. It keeps its own copy of all that it prints."""
+
+    class State(models.TextChoices):
+        DUE = "due"
+        OVERDUE = "overdue"
+        PAID = "paid"
+        CREDITED = "credited"
+        REFUND_DUE = "refund_due", "Refund due"
+        CREDIT_NOTE = "credit_note", "Credit note"
+
+    number = models.CharField(max_length=40, unique=True)
+    sequence = models.PositiveBigIntegerField(editable=False)
+    contract = models.ForeignKey(Contract, models.PROTECT, related_name="invoices")
+    corrects = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="credit_notes")
+    issued_on = models.DateField(db_index=True)
+    due_on = models.DateField(null=True)
+    period_start = models.DateField()
+    period_end = models.DateField()
+
+    seller = models.TextField()
+    buyer = models.TextField()
+    subject = models.CharField(max_length=400)
+    payment_details = models.TextField(blank=True)
+    currency = models.CharField(max_length=3)
+    locale = models.CharField(max_length=20)
+    net = money_field()
+    tax_percent = models.DecimalField(max_digits=5, decimal_places=2)
+    tax = money_field()
+    total = money_field()
+
+    objects = InvoiceQuerySet.as_manager()
+
+    paid: Decimal
+    credited: Decimal
+    balance: Decimal
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{'Credit note' if self.corrects_id else 'Invoice'} {self.number}"
+
+    @property
+    def state(self) -> "Invoice.State":
+        if self.corrects_id:
+            return self.State.CREDIT_NOTE
+        if self.balance > 0:
+            is_late = self.due_on and self.due_on < Installation.current().today()
+            return self.State.OVERDUE if is_late else self.State.DUE
+        if self.balance < 0:
+            return self.State.REFUND_DUE
+        return self.State.PAID if self.paid else self.State.CREDITED
+
+    def written(self, amount: Decimal) -> str:
+        """An amount as this invoice prints it, whatever the settings have become since."""
+        return format_currency(amount, self.currency, locale=self.locale)
+
+
+class InvoiceLine(Issued):
+    class Kind(models.TextChoices):
+        PLAYS = "plays"
+        DAYS = "days"
+        PRODUCTION = "production"
+        CREDIT = "credit"
+
+    invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="lines")
+    contract_line = models.ForeignKey(ContractLine, models.PROTECT, null=True, related_name="invoice_lines")
+    kind = models.CharField(max_length=10, choices=Kind)
+    description = models.TextField()
+    quantity = models.BigIntegerField(default=1)
+    plays_by_creative = models.JSONField(default=dict, help_text="By the creative's id.")
+    amount = money_field()
+
+    objects = IssuedQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.description
+
+    @property
+    def counted(self) -> str:
+        if self.kind not in (self.Kind.PLAYS, self.Kind.DAYS):
+            return ""
+        return f"{self.quantity:,} {self.kind.removesuffix('s') if abs(self.quantity) == 1 else self.kind}"
+
+
+class Payment(models.Model):
+    """Money received for an invoice or, if negative, paid back."""
+
+    invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="payments")
+    day = models.DateField()
+    amount = money_field()
+    reference = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["day", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.amount} on {self.day}"
+
+
+class MakeGood(models.Model):
+    """A line that ended under its contract's share of the promise, counted in plays or in days posted."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        EXTENDED = "extended"
+        CREDITED = "credited"
+
+    line = models.OneToOneField(ContractLine, models.PROTECT, related_name="make_good")
+    promised = models.PositiveBigIntegerField()
+    delivered = models.PositiveBigIntegerField()
+    value = money_field(null=True, help_text="Of what is missing, at the line's price.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, db_index=True)
+    extension = models.OneToOneField(ContractLine, models.SET_NULL, null=True, related_name="makes_good")
+    credit_note = models.ForeignKey(Invoice, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        verbose_name = "make-good"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.missing:,} {self.unit} short on {self.line.face.code}"
+
+    @property
+    def missing(self) -> int:
+        return self.promised - self.delivered
+
+    @property
+    def unit(self) -> str:
+        return "plays" if self.line.face.is_digital else "days"
+
+
+class PacingWarning(models.Model):
+    """When the operator was last told that a line is behind."""
+
+    line = models.OneToOneField(ContractLine, models.CASCADE, related_name="+")
+    sent_on = models.DateField()
+
+    def __str__(self) -> str:
+        return f"Warned on {self.sent_on}"
+
+
+for record in (InvoiceSettings, Invoice, Payment, MakeGood):
+    auditlog.register(record)

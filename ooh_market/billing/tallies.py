@@ -1,0 +1,107 @@
+"""What each contract line has delivered, and what that is worth. Invoices and make-goods rest on it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from billboards.delivery.models import DailyDelivery
+from billboards.delivery.postings import postings_of
+from billboards.delivery.promise import first_counted_days, promised_between
+from billboards.occupancy.models import Flight, Reservation
+from ooh_market.billing.models import MakeGood
+from ooh_market.billing.worth import price_of_days
+from ooh_market.contracts.models import ContractLine
+from waypost.core.money import round_money
+
+
+def sold_lines() -> QuerySet[ContractLine]:
+    """Those that were booked, also if they were cancelled later."""
+    sold = ContractLine.objects.filter(flight__reservation__kind=Reservation.Kind.CONTRACT)
+    return sold.select_related("face", "flight__reservation__face", "contract__advertiser")
+
+
+def flight_of(line: ContractLine) -> Flight:
+    assert line.flight, "a sold line has a flight"
+    return line.flight
+
+
+@dataclass
+class Tally:
+    """One line, from its first counted day to `through`: plays on a screen, or days posted."""
+
+    line: ContractLine
+    first: date
+    through: date
+    delivered: int
+    plays_by_creative: Counter[int]
+
+    @property
+    def last(self) -> date:
+        return min(self.through, self.line.end or date.max)
+
+    @cached_property
+    def promised(self) -> int:
+        return promised_units(flight_of(self.line).reservation, self.first, self.through)
+
+    @cached_property
+    def price(self) -> Decimal | None:
+        """Of all that was promised for these days."""
+        line = self.line
+        if line.price is None or line.price_period or not line.end:
+            return price_of_days(line, self.first, self.last)
+        whole = promised_units(flight_of(line).reservation, line.start, date.max)
+        return line.price * self.promised / whole if whole else Decimal(0)
+
+    @property
+    def earned(self) -> Decimal:
+        """Never more than the price: over-delivery is free."""
+        if not (self.price and self.promised):
+            return Decimal(0)
+        return round_money(self.price * min(self.delivered, self.promised) / self.promised)
+
+
+def promised_units(reservation: Reservation, first: date, last: date) -> int:
+    if reservation.face.is_digital:
+        return promised_between(reservation, first, last)
+    return max((min(last, reservation.end or last) - max(first, reservation.start)).days + 1, 0)
+
+
+def tally(lines: Sequence[ContractLine], through: date) -> list[Tally]:
+    """For `sold_lines` with a counted day by then. A make-good's extension counts for the line it serves."""
+    tallies = _own_tallies(lines, through)
+    for make_good in MakeGood.objects.filter(line__in=list(tallies)).exclude(status=MakeGood.Status.OPEN):
+        own = tallies[make_good.line_id]
+        if make_good.status == MakeGood.Status.CREDITED:
+            own.delivered = min(own.delivered, make_good.delivered)  # the rest was written off
+        elif extension := tallies.get(make_good.extension_id or 0):
+            own.delivered += extension.delivered
+            own.plays_by_creative += extension.plays_by_creative
+    extensions = set(MakeGood.objects.filter(extension__in=list(tallies)).values_list("extension", flat=True))
+    return [each for pk, each in tallies.items() if pk not in extensions]
+
+
+def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tally]:
+    firsts = first_counted_days([flight_of(line) for line in lines])
+    counted = {
+        flight_of(line): line
+        for line in lines
+        if firsts[flight_of(line).pk] <= min(through, line.end or through)
+    }
+    plays: dict[int, Counter[int]] = defaultdict(Counter)
+    rows = DailyDelivery.objects.filter(flight__in=list(counted), day__lte=through)
+    for flight_id, day, creative_id, count in rows.values_list("flight", "day", "creative", "plays"):
+        if day >= firsts[flight_id]:
+            plays[flight_id][creative_id] += count
+    postings = postings_of([flight for flight, line in counted.items() if not line.face.is_digital])
+    tallies = {}
+    for flight, line in counted.items():
+        first, delivered = firsts[flight.pk], plays[flight.pk].total() if line.face.is_digital else 0
+        if posting := postings.get(flight.pk):
+            delivered = len(posting.days_up(first, min(through, line.end or through)))
+        tallies[line.pk] = Tally(line, first, through, delivered, plays[flight.pk])
+    return tallies

@@ -1,0 +1,47 @@
+from functools import partial
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from billboards.creatives.serving import media_response
+from billboards.delivery.models import Posting
+from ooh_market.advertisers.access import advertiser_view
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.billing.documents import invoice_pdf
+from ooh_market.billing.models import Invoice
+from ooh_market.billing.report_page import report_response
+from waypost.core.pdf import pdf_response
+
+
+@advertiser_view
+def delivery(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponseBase:
+    contract = get_object_or_404(advertiser.contracts, pk=pk)
+    return report_response(
+        request, contract, partial(render, request, "ooh_market/billing/portal_delivery.html")
+    )
+
+
+@advertiser_view
+def posting_photo(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponseBase:
+    posting = get_object_or_404(Posting, pk=pk, flight__line__contract__advertiser=advertiser)
+    return media_response(request, posting.photo)
+
+
+@advertiser_view
+def invoices(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
+    own = Invoice.objects.filter(contract__advertiser=advertiser)
+    context = {
+        "page": Paginator(own.with_balance().select_related("contract"), 50).get_page(
+            request.GET.get("page")
+        ),
+        "owed": sum(invoice.balance for invoice in own.unpaid()),
+        "overdue": sum(invoice.balance for invoice in own.overdue()),
+    }
+    return render(request, "ooh_market/billing/portal_invoices.html", context)
+
+
+@advertiser_view
+def invoice(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponseBase:
+    own = get_object_or_404(Invoice, pk=pk, contract__advertiser=advertiser)
+    return pdf_response(invoice_pdf(own), own.number)
