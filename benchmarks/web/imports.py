@@ -16,7 +16,7 @@ from waypost.files.importing import import_files
 from waypost.files.options import Options
 
 MELBOURNE = "audience/melbourne_pedestrians_2012_2015.zip"
-TIME_FORMAT = " %d-%b-%Y %H:%M"
+TIME_FORMAT = "%d-%b-%Y %H:%M"
 SENSORS, ROUNDS = 45, 2
 OPTIONS = Options({"time": "1", "face": "4", "count": "6"}, has_header=False, skip_bad_rows=True)
 
@@ -58,7 +58,7 @@ def _bare_import(content: bytes, ids: dict[int, int]) -> None:
     """It checks nothing and knows no time zone."""
     frame = pd.read_csv(io.BytesIO(content), compression="zip", header=None, usecols=[0, 3, 5]).dropna()
     places, texts = pd.factorize(frame[0])
-    times = pd.to_datetime(texts, format=TIME_FORMAT).astype(str).to_numpy()[places]
+    times = pd.to_datetime(texts.str.strip(), format=TIME_FORMAT).astype(str).to_numpy()[places]
     rows = zip(frame[3].map(ids).tolist(), times.tolist(), frame[5].astype(int).tolist(), strict=True)
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.executemany(

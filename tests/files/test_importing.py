@@ -107,7 +107,7 @@ def test_text_is_no_formula_and_imports_back(name):
     assert counts(load("faces", exported_text("faces"))) == (0, 0, 1, 0)
     write_table(saved := io.BytesIO(), "xlsx", *export_table("faces"))
     saved.seek(0)
-    assert load_workbook(saved, load_merged_cells=False).get_sheet_by_index(0).to_python()[1][1] == name
+    assert load_workbook(saved).get_sheet_by_index(0, load_merged_cells=False).to_python()[1][1] == name
 
 
 def test_the_commands(tmp_path, capsys):

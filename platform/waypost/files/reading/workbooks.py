@@ -31,7 +31,7 @@ def read_workbook(content: bytes, wanted: str, recognise: Recognise) -> Grid:
     try:
         if content.startswith(ZIP):
             _check_extent(content)
-        return _read(load_workbook(io.BytesIO(content), load_merged_cells=True), wanted, recognise)
+        return _read(load_workbook(io.BytesIO(content)), wanted, recognise)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise Refusal(f"It cannot be opened as a workbook: {error}.") from None
 
@@ -47,7 +47,8 @@ def _read(workbook: CalamineWorkbook, wanted: str, recognise: Recognise) -> Grid
     def merit(sheet: CalamineSheet) -> int:
         return max((recognise(list(map(str, row))) for row in sheet.to_python(nrows=HEAD_ROWS)), default=0)
 
-    if filled := [sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height]:
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=True) for name in names)
+    if filled := [sheet for sheet in sheets if sheet.height]:
         chosen = max(filled, key=merit)
         if others := ", ".join(f"“{sheet.name}”" for sheet in filled if sheet is not chosen):
             grid.notes.append(
