@@ -220,6 +220,18 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Opening',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('empty_from', models.DateField()),
+                ('found_at', models.DateTimeField(auto_now_add=True)),
+                ('face', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='opening', to='billboards.face')),
+            ],
+            options={
+                'ordering': ['empty_from', 'id'],
+            },
+        ),
+        migrations.CreateModel(
             name='PacingWarning',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -238,6 +250,19 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['day', 'id'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Prospect',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('share', models.FloatField(help_text="The chance that the face's next buyer, if a known one, is this one.")),
+                ('reason', models.TextField()),
+                ('advertiser', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='ooh_market.advertiser')),
+                ('opening', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='prospects', to='ooh_market.opening')),
+            ],
+            options={
+                'ordering': ['-share', 'id'],
             },
         ),
         migrations.CreateModel(

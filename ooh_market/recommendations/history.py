@@ -1,6 +1,7 @@
 """The stored faces and contracts, as the learner takes them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -30,6 +31,9 @@ class History:
     """In ascending order, which is the order of the ledger's faces."""
     market: Market
     """As it stood after the latest booking."""
+
+    def rows_of(self, faces: Sequence[Face]) -> list[int]:
+        return np.searchsorted(self.face_ids, [face.pk for face in faces]).tolist()
 
 
 def booked_lines() -> QuerySet[ContractLine]:

@@ -2,6 +2,7 @@ from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.recommendations.history import bookings_mark, current_history
 from waypost.jobs.learners import Learner, register
+from waypost.jobs.queue import enqueue
 from waypost.learning.media.cases import FEWEST_TO_TRAIN
 from waypost.learning.results import Backtest, Progress, Trained
 
@@ -71,5 +72,6 @@ LEARNER = register(
         evaluate=evaluate,
         data_mark=data_mark,
         advice=advice,
+        on_change=lambda: enqueue("find_prospects"),
     )
 )

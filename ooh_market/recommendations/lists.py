@@ -8,6 +8,7 @@ import numpy as np
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import MANY_FACES, free_faces
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.pricing.rules import broken_rule
 from ooh_market.recommendations.ranking import Ranking, Recommender
 from ooh_market.recommendations.reasons import reasons_for
 from waypost.errors import Refusal
@@ -37,7 +38,7 @@ def check_dates(first: date, last: date) -> None:
 
 
 def recommend(advertiser: Advertiser, first: date, last: date, count: int = 10) -> Recommendations:
-    """Up to `count` faces in each list, the best first, that are for sale and free on all those days."""
+    """Up to `count` faces in each list, the best first, that can be booked for those days."""
     check_dates(first, last)
     ranking = Recommender().rank(advertiser)
     booked = ranking.situation.own[ranking.best_first] > 0
@@ -62,8 +63,8 @@ def _first_free(ranking: Ranking, rows: np.ndarray, first: date, last: date, cou
     for part in np.split(rows, [min(5 * count, MANY_FACES), MANY_FACES]):
         if len(found) < count and len(part):
             row_of = dict(zip(ranking.face_ids[part].tolist(), part.tolist(), strict=True))
-            for_sale = Face.objects.filter(is_for_sale=True).in_bulk(row_of)
-            in_order = [for_sale[pk] for pk in row_of if pk in for_sale]
+            faces = Face.objects.in_bulk(row_of)
+            in_order = [faces[pk] for pk in row_of if pk in faces and not broken_rule(faces[pk], first, last)]
             found |= {
                 row_of[face.pk]: face for face in free_faces(in_order, first, last)[: count - len(found)]
             }

@@ -1,4 +1,4 @@
-"""Why a face is recommended, in an advertiser's words. No reason names another advertiser."""
+"""Why a face is recommended, in plain words. No reason names another advertiser."""
 
 from datetime import date
 
@@ -6,24 +6,31 @@ from billboards.inventory.models import Face
 from ooh_market.recommendations.ranking import Ranking
 from waypost.learning.media.causes import main_causes
 
+TO_THE_ADVERTISER = {"you": "you", "your": "your"}
+TO_STAFF = {"you": "they", "your": "their"}
 WORDING = {
-    "industry": "Booked by others in your industry",
-    "industry_area": "Your industry often advertises in {area}",
-    "industry_format": "The kind of face that your industry tends to book",
-    "popular": "Booked more often than most faces",
-    "trending": "In demand lately",
-    "together": "Booked by advertisers who chose the same faces as you",
-    "area": "In {area}, where you have advertised before",
-    "format": "The kind of face that you usually book",
-    "near_faces": "Close to {past}, which you have booked",
-    "near_door": "{distance} from your business",
-    "reach": "Seen by more people than most faces",
-    "interest": "Goes with {past}, which you have booked",
-    "": "Another face to consider",
+    "own": "{you} have booked it {times}, most recently for {month}",
+    "own_once": "{you} booked it for {month}",
+    "industry": "booked by others in {your} industry",
+    "industry_area": "{your} industry often advertises in {area}",
+    "industry_format": "the kind of face that {your} industry tends to book",
+    "popular": "booked more often than most faces",
+    "trending": "in demand lately",
+    "together": "booked by advertisers who chose the same faces as {you} did",
+    "area": "in {area}, where {you} have advertised before",
+    "format": "the kind of face that {you} usually book",
+    "near_faces": "close to {past}, which {you} have booked",
+    "near_door": "{distance} from {your} business",
+    "reach": "seen by more people than most faces",
+    "interest": "goes with {past}, which {you} have booked",
+    "first_interest": "a likely choice for a first booking",
+    "": "another face to consider",
 }
 
 
-def reasons_for(ranking: Ranking, faces: dict[int, Face]) -> list[str]:
+def reasons_for(
+    ranking: Ranking, faces: dict[int, Face], voice: dict[str, str] = TO_THE_ADVERTISER
+) -> list[str]:
     """`faces` are keyed by their rows in the ranking."""
     causes = main_causes(ranking.situation, ranking.scorer, list(faces))
     past_ids = {
@@ -32,24 +39,25 @@ def reasons_for(ranking: Ranking, faces: dict[int, Face]) -> list[str]:
     past_faces = Face.objects.only("code", "name").in_bulk(past_ids.values())
     reasons = []
     for (row, face), cause in zip(faces.items(), causes, strict=True):
-        past = past_faces[past_ids[cause]].title if cause in past_ids else ""
-        if cause.name == "own" or cause.past_face == row:
-            reasons.append(_own_bookings(ranking, row))
-        elif cause.name == "interest" and not past:
-            reasons.append("A likely first choice for a business like yours")
-        else:
-            distance = _distance(ranking.situation.kilometres_from_door[row])
-            reasons.append(WORDING[cause.name].format(area=face.area, past=past, distance=distance))
+        name = cause.name
+        facts = {"area": face.area, "distance": _distance(ranking.situation.kilometres_from_door[row])}
+        if name == "own" or cause.past_face == row:
+            name = "own_once" if ranking.situation.own[row] == 1 else "own"
+            facts |= _own_bookings(ranking, row)
+        elif cause in past_ids:
+            facts["past"] = past_faces[past_ids[cause]].title
+        elif name == "interest":
+            name = "first_interest"
+        reason = WORDING[name].format(**voice, **facts)
+        reasons.append(reason[0].upper() + reason[1:])
     return reasons
 
 
-def _own_bookings(ranking: Ranking, row: int) -> str:
+def _own_bookings(ranking: Ranking, row: int) -> dict[str, str]:
     ledger, own_rows = ranking.situation.market.ledger, ranking.situation.own_rows
     starts = ledger.start[own_rows[ledger.face[own_rows] == row]]
-    month = f"{date.fromordinal(starts.max()):%B %Y}"
-    if len(starts) == 1:
-        return f"You booked it for {month}"
-    return f"You have booked it {'twice' if len(starts) == 2 else f'{len(starts)} times'}, last for {month}"
+    times = "twice" if len(starts) == 2 else f"{len(starts)} times"
+    return {"times": times, "month": f"{date.fromordinal(starts.max()):%B %Y}"}
 
 
 def _distance(kilometres: float) -> str:

@@ -96,6 +96,11 @@ class Market:
         return self.age == oldest[self.buyer]
 
     @cached_property
+    def appetite(self) -> np.ndarray:
+        """For each buyer, its bookings, of which one half a year old counts for half."""
+        return np.bincount(self.buyer, 0.5 ** (self.age / HALF_YEAR), len(self.ledger.buyers))
+
+    @cached_property
     def common_terms(self) -> dict[str, np.ndarray]:
         return {
             "bookings": np.log1p(self.bookings),

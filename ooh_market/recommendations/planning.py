@@ -1,0 +1,180 @@
+"""Plan for me: the best set of bookable faces for a budget, at one slot of each."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+import numpy as np
+from django.db import models, transaction
+
+from billboards.audience.impressions import face_impressions
+from billboards.inventory.models import Face
+from billboards.occupancy.availability import free_faces
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts import plans
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.totals import Totals, total_up
+from ooh_market.pricing.quotes import quote_faces
+from ooh_market.recommendations.lists import check_dates, explained
+from ooh_market.recommendations.ranking import Recommender
+from waypost.core.models import Installation
+from waypost.core.money import format_money, round_money
+from waypost.errors import Conflict, Refusal
+from waypost.learning.media.ledger import KILOMETRES_A_DEGREE
+
+CENT = Decimal("0.01")
+PLACE_KILOMETRES = 1.0
+
+
+class Goal(models.TextChoices):
+    FIT = "fit", "Best fit for my business"
+    IMPRESSIONS = "impressions", "Most impressions"
+    SPREAD = "spread", "Widest spread"
+
+
+@dataclass(frozen=True)
+class Brief:
+    budget: Decimal
+    """For everything: media, production and tax."""
+    first: date
+    last: date
+    goal: str = Goal.FIT
+    area: str = ""
+    pinned: Collection[int] = ()
+    """Ids of faces that must be in the plan, whatever their area."""
+    dropped: Collection[int] = ()
+
+
+@dataclass(frozen=True)
+class Pick:
+    line: ContractLine
+    """Priced, and unsaved."""
+    reason: str
+    is_pinned: bool
+
+    @property
+    def cost(self) -> Decimal:
+        return _cost(self.line)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    picks: list[Pick]
+    totals: Totals
+    left_over: Decimal
+    cheapest: Decimal | None
+    """With tax, the least that any face on offer costs."""
+
+
+def suggest_plan(advertiser: Advertiser, brief: Brief) -> Suggestion:
+    """Claims and saves nothing. A face that is priced on request is left out: it could break the budget."""
+    from ooh_market.recommendations.selection import choose
+
+    check_dates(brief.first, brief.last)
+    if brief.goal not in Goal.values:
+        raise Refusal(f"The goal must be one of {', '.join(Goal.values)}.")
+    if brief.budget <= 0:
+        raise Refusal("The budget must be more than nothing.")
+    tax_percent = Installation.current().tax_percent
+    lines = _lines_on_offer(advertiser, brief)
+    ranking = (recommender := Recommender()).rank(advertiser)
+    rows = np.array(recommender.history.rows_of([line.face for line in lines]), int)
+    costs = np.array([int(_cost(line) / CENT) for line in lines], np.int64)
+    is_pinned = np.array([line.face_id in brief.pinned for line in lines], bool)
+    pinned, others = np.flatnonzero(is_pinned), np.flatnonzero(~is_pinned)
+    to_spend = _cents_before_tax(brief.budget, tax_percent) - int(costs[pinned].sum())
+    if to_spend < 0:
+        pins_cost = total_up([lines[each] for each in pinned], tax_percent).total
+        raise Refusal(
+            f"The pinned faces alone cost {format_money(pins_cost)}. Unpin one, or raise the budget."
+        )
+
+    values, places = ranking.chances[rows], None
+    if brief.goal == Goal.IMPRESSIONS:
+        values = np.array([line.impressions or 0 for line in lines], float)
+        if len(lines) and not values.any():
+            raise Refusal("The audience of these faces is unknown. Choose another goal.")
+    elif brief.goal == Goal.SPREAD:
+        places = np.unique([_place(line.face) for line in lines], return_inverse=True)[1]
+        places = np.where(np.isin(places, places[pinned]), -1, places)[others]
+    most = plans.MAX_LINES - len(pinned)
+    chosen = np.append(pinned, others[choose(values[others], costs[others], to_spend, most, places)])
+
+    reasons = explained(ranking, {rows[each]: lines[each].face for each in chosen})
+    picks = [
+        Pick(lines[each], why.reason, is_pinned[each]) for each, why in zip(chosen, reasons, strict=True)
+    ]
+    totals = total_up([pick.line for pick in picks], tax_percent)
+    cheapest = total_up([min(lines, key=_cost)], tax_percent).total if lines else None
+    return Suggestion(picks, totals, brief.budget - totals.total, cheapest)
+
+
+@transaction.atomic
+def adopt(
+    advertiser: Advertiser, faces: Sequence[Face], first: date, last: date, budget: Decimal
+) -> Contract:
+    """Make these faces the advertiser's current plan. Any other plan is kept, and asking twice makes one."""
+    plans.lock_advertiser(advertiser)
+    plan, wanted = plans.current_plan(advertiser), {(face.pk, first, last) for face in faces}
+    if plan is None or set(plan.lines.values_list("face", "start", "end")) != wanted:
+        plan = plans.start_plan(advertiser, f"Plan for {format_money(budget)}")
+        plans.add_faces(plan, faces, first, last)
+        plans.make_current(plan)
+    totals = total_up(plans.current_lines(plan), plan.tax_percent)
+    if totals.unpriced or totals.total > budget:
+        raise Conflict("Prices have changed, and those faces no longer fit the budget. Make the plan again.")
+    return plan
+
+
+def _lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
+    first, last = brief.first, brief.last
+    faces = (
+        Face.objects.filter(is_for_sale=True, rate__isnull=False).exclude(pk__in=brief.dropped).defer("notes")
+    )
+    if brief.area:
+        faces = faces.filter(models.Q(area=brief.area) | models.Q(pk__in=brief.pinned))
+    free = free_faces(list(faces), first, last)
+    quotes = quote_faces(free, first, last, advertiser)
+    bookable = [face for face in free if quotes[face.pk].is_allowed]
+    if missing := set(brief.pinned) - {face.pk for face in bookable}:
+        names = ", ".join(map(str, Face.objects.filter(pk__in=missing, is_for_sale=True))) or "A pinned face"
+        raise Refusal(
+            f"{names} cannot be booked at a known price for these dates. Unpin it, or change the dates."
+        )
+    audiences = face_impressions(bookable, first, last)
+    return [
+        ContractLine(
+            face=face,
+            start=first,
+            end=last,
+            list_price=quotes[face.pk].list_price,
+            price=quotes[face.pk].price,
+            production_charge=quotes[face.pk].production_charge,
+            impressions=None if (whole := audiences[face.pk]) is None else round(whole / face.slots),
+        )
+        for face in bookable
+    ]
+
+
+def _cost(line: ContractLine) -> Decimal:
+    assert line.price is not None
+    return line.price + line.production_charge
+
+
+def _cents_before_tax(budget: Decimal, tax_percent: Decimal) -> int:
+    """The most that stays within the budget once its tax is rounded."""
+    cents = int(budget / CENT * 100 / (100 + tax_percent)) + 1
+    while cents * CENT + round_money(cents * CENT * tax_percent / 100) > budget:
+        cents -= 1
+    return cents
+
+
+def _place(face: Face) -> str:
+    """A square on the map or, for a face that is not on it, its area."""
+    if face.latitude is None or face.longitude is None:
+        return f"area {face.area}" if face.area else f"face {face.pk}"
+    degrees = PLACE_KILOMETRES / KILOMETRES_A_DEGREE
+    north = face.latitude // degrees
+    return f"square {north} {face.longitude * math.cos(math.radians(north * degrees)) // degrees}"

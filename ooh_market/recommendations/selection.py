@@ -1,0 +1,51 @@
+"""The best set of faces that a budget buys, as an integer programme."""
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse import csr_array, eye_array, hstack, vstack
+
+from waypost.errors import Refusal
+
+SOLVER_SECONDS = 0.8
+GOOD_ENOUGH = 1e-3
+"""HiGHS stops once no set can be better by more than this share."""
+
+
+def choose(
+    values: np.ndarray, costs: np.ndarray, budget: int, most: int, places: np.ndarray | None = None
+) -> np.ndarray:
+    """The rows of at most `most` faces, whose whole-number costs sum to the budget at most.
+
+    With `places`, reaching one more place outweighs any values. A face in place -1 reaches none.
+    """
+    rows = np.flatnonzero(costs <= budget)
+    if not len(rows) or most < 1:
+        return rows[:0]
+    values, costs = values[rows] / (values[rows].max() or 1), costs[rows]
+    dearest = max(costs.max(), 1)
+    # A face that adds nothing is not worth its price; of equal sets, the cheaper is better.
+    gains = values - 1e-6 * costs / dearest
+    limits = csr_array(np.array([costs / dearest, np.ones(len(rows))]))
+    bounds = np.array([(budget + 0.5) / dearest, most])
+    if places is not None:
+        reaching = np.flatnonzero(places[rows] >= 0)
+        names, place = np.unique(places[rows][reaching], return_inverse=True)
+        reaches = csr_array((np.ones(len(reaching)), (place, reaching)), (len(names), len(rows)))
+        limits = vstack(
+            [hstack([limits, csr_array((2, len(names)))]), hstack([-reaches, eye_array(len(names))])]
+        )
+        bounds = np.append(bounds, np.zeros(len(names)))
+        gains = np.append(gains, np.full(len(names), 1 + np.sort(values)[-most:].sum()))
+    result = milp(
+        -gains,
+        integrality=np.arange(len(gains)) < len(rows),
+        bounds=Bounds(0, 1),
+        constraints=LinearConstraint(limits, ub=bounds),
+        options={"time_limit": SOLVER_SECONDS, "mip_rel_gap": GOOD_ENOUGH, "presolve": False},
+    )
+    if result.x is None:
+        raise Refusal("No plan was found in time. Try again, or choose one area.")
+    chosen = np.flatnonzero(result.x[: len(rows)] > 0.5)
+    chosen = chosen[np.argsort(-values[chosen], kind="stable")]
+    # The solver works to a tolerance, and a budget has none.
+    return rows[chosen[costs[chosen].cumsum() <= budget]]
