@@ -33,16 +33,25 @@ def generate_catalogue(random: np.random.Generator, count: int = TRIPS) -> Featu
 
 
 def precision() -> dict[str, float]:
-    """Clicks over trips shown in the box, and the trips that any box held, in the later half of the pages."""
     figures = {}
     for name, make in RANKERS.items():
-        outcomes = []
-        for seed in range(SEEDS):
-            random = np.random.default_rng(seed)
-            features = generate_catalogue(random)
-            pages = [*browse(make(features), draw_travellers(features, TRAVELLERS, random), PAGES, random)]
-            shown = [trip for page in pages[PAGES // 2 :] for trip in page.lists[1]]
-            clicks = sum(len(page.clicked[1]) for page in pages[PAGES // 2 :])
-            outcomes.append((clicks / len(shown), len(set(shown))))
-        figures[f"precision_{name}"], figures[f"trips_in_use_{name}"] = np.mean(outcomes, axis=0).tolist()
-    return {"precision_vs_random": figures["precision_default"] / figures["precision_random"]} | figures
+        figures[f"precision_{name}"], figures[f"trips_in_use_{name}"] = _simulate(make, keenness=1)
+    # The ratio depends on how much tastes differ, which nobody has measured here, so it is given twice.
+    keen, keen_random = (_simulate(RANKERS[name], keenness=2)[0] for name in ("default", "random"))
+    return figures | {
+        "precision_vs_random": figures["precision_default"] / figures["precision_random"],
+        "precision_vs_random_with_tastes_doubled": keen / keen_random,
+    }
+
+
+def _simulate(make: Callable[[Features], Ranker], keenness: float) -> list[float]:
+    """Clicks over trips shown in the box, and how many trips it held, in the later half of the pages."""
+    outcomes = []
+    for seed in range(SEEDS):
+        random = np.random.default_rng(seed)
+        features = generate_catalogue(random)
+        travellers = draw_travellers(features, TRAVELLERS, random, keenness)
+        pages = list(browse(make(features), travellers, PAGES, random))[PAGES // 2 :]
+        shown = [trip for page in pages for trip in page.lists[1]]
+        outcomes.append((sum(len(page.clicked[1]) for page in pages) / len(shown), len(set(shown))))
+    return np.mean(outcomes, axis=0).tolist()

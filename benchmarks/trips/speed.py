@@ -11,7 +11,7 @@ from waypost.learning.trips.model import TripModel
 from waypost.learning.trips.signals import Context, Lesson, Signal, best, lessons
 from waypost.learning.trips.simulation import browse, draw_travellers
 
-CLICKS = 5000
+CLICKS = 10_000
 
 
 def speed(features: Features) -> dict[str, float]:
@@ -23,13 +23,16 @@ def speed(features: Features) -> dict[str, float]:
         for shown, clicked in zip(page.lists, page.clicked, strict=True)
         for trip in clicked
     ]
-    clicks = list(lessons(log[:CLICKS]))
-    own, peer = _waypost(features, clicks), _vowpal_wabbit(features, clicks)
-    return {
-        "speed_vs_peer": peer / own,
-        "microseconds_a_click": own / len(clicks) * 1e6,
-        "peer_microseconds_a_click": peer / len(clicks) * 1e6,
-    }
+    # As in the backtest's protocol, every trip counts as shown; then again with the lists that were served.
+    logs = {"": [(visitor, signal._replace(shown=())) for visitor, signal in log], "_on_served_lists": log}
+    figures = {}
+    for suffix, signals in logs.items():
+        clicks = list(lessons(signals[:CLICKS]))
+        own, peer = _waypost(features, clicks), _vowpal_wabbit(features, clicks)
+        figures[f"speed_vs_peer{suffix}"] = peer / own
+        figures[f"microseconds_a_click{suffix}"] = own / len(clicks) * 1e6
+        figures[f"peer_microseconds_a_click{suffix}"] = peer / len(clicks) * 1e6
+    return figures
 
 
 def _waypost(features: Features, clicks: Sequence[Lesson]) -> float:
@@ -44,7 +47,7 @@ def _waypost(features: Features, clicks: Sequence[Lesson]) -> float:
 def _vowpal_wabbit(features: Features, clicks: Sequence[Lesson]) -> float:
     """Label-dependent features, with the visitor's group, last click and last ten crossed with each trip's.
 
-    It ranks every trip, and learns from the list that was shown. Its text is written before the clock starts.
+    It ranks every trip, and learns from those shown. Its text is written before the clock starts.
     """
     from vowpalwabbit import Workspace
 
@@ -53,10 +56,11 @@ def _vowpal_wabbit(features: Features, clicks: Sequence[Lesson]) -> float:
     for signal, history in clicks:
         recent = " ".join(f"r{each.trip}" for each in history[-10:])
         shared = f"shared |v g{signal.group} l{history[-1].trip if history else 'none'} {recent}"
+        shown = signal.shown or range(len(trips))
         examples.append(
             (
                 [shared, *(f"{trip + 1} {text}" for trip, text in enumerate(trips))],
-                [shared, *(f"{trip + 1}:{int(trip != signal.trip)} {trips[trip]}" for trip in signal.shown)],
+                [shared, *(f"{trip + 1}:{int(trip != signal.trip)} {trips[trip]}" for trip in shown)],
             )
         )
     workspace = Workspace("--csoaa_ldf mc --csoaa_rank -q vt --loss_function logistic --quiet")

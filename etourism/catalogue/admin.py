@@ -84,7 +84,7 @@ class TripAdmin(RecordAdmin):
     menu = Menu(Section.TRIPS, "travel_explore", 10)
     form = TripForm
     inlines = [DepartureInline, PhotoInline]
-    list_display = ["title", "code", "category", "place", "length", "from_price", "is_featured", "is_hidden"]
+    list_display = ["title", "code", "category", "place", "length", "from_price", "standing"]
     list_filter = ["is_featured", "is_hidden", "category", "country"]
     search_fields = ["code", "name", "city", "country", "category"]
     ordering = ["name", "pk"]
@@ -118,6 +118,10 @@ class TripAdmin(RecordAdmin):
         return (
             format_html('<img src="{}" alt="" width="220">', picture_address(trip, "card")) if trip.pk else ""
         )
+
+    @admin.display(description="On the site")
+    def standing(self, trip: Trip) -> str:
+        return "Hidden" if trip.is_hidden else "Featured" if trip.is_featured else "Shown"
 
     @admin.display(ordering="duration")
     def length(self, trip: Trip) -> str:

@@ -34,21 +34,18 @@ class Enquiry:
 
 
 def seats_taken(departure: Departure) -> int:
-    return (
-        TripRequest.objects.holding_seats()
-        .filter(departure=departure)
-        .aggregate(sum=Sum("party_size"))["sum"]
-        or 0
-    )
+    """By date, so that a request made before the departure was added counts too."""
+    held = TripRequest.objects.holding_seats().filter(trip=departure.trip_id, date=departure.date)
+    return held.aggregate(seats=Sum("party_size"))["seats"] or 0
 
 
 def coming_departures(trip: Trip) -> list[tuple[Departure, int | None]]:
     """Each with its seats left; None where there is no limit."""
-    held = TripRequest.objects.holding_seats().filter(trip=trip).order_by().values_list("departure")
+    held = TripRequest.objects.holding_seats().filter(trip=trip).order_by().values_list("date")
     taken = dict(held.annotate(Sum("party_size")))
     return [
-        (departure, None if departure.seats is None else max(0, departure.seats - taken.get(departure.pk, 0)))
-        for departure in trip.departures.filter(date__gte=Installation.current().today())
+        (each, None if each.seats is None else max(0, each.seats - taken.get(each.date, 0)))
+        for each in trip.departures.filter(date__gte=Installation.current().today())
     ]
 
 
@@ -152,7 +149,7 @@ def _place(request: TripRequest, day: date | None) -> None:
         raise Refusal(_("That date has passed."))
     departure = trip.departures.filter(date=day).first() if day else None
     if departure and departure.seats is not None:
-        own = request.party_size if request.departure_id == departure.pk else 0
+        own = request.party_size if request.pk and request.date == day else 0
         left = max(0, departure.seats - seats_taken(departure) + own)
         if left < request.party_size:
             few = (

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from PIL import Image
 
-from etourism.landscapes import highlands, land, water
+from etourism.landscapes import highlands, land, streets, water
 from etourism.landscapes.canvas import Canvas
 from etourism.landscapes.skies import DAYLIGHT, Light
 
@@ -26,11 +26,12 @@ SCENES: dict[str, tuple[Callable[[Canvas, Light], None], str]] = {
     "beach": (water.beach, "beach|island|surf|lagoon|coast"),
     "mountains": (highlands.mountains, "trek|hik|mountain|alp|climb|ski|volcano|glacier|summit"),
     "countryside": (land.countryside, "wine|vine|farm|cycl|bike|countryside|horse"),
+    "market": (streets.market, "food|cook|culinary|market|bazaar|lantern|izakaya|tasting|dining"),
     "harbour": (
-        water.harbour,
-        "old town|village|harbour|food|cook|culinary|market|histor|cultur|walking|museum",
+        streets.harbour,
+        "old town|village|harbour|histor|cultur|walking|museum",
     ),
-    "city": (water.city, "city|shop|night|sightseeing|architect|transport|entertain|skyline|bus "),
+    "city": (streets.city, "city|shop|night|sightseeing|architect|transport|entertain|skyline|bus "),
 }
 """Each with the beginnings of words that call for it. The first that matches is drawn."""
 ANYWHERE = ("countryside", "harbour", "lake", "bay", "forest")

@@ -4,13 +4,10 @@ import numpy as np
 
 from etourism.landscapes import figures
 from etourism.landscapes.canvas import Canvas, colour, mix
-from etourism.landscapes.land import PINE, hills
+from etourism.landscapes.land import PINE
 from etourism.landscapes.skies import WHITE, Light, birds, paint_sky
 
-OCEAN, LAGOON, LAMP = map(colour, ("#0d7fb0", "#3fd6cb", "#ffd98a"))
-WALLS = [
-    colour(code) for code in ("#f6c453", "#ee8866", "#fbeedb", "#e86f6f", "#8fc7c9", "#f7d9b0", "#fff7ea")
-]
+OCEAN, LAGOON = map(colour, ("#0d7fb0", "#3fd6cb"))
 REEF_WATERS = (
     ("#6fe6dc", "#1296bd", "#0a3a78"),
     ("#8fdcf5", "#1f7fd0", "#13286b"),
@@ -19,7 +16,7 @@ REEF_WATERS = (
 CORALS = [colour(code) for code in ("#ff7b6b", "#ffb454", "#f26bab", "#b68cf2", "#ffd9a0")]
 
 
-def _ripples(canvas: Canvas, light: Light, shore: float, sun_x: float) -> None:
+def ripples(canvas: Canvas, light: Light, shore: float, sun_x: float) -> None:
     for down in canvas.random.random(70) ** 1.5:
         x = (
             sun_x + canvas.random.normal(0, 0.03 + 0.09 * down)
@@ -47,7 +44,7 @@ def beach(canvas: Canvas, light: Light) -> None:
     _islands(canvas, light, shore, 0.11, 0.35, 3)
     deep, shallow = mix(OCEAN, light.distance, light.dimness), mix(LAGOON, light.middle, light.dimness * 0.8)
     canvas.wash(shore, 0.88, [deep, shallow, mix(shallow, light.horizon, 0.5)])
-    _ripples(canvas, light, shore, sun_x)
+    ripples(canvas, light, shore, sun_x)
     figures.sailboat(canvas, canvas.across(0.35, 0.65), shore + 0.05, 0.08, light.sun, light.shadow)
     side = canvas.random.choice([-1, 1])
     edge = 0.85 - side * 0.13 * (canvas.xs / canvas.width - 0.5) + 0.02 * canvas.noise(3)
@@ -64,7 +61,7 @@ def bay(canvas: Canvas, light: Light) -> None:
     for height, nearness, count in ((0.22, 0.1, 7), (0.3, 0.4, 3), (0.42, 0.78, 2)):
         _islands(canvas, light, 0.66, height, nearness, round(count * canvas.width / 1.4))
     canvas.reflect(0.66, mix(LAGOON, light.zenith, 0.3 + light.dimness * 0.7))
-    _ripples(canvas, light, 0.66, sun_x)
+    ripples(canvas, light, 0.66, sun_x)
     sail = colour("#d9502f") if canvas.between(0, 1) < 0.4 else light.sun
     figures.sailboat(canvas, canvas.across(0.3, 0.7), 0.85, canvas.between(0.26, 0.34), sail, light.shadow)
     birds(canvas, light.shadow)
@@ -95,50 +92,3 @@ def reef(canvas: Canvas, light: Light) -> None:
         fill = mix(CORALS[canvas.random.integers(len(CORALS))], deep, canvas.between(0, 0.4))
         figures.coral(canvas, foot, canvas.height_at(floor, foot) + 0.03, canvas.between(0.1, 0.27), fill)
     canvas.land(floor, mix(deep, figures.BLACK, 0.35), mix(deep, figures.BLACK, 0.55))
-
-
-def city(canvas: Canvas, light: Light) -> None:
-    sun_x = paint_sky(canvas, light, 0.72)
-    centre = canvas.across(0.3, 0.7)
-    for tallest, nearness in ((0.36, 0.12), (0.5, 0.45), (0.24, 0.85)):
-        fill, left = light.on(colour("#3b6a94"), nearness), -0.02
-        while left < canvas.width:
-            width = canvas.between(0.045, 0.1)
-            height = tallest * canvas.between(0.4, 1) * (0.4 + 0.7 * np.exp(-(((left - centre) / 0.45) ** 2)))
-            top = 0.76 - height
-            canvas.box(left, top, width, height, fill)
-            if height > 0.26:
-                canvas.box(left + width * 0.2, top - 0.025, width * 0.6, 0.03, fill)
-                canvas.polygon(
-                    [(left + width * 0.42, top), (left + width / 2, top - 0.1), (left + width * 0.58, top)],
-                    fill,
-                )
-            for y in np.arange(top + 0.015, 0.74, 0.022) if nearness > 0.3 else ():
-                for x in np.arange(left + 0.008, left + width - 0.01, 0.015):
-                    if canvas.between(0, 1) < 0.45:
-                        canvas.box(x, y, 0.006, 0.01, (*LAMP, 200) if light.dimness > 0.4 else (*WHITE, 110))
-            left += width + canvas.between(-0.005, 0.015)
-    canvas.reflect(0.76, light.zenith)
-    _ripples(canvas, light, 0.76, sun_x)
-    figures.sailboat(canvas, canvas.across(0.15, 0.85), 0.9, 0.12, light.sun, light.shadow)
-
-
-def harbour(canvas: Canvas, light: Light) -> None:
-    sun_x = paint_sky(canvas, light, 0.66)
-    hills(canvas, light, PINE, 0.58, 0.15, 0.1)
-    summit = canvas.across(0.25, 0.75)
-    slope = 0.8 - 0.38 * np.exp(-(((canvas.xs - summit) / 0.55) ** 2))
-    canvas.land(slope, light.on(PINE, 0.55), light.on(PINE, 0.8))
-    roof = mix(colour("#c2512f"), light.shadow, light.dimness * 0.5)
-    window = LAMP if light.dimness > 0.6 else mix(light.shadow, light.distance, 0.3)
-    for level in np.linspace(0.46, 0.77, 5):
-        for x in np.arange(canvas.between(0, 0.08), canvas.width, 0.088):
-            if canvas.height_at(slope, x) < level - 0.015:
-                wall = mix(WALLS[canvas.random.integers(len(WALLS))], light.distance, light.dimness * 0.55)
-                figures.house(canvas, x, level, canvas.between(0.1, 0.15), wall, roof, window)
-                if canvas.between(0, 1) < 0.22:
-                    figures.cypress(canvas, x + 0.045, level + 0.04, 0.15, light.on(PINE, 0.9))
-    canvas.box(0, 0.775, canvas.width, 0.02, light.on(colour("#8a7458"), 0.85))
-    canvas.reflect(0.79, mix(OCEAN, light.zenith, light.dimness))
-    _ripples(canvas, light, 0.79, sun_x)
-    figures.sailboat(canvas, canvas.across(0.1, 0.9), 0.93, 0.15, light.sun, light.shadow)

@@ -73,7 +73,7 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
         if visitor:
             record_view(visitor, trip, whole_number(request.GET.get("list")), visit.address)
     elif form.is_valid():
-        if not within_limit(f"trip requests:{visit.address}", REQUESTS_AN_HOUR, 3600):
+        if not within_limit(f"trip-requests:{visit.address}", REQUESTS_AN_HOUR, 3600):
             form.add_error(None, _("That is a lot of requests. Please try again in an hour."))
             status = 429
         else:

@@ -127,7 +127,7 @@ def erase(request: HttpRequest, visit: Visit) -> HttpResponse:
     user = request.user
     # Staff and advertisers need their accounts for other things.
     if user.is_authenticated and not user.is_staff and not hasattr(user, "membership"):
-        user.delete()
+        privacy.erase_account(user)
         logout(request)
     messages.success(request, _("Your data has been deleted."))
     response = redirect("trips:preferences")

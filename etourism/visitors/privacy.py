@@ -4,6 +4,8 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
+from auditlog.context import disable_auditlog
+from auditlog.models import LogEntry
 from django.db import transaction
 from django.utils import timezone
 
@@ -54,6 +56,14 @@ def erase(visitor: Visitor) -> None:
     requests = TripRequest.objects.filter(visitor=visitor)
     requests.exclude(pk__in=requests.upcoming()).update(name="", email="", message="", reply="")
     visitor.delete()
+
+
+@transaction.atomic
+def erase_account(user: User) -> None:
+    """The audit log's entries for the account go too: they hold its address."""
+    LogEntry.objects.get_for_object(user).delete()
+    with disable_auditlog():
+        user.delete()
 
 
 def export(visitor: Visitor) -> dict[str, Any]:

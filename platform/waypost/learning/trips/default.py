@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -37,6 +38,7 @@ RECENT = 10
 NEAREST = (0.2 / 6371) ** 2 / 2
 """Places within about 200 m count as one. On the unit sphere, 1 - cosine is half the squared distance."""
 NOISE_DRAWS = 8191
+SUM_OF_SIX = np.ones(6)
 
 
 @dataclass(frozen=True)
@@ -66,23 +68,29 @@ class DefaultRanker:
         self.squared_gradients = np.ones_like(self.weights)
         self.signal_count, self.total_reward = 0, 0.0
 
-        self._prior = np.array(settings.prior_clicks, dtype=float)[:, None]
-        self._fading = settings.memory ** np.arange(HISTORY)[::-1]
-        self._attention = np.arange(1.0, trip_count + 1) ** -settings.attention_decay
+        self._priors = np.outer((*settings.prior_clicks, 0, 0), np.ones(len(features.labels)))
+        self._fading = [settings.memory**age for age in reversed(range(HISTORY))]
+        self._closeness = lru_cache(maxsize=128)(self._measure_closeness)
+        self._shares_of_attention = lru_cache(maxsize=16)(self._share_out_attention)
         self._noise = np.random.default_rng(0).normal(0, settings.noise, NOISE_DRAWS + trip_count)
         self._prior_share = features.even_share * trip_count / 2
+        self._both_columns = np.hstack(
+            [features.columns_by_block, features.columns_by_block + len(features.labels)]
+        )
         self._blend = np.ones((2, 7))
         self._blend[0, OWN:] = settings.own_share_of_main
-        self._spread_weights()
+        self._derive()
 
     def scores(self, context: Context) -> Scores:
         moment, table = self.log_q(context)
+        trip_count = self.features.trip_count
         table *= self._column_weights[moment]
-        both = (self._blend @ table).take(self.features.columns_by_block, axis=1).sum(axis=1)
+        both = SUM_OF_SIX.dot(self._blend.dot(table).take(self._both_columns))
+        main, box = both[:trip_count], both[trip_count:]
         # A trip that few have clicked may be better than it looks, so it gets more luck, good and bad.
-        start, trip_count = context.seed * 2003 % NOISE_DRAWS, self.features.trip_count
-        both += self._noise[start : start + trip_count] / np.sqrt(self.clicks[0, :trip_count] + 1)
-        return Scores(both[0], both[1])
+        start = context.seed * 2003 % NOISE_DRAWS
+        luck = self._noise[start : start + trip_count] * self._doubt
+        return Scores(main + luck, box + luck)
 
     def learn(self, signal: Signal, history: Sequence[Signal]) -> None:
         if not teaches_others(signal, history):
@@ -90,76 +98,90 @@ class DefaultRanker:
         if is_weights_turn(self.signal_count):
             self._fit_weights(signal, history)
         trip, reward = signal.trip, signal.reward
-        if signal.shown:
-            attention = self._attention[: len(signal.shown)]
-            exposure = self.features.by_column(attention * (reward / attention.sum()), signal.shown)
-        else:
-            exposure = self.features.even_share * reward
+        exposure = self._exposure_of(signal.shown) * reward
         columns = self.features.columns[trip]
         for row in (0, 1 + signal.group):
-            self.clicks[row][columns] += reward
-            self.exposure[row] += exposure
+            clicks, exposed = self.clicks[row], self.exposure[row]
+            clicks[columns] += reward
+            exposed += exposure
         recent = [each.trip for each in history[-RECENT:] if each.reward > 0 and each.trip != trip]
         if recent:
             self.followers.add(recent[-1], trip, reward)
         for earlier in recent:
             self.companions.add(earlier, trip, reward)
             self.companions.add(trip, earlier, reward)
+        self._doubt[trip] = (self.clicks.item(0, trip) + 1) ** -0.5
         self.signal_count += 1
         self.total_reward += reward
 
     def log_q(self, context: Context) -> tuple[int, np.ndarray]:
         """The moment, and log Q (7, columns) for one visitor. Each table starts from what everyone does."""
-        features, history = self.features, context.history
-        trip_count, width = features.trip_count, len(features.labels)
-        table, expected = np.zeros((7, width)), np.zeros((5, width))
-        clicks = table[:5]
-        clicks[EVERYONE], expected[EVERYONE] = self.clicks[0], self.exposure[0]
-        prior = self.settings.prior_clicks[EVERYONE]
-        clicks[GROUP] = self.clicks[1 + context.group]
-        expected[GROUP] = self.exposure[1 + context.group] * (clicks[0] + prior) / (expected[0] + prior)
+        # Both start at m. Row views and `+=` keep the number of numpy calls down, which is most of the time.
+        table, expected = self._priors.copy(), self._priors[:5].copy()
+        rows, expected_rows, group = [*table], [*expected], 1 + context.group
+        rows[EVERYONE] += self.clicks[0]
+        expected_rows[EVERYONE] += self.exposure[0]
+        rows[GROUP] += self.clicks[group]
+        expected_rows[GROUP] += self.exposure[group] * rows[EVERYONE] / expected_rows[EVERYONE]
 
-        moment = FIRST_CLICK
+        moment, history = FIRST_CLICK, context.history
         if liked := [each for each in history if each.reward > 0]:
-            last = liked[-1].trip
             moment = (
                 SAME_VISIT if context.time - liked[-1].time < self.settings.visit_seconds else LATER_VISIT
             )
-            trips = [each.trip for each in liked]
-            fading = self._fading[-len(liked) :]
-            rewards = fading * [each.reward for each in liked]
-            recent, recency = trips[-RECENT:], fading[-RECENT:]
-            clicks[OWN] = features.by_column(rewards, trips)
-            clicks[AFTER_LAST] = self.followers.blend([last], fading[-1:], width)
-            clicks[WITH_RECENT] = self.companions.blend(recent, recency, width)
-            # Had these clicks fallen as everyone's do, this is where they would be.
-            totals = clicks[OWN:, :trip_count].sum(axis=1, keepdims=True)
-            totals /= self.total_reward + trip_count / 2
-            np.multiply(totals, self.clicks[0] + self._prior_share, out=expected[OWN:])
-            expected[AFTER_LAST:, trip_count:] = 0
-            table[LIKE_LAST][features.columns[last]] = 1
-            table[NEAR_LAST, :trip_count] = -0.5 * np.log(
-                1 + NEAREST - features.points @ features.points[last]
-            )
+            self._add_likes(liked, rows, expected_rows)
+            table[LIKE_LAST:] = self._closeness(liked[-1].trip)
         if len(liked) < len(history):
             disliked = [each.trip for each in history if each.reward < 0]
-            expected[OWN] += features.by_column(np.ones(len(disliked)), disliked)
-        clicks += self._prior
-        expected += self._prior
-        clicks /= expected
-        np.log(clicks, out=clicks)
+            expected_rows[OWN] += self.features.by_column(np.ones(len(disliked)), disliked)
+        ratios = table[:5]
+        ratios /= expected
+        np.log(ratios, ratios)
         return moment, table
+
+    def _add_likes(self, liked: list[Signal], clicks: list[np.ndarray], expected: list[np.ndarray]) -> None:
+        trip_count, width = self.features.trip_count, len(clicks[0])
+        trips, fading = [each.trip for each in liked], self._fading[-len(liked) :]
+        rewards = [each.reward * weight for each, weight in zip(liked, fading, strict=True)]
+        last, recent, recency = trips[-1], trips[-RECENT:], fading[-RECENT:]
+        clicks[OWN] += self.features.by_column(np.array(rewards), trips)
+        clicks[AFTER_LAST] += self.followers.row(last, width)
+        clicks[WITH_RECENT] += self.companions.blend(recent, recency, width)
+        # Had these clicks fallen as everyone's do, this is where they would be.
+        usual, all_clicks = self.clicks[0] + self._prior_share, self.total_reward + trip_count / 2
+        expected[OWN] += usual * (sum(rewards) / all_clicks)
+        usual[trip_count:] = 0
+        expected[AFTER_LAST] += usual * (self.followers.totals[last] / all_clicks)
+        expected[WITH_RECENT] += usual * (self.companions.total(recent, recency) / all_clicks)
+
+    def _measure_closeness(self, trip: int) -> np.ndarray:
+        """The rows LIKE_LAST and NEAR_LAST."""
+        features = self.features
+        rows = np.zeros((2, len(features.labels)))
+        rows[0, features.columns[trip]] = 1
+        rows[1, : features.trip_count] = -0.5 * np.log(1 + NEAREST - features.points @ features.points[trip])
+        return rows
+
+    def _exposure_of(self, shown: Sequence[int]) -> np.ndarray:
+        """How one click on this list would fall across the columns, if position were all that counted."""
+        if not shown:
+            return self.features.even_share
+        return self.features.by_column(self._shares_of_attention(len(shown)), shown)
+
+    def _share_out_attention(self, length: int) -> np.ndarray:
+        attention = np.arange(1.0, length + 1) ** -self.settings.attention_decay
+        return attention / attention.sum()
 
     def _fit_weights(self, signal: Signal, history: Sequence[Signal]) -> None:
         """One AdaGrad step on the softmax's likelihood of the choice, allowing for position."""
         features = self.features
         moment, table = self.log_q(Context(history, signal.group, signal.time))
-        by_column = (table * self._column_weights[moment]).sum(axis=0)
-        scores = by_column.take(features.columns_by_block).sum(axis=0)
+        by_column = self._blend[1].dot(table * self._column_weights[moment])
+        scores = SUM_OF_SIX.dot(by_column.take(features.columns_by_block))
         chances = np.exp(scores - scores.max())
         if signal.shown:
             attention = np.zeros(features.trip_count)
-            attention.put(signal.shown, self._attention[: len(signal.shown)])
+            attention.put(signal.shown, self._shares_of_attention(len(signal.shown)))
             chances *= attention
         # A second click on a trip is no lesson, so a trip that was clicked before cannot be the choice.
         chances.put([each.trip for each in history if each.trip != signal.trip], 0)
@@ -170,8 +192,9 @@ class DefaultRanker:
         self.weights[moment] += self.settings.step * gradient / np.sqrt(self.squared_gradients[moment])
         self._column_weights[moment] = self.weights[moment].repeat(features.block_sizes, axis=1)
 
-    def _spread_weights(self) -> None:
+    def _derive(self) -> None:
         self._column_weights = self.weights.repeat(self.features.block_sizes, axis=2)
+        self._doubt = (self.clicks[0, : self.features.trip_count] + 1) ** -0.5
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {
@@ -192,4 +215,4 @@ class DefaultRanker:
         self.companions = PairCounts.from_array(arrays["companions"], places, trip_count)
         self.weights, self.squared_gradients = arrays["weights"].copy(), arrays["squared_gradients"].copy()
         self.signal_count, self.total_reward = int(arrays["totals"][0]), float(arrays["totals"][1])
-        self._spread_weights()
+        self._derive()

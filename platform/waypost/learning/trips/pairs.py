@@ -32,12 +32,20 @@ class PairCounts:
         place = bisect_left(self.trips[row], trip)
         return self.counts[row][place] if trip in self.trips[row][place : place + 1] else 0.0
 
-    def blend(self, rows: Sequence[int], weights: np.ndarray, length: int) -> np.ndarray:
+    def row(self, row: int, length: int) -> np.ndarray:
+        return np.bincount(
+            np.frombuffer(self.trips[row], np.intc), np.frombuffer(self.counts[row], np.float32), length
+        )
+
+    def total(self, rows: Sequence[int], weights: Sequence[float]) -> float:
+        return sum([self.totals[row] * weight for row, weight in zip(rows, weights, strict=True)])
+
+    def blend(self, rows: Sequence[int], weights: Sequence[float], length: int) -> np.ndarray:
         """The weighted sum of some rows, as a dense vector."""
         chosen = [self.trips[row] for row in rows]
         trips = np.frombuffer(b"".join(chosen), np.intc)
         counts = np.frombuffer(b"".join([self.counts[row] for row in rows]), np.float32)
-        return np.bincount(trips, counts * weights.repeat([*map(len, chosen)]), length)
+        return np.bincount(trips, counts * np.array(weights).repeat([*map(len, chosen)]), length)
 
     def to_array(self) -> np.ndarray:
         """(3, pairs) int32: row, trip, and the bits of the float32 count."""

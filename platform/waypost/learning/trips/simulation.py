@@ -33,7 +33,9 @@ class PageView(NamedTuple):
     clicked: tuple[list[int], list[int]]
 
 
-def draw_travellers(features: Features, count: int, random: np.random.Generator) -> Travellers:
+def draw_travellers(
+    features: Features, count: int, random: np.random.Generator, keenness: float = 1
+) -> Travellers:
     """A taste is partly the traveller's own and partly their age's and gender's. Some trips please all."""
     ages, genders = random.integers(1, len(AGE_BANDS), count), random.integers(1, 3, count)
     log_odds = np.tile(random.normal(-1.5, 0.4, features.trip_count), (count, 1))
@@ -44,7 +46,7 @@ def draw_travellers(features: Features, count: int, random: np.random.Generator)
             + 0.45 * random.normal(size=(len(AGE_BANDS), size))[ages]
             + 0.25 * random.normal(size=(len(GENDERS), size))[genders]
         )
-        log_odds += strength * tastes[:, features.columns[:, block] - features.block_starts[block]]
+        log_odds += keenness * strength * tastes[:, features.columns[:, block] - features.block_starts[block]]
     return Travellers(ages * len(GENDERS) + genders, 1 / (1 + np.exp(-log_odds)))
 
 

@@ -1,0 +1,34 @@
+import numpy as np
+
+from benchmarks.trips.cities import read_city
+from benchmarks.trips.simulated import generate_catalogue
+from waypost.learning.trips.backtest import backtest, replay
+from waypost.learning.trips.baselines import Popularity
+from waypost.learning.trips.default import DefaultRanker
+from waypost.learning.trips.signals import Signal, lessons
+from waypost.learning.trips.simulation import browse, draw_travellers
+
+
+def test_a_click_is_predicted_before_it_is_learned_and_ties_count_against():
+    log = list(lessons([("a", Signal(3, 0)), ("b", Signal(3, 1)), ("b", Signal(4, 2))]))
+    assert replay(Popularity(10), log, range(3))[:, 1].tolist() == [10, 1, 9]
+
+
+def test_too_few_clicks_give_no_figures():
+    result = backtest(generate_catalogue(np.random.default_rng(0)), [(Signal(0, 0), [])])
+    assert result.figures == {}
+    assert "Too few" in result.method
+
+
+def test_nearly_every_trip_stays_in_use():
+    random = np.random.default_rng(0)
+    features = generate_catalogue(random)
+    pages = list(browse(DefaultRanker(features), draw_travellers(features, 400, random), 2000, random))
+    assert len({trip for page in pages[1000:] for trip in page.lists[1]}) >= 90
+
+
+def test_the_default_form_leads_in_osaka(real_data):
+    figures = backtest(*read_city(real_data / "tourism", "Osak")).figures
+    hits = [figures[form]["hit_at_5"] for form in ("default", "item_knn", "popularity", "random")]
+    assert hits == sorted(hits, reverse=True)
+    assert figures["default"]["f1"] > figures["before_learning"]["f1"]
