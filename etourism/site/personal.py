@@ -59,7 +59,11 @@ def saved(request: HttpRequest, visit: Visit) -> HttpResponse:
         for name, trip_ids in (("wishes", visitor.wishes), ("recent", visitor.recently_seen))
     }
     requests = visit.visitor.requests.select_related("trip")[:50] if visit.visitor else []
-    return render(request, "etourism/site/saved.html", {"visit": visit, "requests": requests, **context})
+    return render(
+        request,
+        "etourism/site/saved.html",
+        {"asks_consent": visit.asks_consent, "requests": requests, **context},
+    )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -1,14 +1,14 @@
 from django.contrib.sitemaps.views import sitemap
 from django.urls import path
 
-from etourism.site import browsing, personal, previews
+from etourism.site import home, personal, previews, trip
 
 urlpatterns = [
-    path("", browsing.home, name="home"),
-    path("trips/banner.jpg", browsing.banner, name="banner"),
-    path("trips/<int:trip_id>/", browsing.trip_page, name="trip"),
-    path("trips/<int:trip_id>/<str:size>.jpg", browsing.picture, name="picture"),
-    path("trips/<int:trip_id>/<slug:slug>/", browsing.trip_page, name="trip"),
+    path("", home.home, name="home"),
+    path("trips/banner.jpg", trip.banner, name="banner"),
+    path("trips/<int:trip_id>/", trip.trip_page, name="trip"),
+    path("trips/<int:trip_id>/<str:size>.jpg", trip.picture, name="picture"),
+    path("trips/<int:trip_id>/<slug:slug>/", trip.trip_page, name="trip"),
     path("requests/<slug:token>/", personal.follow_request, name="request"),
     path("you/", personal.saved, name="saved"),
     path("you/wishes/<int:trip_id>/", personal.wish, name="wish"),

@@ -56,6 +56,12 @@ class Visit:
         )
 
     @property
+    def asks_consent(self) -> bool:
+        """Having an account is agreeing to be remembered."""
+        is_undecided = self.visitor is not None and not (self.visitor.consent or self.visitor.user_id)
+        return is_undecided and self.is_personalised
+
+    @property
     def address(self) -> str:
         return client_address(self.request)
 

@@ -99,7 +99,7 @@ def test_a_bad_request_says_why_and_keeps_what_was_typed(traveller, departure, f
 
 
 def test_requests_are_rate_limited(traveller, departure, monkeypatch):
-    monkeypatch.setattr("etourism.site.browsing.REQUESTS_AN_HOUR", 1)
+    monkeypatch.setattr("etourism.site.trip.REQUESTS_AN_HOUR", 1)
     assert 429 in [traveller.post(departure.trip.get_absolute_url(), FORM).status_code for _ in range(3)]
 
 

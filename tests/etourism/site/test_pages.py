@@ -11,6 +11,7 @@ from etourism.catalogue.models import Departure
 from etourism.catalogue.pictures import picture_address, trip_picture
 from etourism.insights.models import FailedSearch
 from etourism.landscapes.choosing import SCENES, draw_landscape, scene_for
+from tests.etourism.traveller import Traveller
 from tests.factories import day, make_trip
 from waypost.core.models import Installation
 
@@ -62,6 +63,17 @@ def test_prices_compare_by_the_person_and_say_what_they_are_for(traveller):
 def test_odd_addresses_give_a_page(traveller, query):
     make_trip()
     assert traveller.get(f"/?{query}").status_code == 200
+
+
+def test_the_cached_page_carries_each_visitors_own_token(trips):
+    for _ in range(2):
+        traveller = Traveller()
+        traveller.handler.enforce_csrf_checks = True
+        token = re.search(r'csrfmiddlewaretoken" value="(\w+)"', traveller.get("/").text)[1]
+        assert traveller.post("/you/reset/").status_code == 403
+        assert traveller.post("/you/reset/", {"csrfmiddlewaretoken": token}).status_code == 302
+        assert "We have forgotten" in traveller.get("/").text
+        assert "We have forgotten" not in traveller.get("/").text
 
 
 def test_an_empty_site_says_so_and_one_that_is_off_leads_to_the_portal(traveller):

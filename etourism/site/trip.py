@@ -1,4 +1,4 @@
-"""The home page, and a trip's page with its request form."""
+"""A trip's page, with its pictures and its request form."""
 
 from typing import Any
 
@@ -9,12 +9,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from etourism.catalogue import pictures
-from etourism.catalogue.filters import Search, find
 from etourism.catalogue.models import Trip
 from etourism.catalogue.snapshot import current_catalogue
 from etourism.enquiries.requesting import coming_departures, request_trip
-from etourism.insights.tallies import note_failed_search
-from etourism.ranking.lists import browse, similar_trips
+from etourism.ranking.lists import similar_trips
 from etourism.site import fragments
 from etourism.site.forms import RequestForm
 from etourism.site.previews import structured_data
@@ -25,38 +23,8 @@ from waypost.core.limits import within_limit
 from waypost.core.mail import absolute_url
 from waypost.errors import Refusal
 
-REQUESTS_AN_HOUR, FAILED_SEARCHES_AN_HOUR = 10, 30
+REQUESTS_AN_HOUR = 10
 YEAR = 365 * 24 * 3600
-
-
-@require_safe
-@site_view
-def home(request: HttpRequest, visit: Visit) -> HttpResponse:
-    catalogue, search = current_catalogue(), Search.from_query(request.GET)
-    results = browse(catalogue, visit.learner(), search, whole_number(request.GET.get("page")) or 1)
-    is_in_vain = search.text and not results.found and not find(catalogue, Search(search.text)).any()
-    if (
-        is_in_vain
-        and visit.is_person
-        and within_limit(f"search:{visit.address}", FAILED_SEARCHES_AN_HOUR, 3600)
-    ):
-        note_failed_search(search.text)
-    wishes = set(visit.visitor.wishes) if visit.visitor else set()
-    is_front = not (search.is_narrowed or search.sort) and results.page == 1
-    context = {
-        "visit": visit,
-        "search": search,
-        "results": results,
-        "is_front": is_front,
-        "hero": fragments.hero(catalogue, search, is_compact=not is_front),
-        "filters": fragments.filter_bar(catalogue, search),
-        "cards": fragments.cards(catalogue, results.main, wishes),
-        "box": fragments.cards(catalogue, results.box, wishes, results.reasons),
-        "previous": results.page > 1 and search.address(results.page - 1),
-        "next": results.page < results.page_count and search.address(results.page + 1),
-        "site_address": absolute_url(""),
-    }
-    return render(request, "etourism/site/home.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -88,7 +56,7 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
 
     catalogue, wishes = current_catalogue(), visit.visitor.wishes if visit.visitor else []
     context = fragments.trip_facts(trip) | {
-        "visit": visit,
+        "asks_consent": visit.asks_consent,
         "form": form,
         "is_wished": trip.pk in wishes,
         "picture": pictures.picture_address(trip, "large"),

@@ -1,0 +1,101 @@
+"""The home page: search, the box, and the main list."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.contrib.messages import get_messages
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.template.loader import render_to_string
+from django.utils.safestring import mark_safe
+from django.utils.translation import get_language
+from django.views.decorators.http import require_safe
+
+from etourism.catalogue.filters import FACETS, SORTS, Search, choices_by_facet, find
+from etourism.catalogue.snapshot import Catalogue, current_catalogue, digest
+from etourism.insights.tallies import note_failed_search
+from etourism.ranking.lists import browse
+from etourism.site.fragments import cached, cards
+from etourism.site.visits import site_view, whole_number
+from etourism.visitors.identity import Visit
+from waypost.core.limits import within_limit
+from waypost.core.mail import absolute_url
+from waypost.core.models import Installation
+
+FAILED_SEARCHES_AN_HOUR = 30
+SHORTCUTS = 10
+
+
+class Frame(NamedTuple):
+    """All that the page around the cards depends on, besides the catalogue and who is signed in."""
+
+    search: Search
+    found: int
+    page: int
+    page_count: int
+    has_box: bool
+    is_personal: bool
+    asks_consent: bool
+
+
+@require_safe
+@site_view
+def home(request: HttpRequest, visit: Visit) -> HttpResponse:
+    catalogue, search = current_catalogue(), Search.from_query(request.GET)
+    results = browse(catalogue, visit.learner(), search, whole_number(request.GET.get("page")) or 1)
+    if search.text and not results.found and visit.is_person:
+        _note_if_not_offered(catalogue, search.text, visit.address)
+
+    paging = results.found, results.page, results.page_count
+    frame = Frame(search, *paging, bool(results.box.trips), results.is_personal, visit.asks_consent)
+    # Searches are endless, and would crowd everything else out of the cache.
+    if search.is_narrowed or get_messages(request):
+        html = _render(request, catalogue, frame)
+    else:
+        site = Installation.current()
+        audience = get_language(), request.user.is_authenticated, request.user.is_staff
+        key = digest(
+            catalogue.mark,
+            frame,
+            audience,
+            site.legal_name,
+            site.logo.name,
+            site.has_media,
+            site.public_address,
+        )
+        html = cached(f"trips:home:{key}", _render, request, catalogue, frame)
+    wishes = set(visit.visitor.wishes if visit.visitor else ())
+    return HttpResponse(
+        html.replace("<csrf>", get_token(request))
+        .replace("<cards>", cards(catalogue, results.main, wishes))
+        .replace("<box>", cards(catalogue, results.box, wishes, results.reasons))
+    )
+
+
+def _note_if_not_offered(catalogue: Catalogue, text: str, address: str) -> None:
+    is_filtered_out = find(catalogue, Search(text)).any()
+    if not is_filtered_out and within_limit(f"search:{address}", FAILED_SEARCHES_AN_HOUR, 3600):
+        note_failed_search(text)
+
+
+def _render(request: HttpRequest, catalogue: Catalogue, frame: Frame) -> str:
+    search, page, facets = frame.search, frame.page, choices_by_facet(catalogue, frame.search)
+    context = frame._asdict() | {
+        "csrf_token": mark_safe("<csrf>"),
+        "site_address": absolute_url(""),
+        "headline": catalogue.headline,
+        "is_front": search == Search() and page == 1,
+        "shortcuts": sorted(facets["category"], key=lambda choice: -choice.trip_count)[:SHORTCUTS],
+        "facets": [
+            (FACETS[facet], choices, sum(choice.is_chosen for choice in choices))
+            for facet, choices in facets.items()
+            if choices
+        ],
+        "chosen": [choice for choices in facets.values() for choice in choices if choice.is_chosen],
+        "sort": SORTS[search.sort],
+        "sorts": [(label, replace(search, sort=sort).address()) for sort, label in SORTS.items()],
+        "here": search.address(page),
+        "previous": page > 1 and search.address(page - 1),
+        "next": page < frame.page_count and search.address(page + 1),
+    }
+    return render_to_string("etourism/site/home.html", context, request)
