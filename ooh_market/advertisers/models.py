@@ -1,6 +1,7 @@
 from allauth.account.models import EmailAddress
 from auditlog.registry import auditlog
 from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 
@@ -17,8 +18,12 @@ class Advertiser(models.Model):
         default=False, editable=False, help_text="Its name is its own claim, so no import matches it."
     )
     postal_address = models.TextField(blank=True)
-    latitude = models.FloatField(null=True, blank=True)
-    longitude = models.FloatField(null=True, blank=True)
+    latitude = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(-90), MaxValueValidator(90)]
+    )
+    longitude = models.FloatField(
+        null=True, blank=True, validators=[MinValueValidator(-180), MaxValueValidator(180)]
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -53,5 +58,19 @@ class Membership(models.Model):
         return f"{self.user} at {self.advertiser}"
 
 
+class Invitation(models.Model):
+    advertiser = models.ForeignKey(Advertiser, models.CASCADE, related_name="invitations")
+    email = models.EmailField()
+    token_hash = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["advertiser", "email"], name="one_invitation_each")]
+
+    def __str__(self) -> str:
+        return f"{self.email} to {self.advertiser}"
+
+
+auditlog.register(Invitation, exclude_fields=["token_hash"])
 auditlog.register(Advertiser)
 auditlog.register(Membership)

@@ -8,8 +8,8 @@ import numpy as np
 
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
-from ooh_market.contracts.models import ContractLine
-from ooh_market.contracts.plans import lines_gone
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.plans import broken_rules, lines_gone
 from ooh_market.pricing.rules import broken_rule
 
 EARTH_RADIUS_KM = 6371
@@ -26,12 +26,15 @@ class Obstacle:
     """The nearest that can be had for the same dates, with their distances in kilometres."""
 
 
-def obstacles(lines: Sequence[ContractLine]) -> dict[int, Obstacle]:
+def obstacles(contract: Contract, lines: Sequence[ContractLine]) -> dict[int, Obstacle]:
     """For the lines of a plan that cannot be booked as they stand, by line id."""
-    gone, found = lines_gone(lines), {}
-    for line in lines:
+    found: dict[int, Obstacle] = {}
+    if not (contract.is_draft or contract.has_expired):
+        return found
+    gone = lines_gone(lines)
+    for line, rule in zip(lines, broken_rules(contract, lines), strict=True):
         taken = "It is no longer free for these dates." if line in gone else ""
-        if cause := taken or broken_rule(line.face, line.start, line.end):
+        if cause := taken or rule:
             helped = len(found) < LINES_HELPED
             found[line.pk] = alternatives(line, cause, besides=lines) if helped else Obstacle(cause)
     return found

@@ -16,6 +16,8 @@ def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
     by_dates: dict[tuple[date, date], list[ContractLine]] = defaultdict(list)
     for line in lines:
         quote = price_list.quote(line.face, line.start, line.end, line.slots, line.play_windows)
+        if line.list_price is None and line.price is not None:
+            line.is_price_agreed = True  # it came from a file, not from the rates
         line.list_price, line.impressions = quote.list_price, None
         if not line.is_price_agreed:
             line.price, line.price_period = quote.price, quote.price_period

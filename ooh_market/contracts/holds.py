@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.formats import date_format
 
 from billboards.inventory.models import Face
 from billboards.occupancy.booking import Unavailable
@@ -35,7 +34,7 @@ def hold(
     lock(plan, Status.DRAFT, Status.HOLD, Status.EXPIRED)
     if not plan.is_held:
         _take_hold(plan, price_seen, waive_rules=waive_rules)
-        record(plan, "Faces held", _held_until(plan), by=by)
+        record(plan, "Faces held", plan.assurance, by=by)
 
 
 @transaction.atomic
@@ -50,7 +49,7 @@ def request_booking(plan: Contract, *, by: User | None, price_seen: Decimal | No
     if not plan.requested_at:
         plan.requested_at = timezone.now()
         plan.save()
-        record(plan, "Booking requested", _held_until(plan), by=by)
+        record(plan, "Booking requested", plan.assurance, by=by)
 
 
 @transaction.atomic
@@ -84,7 +83,7 @@ def renew_hold(contract: Contract, *, by: User | None) -> None:
     contract.hold_renewals += 1
     _start_clock(contract)
     claim(contract, lines_of(contract))
-    record(contract, "Hold renewed", _held_until(contract), by=by)
+    record(contract, "Hold renewed", contract.assurance, by=by)
 
 
 @transaction.atomic
@@ -145,7 +144,7 @@ def _lines_to_sell(contract: Contract, *, check_rules: bool) -> list[ContractLin
     if not (lines := plans.current_lines(contract)):
         raise Refusal("The plan is empty. Add a face first.")
     if check_rules:
-        plans.check_rules(lines)
+        plans.check_rules(contract, lines)
     return lines
 
 
@@ -172,8 +171,3 @@ def _check_price(plan: Contract, lines: Sequence[ContractLine], seen: Decimal | 
 def _start_clock(contract: Contract) -> None:
     contract.hold_expires_at = timezone.now() + timedelta(days=Installation.current().hold_days)
     contract.hold_warned = False
-
-
-def _held_until(contract: Contract) -> str:
-    local = timezone.localtime(contract.hold_expires_at, Installation.current().zone)
-    return f"Nobody else can book the faces until {date_format(local, 'DATETIME_FORMAT')}"

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from billboards.inventory.models import Face, RatePeriod
 from billboards.occupancy.models import Flight
@@ -132,6 +133,18 @@ class Contract(models.Model):
     @property
     def has_expired(self) -> bool:
         return self.status in (self.Status.HOLD, self.Status.EXPIRED) and not self.is_held
+
+    @property
+    def assurance(self) -> str:
+        """What its advertiser can rely on."""
+        if self.is_held and self.hold_expires_at:
+            local = timezone.localtime(self.hold_expires_at, Installation.current().zone)
+            return f"The faces are held at these prices until {date_format(local, 'F j, Y, H:i T')}."
+        if self.is_held or self.is_booked:
+            return f"The faces are {'held' if self.is_held else 'booked'} at these prices."
+        return "The faces are not held, so others can book them" + (
+            ", and prices may change." if self.is_draft else "."
+        )
 
     @property
     def stage(self) -> str:

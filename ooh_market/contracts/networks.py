@@ -5,13 +5,15 @@ from datetime import date
 from decimal import Decimal
 
 from billboards.inventory.models import Face
-from billboards.occupancy.availability import free_slots
+from billboards.occupancy.availability import Calendar
+from billboards.occupancy.booking import DAY
 from billboards.switching.models import Network
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.pricing.rules import broken_rule
+from waypost.core.models import Installation
 from waypost.errors import Conflict
 
 
@@ -33,17 +35,17 @@ def network_shares(advertiser: Advertiser, first: date, last: date) -> list[Netw
     ]
 
 
-def screens_for_share(network: Network, first: date, last: date, slots: int) -> list[Face]:
+def screens_for_share(network: Network, first: date, last: date | None, slots: int) -> list[Face]:
     """Add these to a plan with `is_flexible`."""
     if not (screens := _with_room(list(network.faces.all()), first, last, slots)):
         raise Conflict(f"No screen of {network} has {slots} slot(s) free for those dates.")
     return screens
 
 
-def _with_room(screens: list[Face], first: date, last: date, slots: int) -> list[Face]:
-    fewest = free_slots(screens, first, last).min(axis=1)
+def _with_room(screens: list[Face], first: date, last: date | None, slots: int) -> list[Face]:
+    calendar = Calendar(screens, Installation.current().today() - DAY)
     return [
         screen
-        for screen, free in zip(screens, fewest, strict=True)
-        if free >= slots and not broken_rule(screen, first, last)
+        for screen in screens
+        if not broken_rule(screen, first, last) and calendar.fits(screen, first, last, slots)
     ]

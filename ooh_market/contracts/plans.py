@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from datetime import date
 
 from django.db import transaction
+from django.db.models import ProtectedError
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
+from billboards.occupancy.booking import DAY
 from billboards.occupancy.windows import Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.estimates import estimate
@@ -94,7 +96,7 @@ def add_faces(
     for line in lines:
         _check_shape(line)
     if not waive_rules:
-        check_rules(lines)
+        check_rules(plan, lines)
     if gone := lines_gone(lines):
         raise not_free(gone)
     overlapping = plan.lines.filter(face__in=faces, start__lte=last or date.max).exclude(end__lt=first)
@@ -131,7 +133,10 @@ def replace_line(line: ContractLine, face: Face, first: date, last: date | None)
 @transaction.atomic
 def discard(plan: Contract) -> None:
     lock(plan, Contract.Status.DRAFT)
-    plan.delete()
+    try:
+        plan.delete()
+    except ProtectedError:
+        raise Refusal("Artwork was sent for this plan, so it stays. Remove its faces instead.") from None
 
 
 def current_lines(contract: Contract) -> list[ContractLine]:
@@ -143,9 +148,19 @@ def current_lines(contract: Contract) -> list[ContractLine]:
     return lines
 
 
-def check_rules(lines: Sequence[ContractLine]) -> None:
-    broken = [(line.face, broken_rule(line.face, line.start, line.end)) for line in lines]
-    if problems := [f"{face}: {rule}" for face, rule in broken if rule]:
+def broken_rules(plan: Contract, lines: Sequence[ContractLine]) -> list[str]:
+    """For each line, the rule that it breaks. A renewal that carries straight on needs no notice."""
+    renewed = plan.renews.lines.all() if plan.renews and plan.renews.is_booked else []
+    carrying_on = {(old.face_id, old.end + DAY) for old in renewed if old.end}
+    return [
+        broken_rule(line.face, line.start, line.end, carries_on=(line.face_id, line.start) in carrying_on)
+        for line in lines
+    ]
+
+
+def check_rules(plan: Contract, lines: Sequence[ContractLine]) -> None:
+    broken = zip(lines, broken_rules(plan, lines), strict=True)
+    if problems := [f"{line.face}: {rule}" for line, rule in broken if rule]:
         raise Refusal(" ".join(problems))
 
 

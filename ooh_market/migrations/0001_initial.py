@@ -24,8 +24,8 @@ class Migration(migrations.Migration):
                 ('status', models.CharField(choices=[('pending', 'Awaiting approval'), ('approved', 'Approved'), ('declined', 'Declined')], default='approved', max_length=10)),
                 ('signed_up', models.BooleanField(default=False, editable=False, help_text='Its name is its own claim, so no import matches it.')),
                 ('postal_address', models.TextField(blank=True)),
-                ('latitude', models.FloatField(blank=True, null=True)),
-                ('longitude', models.FloatField(blank=True, null=True)),
+                ('latitude', models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(-90), django.core.validators.MaxValueValidator(90)])),
+                ('longitude', models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(-180), django.core.validators.MaxValueValidator(180)])),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
             options={
@@ -150,6 +150,16 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['minimum_days'],
             },
+        ),
+        migrations.CreateModel(
+            name='Invitation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('email', models.EmailField(max_length=254)),
+                ('token_hash', models.CharField(max_length=64, unique=True)),
+                ('expires_at', models.DateTimeField()),
+                ('advertiser', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='ooh_market.advertiser')),
+            ],
         ),
         migrations.CreateModel(
             name='Invoice',
@@ -277,6 +287,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='contract',
             constraint=models.UniqueConstraint(condition=models.Q(('request_key', ''), _negated=True), fields=('advertiser', 'request_key'), name='one_contract_a_request'),
+        ),
+        migrations.AddConstraint(
+            model_name='invitation',
+            constraint=models.UniqueConstraint(fields=('advertiser', 'email'), name='one_invitation_each'),
         ),
         migrations.AddConstraint(
             model_name='reminder',

@@ -18,7 +18,8 @@ from ooh_market.portal import calendars, pictures
 from ooh_market.portal.dates import chosen_dates
 from ooh_market.portal.forms import LineForm, SearchForm
 from ooh_market.portal.offers import offers_for
-from ooh_market.portal.search import Found, Search, find_faces
+from ooh_market.portal.search import Search, find_faces
+from ooh_market.recommendations.lists import recommend
 
 CARDS_A_PAGE, CARDS_A_SHELF = 24, 8
 FREE, TAKEN = "#0f766e", "#98a3ab"
@@ -41,8 +42,16 @@ def home(request: HttpRequest) -> HttpResponseBase:
 @advertiser_view
 def _shelves(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates = chosen_dates(request)
-    faces = [each.face for each in find_faces(advertiser, dates, Search())[:CARDS_A_SHELF]]
-    context = {"dates": dates, "new_for_you": offers_for(advertiser, faces, dates)}
+    lists = recommend(advertiser, *dates, count=3 * CARDS_A_SHELF)  # the selling rules may leave fewer
+    items = lists.book_again + lists.new_for_you
+    reasons = {item.face.pk: item.reason for item in items}
+    offers = offers_for(advertiser, [item.face for item in items], dates, reasons)
+    again, new = offers[: len(lists.book_again)], offers[len(lists.book_again) :]
+    context = {
+        "dates": dates,
+        "book_again": [offer for offer in again if offer.is_bookable][: CARDS_A_SHELF // 2],
+        "new_for_you": [offer for offer in new if offer.is_bookable][:CARDS_A_SHELF],
+    }
     return render(request, "portal/home.html", context)
 
 
@@ -61,7 +70,7 @@ def browse(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
         "form": form,
         "page": page,
         "offers": offers_for(advertiser, [each.face for each in page], dates, distances),
-        "markers": _markers(found),
+        "markers": map_markers({each.face: each.is_bookable for each in found}),
     }
     return render(request, "portal/browse.html", context)
 
@@ -77,7 +86,7 @@ def face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResp
         "offer": offer,
         "form": LineForm(shown, initial=dates._asdict()),
         "months": calendars.months(shown, dates),
-        "markers": _markers([Found(shown, offer.quote, offer.is_bookable, None)]),
+        "markers": map_markers({shown: offer.is_bookable}),
     }
     if not offer.is_bookable:
         wanted = ContractLine(face=shown, start=dates.first, end=dates.last)
@@ -103,18 +112,18 @@ def face_picture(request: HttpRequest, face_id: int) -> HttpResponseBase:
     return HttpResponse(pictures.draw(shown), content_type="image/svg+xml")
 
 
-def _markers(found: list[Found]) -> list[dict[str, Any]]:
+def map_markers(is_free: dict[Face, bool]) -> list[dict[str, Any]]:
     address = reverse("portal:browse")  # once: reversing thousands of addresses would double the page's time
     return [
         {
-            "id": each.face.pk,
-            "latitude": each.face.latitude,
-            "longitude": each.face.longitude,
-            "title": each.face.title,
-            "text": " · ".join(filter(None, [each.face.kind.title(), each.face.size])),
-            "url": f"{address}{each.face.pk}/",
-            "colour": FREE if each.is_bookable else TAKEN,
+            "id": face.pk,
+            "latitude": face.latitude,
+            "longitude": face.longitude,
+            "title": face.title,
+            "text": " · ".join(filter(None, [face.kind.title(), face.size])),
+            "url": f"{address}{face.pk}/",
+            "colour": FREE if free else TAKEN,
         }
-        for each in found
-        if each.face.latitude is not None and each.face.longitude is not None
+        for face, free in is_free.items()
+        if face.latitude is not None and face.longitude is not None
     ]

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,13 +10,13 @@ from django.views.decorators.http import require_safe
 
 from ooh_market.advertisers.access import advertiser_view, signed_in_user
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts import holds, plans
+from ooh_market.contracts import holds, negotiation, plans, proposals, renewals
 from ooh_market.contracts.alternatives import obstacles
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import total_up
 from ooh_market.portal.actions import checked, portal_action
-from ooh_market.portal.forms import NameForm, PriceSeenForm
+from ooh_market.portal.forms import NameForm, PriceSeenForm, WishForm
 
 
 @require_safe
@@ -33,11 +34,12 @@ def contracts(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 def contract(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
     shown = _own(advertiser, contract_id)
     summary = summarise(shown)
-    in_the_way = obstacles(summary.lines) if shown.is_draft or shown.has_expired else {}
+    in_the_way = obstacles(shown, summary.lines)
     context = {
         "contract": shown,
         "summary": summary,
         "rows": [(line, in_the_way.get(line.pk)) for line in summary.lines],
+        "link": proposals.link(shown),
         "is_blocked": bool(in_the_way),
         "may_renew_hold": shown.hold_renewals < holds.OWN_RENEWALS,
     }
@@ -71,6 +73,19 @@ def release(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> H
     holds.release(held, by=signed_in_user(request))
     plans.make_current(held)
     return redirect(held)
+
+
+@portal_action
+def renew(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
+    return redirect(renewals.renew(_own(advertiser, contract_id), by=signed_in_user(request)))
+
+
+@portal_action
+def ask_for_change(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
+    booked, wish = _own(advertiser, contract_id), checked(WishForm(request.POST)).cleaned_data["wish"]
+    negotiation.ask_for_change(booked, wish, by=signed_in_user(request))
+    messages.success(request, "We have your message, and will answer by mail.")
+    return redirect(booked)
 
 
 @portal_action

@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest
 
+from billboards.occupancy.forms import DAY_INPUT
 from waypost.core.models import Installation
 
 MAX_DAYS, MAX_DAYS_AHEAD = 2 * 366, 5 * 366
@@ -22,16 +23,9 @@ class Dates(NamedTuple):
         return (self.last - self.first).days + 1
 
 
-class DateInput(forms.DateInput):
-    input_type = "date"
-
-    def __init__(self) -> None:
-        super().__init__(format="%Y-%m-%d")
-
-
 class DatesForm(forms.Form):
-    first = forms.DateField(label="First day", widget=DateInput)
-    last = forms.DateField(label="Last day", widget=DateInput)
+    first = forms.DateField(label="First day", widget=DAY_INPUT)
+    last = forms.DateField(label="Last day", widget=DAY_INPUT)
 
     def clean(self) -> dict[str, Any]:
         first, last = self.cleaned_data.get("first"), self.cleaned_data.get("last")

@@ -116,6 +116,10 @@ class NameForm(forms.Form):
     name = forms.CharField(max_length=200, required=False)
 
 
+class WishForm(forms.Form):
+    wish = forms.CharField(max_length=1000)
+
+
 class SwapForm(DatesForm):
     face = forms.ModelChoiceField(Face.objects.filter(is_for_sale=True))
     last = forms.DateField(required=False)

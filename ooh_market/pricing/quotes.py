@@ -59,8 +59,7 @@ class PriceList:
     ) -> Quote:
         list_price = price = None
         if face.rate is not None:
-            periods = self._seasonal_periods(face, first, last) if last else 1
-            list_price = self._times(face.rate * slots, periods * claimed_share(face, windows, first, last))
+            list_price = self.times(face.rate * Decimal(slots), self.periods(face, first, last, windows))
             price = self._discounted(list_price, (last - first).days + 1 if last else face.minimum_days)
         return Quote(
             list_price=list_price,
@@ -70,8 +69,12 @@ class PriceList:
             problem=broken_rule(face, first, last),
         )
 
+    def periods(self, face: Face, first: date, last: date | None, windows: Sequence[Window]) -> Fraction:
+        """How many times the rate is due, with days weighted by their seasons. With no end, each period."""
+        share = claimed_share(face, windows, first, last)
+        return share * self._seasonal_periods(face, first, last) if last else share
+
     def _seasonal_periods(self, face: Face, first: date, last: date) -> Fraction:
-        """How many times the rate is due, with each day weighted by its seasons."""
         seasons = [season for season in self._seasons if season.applies_to(face)]
         key = (face.rate_period, first, last, *(season.pk for season in seasons))
         if key not in self._periods:
@@ -86,9 +89,9 @@ class PriceList:
 
     def _discounted(self, amount: Decimal, days: int) -> Decimal:
         best = max((each.percent for each in self._discounts if days >= each.minimum_days), default=0)
-        return self._times(amount * (100 - best) * (100 - self._extra_discount), Fraction(1, 100 * 100))
+        return self.times(amount * (100 - best) * (100 - self._extra_discount), Fraction(1, 100 * 100))
 
-    def _times(self, amount: Decimal, factor: Fraction) -> Decimal:
+    def times(self, amount: Decimal, factor: Fraction) -> Decimal:
         return (amount * factor.numerator / factor.denominator).quantize(self._smallest_coin, ROUND_HALF_UP)
 
 

@@ -18,12 +18,12 @@ def check_dates(face: Face, first: date, last: date | None) -> None:
         raise Refusal(f"Dates must be within {MAX_YEARS_AHEAD} years of today.")
 
 
-def broken_rule(face: Face, first: date, last: date | None) -> str:
+def broken_rule(face: Face, first: date, last: date | None, *, carries_on: bool = False) -> str:
     """Why the face is not sold for these dates, or nothing if it is."""
     if not face.is_for_sale:
         return "It is not for sale."
-    if (start := next_start(face, first)) != first:
-        today = face.today()
+    today = face.today()
+    if (start := next_start(face, first)) != first and not (carries_on and first >= today):
         if first < today:
             cause = "That start has passed."
         elif (first - today).days < face.lead_days:

@@ -1,0 +1,99 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from billboards.inventory.models import Face
+from billboards.occupancy import maintenance
+from billboards.occupancy.board import board, mondays_from
+from billboards.occupancy.forms import BoardForm, MaintenanceForm
+from billboards.occupancy.models import Flight, Reservation
+from waypost.core.console import Menu, ReadOnlyAdmin, Section, attempt, page, render_page
+from waypost.core.models import Installation
+
+VIEW = "billboards.view_reservation"
+
+
+@admin.register(Reservation)
+class ReservationAdmin(ReadOnlyAdmin):
+    list_display = ["label", "face", "kind", "state", "start", "end", "slots", "hours", "expires_at"]
+    list_filter = ["kind", "state"]
+    list_select_related = ["face"]
+    search_fields = ["label", "face__code"]
+    ordering = ["-start"]
+
+    def hours(self, reservation: Reservation) -> str:
+        return "; ".join(map(str, reservation.play_windows)) or "All day"
+
+
+@admin.register(Flight)
+class FlightAdmin(ReadOnlyAdmin):
+    menu = Menu(Section.PLAYOUT, "flight_takeoff", 25)
+    list_display = [
+        "__str__",
+        "reservation__face",
+        "reservation__start",
+        "reservation__end",
+        "category",
+        "ads",
+    ]
+    list_filter = ["reservation__state", "reservation__kind", "is_flexible"]
+    search_fields = ["reservation__label", "reservation__face__code"]
+    ordering = ["-reservation__start"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Flight]:
+        return super().get_queryset(request).select_related("reservation__face").prefetch_related("creatives")
+
+    @admin.display(description="Creatives")
+    def ads(self, flight: Flight) -> str:
+        return ", ".join(map(str, flight.creatives.all()))
+
+
+@page("occupancy/", permission=VIEW, menu=Menu(Section.SALES, "calendar_view_month", 15, "Occupancy"))
+def occupancy_board(request: HttpRequest) -> HttpResponse:
+    form = BoardForm(request.GET)
+    wanted: dict[str, Any] = form.cleaned_data if form.is_valid() else {}
+    faces = Face.objects.filter(kind=wanted["kind"]) if wanted.get("kind") else Face.objects.all()
+    if text := wanted.get("q"):
+        faces = faces.filter(Q(code__icontains=text) | Q(name__icontains=text) | Q(area__icontains=text))
+    listed = Paginator(faces, 50).get_page(request.GET.get("page"))
+    mondays = mondays_from(wanted.get("day") or Installation.current().today())
+    return render_page(
+        request,
+        "billboards/occupancy/board.html",
+        "Occupancy",
+        form=form,
+        listed=listed,
+        mondays=mondays,
+        rows=board(list(listed), mondays),
+    )
+
+
+@page("maintenance/", permission=VIEW, menu=Menu(Section.INVENTORY, "construction", 30, "Maintenance"))
+def maintenance_blocks(request: HttpRequest) -> HttpResponse:
+    form = MaintenanceForm(request.POST or None)
+    if form.is_valid() and attempt(request, lambda: maintenance.block(**form.cleaned_data), "It is blocked."):
+        return redirect("admin:maintenance_blocks")
+    blocks = Reservation.objects.blocking().filter(kind=Reservation.Kind.MAINTENANCE)
+    return render_page(
+        request,
+        "billboards/occupancy/maintenance.html",
+        "Maintenance",
+        form=form,
+        blocks=blocks.exclude(end__lt=Installation.current().today())
+        .select_related("face")
+        .order_by("start"),
+        may_change=request.user.has_perm("billboards.change_reservation"),
+    )
+
+
+@page("maintenance/<int:pk>/lift/", permission=VIEW)
+@require_POST
+def lift_maintenance(request: HttpRequest, pk: int) -> HttpResponse:
+    reservation = get_object_or_404(Reservation, pk=pk)
+    attempt(request, lambda: maintenance.lift(reservation), f"{reservation.face} is free again.")
+    return redirect("admin:maintenance_blocks")

@@ -1,0 +1,76 @@
+"""The operator's decisions about advertisers."""
+
+from django.db import transaction
+
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight, Reservation
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts import holds
+from ooh_market.contracts.models import Contract
+from ooh_market.contracts.plans import lock_advertiser
+from ooh_market.pricing.models import Discount
+from waypost.accounts.models import User
+from waypost.core import mail
+from waypost.errors import Refusal
+
+
+@transaction.atomic
+def approve(advertiser: Advertiser) -> None:
+    _decide(advertiser, Advertiser.Status.APPROVED)
+
+
+@transaction.atomic
+def decline(advertiser: Advertiser, *, by: User | None) -> None:
+    """Shut its users out, and free what it holds. What it has booked stays."""
+    _decide(advertiser, Advertiser.Status.DECLINED)
+    for contract in advertiser.contracts.requested() | advertiser.contracts.on_hold():
+        holds.decline(contract, by=by)
+
+
+@transaction.atomic
+def merge(duplicate: Advertiser, into: Advertiser) -> None:
+    """Move the duplicate's users and business over, and delete it. Its users then see all of both."""
+    if duplicate == into:
+        raise Refusal("Choose another advertiser to merge it into.")
+    for advertiser in sorted([duplicate, into], key=lambda each: each.pk):
+        lock_advertiser(advertiser)
+    duplicate.invitations.filter(email__in=into.invitations.values("email")).delete()
+    duplicate.contracts.update(request_key="")
+    discounts = Discount.objects.filter(advertiser=duplicate)
+    for record in [
+        *duplicate.contracts.all(),
+        *duplicate.memberships.all(),
+        *duplicate.invitations.all(),
+        *discounts,
+    ]:
+        record.advertiser = into
+        record.save(update_fields=["advertiser"])
+    Creative.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
+    Flight.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
+    into.industry = into.industry or duplicate.industry
+    into.postal_address = into.postal_address or duplicate.postal_address
+    if into.latitude is None:
+        into.latitude, into.longitude = duplicate.latitude, duplicate.longitude
+    into.save()
+    duplicate.delete()
+    update_flights(into)
+
+
+def update_flights(advertiser: Advertiser) -> None:
+    """After its name or industry changed: clashes name it, and bans and separation go by its industry."""
+    flights = Flight.objects.filter(owner=advertiser.owner_key)
+    flights.update(category=advertiser.industry)
+    for contract in Contract.objects.filter(advertiser=advertiser).select_related("advertiser"):
+        Reservation.objects.filter(flight__line__contract=contract).update(label=str(contract)[:300])
+    Face.objects.filter(pk__in=flights.values("reservation__face")).touch()
+
+
+def _decide(advertiser: Advertiser, status: str) -> None:
+    lock_advertiser(advertiser)
+    if advertiser.status != status:
+        advertiser.status = status
+        advertiser.save()
+        mail.send(
+            advertiser.email_addresses(), "ooh_market/advertisers/mail/decided.txt", advertiser=advertiser
+        )

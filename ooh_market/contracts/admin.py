@@ -1,0 +1,139 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+
+from ooh_market.advertisers.access import signed_in_user
+from ooh_market.contracts import holds, plans, proposals
+from ooh_market.contracts.alternatives import obstacles
+from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet
+from ooh_market.contracts.steps import STEPS
+from ooh_market.contracts.summaries import summarise
+from ooh_market.contracts.totals import Totals, total_up
+from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, attempt, page, render_page
+from waypost.core.pdf import pdf_response
+from waypost.errors import Refusal
+
+
+class WaitingFilter(admin.SimpleListFilter):
+    title = "to do"
+    parameter_name = "waiting"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("requested", "Requests"), ("expiring", "Holds about to end"), ("to_renew", "To renew")]
+
+    def queryset(self, request: HttpRequest, contracts: QuerySet[Contract]) -> QuerySet[Contract]:
+        chosen = self.value() or ""
+        return (
+            getattr(ContractQuerySet, chosen)(contracts) if chosen in dict(self.lookup_choices) else contracts
+        )
+
+
+@admin.register(Contract)
+class ContractAdmin(RecordAdmin):
+    """The form only starts a plan. Everything after that is a step on the `deal` page."""
+
+    menu = Menu(Section.SALES, "contract", 10, "Plans and contracts")
+    list_display = ["reference", "advertiser", "name", "stage", "faces", "dates", "total"]
+    list_filter = [WaitingFilter, "status"]
+    list_select_related = ["advertiser"]
+    search_fields = ["reference", "name", "advertiser__name", "lines__face__code"]
+    fields = ["advertiser", "name"]
+    autocomplete_fields = ["advertiser"]
+    actions = ["accept_requests"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Contract]:
+        return super().get_queryset(request).prefetch_related("lines")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Contract | None = None) -> bool:
+        return False
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Contract:
+        form.save(commit=False)
+        return plans.start_plan(**form.cleaned_data)
+
+    def response_add(
+        self, request: HttpRequest, obj: Contract, post_url_continue: Any = None
+    ) -> HttpResponse:
+        return redirect("admin:deal", obj.pk)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        found = self.get_object(request, object_id)
+        return redirect("admin:deal", found.pk) if found else redirect("admin:ooh_market_contract_changelist")
+
+    @admin.display(description="Status", ordering="status")
+    def stage(self, contract: Contract) -> str:
+        return contract.stage
+
+    def faces(self, contract: Contract) -> int:
+        return _totals(contract).faces
+
+    def dates(self, contract: Contract) -> str:
+        totals = _totals(contract)
+        return f"{totals.first} to {totals.last or 'further notice'}" if totals.first else ""
+
+    def total(self, contract: Contract) -> str:
+        return render_to_string("portal/total.html", {"totals": _totals(contract)})
+
+    @admin.action(description="Accept the selected requests", permissions=["change"])
+    def accept_requests(self, request: HttpRequest, contracts: QuerySet[Contract]) -> None:
+        accepted = 0
+        for contract in Contract.objects.requested().filter(pk__in=contracts):
+            try:
+                holds.accept(contract, by=signed_in_user(request))
+                accepted += 1
+            except Refusal as refusal:
+                messages.error(request, f"{contract}: {refusal}")
+        messages.info(request, f"Requests accepted: {accepted}.")
+
+
+@admin.register(ContractLine)
+class ContractLineAdmin(ReadOnlyAdmin):
+    list_display = ["face", "contract", "start", "end", "share", "price", "price_period"]
+    list_filter = ["contract__status"]
+    list_select_related = ["face", "contract__advertiser"]
+    search_fields = ["face__code", "contract__reference", "contract__advertiser__name"]
+    ordering = ["-start"]
+
+
+@page("deals/<int:pk>/", permission="ooh_market.view_contract")
+def deal(request: HttpRequest, pk: int) -> HttpResponse:
+    contract = get_object_or_404(Contract, pk=pk)
+    sent = None
+    if step := STEPS.get(request.POST.get("step", "")):
+        sent, following = step(contract, request.POST), []
+        if sent.is_valid() and attempt(
+            request,
+            lambda: following.append(sent.take(signed_in_user(request))),
+            f"Done: {step.title.lower()}.",
+        ):
+            return redirect("admin:deal", (following[0] or contract).pk)
+        contract = Contract.objects.get(pk=pk)  # a refused step may have changed the one in memory
+    status = Contract.Status.EXPIRED if contract.has_expired else contract.status
+    offered = STEPS.values() if request.user.has_perm("ooh_market.change_contract") else []
+    summary = summarise(contract)
+    in_the_way = obstacles(contract, summary.lines)
+    return render_page(
+        request,
+        "ooh_market/contracts/deal.html",
+        str(contract),
+        contract=contract,
+        summary=summary,
+        rows=[(line, in_the_way.get(line.pk)) for line in summary.lines],
+        events=contract.events.select_related("by"),
+        link=proposals.link(contract),
+        steps=[sent if type(sent) is each else each(contract) for each in offered if status in each.statuses],
+    )
+
+
+@page("deals/<int:pk>.pdf", permission="ooh_market.view_contract")
+def deal_pdf(request: HttpRequest, pk: int) -> Any:
+    contract = get_object_or_404(Contract, pk=pk)
+    return pdf_response(proposals.proposal_pdf(contract), contract.reference)
+
+
+def _totals(contract: Contract) -> Totals:
+    return total_up(list(contract.lines.all()), contract.tax_percent)

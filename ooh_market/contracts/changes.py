@@ -1,0 +1,112 @@
+"""Changing what was booked. A line's dates and price always say what it really runs, and what that costs."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+from django.db import transaction
+from django.db.models import ProtectedError
+from django.utils.formats import date_format
+
+from billboards.occupancy.booking import DAY, occupy
+from billboards.occupancy.models import Reservation
+from ooh_market.contracts.history import lines_of, lock, record
+from ooh_market.contracts.holds import claim
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.pricing.quotes import PriceList
+from ooh_market.pricing.rules import check_dates
+from waypost.accounts.models import User
+from waypost.errors import Refusal
+
+
+@transaction.atomic
+def extend(contract: Contract, last: date, *, by: User | None, only: ContractLine | None = None) -> None:
+    """Run each face's latest line on to that day, at its frozen rate and the added days' seasons."""
+    lock(contract, Contract.Status.BOOKED)
+    latest = {line.face_id: line for line in _chosen(contract, only)}.values()
+    lines = [line for line in latest if line.end and line.face.today() - DAY <= line.end < last]
+    if not lines:
+        raise Refusal(f"Nothing that is still running ends before {date_format(last)}. Renew what is over.")
+    _move_ends([(line, last) for line in lines])
+    claim(contract, lines)
+    record(contract, "Contract extended", f"{_codes(lines)}: now to {date_format(last)}.", by=by)
+
+
+@transaction.atomic
+def end_early(contract: Contract, last: date, *, by: User | None, only: ContractLine | None = None) -> None:
+    """Free the days after that one. Lines that would not have started by then are dropped."""
+    lock(contract, Contract.Status.BOOKED)
+    lines = [line for line in _chosen(contract, only) if (line.end or date.max) > last]
+    if not lines:
+        raise Refusal(f"Nothing runs after {date_format(last)}.")
+    if any(last < line.face.today() - DAY for line in lines):
+        raise Refusal("Days that have run cannot be taken back. The earliest last day is yesterday.")
+    if contract.billed_through and last < contract.billed_through:
+        raise Refusal(f"It was billed elsewhere through {date_format(contract.billed_through)}.")
+    dropped = [line for line in lines if line.start > last]
+    if len(dropped) == contract.lines.count():
+        raise Refusal("Then nothing of it would run. Cancel the contract instead.")
+    shortened = [line for line in lines if line.start <= last]
+    _move_ends([(line, last) for line in shortened])
+    _drop(dropped)
+    claim(contract, shortened)
+    record(contract, "Ended early", f"{_codes(lines)}: nothing runs after {date_format(last)}.", by=by)
+
+
+@transaction.atomic
+def cancel(contract: Contract, reason: str = "", *, by: User | None) -> None:
+    """Stop at once. The days up to yesterday stay owed, and a line that never ran costs nothing."""
+    lock(contract, Contract.Status.BOOKED)
+    lines = lines_of(contract)
+    unfinished = [line for line in lines if (line.end or date.max) >= line.face.today()]
+    if not unfinished:
+        raise Refusal("It has finished, so there is nothing to cancel.")
+    for line in unfinished:
+        if line.start >= line.face.today():
+            line.price = line.list_price = line.production_charge = Decimal(0)
+            line.impressions = 0
+    _move_ends([(line, line.face.today() - DAY) for line in unfinished if line.start < line.face.today()])
+    contract.status = Contract.Status.CANCELLED
+    claim(contract, lines)
+    record(contract, "Contract cancelled", reason, by=by)
+
+
+def _chosen(contract: Contract, only: ContractLine | None) -> list[ContractLine]:
+    return [line for line in lines_of(contract) if only is None or line == only]
+
+
+def _move_ends(moves: list[tuple[ContractLine, date]]) -> None:
+    price_list = PriceList()
+    for line, last in moves:
+        check_dates(line.face, line.start, last)
+        if line.end:
+            by_days = Fraction(_days(last - line.start), _days(line.end - line.start))
+            before, after = (
+                price_list.periods(line.face, line.start, end, line.play_windows) for end in (line.end, last)
+            )
+            line.impressions = line.impressions and round(line.impressions * by_days)
+            if not line.price_period:
+                factor = after / before if before else by_days
+                line.price = line.price and price_list.times(line.price, factor)
+                line.list_price = line.list_price and price_list.times(line.list_price, factor)
+        line.end = last
+
+
+def _drop(lines: list[ContractLine]) -> None:
+    reservations = [line.flight.reservation for line in lines if line.flight]
+    for reservation in reservations:
+        reservation.state = Reservation.State.RELEASED
+    occupy(reservations)
+    for line in lines:
+        try:
+            line.delete()
+        except ProtectedError:
+            raise Refusal(f"{line} is on an invoice, so it cannot be dropped.") from None
+
+
+def _days(span: timedelta) -> int:
+    return span.days + 1
+
+
+def _codes(lines: list[ContractLine]) -> str:
+    return ", ".join(dict.fromkeys(line.face.code for line in lines))

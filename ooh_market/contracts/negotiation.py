@@ -1,0 +1,66 @@
+"""Prices that staff agree with a client, and what the client asks of staff."""
+
+from decimal import Decimal
+
+from django.db import transaction
+
+from ooh_market.contracts.estimates import estimate
+from ooh_market.contracts.history import lines_of, lock, record
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.totals import total_up
+from waypost.accounts.models import User
+from waypost.core.money import round_money
+from waypost.errors import Refusal
+
+OPEN = (Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.EXPIRED)
+
+
+@transaction.atomic
+def agree_price(
+    line: ContractLine, price: Decimal, production_charge: Decimal | None = None, *, by: User | None
+) -> None:
+    """A booked line takes a price only if it has none, as an imported one may."""
+    contract = line.contract
+    lock(contract, *OPEN, Contract.Status.BOOKED)
+    line.refresh_from_db()
+    line.contract = contract
+    if contract.is_booked and line.price is not None:
+        raise Refusal("A booked price is frozen. Give a credit note instead.")
+    if production_charge is None:
+        production_charge = line.production_charge
+    if min(price, production_charge) < 0:
+        raise Refusal("A price cannot be negative.")
+    line.price, line.production_charge = round_money(price), round_money(production_charge)
+    line.is_price_agreed = True
+    _save_prices(contract, [line], f"{line.face.code} has an agreed price.", by)
+
+
+@transaction.atomic
+def agree_discount(contract: Contract, percent: Decimal, *, by: User | None) -> None:
+    """Price the lines anew from today's rates. Those with an agreed price keep it."""
+    lock(contract, *OPEN)
+    if not 0 <= percent <= 100:
+        raise Refusal("A discount is between 0 and 100%.")
+    contract.discount_percent, lines = percent, lines_of(contract)
+    estimate(contract, lines)
+    _save_prices(contract, lines, f"The negotiated discount is {percent}%.", by)
+
+
+@transaction.atomic
+def ask_for_change(contract: Contract, wish: str, *, by: User | None) -> None:
+    """Extending, ending and cancelling a contract are for the operator to agree to."""
+    lock(contract, Contract.Status.BOOKED)
+    record(contract, "Change asked for", wish, by=by)
+
+
+def _save_prices(contract: Contract, lines: list[ContractLine], detail: str, by: User | None) -> None:
+    before = total_up(lines_of(contract), contract.tax_percent).quoted
+    for line in lines:
+        line.save()
+    is_dearer = total_up(lines_of(contract), contract.tax_percent).quoted > before
+    if is_dearer and contract.requested_at and not contract.is_booked:
+        contract.requested_at = None
+        detail += " If the new total suits you, request the booking again."
+    contract.save()
+    if not contract.is_draft:
+        record(contract, "Price changed", detail, by=by)

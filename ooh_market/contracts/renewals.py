@@ -1,0 +1,45 @@
+"""The same faces again, as a new contract at today's prices."""
+
+from contextlib import suppress
+
+from django.db import transaction
+
+from billboards.occupancy.booking import DAY
+from ooh_market.contracts import holds, plans
+from ooh_market.contracts.estimates import estimate
+from ooh_market.contracts.history import lines_of, lock, record
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.pricing.rules import next_start
+from waypost.accounts.models import User
+from waypost.errors import Refusal
+
+
+@transaction.atomic
+def renew(contract: Contract, *, by: User | None) -> Contract:
+    """Hold each face for as long again, from the day after it ends or as soon as it can start.
+
+    If some cannot be had, the renewal stays a plan, whose page says which and offers others.
+    """
+    plans.lock_advertiser(contract.advertiser)
+    lock(contract, Contract.Status.BOOKED)
+    if earlier := contract.renewals.exclude(status=Contract.Status.CANCELLED).first():
+        return earlier
+    renewal = plans.start_plan(contract.advertiser, contract.name, renews=contract)
+    old_lines, lines = lines_of(contract), []
+    for old in {(line.face_id, line.share): line for line in old_lines}.values():
+        if old.end and old.face.is_for_sale:
+            start = old.end + DAY
+            if start < old.face.today():
+                start = next_start(old.face, start)
+            share = {"slots": old.slots, "windows": old.windows, "is_flexible": old.is_flexible}
+            end = start + (old.end - old.start)
+            lines.append(ContractLine(contract=renewal, face=old.face, start=start, end=end, **share))
+    if not lines:
+        raise Refusal("There is nothing to renew: its faces run until further notice, or are off sale.")
+    estimate(renewal, lines)
+    ContractLine.objects.bulk_create(lines)
+    record(contract, "Renewal started", f"It is {renewal.reference}.", by=by)
+    with suppress(Refusal):
+        holds.hold(renewal, by=by)
+    renewal.refresh_from_db()
+    return renewal

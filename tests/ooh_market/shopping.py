@@ -1,0 +1,66 @@
+"""Acting as an advertiser, through the use cases or the pages."""
+
+from datetime import timedelta
+from uuid import uuid4
+
+from django.contrib.messages import get_messages
+from django.test import Client
+from django.utils import timezone
+
+from billboards.occupancy.models import Claim, Reservation
+from ooh_market.contracts import holds, plans
+from ooh_market.contracts.models import Contract
+from tests.factories import day, make_advertiser, make_user
+from waypost.core.models import Mail
+
+
+def plan_for(face, first, last, advertiser=None, **terms):
+    plan = plans.start_plan(advertiser or make_advertiser())
+    plans.add_faces(plan, [face], day(first), None if last is None else day(last), **terms)
+    return plan
+
+
+def booked(face, first, last, advertiser=None, **terms):
+    plan = plan_for(face, first, last, advertiser, waive_rules=True, **terms)
+    holds.accept(plan, by=None, waive_rules=True)
+    return plan
+
+
+def run_out(contract, after=timedelta(seconds=-1)):
+    moment = timezone.now() + after
+    Contract.objects.filter(pk=contract.pk).update(hold_expires_at=moment)
+    Reservation.objects.filter(flight__line__contract=contract).update(expires_at=moment)
+
+
+def claimed_days(face):
+    """As offsets from today."""
+    return sorted(
+        {(each - day(0)).days for each in Claim.objects.filter(face=face).values_list("day", flat=True)}
+    )
+
+
+def shopper(advertiser=None):
+    client = Client()
+    client.advertiser = advertiser or make_advertiser()
+    client.force_login(make_user(client.advertiser))
+    return client
+
+
+def dates(first, last):
+    return {"first": day(first), "last": day(last)}
+
+
+def click_book(client, face, first, last, **fields):
+    return client.post(
+        f"/advertise/faces/{face.pk}/book/", dates(first, last) | {"key": uuid4().hex} | fields
+    )
+
+
+def told(response):
+    return " ".join(map(str, get_messages(response.wsgi_request)))
+
+
+def link_mailed_to(address):
+    mail = next(each for each in Mail.objects.all() if address in each.recipients)
+    link = next(word for word in mail.body.split() if word.startswith("http"))
+    return "/" + link.split("/", 3)[3]
