@@ -9,17 +9,31 @@ from unfold.widgets import UnfoldAdminSelectWidget
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from billboards.scheduling import pages  # noqa: F401  (registers them)
-from billboards.scheduling.models import CategoryBan, FrequencyCap, HousePlacement, OwedPlays, Trigger
+from billboards.scheduling.models import (
+    CategoryBan,
+    FrequencyCap,
+    HousePlacement,
+    OwedPlays,
+    SeparationWaiver,
+    Trigger,
+)
 from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section
 from waypost.core.models import Installation
 
 
 @admin.register(CategoryBan)
 class CategoryBanAdmin(RecordAdmin):
-    menu = Menu(Section.PLAYOUT, "block", 60)
+    menu = Menu(Section.PLAYOUT, "block", 90)
     fields = list_display = ("category", "face", "venue_type", "from_hour", "until_hour")
     list_select_related = ("face",)
     search_fields = ("category", "face__code")
+    empty_value_display = "All"
+
+
+@admin.register(SeparationWaiver)
+class SeparationWaiverAdmin(RecordAdmin):
+    fields = list_display = ("category", "face")
+    list_select_related = ("face",)
     empty_value_display = "All"
 
 
@@ -59,13 +73,13 @@ class CampaignRuleAdmin(RecordAdmin):
 
 @admin.register(FrequencyCap)
 class FrequencyCapAdmin(CampaignRuleAdmin):
-    menu = Menu(Section.PLAYOUT, "speed", 61)
+    menu = Menu(Section.PLAYOUT, "speed", 91)
     fields = ("campaign", "face", "plays_an_hour")
 
 
 @admin.register(Trigger)
 class TriggerAdmin(CampaignRuleAdmin):
-    menu = Menu(Section.PLAYOUT, "rainy", 62)
+    menu = Menu(Section.PLAYOUT, "rainy", 92)
     fields = ("campaign", "face", "weather", "lowest_temperature", "highest_temperature", "event")
 
 

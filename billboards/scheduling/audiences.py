@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from billboards.audience.forecasts import forecast_audience
+from billboards.audience.forecasts import forecast_audience, grp
 from billboards.scheduling.days import Day
 from billboards.scheduling.rules import Ad
 
@@ -34,9 +34,8 @@ def impressions_a_play(days: Sequence[Day]) -> list[np.ndarray | None]:
     return [of(day) if day.ads else None for day in days]
 
 
-def grp(day: Day, impressions: float | None) -> float | None:
-    population = day.rules.face.population
-    return 100 * impressions / population if population and impressions is not None else None
+def rating_points(day: Day, impressions: float | None) -> float | None:
+    return None if impressions is None else grp(day.rules.face, impressions)
 
 
 def _keys(ad: Ad) -> list[tuple[int | None, str]]:

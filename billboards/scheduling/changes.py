@@ -13,7 +13,14 @@ from billboards.creatives.library import touch_faces
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
-from billboards.scheduling.models import CategoryBan, FrequencyCap, HousePlacement, Pin, Trigger
+from billboards.scheduling.models import (
+    CategoryBan,
+    FrequencyCap,
+    HousePlacement,
+    Pin,
+    SeparationWaiver,
+    Trigger,
+)
 
 
 def touch_concerned(instance: Any, **_: Any) -> None:
@@ -25,7 +32,7 @@ def touch_formerly_concerned(sender: Any, instance: Any, **_: Any) -> None:
         stored.screens().touch()
 
 
-for rule in (CategoryBan, FrequencyCap, Trigger, Pin, HousePlacement):
+for rule in (CategoryBan, SeparationWaiver, FrequencyCap, Trigger, Pin, HousePlacement):
     pre_save.connect(touch_formerly_concerned, rule)
     post_save.connect(touch_concerned, rule)
     pre_delete.connect(touch_concerned, rule)

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from billboards.inventory.models import Face
-from billboards.scheduling.audiences import grp
+from billboards.scheduling.audiences import rating_points
 from billboards.scheduling.planning import DAYS_AHEAD, reschedule
 from billboards.scheduling.staleness import stale_screens
 from billboards.scheduling.timeline import Timeline, timelines
@@ -41,7 +41,9 @@ def _rows(timeline: Timeline) -> Iterator[Row]:
             turns = np.bincount((earlier[row, hour] + np.arange(plays[row, hour])) % len(names))
             for name, count in zip(names, turns.tolist(), strict=False):
                 points = (
-                    None if timeline.values is None else grp(day, count * float(timeline.values[row, hour]))
+                    None
+                    if timeline.values is None
+                    else rating_points(day, count * float(timeline.values[row, hour]))
                 )
                 if count:
                     yield day.rules.face.code, start.isoformat(), name, count, points and round(points, 6)

@@ -68,6 +68,15 @@ class CategoryBan(Rule):
         return (hour - self.from_hour) % 24 < ((self.until_hour - self.from_hour) % 24 or 24)
 
 
+class SeparationWaiver(Rule):
+    """Lets a category's advertisers play back to back, as when a loop is sold too full of them."""
+
+    category = models.CharField(max_length=100, help_text="An advertiser's industry.")
+
+    def __str__(self) -> str:
+        return f"{self.category} ads may play back to back"
+
+
 class CampaignRule(Rule):
     campaign = models.CharField(max_length=60, db_index=True)
 
@@ -263,7 +272,7 @@ class DayPlan(models.Model):
         return f"Plan for {self.day}"
 
 
-for _model in (CategoryBan, FrequencyCap, Trigger, Pin, HousePlacement, UrgentMessage):
+for _model in (CategoryBan, SeparationWaiver, FrequencyCap, Trigger, Pin, HousePlacement, UrgentMessage):
     auditlog.register(_model)
 
 import_module("billboards.scheduling.changes")  # its receivers need the models above

@@ -100,7 +100,6 @@ def _choose(problem: Problem, stored: Plan, solved: np.ndarray) -> tuple[np.ndar
     gains = problem.impressions(solved).sum() > WORTH_MOVING * problem.impressions(even).sum()
     if gains and not faults:
         return solved, [], True
-    # Rounding can leave an ad just under its floor where there was next to nothing to gain.
     for steady in (even, problem.on_air) if faults else (even,):
         if (steady.sum(axis=1) <= problem.quotas).all() and not _faults(problem, steady):
             return steady, [], True

@@ -1,7 +1,7 @@
 """Stored plans, and what is left of one under the rules as they stand now."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -40,7 +40,7 @@ class Plan:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT} | asdict(self)
+        return {"format": FORMAT} | vars(self)
 
     def covers(self, day: Day, row: int) -> bool:
         """Whether it planned this ad as it is now sold."""

@@ -12,7 +12,7 @@ from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import Window
-from billboards.scheduling.models import CategoryBan, FrequencyCap, Pin, Trigger
+from billboards.scheduling.models import CategoryBan, FrequencyCap, Pin, SeparationWaiver, Trigger
 
 DAY = timedelta(days=1)
 
@@ -48,6 +48,8 @@ class Ad:
     owner: str
     campaign: str
     category: str
+    rivalry: str
+    """Other owners' ads with the same one are its competitors. Empty if it is kept apart from none."""
     slots: int
     is_flexible: bool
     start: date
@@ -56,14 +58,12 @@ class Ad:
     creatives: tuple[Media, ...]
 
     def competes_with(self, other: "Ad") -> bool:
-        return bool(self.field) and self.field == other.field and self.owner != other.owner
-
-    @property
-    def field(self) -> str:
-        return self.category.casefold()
+        return bool(self.rivalry) and self.rivalry == other.rivalry and self.owner != other.owner
 
     def falls_under(self, ban: CategoryBan) -> bool:
-        return ban.category.casefold() in (self.field, *(each.category.casefold() for each in self.creatives))
+        return ban.category.casefold() in map(
+            str.casefold, (self.category, *(each.category for each in self.creatives))
+        )
 
 
 @dataclass
@@ -117,17 +117,20 @@ def _ads(faces: Sequence[Face], first: date, last: date) -> list[tuple[int, Ad]]
     creatives = defaultdict(list)
     for link in links.select_related("creative").order_by("creative"):
         creatives[link.flight_id].append(Media.of(link.creative))
-    return [(flight.reservation.face_id, _ad(flight, creatives[flight.pk])) for flight in flights]
+    waivers = SeparationWaiver.objects.filter(Q(face=None) | Q(face__in=faces))
+    waived = {(waiver.face_id, waiver.category.casefold()) for waiver in waivers}
+    return [(flight.reservation.face_id, _ad(flight, creatives[flight.pk], waived)) for flight in flights]
 
 
-def _ad(flight: Flight, creatives: list[Media]) -> Ad:
-    reservation = flight.reservation
+def _ad(flight: Flight, creatives: list[Media], waived: set[tuple[int | None, str]]) -> Ad:
+    reservation, category = flight.reservation, flight.category.casefold()
     return Ad(
         flight_id=flight.pk,
         label=reservation.label,
         owner=flight.owner,
         campaign=flight.campaign,
         category=flight.category,
+        rivalry="" if waived & {(None, category), (reservation.face_id, category)} else category,
         slots=reservation.slots,
         is_flexible=flight.is_flexible,
         start=reservation.start,

@@ -5,7 +5,7 @@ solve. The linear optimum is rounded to whole plays by a second solve between ea
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,8 +15,8 @@ from scipy.sparse import csc_array
 from billboards.scheduling.days import Day
 
 # What is given up last when the rules cannot all hold, in plays at the day's best hour.
-SOLD_PLAY, PINNED_PLAY, FLOOR = 1000, 100, 20
-MARGIN = 2.5  # plays' worth above each floor, for rounding to spend
+SOLD_PLAY, PINNED_PLAY, FLOOR, ABOVE_FLOOR = 10_000, 1000, 100, 10
+MARGIN = 2  # plays' worth above each floor, for rounding to spend
 FAIRNESS = 0.05  # what raising the smallest gain is worth, against raising the total
 EVEN_STEPS = (1, 0.25, 0.25, 0.5, 1, np.inf)  # with no forecast, each step past an even share is worth less
 
@@ -30,10 +30,18 @@ class Problem:
     """What would play with no new plan."""
     is_past: np.ndarray
     """The periods that have started, which keep what is on air."""
+    held: tuple[int, ...] = ()
+    """Flexible ads that are not to be moved."""
+
+    @cached_property
+    def movable(self) -> np.ndarray:
+        movable = self.day.is_flexible[:, None] & ~self.is_past
+        movable[list(self.held)] = False
+        return movable
 
     @cached_property
     def settled(self) -> np.ndarray:
-        return self.on_air * (self.is_past | ~self.day.is_flexible[:, None])
+        return (self.on_air if self.is_past.any() else self.day.rotation) * ~self.movable
 
     @cached_property
     def quotas(self) -> np.ndarray:
@@ -147,7 +155,7 @@ class _Block:
         programme.put(rows[row_of], self.variables, -problem.values.ravel()[self.cells] / self.scale)
         programme.put(rows, programme.variables(np.full(len(ads), -FLOOR)), -1)
         if share_gain:
-            programme.put(rows, programme.variables(np.ones(len(ads)), MARGIN))
+            programme.put(rows, programme.variables(np.full(len(ads), ABOVE_FLOOR), MARGIN))
             least_gain = programme.variables(np.array([FAIRNESS * floors.sum()]), 10)
             programme.put(rows, least_gain.repeat(len(ads)), floors)
 
@@ -158,6 +166,19 @@ class _Block:
 
 def solve(problems: Sequence[Problem]) -> list[np.ndarray]:
     """Whole plays for each day, as (ads, periods)."""
+    return [_mend(problem, plays) for problem, plays in zip(problems, _rounded(problems), strict=True)]
+
+
+def _mend(problem: Problem, plays: np.ndarray) -> np.ndarray:
+    """Rounding can leave an ad that has nothing to gain just under its floor. Solve again with it left alone."""
+    pinned = {ad for ad, _ in problem.day.pins}
+    if not (losers := set(np.flatnonzero(problem.below_floor(plays)).tolist()) - pinned - set(problem.held)):
+        return plays
+    [again] = solve([replace(problem, held=(*problem.held, *losers))])
+    return again if again.sum() >= plays.sum() else plays
+
+
+def _rounded(problems: Sequence[Problem]) -> list[np.ndarray]:
     programme, blocks = _Programme(), []
     for problem, plays in zip(problems, relax(problems), strict=True):
         base = np.floor(plays + 1e-6).astype(int)
@@ -170,9 +191,13 @@ def relax(problems: Sequence[Problem], *, share_gain: bool = True) -> list[np.nd
     """The linear optimum. Without `share_gain` it is a bound that no schedule of whole plays can pass."""
     programme, blocks = _Programme(), []
     for problem in problems:
-        movable = problem.day.is_flexible[:, None] & ~problem.is_past
         blocks.append(
-            _Block(programme, problem, problem.settled, problem.day.limits.room(problem.settled) * movable)
+            _Block(
+                programme,
+                problem,
+                problem.settled,
+                problem.day.limits.room(problem.settled) * problem.movable,
+            )
         )
         blocks[-1].hold_floors(share_gain=share_gain)
     solution = programme.solve(whole=False)

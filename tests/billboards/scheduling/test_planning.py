@@ -6,7 +6,14 @@ import pytest
 from billboards.audience.models import Condition
 from billboards.delivery.models import DailyDelivery
 from billboards.scheduling.decisions import decide
-from billboards.scheduling.models import CategoryBan, FrequencyCap, HousePlacement, Schedule, Trigger
+from billboards.scheduling.models import (
+    CategoryBan,
+    FrequencyCap,
+    HousePlacement,
+    Schedule,
+    SeparationWaiver,
+    Trigger,
+)
 from billboards.scheduling.pins import pin
 from billboards.scheduling.staleness import stale_screens
 from tests.billboards.scheduling.support import (
@@ -144,6 +151,17 @@ def test_rules_that_cannot_hold_are_named_and_the_last_good_schedule_stays(face)
     ban.delete()
     plan(face)
     assert not any(each.startswith(f"{day(1):%a}") for each in Schedule.objects.get().problems)
+
+
+def test_competitors_that_cannot_be_kept_apart_are_named_until_separation_is_waived(face):
+    flights = [sell(face, category="Cars") for _ in range(4)]
+    plan(face)
+    assert "because of separation from" in Schedule.objects.get().problems[-1]
+    assert [hourly_plays(face, flight).sum() for flight in flights] == [1080] * 4
+    SeparationWaiver.objects.create(face=face, category="cars")
+    plan(face)
+    assert Schedule.objects.get().problems == []
+    assert [hourly_plays(face, flight).sum() for flight in flights] == [1440] * 4
 
 
 def test_a_change_reschedules_only_the_screens_concerned(face):

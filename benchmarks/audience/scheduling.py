@@ -1,0 +1,39 @@
+"""A week's schedule for 1,000 screens and 200 campaigns, beside its linear bound.
+
+It runs in a process and a database of its own, so that the peak memory is the scheduler's.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import django
+
+
+def measure(data: Path | None) -> dict[str, float]:
+    """No public file holds screens with their bookings, so the network is simulated whatever `data` is."""
+    command = [sys.executable, "-m", "benchmarks.audience.scheduling"]
+    return json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2]))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="waypost.project.settings",
+            WAYPOST_DATA=folder,
+            DATABASE_URL="",
+            REDIS_URL="",
+        )
+        django.setup()
+        from benchmarks.audience.network import schedule_network
+        from waypost.project.operations.upgrades import bring_up_to_date
+
+        bring_up_to_date()
+        print(json.dumps(schedule_network()))
+
+
+if __name__ == "__main__":
+    main()
