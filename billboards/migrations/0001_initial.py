@@ -328,11 +328,21 @@ class Migration(migrations.Migration):
                 ('made_at', models.DateTimeField(verbose_name='planned')),
                 ('made_for', models.DateTimeField(help_text="The screen's `changed_at` when its rules were read.")),
                 ('expires_at', models.DateTimeField(help_text='The next local midnight, when another day must be added.')),
-                ('model_version', models.PositiveIntegerField(default=0, help_text="The live audience model's id, if any.")),
                 ('gain', models.FloatField(blank=True, help_text="Forecast audience over even rotation's, less 1.", null=True)),
                 ('problems', models.JSONField(blank=True, default=list)),
                 ('face', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to='billboards.face', verbose_name='screen')),
             ],
+        ),
+        migrations.CreateModel(
+            name='SeparationWaiver',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('category', models.CharField(help_text="An advertiser's industry.", max_length=100)),
+                ('face', models.ForeignKey(blank=True, help_text='Empty means every screen.', limit_choices_to={'kind': 'digital'}, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.face', verbose_name='screen')),
+            ],
+            options={
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='SetAsidePlay',
@@ -364,6 +374,14 @@ class Migration(migrations.Migration):
             options={
                 'abstract': False,
             },
+        ),
+        migrations.CreateModel(
+            name='UrgentMark',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('changed_at', models.DateTimeField()),
+                ('face', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='urgent_mark', to='billboards.face')),
+            ],
         ),
         migrations.CreateModel(
             name='UrgentMessage',

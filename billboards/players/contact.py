@@ -5,16 +5,25 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from billboards.inventory.models import Face
 from billboards.players.content import read_key
 from billboards.players.models import Player
 from billboards.players.tokens import hash_of
-from billboards.scheduling.programmes import REVISION_FIELDS, Revision
+from billboards.scheduling.models import Schedule, UrgentMark
+from billboards.scheduling.programmes import Revision
+from billboards.scheduling.queries import fetch, update
 
 NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to know
-_FIELDS = (
-    *("pk", "revoked_at", "last_seen", "playing", "leased_until"),
-    *(f"face__{name}" for name in ("spot_seconds", "pixel_width", "pixel_height", *REVISION_FIELDS)),
-)
+_NOTE = f"UPDATE {Player._meta.db_table} SET last_seen = %s, playing = %s"
+_CALLER = f"""
+    SELECT player.id, revoked_at, last_seen, playing, leased_until, spot_seconds, pixel_width, pixel_height,
+           face.id, face.timezone, face.changed_at, schedule.made_at, mark.changed_at
+    FROM {Player._meta.db_table} player
+    JOIN {Face._meta.db_table} face ON face.id = player.face_id
+    LEFT JOIN {Schedule._meta.db_table} schedule ON schedule.face_id = face.id
+    LEFT JOIN {UrgentMark._meta.db_table} mark ON mark.face_id = face.id
+    WHERE token_hash = %s
+"""
 
 
 class Caller(NamedTuple):
@@ -31,7 +40,7 @@ class Caller(NamedTuple):
 
 
 def identify(token: str) -> Caller | None:
-    for row in Player.objects.filter(token_hash=hash_of(token)).values_list(*_FIELDS):
+    for row in fetch(_CALLER, hash_of(token)):
         pk, revoked_at, last_seen, playing, leased_until, seconds, width, height, *revision = row
         size = (width, height) if width and height else (1920, 1080)
         return Caller(
@@ -48,4 +57,10 @@ def note_contact(caller: Caller, playing: str = "") -> None:
 
 def note_playing(caller: Caller, key: str) -> None:
     playing = key if read_key(key) else caller.playing
-    Player.objects.filter(pk=caller.player_id).update(last_seen=timezone.now(), playing=playing)
+    update(f"{_NOTE} WHERE id = %s", timezone.now(), playing, caller.player_id)
+
+
+def note_lease(caller: Caller, key: str, until: datetime) -> bool:
+    """False if another request of the same player has taken a spot since this one was identified."""
+    sql = f"{_NOTE}, leased_until = %s WHERE id = %s AND leased_until = %s"
+    return bool(update(sql, timezone.now(), key, until.timestamp(), caller.player_id, caller.leased_until))

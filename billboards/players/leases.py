@@ -8,9 +8,9 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays
 from billboards.inventory.models import Face
-from billboards.players.contact import Caller, note_contact
+from billboards.players.contact import Caller, note_contact, note_lease
 from billboards.players.content import BLANK, key_of, read_key
-from billboards.players.models import Player, ReleasedLease
+from billboards.players.models import ReleasedLease
 from billboards.scheduling.decisions import Showing, decide_runs, read_takeovers
 from billboards.scheduling.programmes import programmes
 from waypost.errors import Refusal
@@ -59,14 +59,11 @@ def lease_next(caller: Caller) -> tuple[Showing, Lease] | None:
 
     # A slow player misses a spot now and then, which may be the one that kept two competitors apart.
     last = read_key(caller.playing)
-    is_clash = last is not None and last.flight_id in programme.rivals_of(spot.flight_id)
+    if last and last.flight_id in programme.rivals_of(spot.flight_id):
+        note_lease(caller, BLANK, spot.start)
+        return None
     showing = Showing(spot.creative, spot.flight_id)
-    won = Player.objects.filter(pk=caller.player_id, leased_until=caller.leased_until).update(
-        last_seen=now,
-        playing=BLANK if is_clash else key_of(showing),
-        leased_until=(spot.start if is_clash else spot.end).timestamp(),
-    )
-    if is_clash or not (won and spot.creative):
+    if not (note_lease(caller, key_of(showing), spot.end) and spot.creative):
         return None
     return showing, Lease(key_of(showing), int(spot.start.timestamp()), caller.spot_seconds, issued)
 

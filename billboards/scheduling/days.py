@@ -71,7 +71,7 @@ class Day:
         """The ads of each category that more than one advertiser has bought."""
         by_category = defaultdict(list)
         for row, ad in enumerate(self.ads):
-            by_category[ad.rivalry].append(row)
+            by_category[ad.field].append(row)
         return [
             rows
             for rows in by_category.values()

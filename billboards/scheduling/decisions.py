@@ -14,6 +14,7 @@ from billboards.scheduling.loops import SPARE
 from billboards.scheduling.models import Override
 from billboards.scheduling.overrides import Takeover, overridden
 from billboards.scheduling.programmes import CLOSED, Message, Programme, Revision, programmes, read_revisions
+from billboards.scheduling.queries import fetch
 from billboards.scheduling.rules import Media
 
 # Caps count a whole hour's overrides, and separation looks at the spot before it.
@@ -68,12 +69,14 @@ def decide(face: Face, start: datetime, end: datetime) -> list[Spot]:
 
 
 def read_takeovers(face_id: int, start: datetime, end: datetime) -> list[Takeover]:
-    recent = Override.objects.filter(face=face_id, end__gt=start - OVERRIDES_SINCE)
-    return sorted(
-        Takeover(begins.timestamp(), ends.timestamp(), flight_id)
-        for begins, ends, flight_id in recent.values_list("start", "end", "flight")
-        if begins < end + OVERRIDES_SINCE
+    rows = fetch(
+        f'SELECT start, "end", flight_id FROM {Override._meta.db_table} '
+        'WHERE face_id = %s AND "end" > %s AND start < %s ORDER BY "end"',
+        face_id,
+        start - OVERRIDES_SINCE,
+        end + OVERRIDES_SINCE,
     )
+    return [Takeover(begins.timestamp(), ends.timestamp(), flight_id) for begins, ends, flight_id in rows]
 
 
 def decide_runs(
@@ -96,6 +99,9 @@ def _run(programme: Programme, takeovers: Sequence[Takeover], wanted: range) -> 
 
     def take_turns(row: int, at: np.ndarray, showings: list[Showing]) -> None:
         choices = np.array([places.setdefault(showing, len(places)) for showing in showings])
+        if len(choices) == 1:
+            order[at] = choices[0]
+            return
         spots = at + wanted.start
         # Counted through the whole day, so that a spot shows the same whichever span is asked for.
         turns = np.where(

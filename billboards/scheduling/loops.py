@@ -21,7 +21,7 @@ def lay_out(day: Day, plays: np.ndarray) -> np.ndarray:
     spots = np.full(day.grid.spots, SPARE, np.int16)
     if not day.ads:
         return spots
-    rivals_together = sorted(range(len(day.ads)), key=lambda row: day.ads[row].rivalry)
+    rivals_together = sorted(range(len(day.ads)), key=lambda row: day.ads[row].field)
     by_loop = np.empty((day.loops.sum(), len(day.ads)), np.uint8)
     for first, loops, counts in zip(day.first_loop, day.loops, plays[rivals_together].T, strict=True):
         by_loop[first : first + loops, rivals_together] = _spread(counts, int(loops))
@@ -60,7 +60,7 @@ def _arrange(ads: Sequence[Ad], counts: Sequence[int], slots: int) -> Loop:
     """Order one loop so that it can follow itself. Each category is a list of blocks of one owner's plays."""
     groups: dict[str | int, list[list[int]]] = defaultdict(list)
     for row, count in enumerate(counts):
-        groups[ads[row].rivalry or row] += [[row] for _ in range(count)]
+        groups[ads[row].field or row] += [[row] for _ in range(count)]
     largest, *others = sorted(groups.values(), key=len, reverse=True)
     between = [block for group in others for block in group] + [[SPARE]] * (slots - sum(counts))
     while len(largest) > max(len(between), 1):

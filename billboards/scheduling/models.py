@@ -222,6 +222,16 @@ class UrgentMessage(models.Model):
         return self.start <= timezone.now() < self.end
 
 
+class UrgentMark(models.Model):
+    """When a screen's messages last changed. A `touch()` would have it solved and laid out again."""
+
+    face = models.OneToOneField(Face, models.CASCADE, related_name="urgent_mark")
+    changed_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Messages changed at {self.changed_at:%Y-%m-%d %H:%M} UTC"
+
+
 class OwedPlays(models.Model):
     """A flight's plays that an urgent message displaces on one of the screen's local days."""
 
@@ -244,7 +254,6 @@ class Schedule(models.Model):
     made_at = models.DateTimeField("planned")
     made_for = models.DateTimeField(help_text="The screen's `changed_at` when its rules were read.")
     expires_at = models.DateTimeField(help_text="The next local midnight, when another day must be added.")
-    model_version = models.PositiveIntegerField(default=0, help_text="The live audience model's id, if any.")
     gain = models.FloatField(
         null=True, blank=True, help_text="Forecast audience over even rotation's, less 1."
     )

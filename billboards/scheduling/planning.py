@@ -19,7 +19,6 @@ from billboards.scheduling.plans import Plan, read_plans
 from billboards.scheduling.problems import missed_pins, screen_problems, shortfalls
 from billboards.scheduling.rules import read_rules
 from billboards.scheduling.solver import Problem, solve
-from billboards.scheduling.staleness import live_model_version
 
 DAYS_AHEAD = 7
 SCREENS_A_BATCH = 40
@@ -53,7 +52,7 @@ def week_problems(faces: Sequence[Face], now: datetime) -> list[list[tuple[Probl
 
 
 def _reschedule(faces: Sequence[Face]) -> None:
-    now, version = timezone.now(), live_model_version()
+    now = timezone.now()
     weeks = week_problems(faces, now)
     catch_up = _catch_up([problem.day for week in weeks for problem, _ in week])
     schedules, plans = [], []
@@ -75,7 +74,6 @@ def _reschedule(faces: Sequence[Face]) -> None:
                 made_at=now,
                 made_for=face.changed_at,
                 expires_at=midnight,
-                model_version=version,
                 gain=gain,
                 problems=problems,
             )
@@ -88,7 +86,7 @@ def _reschedule(faces: Sequence[Face]) -> None:
             schedules,
             update_conflicts=True,
             unique_fields=["face"],
-            update_fields=["made_at", "made_for", "expires_at", "model_version", "gain", "problems"],
+            update_fields=["made_at", "made_for", "expires_at", "gain", "problems"],
         )
 
 

@@ -6,7 +6,7 @@ It is always built from the rules as they stand, so nothing waits for the schedu
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -36,6 +36,7 @@ class Revision(NamedTuple):
     timezone: str
     changed_at: datetime
     planned_at: datetime | None
+    messages_at: datetime | None
 
     @property
     def zone(self) -> ZoneInfo:
@@ -45,7 +46,7 @@ class Revision(NamedTuple):
         return moment.astimezone(self.zone).date()
 
 
-REVISION_FIELDS = ("pk", "timezone", "changed_at", "schedule__made_at")
+REVISION_FIELDS = ("pk", "timezone", "changed_at", "schedule__made_at", "urgent_mark__changed_at")
 
 
 class Message(NamedTuple):
@@ -98,19 +99,31 @@ def read_revisions(faces: Sequence[Face]) -> list[Revision]:
 
 
 def programmes(wanted: Sequence[tuple[Revision, date]]) -> list[Programme]:
-    found, missing = {}, []
+    found, missing, changed = {}, [], []
     for key in wanted:
-        made_for, programme = caches["local"].get(_cache_key(*key), (None, None))
-        if made_for == key:
+        kept_for, programme = caches["local"].get(_cache_key(*key), (None, None))
+        if kept_for != key:
+            changed.append(key)
+        if kept_for and _but_for_messages(*kept_for) == _but_for_messages(*key):
             found[key] = programme
         else:
             missing.append(key)
     for first in range(0, len(missing), SCREENS_A_READ):
         batch = missing[first : first + SCREENS_A_READ]
-        for key, programme in zip(batch, _build(batch), strict=True):
-            caches["local"].set(_cache_key(*key), (key, programme), KEEP_SECONDS)
-            found[key] = programme
+        found.update(zip(batch, _build(batch), strict=True))
+    messages = _messages([key for key in changed if key[0].messages_at])
+    for key in changed:
+        grid = found[key].grid
+        showing = [
+            each for each in messages[key[0].face_id] if each.start < grid.end and each.end > grid.start
+        ]
+        found[key] = replace(found[key], messages=showing)
+        caches["local"].set(_cache_key(*key), (key, found[key]), KEEP_SECONDS)
     return [found[key] for key in wanted]
+
+
+def _but_for_messages(revision: Revision, day: date) -> tuple[Revision, date]:
+    return revision._replace(messages_at=None), day
 
 
 def _cache_key(revision: Revision, day: date) -> str:
@@ -122,7 +135,6 @@ def _build(wanted: Sequence[tuple[Revision, date]]) -> list[Programme]:
     first, last = min(day for _, day in wanted) - DAY, max(day for _, day in wanted)
     screens = {screen.face.pk: screen for screen in read_rules(faces, first, last)}
     plans, house = read_plans(faces, first, last), house_turns(list(screens.values()))
-    messages = _messages(faces, datetime.combine(first, time(0), UTC))
 
     def laid_out(face_id: int, when: date) -> tuple[Day, np.ndarray]:
         day = Day(screens[face_id], when)
@@ -135,7 +147,7 @@ def _build(wanted: Sequence[tuple[Revision, date]]) -> list[Programme]:
             eve, before = laid_out(face_id, when - DAY)
             if before[-1] >= 0:
                 _separate_at_midnight(day, spots, eve.ads[before[-1]])
-        built.append(_programme(day, spots, house[face_id], messages[face_id]))
+        built.append(_programme(day, spots, house[face_id]))
     return built
 
 
@@ -156,7 +168,7 @@ def _separate_at_midnight(day: Day, spots: np.ndarray, last_night: Ad) -> None:
     spots[0] = SPARE
 
 
-def _programme(day: Day, spots: np.ndarray, house: tuple[Media, ...], messages: list[Message]) -> Programme:
+def _programme(day: Day, spots: np.ndarray, house: tuple[Media, ...]) -> Programme:
     grid = day.grid
     spots[np.isin(spots, [row for row, ad in enumerate(day.ads) if not ad.creatives])] = SPARE
     spots[~day.is_open[grid.hours_of(grid.spot_seconds)[0]]] = CLOSED
@@ -172,7 +184,7 @@ def _programme(day: Day, spots: np.ndarray, house: tuple[Media, ...], messages: 
         ads=day.ads,
         spots=spots,
         house=[rounds[each] for each in banned],
-        messages=[each for each in messages if each.start < grid.end and each.end > grid.start],
+        messages=[],
         first_loop=day.first_loop,
         allowed=day.allowed,
         caps=day.caps,
@@ -181,10 +193,15 @@ def _programme(day: Day, spots: np.ndarray, house: tuple[Media, ...], messages: 
     )
 
 
-def _messages(faces: Sequence[Face], since: datetime) -> dict[int, list[Message]]:
+def _messages(wanted: Sequence[tuple[Revision, date]]) -> dict[int, list[Message]]:
     """By face id, oldest first."""
-    links = UrgentMessage.faces.through.objects.filter(face__in=faces, urgentmessage__end__gt=since)
-    found = defaultdict(list)
+    found: dict[int, list[Message]] = defaultdict(list)
+    if not wanted:
+        return found
+    links = UrgentMessage.faces.through.objects.filter(
+        face__in={revision.face_id for revision, _ in wanted},
+        urgentmessage__end__gt=datetime.combine(min(day for _, day in wanted) - DAY, time(0), UTC),
+    )
     for link in links.select_related("urgentmessage").order_by("urgentmessage_id"):
         message = link.urgentmessage
         found[link.face_id].append(

@@ -48,8 +48,8 @@ class Ad:
     owner: str
     campaign: str
     category: str
-    rivalry: str
-    """Other owners' ads with the same one are its competitors. Empty if it is kept apart from none."""
+    field: str
+    """Other owners' ads in the same field are its competitors. Empty if it is kept apart from none."""
     slots: int
     is_flexible: bool
     start: date
@@ -58,7 +58,7 @@ class Ad:
     creatives: tuple[Media, ...]
 
     def competes_with(self, other: "Ad") -> bool:
-        return bool(self.rivalry) and self.rivalry == other.rivalry and self.owner != other.owner
+        return bool(self.field) and self.field == other.field and self.owner != other.owner
 
     def falls_under(self, ban: CategoryBan) -> bool:
         return ban.category.casefold() in map(
@@ -130,7 +130,7 @@ def _ad(flight: Flight, creatives: list[Media], waived: set[tuple[int | None, st
         owner=flight.owner,
         campaign=flight.campaign,
         category=flight.category,
-        rivalry="" if waived & {(None, category), (reservation.face_id, category)} else category,
+        field="" if waived & {(None, category), (reservation.face_id, category)} else category,
         slots=reservation.slots,
         is_flexible=flight.is_flexible,
         start=reservation.start,

@@ -170,7 +170,7 @@ def solve(problems: Sequence[Problem]) -> list[np.ndarray]:
 
 
 def _mend(problem: Problem, plays: np.ndarray) -> np.ndarray:
-    """Rounding can leave an ad that has nothing to gain just under its floor. Solve again with it left alone."""
+    """Rounding can leave an ad that has nothing to gain just under its floor: solve again without it."""
     pinned = {ad for ad, _ in problem.day.pins}
     if not (losers := set(np.flatnonzero(problem.below_floor(plays)).tolist()) - pinned - set(problem.held)):
         return plays

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
-from billboards.scheduling.models import OwedPlays, UrgentMessage
+from billboards.scheduling.models import OwedPlays, UrgentMark, UrgentMessage
 from billboards.scheduling.programmes import programmes, read_revisions
 from waypost.errors import Refusal
 
@@ -32,7 +32,7 @@ def start_message(text: str, faces: Sequence[Face], duration: timedelta) -> Urge
     with transaction.atomic():
         message = UrgentMessage.objects.create(text=text, start=now, end=now + duration)
         message.faces.set(faces)
-        message.faces.all().touch()
+        _mark(message)
     _record_owed(message)
     return message
 
@@ -43,8 +43,15 @@ def end_message(message: UrgentMessage) -> None:
     with transaction.atomic():
         message.end = timezone.now()
         message.save(update_fields=["end"])
-        message.faces.all().touch()
+        _mark(message)
     _record_owed(message)
+
+
+def _mark(message: UrgentMessage) -> None:
+    marks = [UrgentMark(face=face, changed_at=timezone.now()) for face in message.faces.order_by("pk")]
+    UrgentMark.objects.bulk_create(
+        marks, update_conflicts=True, unique_fields=["face"], update_fields=["changed_at"]
+    )
 
 
 def _record_owed(changed: UrgentMessage) -> None:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
@@ -10,8 +11,18 @@ from billboards.players.models import Player
 from billboards.players.tokens import pair, revoke
 from billboards.scheduling.urgent import end_message, start_message
 from tests.billboards.players.support import address_for, approved_picture, sell_with_picture
+from tests.billboards.scheduling.support import make_creative, sell
 from tests.factories import day, make_screen
 
+RECORD_VIDEO = """async () => {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 160, height: 90 });
+  const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: "video/webm" });
+  const recorded = new Promise((done) => (recorder.ondataavailable = (event) => done(event.data)));
+  setInterval(() => canvas.getContext("2d").fillRect(Math.random() * 160, 0, 4, 90), 30);
+  recorder.onstart = () => setTimeout(() => recorder.stop(), 2000);
+  recorder.start();
+  return [...new Uint8Array(await (await recorded).arrayBuffer())];
+}"""
 QUEUED = """async (screen) => {
   const { openStore } = await import("/static/players/store.js");
   return (await (await openStore(screen)).plays.first(1000)).map((play) => play.start);
@@ -62,6 +73,26 @@ def test_it_plays_through_a_lost_network_and_a_reload_and_each_play_counts_once(
         start.second % 2 for start in Play.objects.filter(flight=flight).values_list("start", flat=True)
     } == {0}
     assert not SetAsidePlay.objects.exists()
+
+
+def test_a_video_counts_and_a_broken_file_gives_way_to_house_content(page, transactional_db):
+    face, house = make_screen(slots=2, spot_seconds=2), approved_picture("navy", is_house=True)
+    flights = []
+    for content in (bytes(page.evaluate(RECORD_VIDEO)), b"not a video"):
+        flights.append(sell(face, artwork=False))
+        file = ContentFile(content, "film.webm")
+        flights[-1].creatives.add(make_creative(file=file, content_type="video/webm", seconds=2))
+    page.goto(address_for(face))
+    page.wait_for_selector("#stage video")
+    seen = datetime.now(UTC).timestamp()
+    queued = queue_when(page, face, lambda starts: {start % 4 for start in starts if start > seen} == {0, 2})
+    page.reload()
+    queue_when(page, face, lambda starts: not set(starts) & set(queued))
+    page.goto("about:blank")
+    assert set(Play.objects.values_list("flight", "creative")) == {
+        (flights[0].pk, flights[0].creatives.get().pk),
+        (None, house.pk),
+    }
 
 
 def test_a_paired_screen_shows_a_message_within_ten_seconds_and_stops_when_revoked(page, face):

@@ -16,6 +16,7 @@ from billboards.scheduling.models import (
 )
 from billboards.scheduling.pins import pin
 from billboards.scheduling.staleness import stale_screens
+from billboards.scheduling.urgent import start_message
 from tests.billboards.scheduling.support import (
     at,
     forecast_peaks,
@@ -29,7 +30,6 @@ from tests.factories import day, make_screen
 from tests.support import run_job
 from waypost.errors import Refusal
 from waypost.files.exporting import export_table
-from waypost.jobs.models import ModelVersion
 
 pytestmark = pytest.mark.django_db
 
@@ -164,7 +164,7 @@ def test_competitors_that_cannot_be_kept_apart_are_named_until_separation_is_wai
     assert [hourly_plays(face, flight).sum() for flight in flights] == [1440] * 4
 
 
-def test_a_change_reschedules_only_the_screens_concerned(face):
+def test_a_change_reschedules_only_the_screens_concerned(face, monkeypatch):
     other = make_screen(area="Docks")
     flight = sell(face)
     creative = flight.creatives.get()
@@ -175,8 +175,9 @@ def test_a_change_reschedules_only_the_screens_concerned(face):
         (lambda: FrequencyCap.objects.create(campaign=flight.campaign, plays_an_hour=99), [face]),
         (lambda: CategoryBan.objects.create(category="Beer", face=other), [other]),
         (CategoryBan.objects.all().delete, [other]),
-        (lambda: Condition.objects.bulk_create([Condition(time=at(2), area="Docks")]), [other]),
-        (lambda: ModelVersion.objects.create(learner="audience", backtest={}, is_live=True), [face, other]),
+        (lambda: Condition.objects.create(time=at(2), area="Docks"), [other]),
+        (lambda: start_message("Fog", [face], timedelta(minutes=5)), []),
+        (lambda: set_clock(monkeypatch, at(1)), [face, other]),
     ]
     for change, concerned in changes:
         run_job("schedule_screens")

@@ -28,7 +28,7 @@ def generate(draw):
         timezone=draw.choice(["UTC", "Europe/London", "America/Sao_Paulo", "Asia/Kolkata"]),
         **draw.choice([{}, {}, {"opens_at": 6, "closes_at": 22}, {"opens_at": 18, "closes_at": 3}]),
     )
-    flights, free = [], face.slots - draw.choice([0, 0, 1, 2])
+    flights, free = [], max(face.slots - draw.choice([0, 0, 1, 2]), 1)
     while free > 0:
         slots = min(draw.choice([1, 1, 1, 2, 3]), free)
         window = Window(time(draw.randrange(24), draw.choice([0, 16])), time(draw.randrange(24), 30))

@@ -27,6 +27,7 @@ def test_a_message_takes_over_ends_by_itself_and_its_plays_are_owed(clock):
     face, other = make_screen(), make_screen()
     flight, noon = sell(face, 2), at(1, 12)
     clock(noon)
+    assert not decide(face, noon, noon + HOUR)[0].message
     message = start_message("Bridge closed", [face], HOUR)
     assert {spot.message.text for spot in decide(face, noon, noon + HOUR)} == {"Bridge closed"}
     assert not any(
