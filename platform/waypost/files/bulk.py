@@ -1,12 +1,13 @@
 """Inserting and updating a frame's rows in bulk."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
-CHUNK_ROWS = 100_000
+CHUNK_ROWS = 20_000
 ROWS_A_STATEMENT = 100
 
 
@@ -47,8 +48,7 @@ def insert(model: type[models.Model], frame: pd.DataFrame) -> None:
     columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
     target = f"{connection.ops.quote_name(model._meta.db_table)} ({columns})"
     with connection.cursor() as cursor:
-        for start in range(0, len(frame), CHUNK_ROWS):
-            rows = _database_rows(model, fields, frame.iloc[start : start + CHUNK_ROWS])
+        for rows in _database_rows(model, fields, frame):
             if connection.vendor == "postgresql":
                 with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                     for row in rows.tolist():
@@ -66,7 +66,7 @@ def _update(model: type[models.Model], frame: pd.DataFrame, ids: list[int]) -> N
     quote = connection.ops.quote_name
     fields = [f for f in model._meta.concrete_fields if f.name in frame or getattr(f, "auto_now", False)]
     settings = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
-    rows = _database_rows(model, fields, frame).tolist()
+    rows = (row for chunk in _database_rows(model, fields, frame) for row in chunk.tolist())
     with connection.cursor() as cursor:
         cursor.executemany(
             f"UPDATE {quote(model._meta.db_table)} SET {settings} WHERE id = %s",
@@ -74,18 +74,18 @@ def _update(model: type[models.Model], frame: pd.DataFrame, ids: list[int]) -> N
         )
 
 
-def _database_rows(model: type[models.Model], fields: list[Any], frame: pd.DataFrame) -> np.ndarray:
-    """Each distinct value is adapted once."""
-    connection, blank = connections[DEFAULT_DB_ALIAS], model()
-    rows = np.empty((len(frame), len(fields)), object)
-    for place, field in enumerate(fields):
-        codes, distinct = pd.factorize(frame[field.name]) if field.name in frame else (-1, pd.Index([]))
+def _database_rows(model: type[models.Model], fields: list[Any], frame: pd.DataFrame) -> Iterator[np.ndarray]:
+    """Chunks of rows, for which each distinct value is adapted once."""
+    connection, blank, columns = connections[DEFAULT_DB_ALIAS], model(), []
+    for field in fields:
+        absent = np.broadcast_to(-1, len(frame)), pd.Index([])
+        codes, distinct = pd.factorize(frame[field.name]) if field.name in frame else absent
         values = distinct.to_pydatetime() if isinstance(distinct, pd.DatetimeIndex) else distinct.tolist()
-        adapted = [
-            field.get_db_prep_save(value, connection) for value in (*values, field.pre_save(blank, True))
-        ]
-        rows[:, place] = np.array(adapted, object)[codes]  # a missing value has code -1: the default
-    return rows
+        default = field.pre_save(blank, True)  # goes last, since a missing value has the code -1
+        adapted = [field.get_db_prep_save(value, connection) for value in (*values, default)]
+        columns.append((np.array(adapted, object), codes))
+    for start in range(0, len(frame), CHUNK_ROWS):
+        yield np.column_stack([values[codes[start : start + CHUNK_ROWS]] for values, codes in columns])
 
 
 def _empty(model: type[models.Model], name: str, frame: pd.DataFrame) -> pd.Series:
