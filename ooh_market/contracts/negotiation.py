@@ -1,5 +1,6 @@
-"""Prices that staff agree with a client, and what the client asks of staff."""
+"""Prices and terms that staff agree with a client, and what the client asks of staff."""
 
+from datetime import date
 from decimal import Decimal
 
 from django.db import transaction
@@ -44,6 +45,14 @@ def agree_discount(contract: Contract, percent: Decimal, *, by: User | None) -> 
     contract.discount_percent, lines = percent, lines_of(contract)
     estimate(contract, lines)
     _save_prices(contract, lines, f"The negotiated discount is {percent}%.", by)
+
+
+@transaction.atomic
+def set_terms(contract: Contract, name: str, make_good_percent: int, billed_through: date | None) -> None:
+    lock(contract)
+    contract.name, contract.make_good_percent = name, make_good_percent
+    contract.billed_through = billed_through
+    contract.save()
 
 
 @transaction.atomic

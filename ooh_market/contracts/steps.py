@@ -13,7 +13,6 @@ from billboards.occupancy.forms import DAY_INPUT
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
 from ooh_market.contracts import changes, holds, negotiation, plans, proposals, renewals
-from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.networks import screens_for_share
 from waypost.accounts.models import User
@@ -206,7 +205,4 @@ class Terms(Step):
     )
 
     def take(self, by: User) -> None:
-        lock(self.contract)
-        for name, value in self.cleaned_data.items():
-            setattr(self.contract, name, value)
-        self.contract.save()
+        negotiation.set_terms(self.contract, **self.cleaned_data)

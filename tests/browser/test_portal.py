@@ -5,7 +5,8 @@ from tests.factories import PASSWORD, make_face, make_screen, make_user
 from tests.ooh_market.shopping import link_mailed_to
 
 
-def test_from_sign_up_to_contract(page, sign_in):
+def test_from_sign_up_to_contract(page, sign_in, settings):
+    settings.EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"
     place = {"area": "Docks", "latitude": 37.78, "longitude": -122.41}
     make_face(name="Pier Road", rate=500, production_charge=100, weekly_impressions=50_000, **place)
     make_screen(name="Ferry Hall", rate=100, weekly_impressions=60_000, **place)

@@ -13,7 +13,8 @@ pytestmark = pytest.mark.django_db
 NEW = "new@example.com"
 
 
-def test_signing_up_under_a_clients_name_gives_nothing_of_that_client(client):
+def test_signing_up_under_a_clients_name_gives_nothing_of_that_client(client, settings):
+    settings.EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"
     make_face(area="Docks", latitude=1, longitude=2)
     contract = booked(make_face(rate=1), 1, 7, make_advertiser(name="Acme", industry="Retail"))
     details = {"business": "Acme", "industry": "retail", "area": "Docks", "email": NEW, "password1": PASSWORD}
