@@ -49,7 +49,8 @@ def seed(demo: Demo) -> None:
         plans.add_faces(plan, [faces.pop(), faces.pop()], first, last)
         (holds.request_booking if number < REQUESTS else holds.hold)(plan, by=None)
     Contract.objects.filter(pk=plan.pk).update(hold_expires_at=timezone.now() + timedelta(hours=20))
-    maintenance.block(faces.pop(), first, first + timedelta(days=6), "new lighting")
+    billboard = next(face for face in faces if not face.is_digital)
+    maintenance.block(billboard, first, first + timedelta(days=6), "new lighting")
 
     for name, industry in NEWCOMERS.items():
         latitude, longitude = city.along(str(random.choice(list(city.streets()))), random.random()).round(5)
