@@ -205,7 +205,7 @@ class MakeGood(models.Model):
     delivered = models.PositiveBigIntegerField()
     value = money_field(null=True, help_text="Of what is missing, at the line's price.")
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN, db_index=True)
-    extension = models.OneToOneField(ContractLine, models.SET_NULL, null=True, related_name="makes_good")
+    extension = models.OneToOneField(ContractLine, models.CASCADE, null=True, related_name="makes_good")
     credit_note = models.ForeignKey(Invoice, models.PROTECT, null=True, related_name="+")
 
     class Meta:

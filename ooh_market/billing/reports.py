@@ -142,7 +142,11 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
     stored = DailyDelivery.objects.filter(flight__in=lines, day__range=(first, last)).prefetch_related(
         "creative"
     )
-    deliveries = [row for row in stored.order_by("day", "pk") if row.day >= firsts[row.flight_id or 0]]
+    deliveries = [
+        row
+        for row in stored.order_by("day", "pk")
+        if row.flight_id and firsts[row.flight_id] <= row.day <= lasts[row.flight_id]
+    ]
     for row in deliveries:
         line = lines[row.flight_id or 0]
         row.face = line.face

@@ -11,17 +11,19 @@ from django.db.models import QuerySet
 
 from billboards.delivery.models import DailyDelivery
 from billboards.delivery.postings import postings_of
-from billboards.delivery.promise import first_counted_days, promised_between
+from billboards.delivery.promise import first_counted_days, last_day_on_air, promised_between
 from billboards.occupancy.models import Flight, Reservation
 from ooh_market.billing.models import MakeGood
 from ooh_market.billing.worth import price_of_days
-from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.money import round_money
 
 
 def sold_lines() -> QuerySet[ContractLine]:
-    """Those that were booked, also if they were cancelled later."""
+    """Those that were booked, and ran even if they were cancelled later."""
     sold = ContractLine.objects.filter(flight__reservation__kind=Reservation.Kind.CONTRACT)
+    # Cancelling takes the price and the audience off a line that never ran.
+    sold = sold.exclude(contract__status=Contract.Status.CANCELLED, price=0, impressions=0)
     return sold.select_related("face", "flight__reservation__face", "contract__advertiser")
 
 
@@ -92,10 +94,11 @@ def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tall
         for line in lines
         if firsts[flight_of(line).pk] <= min(through, line.end or through)
     }
+    lasts = {flight.pk: last_day_on_air(flight.reservation) for flight in counted}
     plays: dict[int, Counter[int]] = defaultdict(Counter)
     rows = DailyDelivery.objects.filter(flight__in=list(counted), day__lte=through)
     for flight_id, day, creative_id, count in rows.values_list("flight", "day", "creative", "plays"):
-        if day >= firsts[flight_id]:
+        if firsts[flight_id] <= day <= lasts[flight_id]:
             plays[flight_id][creative_id] += count
     postings = postings_of([flight for flight, line in counted.items() if not line.face.is_digital])
     tallies = {}

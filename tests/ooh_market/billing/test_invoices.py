@@ -8,14 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from billboards.creatives.library import set_status
+from billboards.delivery.plays import record_plays
 from billboards.delivery.postings import record_posting
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.invoicing import cancel_invoice, issue_credit_note, issue_invoice, record_payment
 from ooh_market.billing.models import Invoice, InvoiceLine, InvoiceSettings
 from ooh_market.billing.reports import delivery_report
+from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.models import Contract
-from tests.billboards.delivery.helpers import pdf_text, play, poster_line, screen_line
+from tests.billboards.delivery.helpers import at, each_minute, pdf_text, play, poster_line, screen_line
 from tests.factories import day, make_advertiser, make_contract, make_face
 from tests.support import race
 from waypost.core.models import Installation
@@ -100,6 +102,18 @@ def test_moving_billed_through_past_an_invoice_loses_no_later_day():
     issue_invoice(contract, day(-3))
     Contract.objects.update(billed_through=day(-2))
     assert issue_invoice(contract, day(0)).net == 100
+
+
+def test_a_cancelled_contract_owes_the_days_that_ran_and_no_others():
+    line, creative = screen_line(-2, 7, price=600)
+    play(line, creative, -1)
+    record_plays(line.face, each_minute(creative, at(0), 1))
+    unstarted = poster_line(0, 9, price=500).contract
+    for contract in (line.contract, unstarted):
+        cancel(contract, by=None)
+    billed = issue_invoice(line.contract, day(0)).lines.get()
+    assert (billed.amount, billed.quantity, delivery_report(line.contract).total.plays) == (60, 60, 60)
+    assert delivery_report(unstarted).entries == []
 
 
 def test_a_line_without_a_price_is_pointed_out_not_billed_as_zero():
