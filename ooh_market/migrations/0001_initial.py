@@ -213,7 +213,7 @@ class Migration(migrations.Migration):
                 ('value', models.DecimalField(decimal_places=2, help_text="Of what is missing, at the line's price.", max_digits=14, null=True)),
                 ('status', models.CharField(choices=[('open', 'Open'), ('extended', 'Extended'), ('credited', 'Credited')], db_index=True, default='open', max_length=10)),
                 ('credit_note', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='ooh_market.invoice')),
-                ('extension', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='makes_good', to='ooh_market.contractline')),
+                ('extension', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='makes_good', to='ooh_market.contractline')),
                 ('line', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='make_good', to='ooh_market.contractline')),
             ],
             options={

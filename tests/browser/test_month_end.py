@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from billboards.delivery.models import Play, SetAsidePlay
 from ooh_market.billing.models import InvoiceLine
-from ooh_market.contracts import holds
 from tests.billboards.delivery.helpers import pdf_text, picture
 from tests.billboards.players.support import address_for
 from tests.browser.test_player import queue_when
@@ -57,7 +56,9 @@ def test_each_play_is_in_the_report_and_on_the_invoice_exactly_once(page, sign_i
     expect(page.get_by_role("img", name="Spring")).to_have_js_property("naturalWidth", 160)
 
     sign_in(operator)
-    holds.accept(contract, by=operator)
+    page.goto(f"/admin/deals/{contract.pk}/")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Accept as a contract").click()
     page.goto("/admin/artwork/")
     page.get_by_role("button", name="Approve").click()
     expect(page.get_by_text("Nothing awaits approval")).to_be_visible()

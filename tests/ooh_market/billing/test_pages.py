@@ -1,3 +1,6 @@
+import re
+from html import unescape
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -89,6 +92,15 @@ def test_a_make_good_is_settled_from_its_page(owner_client):
     assert "in the past" in owner_client.post(page, {"step": "extend", "start": day(-1)}).text
     owner_client.post(page, {"step": "extend", "start": day(1)})
     assert MakeGood.objects.get().extension.end == day(2)
+
+
+def test_staff_can_follow_a_days_total_to_its_single_plays(owner_client):
+    line, creative = screen_line(-2, 8)
+    play(line, creative, -2, 5), play(line, creative, -1, 3)
+    assert 'id="plays">8<' in owner_client.get(f"/admin/delivery/{line.contract_id}/").text
+    totals = owner_client.get("/admin/billboards/dailydelivery/", {"q": line.contract.reference}).text
+    address = unescape(re.search(r'href="(/admin/billboards/play/[^"]+)">3<', totals)[1])
+    assert len(owner_client.get(address).context["cl"].result_list) == 3
 
 
 def test_settings_open_on_their_defaults_and_save(owner_client):
