@@ -7,7 +7,7 @@ import pandas as pd
 
 from waypost.learning.audience.backtest import HORIZON, Spell, latest_spells
 from waypost.learning.audience.clock import unix_seconds
-from waypost.learning.audience.history import by_hour
+from waypost.learning.audience.history import YEAR, by_hour
 from waypost.learning.audience.public_holidays import holiday_names
 from waypost.learning.audience.records import Records
 
@@ -70,4 +70,5 @@ def _records(table: pd.DataFrame, zone: str) -> Records:
         faces.astype(dict.fromkeys(["area", "venue", "zone"], "category")),
         {},
         readings[:0].assign(area="", known_at=0),
+        memory=YEAR,
     )

@@ -2,6 +2,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin, messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -9,6 +10,7 @@ from django.utils import timezone
 from billboards.audience.conditions import announce
 from billboards.audience.forms import ConditionsForm
 from billboards.audience.models import AudienceCount, Condition
+from billboards.inventory.models import Face
 from waypost.core.console import Menu, RecordAdmin, Section, page, render_page
 from waypost.errors import Refusal
 
@@ -21,6 +23,17 @@ class AudienceCountAdmin(RecordAdmin):
     search_fields = ["face__code", "face__name"]
     raw_id_fields = ["face", "creative"]
     ordering = ["-pk"]
+
+    def save_model(self, request: HttpRequest, obj: AudienceCount, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        Face.objects.filter(pk__in=[obj.face_id, form.initial.get("face")]).touch()
+
+    def delete_model(self, request: HttpRequest, obj: AudienceCount) -> None:
+        self.delete_queryset(request, AudienceCount.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[AudienceCount]) -> None:
+        Face.objects.filter(pk__in=queryset.values("face")).touch()
+        super().delete_queryset(request, queryset)
 
 
 @admin.register(Condition)

@@ -21,7 +21,7 @@ class ConditionsForm(forms.Form):
         choices=[("", "No change"), *((kind, kind.capitalize()) for kind in WEATHER)], required=False
     )
     temperature = forms.FloatField(
-        required=False, min_value=-100, max_value=150, help_text="In the same unit as your counts."
+        required=False, min_value=-100, max_value=150, help_text="In degrees Celsius."
     )
     event = forms.CharField(
         required=False,

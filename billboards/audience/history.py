@@ -1,13 +1,15 @@
 """Reading stored counts and conditions into the tables that the learner takes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import pandas as pd
-from django.db.models import OuterRef, QuerySet, Subquery, TextField
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.functions import Cast
 
 from billboards.audience.models import AudienceCount, Condition
 from billboards.inventory.models import Face
@@ -15,6 +17,8 @@ from waypost.learning.audience.clock import unix_seconds
 from waypost.learning.audience.context import labels
 from waypost.learning.audience.history import by_hour
 from waypost.learning.audience.records import CONDITIONS
+
+FACES_A_QUERY = 16
 
 
 def latest_counts(faces: Sequence[Face] | None = None) -> dict[int, datetime]:
@@ -24,24 +28,28 @@ def latest_counts(faces: Sequence[Face] | None = None) -> dict[int, datetime]:
     return {pk: time for pk, time in asked.order_by().values_list("pk", Subquery(latest)) if time}
 
 
-def recent_history(faces: Sequence[Face], length: timedelta) -> pd.DataFrame:
-    """People an hour, for so long up to each face's latest count. At least one face must have counts."""
+def recent_histories(faces: Sequence[Face], seconds: int) -> Iterator[pd.DataFrame]:
+    """People an hour, for so long up to each face's latest count, a few faces at a time."""
     latest = latest_counts(faces)
-    parts = [
-        hourly_counts(face, face.counts.filter(time__gte=latest[face.pk] - length))
-        for face in sorted(faces, key=lambda face: face.pk)
-        if face.pk in latest
-    ]
-    return pd.concat(parts, ignore_index=True).astype({"weather": "category", "event": "category"})
+    counted = [face for face in faces if face.pk in latest]
+    for zone, positions in by_zone(counted).items():
+        for start in range(0, len(positions), FACES_A_QUERY):
+            ids = [counted[at].pk for at in positions[start : start + FACES_A_QUERY]]
+            recent = [Q(face=pk, time__gte=latest[pk] - timedelta(seconds=seconds)) for pk in ids]
+            yield _by_hour(AudienceCount.objects.filter(reduce(or_, recent)), zone)
 
 
 def hourly_counts(face: Face, counts: QuerySet[AudienceCount]) -> pd.DataFrame:
     """Some of one face's counts, by local hour. `ad` is 0 where a count names no creative."""
-    rows = counts.values_list(_as_text("time"), "count", Coalesce("creative_id", 0), *CONDITIONS)
-    readings = pd.DataFrame(list(rows), columns=["time", "count", "ad", *CONDITIONS])
-    readings = readings.astype({"count": float, "ad": int, "temperature": np.float32})
-    readings = readings.assign(face=face.pk, time=_seconds(readings["time"]))
-    return readings if readings.empty else by_hour(readings, face.timezone)
+    return _by_hour(counts, face.timezone)
+
+
+def _by_hour(counts: QuerySet[AudienceCount], zone: str) -> pd.DataFrame:
+    rows = counts.values_list("face", _as_text("time"), "count", "creative", *CONDITIONS)
+    readings = pd.DataFrame(list(rows), columns=["face", "time", "count", "ad", *CONDITIONS])
+    readings = readings.astype({"count": float, "ad": float, "temperature": np.float32})
+    readings = readings.assign(time=_seconds(readings["time"]), ad=readings["ad"].fillna(0).astype(int))
+    return readings if readings.empty else by_hour(readings, zone)
 
 
 def condition_table(conditions: QuerySet[Condition]) -> pd.DataFrame:

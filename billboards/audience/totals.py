@@ -11,18 +11,14 @@ from billboards.audience.forecasts import forecast_audience
 from billboards.audience.history import by_zone
 from billboards.audience.hours import is_open, local_hours
 from billboards.audience.live import Forecaster, live_forecaster
-from billboards.audience.models import Condition
-from billboards.audience.usual_weeks import (
-    CACHE_SECONDS,
-    counted_weeks,
-    impressions_a_person,
-    newest_count_id,
-)
+from billboards.audience.models import AudienceCount, Condition
+from billboards.audience.usual_weeks import counted_weeks, impressions_a_person
 from billboards.inventory.models import Face
 
 MOST_DAYS = 364
 """Longer flights are priced at their first 52 weeks' rate."""
 MOST_CELLS = 4_000_000
+CACHE_SECONDS = 600
 
 
 def forecast_impressions(faces: Sequence[Face], first: date, days: int) -> dict[int, float]:
@@ -31,8 +27,9 @@ def forecast_impressions(faces: Sequence[Face], first: date, days: int) -> dict[
     last, forecaster = first + timedelta(days=forecast_days - 1), live_forecaster()
     conditions = Condition.objects.filter(time__gte=local_hours("UTC", first, first)[0] - timedelta(days=1))
     mark = conditions.aggregate(count=Count("pk"), latest=Max("known_at"))
+    newest = AudienceCount.objects.aggregate(newest=Max("pk"))["newest"]
     key = (
-        f"impressions:{first}:{last}:{forecaster and forecaster.stored.version_id}:{newest_count_id()}:"
+        f"impressions:{first}:{last}:{forecaster and forecaster.stored.version_id}:{newest}:"
         f"{mark['count']}:{mark['latest'] and mark['latest'].timestamp()}"
     )
     totals: dict[tuple[int, float], float | None] = caches["local"].get(key, {})

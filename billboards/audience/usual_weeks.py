@@ -1,43 +1,41 @@
 """What a face's week is like when no model knows the face: its hour-of-week mean, or its stated figure."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 import numpy as np
 from django.core.cache import caches
-from django.db.models import Max
 
-from billboards.audience.history import latest_counts, recent_history
-from billboards.audience.models import AudienceCount
+from billboards.audience.history import latest_counts, recent_histories
 from billboards.inventory.models import Face
 from waypost.learning.audience.clock import HOURS_A_WEEK
-from waypost.learning.audience.history import MEMORY, last_year, without_outages
+from waypost.learning.audience.history import YEAR, without_outages
 from waypost.learning.audience.profiles import hour_of_week_means
 
-CACHE_SECONDS = 600
-
-
-def newest_count_id() -> int | None:
-    return AudienceCount.objects.aggregate(newest=Max("pk"))["newest"]
+CACHE_SECONDS = 6 * 3600
 
 
 def counted_weeks(faces: Sequence[Face]) -> dict[int, np.ndarray]:
     """The simple rule: people in each hour of the week, for those faces that have counts."""
-    if not (latest := latest_counts(faces)):
-        return {}
-    weeks, newest = {}, newest_count_id()
-    for face in faces:
-        if face.pk in latest:
-            key = f"usual-week:{face.pk}:{face.changed_at.timestamp()}:{newest}"
-            if (means := caches["local"].get(key)) is None:
-                history = last_year(without_outages(recent_history([face], timedelta(seconds=MEMORY))))
-                means = hour_of_week_means(history)[1]
-                caches["local"].set(key, means, CACHE_SECONDS)
-            if len(means):
-                weeks[face.pk] = means[0]
-            elif face.weekly_impressions is None:  # its zeros are all there is to go on
-                weeks[face.pk] = np.zeros(HOURS_A_WEEK)
-    return weeks
+    latest = latest_counts(faces)
+    counted = [face for face in faces if face.pk in latest]
+    keys = {
+        face.pk: f"usual-week:{face.pk}:{face.changed_at.timestamp()}:{latest[face.pk].timestamp()}"
+        for face in counted
+    }
+    weeks = caches["local"].get_many(keys.values())
+    if missing := [face for face in counted if keys[face.pk] not in weeks]:
+        found = {keys[face.pk]: np.zeros(HOURS_A_WEEK) for face in missing}
+        for history in recent_histories(missing, YEAR):
+            ids, means = hour_of_week_means(without_outages(history))
+            found.update(zip(map(keys.__getitem__, ids.tolist()), means, strict=True))
+        caches["local"].set_many(found, CACHE_SECONDS)
+        weeks |= found
+    # A sensor that never counted anyone is believed only for want of a stated figure.
+    return {
+        face.pk: week
+        for face in counted
+        if (week := weeks[keys[face.pk]]).any() or face.weekly_impressions is None
+    }
 
 
 def impressions_a_person(face: Face) -> float:

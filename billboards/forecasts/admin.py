@@ -30,7 +30,9 @@ class SearchForm(forms.Form):
     q = forms.CharField(label="Code, name or area", required=False, max_length=200)
 
 
-@page("audience/", permission=PERMISSION, menu=Menu(Section.AUDIENCE, "monitoring", 10, "Forecasts"))
+@page(
+    "audience/forecasts/", permission=PERMISSION, menu=Menu(Section.AUDIENCE, "monitoring", 10, "Forecasts")
+)
 def forecasts(request: HttpRequest) -> HttpResponse:
     from billboards.audience.forecasts import grp
     from billboards.forecasts.outlook import sources, weeks_ahead
@@ -53,7 +55,7 @@ def forecasts(request: HttpRequest) -> HttpResponse:
     )
 
 
-@page("audience/<int:face_id>/", permission=PERMISSION)
+@page("audience/forecasts/<int:face_id>/", permission=PERMISSION)
 def screen_forecast(request: HttpRequest, face_id: int) -> HttpResponse:
     from billboards.forecasts.face_page import face_context
 

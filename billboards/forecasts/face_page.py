@@ -66,7 +66,7 @@ def _chart(face: Face, table: pd.DataFrame) -> dict[str, Any]:
             "title": {"display": True, "text": "GRP"},
         }
     return {
-        "labels": [f"{hour:%a} {hour.day} {hour:%b %H:%M}" for hour in table.index],
+        "labels": [[f"{hour:%a} {hour.day}", f"{hour:%H:%M}"] for hour in table.index],
         "datasets": [
             each | {"yAxisID": "y"} for each in lines if any(value is not None for value in each["data"])
         ],
@@ -105,6 +105,7 @@ def _record(face: Face, table: pd.DataFrame) -> dict[str, Any]:
     total = counted["counted"].sum()
     return {
         "chart": _chart(face, table),
+        "last": table.index[-1].date(),
         "is_unseen": counted["is_unseen"].any(),
         "miss": float(misses.abs().mean()),
         "total_gap": f"{misses.sum() / total:+.1%}" if total else "",

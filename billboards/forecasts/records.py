@@ -1,8 +1,8 @@
 """What the learner trains on."""
 
-from datetime import timedelta
+import pandas as pd
 
-from billboards.audience.history import condition_table, face_table, recent_history
+from billboards.audience.history import condition_table, face_table, recent_histories
 from billboards.audience.models import AudienceCount, Condition
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
@@ -16,8 +16,9 @@ def stored_records() -> Records:
     if not AudienceCount.objects.exists():
         raise NotEnoughData("There are no audience counts. Import a file of the kind “audience” first.")
     faces = list(Face.objects.all())
+    history = pd.concat(recent_histories(faces, MEMORY + MOST_ORIGINS * HORIZON), ignore_index=True)
     return Records(
-        recent_history(faces, timedelta(seconds=MEMORY + MOST_ORIGINS * HORIZON)),
+        history.astype({"weather": "category", "event": "category"}),
         face_table(faces),
         dict(Creative.objects.values_list("pk", "category")),
         condition_table(Condition.objects.all()),

@@ -8,7 +8,7 @@ def test_an_operator_reads_a_forecast_and_enters_an_event(transactional_db, page
     screen = make_screen(name="Pier", population=10_000)
     count(screen, hours("2026-01-05", 336), lambda local: 10 + local.hour)
     sign_in(make_user(role="traffic"))
-    page.goto("/admin/audience/")
+    page.goto("/admin/audience/forecasts/")
     page.get_by_role("link", name="Pier").click()
     expect(page.locator(".week-map td.heat")).to_have_count(168)
     assert page.evaluate("Object.keys(Chart.instances).length") == 2

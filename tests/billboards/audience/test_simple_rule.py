@@ -2,6 +2,7 @@ from datetime import date
 
 import numpy as np
 import pytest
+from django.urls import reverse
 
 from billboards.audience.forecasts import forecast_audience
 from billboards.audience.impressions import face_impressions
@@ -62,3 +63,14 @@ def test_a_sensor_that_never_worked_gives_way_to_the_stated_figure():
     screen = make_screen(weekly_impressions=6 * 168 * 50)
     count(screen, hours("2026-03-02", 200), 0)
     assert forecast_audience([screen], hours("2026-04-01", 1)) == 50
+
+
+def test_a_count_deleted_in_the_admin_leaves_the_forecast(owner_client):
+    screen = make_screen()
+    count(screen, hours("2026-03-02", 1), 900)
+    count(screen, hours("2026-03-09", 1), 100)
+    assert forecast_audience([screen], hours("2026-03-16", 1)) == 500
+    wrong = screen.counts.get(count=900)
+    owner_client.post(reverse("admin:billboards_audiencecount_delete", args=[wrong.pk]), {"post": "yes"})
+    screen.refresh_from_db()
+    assert forecast_audience([screen], hours("2026-03-16", 1)) == 100

@@ -1,9 +1,12 @@
+import io
 import subprocess
 import sys
 from datetime import date, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
+from django.core.management import call_command
 
 from billboards.audience.conditions import announce
 from billboards.audience.forecasts import forecast_audience
@@ -83,6 +86,23 @@ def test_the_export_has_each_open_hour_of_each_counted_face_in_local_time(screen
 def test_the_export_refuses_dates_that_make_no_sense(first, last, cause):
     with pytest.raises(Refusal, match=cause):
         forecast_rows(first, last)
+
+
+def test_the_commands_go_from_a_file_of_counts_to_a_file_of_forecasts(tmp_path, capsys):
+    times = hours("2026-01-05", 168 * 3).tz_localize(None)
+    (tmp_path / "counts.csv").write_text(
+        "face,time,count\n" + "".join(f"Pier,{time},{100 + 10 * time.hour}\n" for time in times)
+    )
+    call_command(
+        "import_data", "audience", tmp_path / "counts.csv", "--create-missing", "--set=timezone=Asia/Kolkata"
+    )
+    versions.pin(train())  # with no noise in the counts, nothing beats their mean
+    capsys.readouterr()
+    call_command("export_data", "forecasts", "--from=2026-02-10", "--to=2026-02-11")
+    table = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert list(table) == ["face", "time", "audience", "grp"]
+    assert table["time"][0] == "2026-02-10T00:00:00+05:30"
+    assert table["audience"].tolist() == pytest.approx([100 + 10 * hour for hour in range(24)] * 2, rel=0.03)
 
 
 def test_with_no_counts_it_says_what_to_import():

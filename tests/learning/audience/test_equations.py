@@ -1,12 +1,14 @@
 """The optimisers and the fast paths, against the equations written out plainly."""
 
+import re
 from dataclasses import replace
 from itertools import combinations, islice
 
+import llvmlite.binding as llvm
 import numpy as np
 import pandas as pd
 import pytest
-from numba import njit
+from numba import float32, from_dtype, njit
 
 from waypost.learning.audience import adagrad, kernel, paper
 from waypost.learning.audience.context import Vocabulary
@@ -161,18 +163,18 @@ def test_the_kernel_matches_the_plain_reference(fields, poisson, random):
     assert kernel.scores(table, rows) == pytest.approx(scores, abs=1e-5)
 
 
-def test_the_kernel_uses_no_instruction_of_one_processor():
-    epoch = njit(kernel.run_epoch.py_func)
-    epoch(
-        kernel.aligned(np.zeros((2, 2, 4))),
-        np.ones(2, "f4"),
-        adagrad.pack(np.array([[0, 1]]), 1),
-        True,
-        0.1,
-        0.0,
-    )
-    vector_code = [
-        line for line in epoch.inspect_llvm(epoch.signatures[0]).splitlines() if "x float>" in line
-    ]
-    assert len(vector_code) > 20
-    assert not [line for line in vector_code if "llvm.x86" in line or "llvm.aarch64" in line]
+def test_the_kernel_compiles_to_arms_vector_instructions():
+    @njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    def step(table, sums, rows):
+        slope = kernel._score(table, rows[0].features)
+        kernel._update(table, rows[0].features, sums, slope, 0.1, 0.01)
+
+    step.compile((float32[:, :, ::1], float32[::1], from_dtype(kernel.row_type(4))[::1]))
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    arm = llvm.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine()
+    module = llvm.parse_assembly(step.inspect_llvm(step.signatures[0]))
+    module.triple, module.data_layout = arm.triple, str(arm.target_data)
+    assembly = arm.emit_assembly(module)
+    assert re.search(r"fmla\s+v\d+\.4s", assembly)
+    assert re.search(r"fsqrt\s+v\d+\.4s", assembly)

@@ -84,6 +84,15 @@ def test_a_holiday_never_seen_is_taken_for_a_sunday():
     assert forecast(records(town(zone=zone), zone), easter_monday_noon, zone) < 0.3
 
 
+def test_on_new_years_eve_it_still_remembers_the_last_new_year():
+    def fireworks(hours):
+        return np.where((hours.day_of_year == 1) & (hours.hour == 0), 20, 1)
+
+    zone = "Europe/Berlin"
+    year = [table[: 366 * 24] for table in town(53, zone, effect=fireworks, start="2024-01-01")]
+    assert forecast(records(year, zone), pd.DatetimeIndex(["2025-01-01"], tz=zone), zone) > 4
+
+
 def test_part_of_a_crowd_at_one_face_returns_a_year_later():
     first, *others = town(52, faces=2)
     first.loc[24 * 12 + 19 : 24 * 12 + 22, "count"] *= 5

@@ -16,7 +16,7 @@ ROWS_A_BLOCK = 4096
 class Steps:
     rate: float = 0.4
     penalty: float = 1e-5
-    spread: float = 0.1
+    spread: float = 0.05
     """Of the first weights."""
     poisson: bool = True
 

@@ -1,6 +1,7 @@
 """Forecasting weeks that have since been counted, from what was known before them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,16 @@ from waypost.learning.results import Backtest, Progress, no_progress, paired_mar
 
 HORIZON = 4 * WEEK
 MOST_ORIGINS = 4
+MOST_ROWS = 1_000_000
 Spell = tuple[int, int]
 """An origin, and the end of the time forecast from it."""
+
+
+def forecast_latest(records: Records, forms: Mapping[str, Form], progress: Progress) -> pd.DataFrame:
+    """Forecast the latest spells; on a large network, for a fixed sample of its faces."""
+    sizes = records.history["face"].value_counts().sort_index().sample(frac=1, random_state=0)
+    history = records.history[records.history["face"].isin(sizes.index[sizes.cumsum() - sizes < MOST_ROWS])]
+    return forecast_spells(replace(records, history=history), forms, latest_spells(history), progress)
 
 
 def latest_spells(history: pd.DataFrame) -> list[Spell]:
@@ -82,7 +91,7 @@ def summarise(results: pd.DataFrame, forms: Sequence[str]) -> Backtest:
     return Backtest(
         figures,
         f"RMSE in people an hour over {len(results):,} counts, forecast up to {days} days ahead from "
-        f"{origins} origin{'s' * (origins > 1)}. Each forecast used the 52 weeks before its origin, and only "
+        f"{origins} origin{'s' * (origins > 1)}. Each forecast used the year before its origin, and only "
         "the weather and events announced by then.",
         margins,
     )

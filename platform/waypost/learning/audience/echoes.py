@@ -20,7 +20,7 @@ def echoes(history: pd.DataFrame, counts: Counts, fitted: np.ndarray, carry: flo
     """Multipliers as (faces, hours of the 52 weeks). Holidays move, so they leave none."""
     face = counts.face
     # A face's level drifts, and only what stood out from its own weeks should return.
-    spell = face * (DAYS_IN_52_WEEKS // SPELL_DAYS) + (counts.days_old // SPELL_DAYS).astype(int)
+    spell = (counts.days_old // SPELL_DAYS).astype(int) * counts.faces + face
     fitted = fitted * ((np.bincount(spell, counts.people) + 1) / (np.bincount(spell, fitted) + 1))[spell]
     steadying = STEADYING_PEOPLE + STEADYING_SHARE * np.bincount(face, counts.people) / np.bincount(face)
 

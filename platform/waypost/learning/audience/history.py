@@ -5,7 +5,9 @@ import pandas as pd
 
 from waypost.learning.audience.clock import DAY, HOUR, HOURS_A_WEEK, WEEK, hour_of_week, wall_seconds
 
-MEMORY = 52 * WEEK
+YEAR = 52 * WEEK
+MEMORY = 56 * WEEK
+"""What a model learns from: enough that tomorrow's holiday, even Easter, was seen last year."""
 SHORTEST_REGULAR_PERIOD = 300
 SHORTEST_OUTAGE = 2 * DAY
 
@@ -43,9 +45,9 @@ def _periods_an_hour(face: np.ndarray, time: np.ndarray, day: np.ndarray, hour: 
     return np.where(step >= SHORTEST_REGULAR_PERIOD, HOUR // step, seen).astype(float)
 
 
-def last_year(history: pd.DataFrame) -> pd.DataFrame:
-    """The 52 weeks up to each face's latest count."""
-    return history[age(history) < MEMORY]
+def latest(history: pd.DataFrame, seconds: int) -> pd.DataFrame:
+    """So long up to each face's latest count."""
+    return history[age(history) < seconds]
 
 
 def age(history: pd.DataFrame) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from waypost.learning.audience.clock import DAY, HOURS_A_WEEK, hour_of_week
 from waypost.learning.audience.context import HOLIDAY
-from waypost.learning.audience.history import age
+from waypost.learning.audience.history import YEAR, age, latest
 from waypost.learning.audience.public_holidays import SUNDAY
 
 KINDS_OF_DAY = HOLIDAY + 1
@@ -21,10 +21,11 @@ OUTLIER_SLACK = 5
 
 
 def hour_of_week_means(history: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The faces' ids in order, and their means as (faces, 168).
+    """The faces' ids in order, and their means over 52 weeks as (faces, 168).
 
     An hour never counted takes that hour's mean on other days, or else the face's mean.
     """
+    history = latest(history, YEAR)
     faces, face = np.unique(history["face"], return_inverse=True)
     cell = face * HOURS_A_WEEK + hour_of_week(history["clock"].to_numpy())
     people, hours = (_sums(cell, values, (len(faces), 7, 24)) for values in (history["count"], None))

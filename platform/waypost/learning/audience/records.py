@@ -8,7 +8,7 @@ import pandas as pd
 
 from waypost.learning.audience.clock import HOUR
 from waypost.learning.audience.context import calendar, condition_fields, labels
-from waypost.learning.audience.history import last_year, without_outages
+from waypost.learning.audience.history import MEMORY, latest, without_outages
 from waypost.learning.audience.public_holidays import likeliest_region
 
 CONDITIONS = ("weather", "temperature", "event")
@@ -18,11 +18,16 @@ Regions = dict[str, str | None]
 
 def announced_fields(announced: pd.DataFrame, areas: pd.Categorical, times: np.ndarray) -> dict:
     """The conditions in each area at each time: the area's own, or else those for everywhere."""
-    fields = condition_fields(announced)
-    keys = pd.MultiIndex.from_arrays([np.asarray(labels(announced["area"])), announced["time"] // HOUR])
-    wanted = [pd.MultiIndex.from_arrays([where, times // HOUR]) for where in (areas, np.full(len(times), ""))]
+    fields, hours = condition_fields(announced), times // HOUR
+    # One number for each area and hour; the last area is "everywhere".
+    names = pd.Index([*areas.categories.drop("", errors="ignore"), ""])
+    where = names.get_indexer(labels(announced["area"]).astype(str))
+    keys = announced["time"].to_numpy() // HOUR * len(names) + where
+    wanted = [
+        hours * len(names) + at for at in (names.get_indexer(areas.categories)[areas.codes], len(names) - 1)
+    ]
     for name, values in fields.items():
-        given = pd.Series(values, keys)[values != ""]
+        given = pd.Series(values, keys)[(values != "") & (where >= 0)]
         given = given[~given.index.duplicated(keep="last")]
         own, everywhere = (given.index.get_indexer(key) for key in wanted)
         fields[name] = pd.Categorical([*given, ""])[np.where(own >= 0, own, everywhere)]
@@ -39,10 +44,11 @@ class Records:
     """By ad."""
     announced: pd.DataFrame
     """Forecasts and planned events: `time`, `area`, the conditions, and the time `known_at`."""
+    memory: int = MEMORY
 
     def past(self, origin: float = np.inf) -> tuple[pd.DataFrame, Regions]:
-        """The 52 weeks to train on, as they were known at that time."""
-        rows = last_year(without_outages(self.history[self.history["time"] < origin]))
+        """The weeks to train on, as they were known at that time."""
+        rows = latest(without_outages(self.history[self.history["time"] < origin]), self.memory)
         regions = {
             str(zone): likeliest_region(str(zone), part)
             for zone, part in rows.groupby(self._of_face("zone", rows))

@@ -6,7 +6,7 @@ import numpy as np
 
 from waypost.errors import NotEnoughData
 from waypost.learning.audience.analysis import analyse_contexts
-from waypost.learning.audience.backtest import forecast_spells, latest_spells, summarise
+from waypost.learning.audience.backtest import forecast_latest, summarise
 from waypost.learning.audience.forms import FORMS, SIMPLE_RULE, VARIANTS
 from waypost.learning.audience.history import without_outages
 from waypost.learning.audience.records import Records
@@ -18,8 +18,8 @@ FEWEST_HOURS = 24
 def train(records: Records, variant: str, progress: Progress = no_progress) -> Trained:
     _require_counts(records)
     forms = {name: FORMS[name] for name in (*VARIANTS, SIMPLE_RULE)}
-    results = forecast_spells(records, forms, latest_spells(records.history), part_of(progress, 0.05, 0.7))
-    progress(0.7, "Training on the last 52 weeks")
+    results = forecast_latest(records, forms, part_of(progress, 0.05, 0.7))
+    progress(0.7, "Training on the last year")
     past, regions = records.past()
     fit = VARIANTS[variant](past)
     details = fit.choices | {
@@ -43,7 +43,7 @@ def train(records: Records, variant: str, progress: Progress = no_progress) -> T
 
 def evaluate(records: Records, progress: Progress = no_progress) -> Backtest:
     _require_counts(records)
-    return summarise(forecast_spells(records, FORMS, latest_spells(records.history), progress), list(FORMS))
+    return summarise(forecast_latest(records, FORMS, progress), list(FORMS))
 
 
 def _require_counts(records: Records) -> None:
