@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def run(data: Path | None) -> dict[str, float]:
-    from benchmarks.audience import accuracy, speed
+    from benchmarks.audience import accuracy, scheduling, speed
 
-    return speed.measure_training() | speed.measure_grid() | accuracy.measure(data)
+    return speed.measure_training() | speed.measure_grid() | accuracy.measure(data) | scheduling.measure(data)

@@ -25,8 +25,9 @@ class Settings:
     """The machine learns from a sample of more; the usual days use them all."""
     held_out: float = 0.05
     most_epochs: int = 30
-    least_gain: float = 0.003
-    """Training stops at the first epoch that takes less than this share off the held-out error."""
+    patience: int = 5
+    least_gain: float = 0.02
+    """Training stops once `patience` epochs have taken less than this share off the held-out deviance."""
     dropout: float = 0.3
     season_carry: float = 0.4
     """How much of what was special about a day is expected again 52 weeks later."""
@@ -94,14 +95,14 @@ def _train(
     settings: Settings,
     random: np.random.Generator,
 ) -> tuple[np.ndarray, list[float]]:
-    curve, best = [], np.inf
+    curve, deviances = [], [np.inf] * settings.patience
     for table in islice(
         adagrad.epochs(training, vocabulary.size, settings.steps, random), settings.most_epochs
     ):
         curve.append(_rmse(table, held_out))
-        if (deviance := _deviance(table, held_out)) > best * (1 - settings.least_gain):
+        deviances.append(_deviance(table, held_out))
+        if deviances[-1] > deviances[-1 - settings.patience] * (1 - settings.least_gain):
             break
-        best = deviance
     return table, curve
 
 
