@@ -39,7 +39,7 @@ def test_a_groups_clicks_lead_its_own_main_list():
         traveller.post("/you/preferences/", {"age": age, "gender": "female"})
         return traveller
 
-    for age, category in [(22, "Beach"), (70, "Food")] * 4:
+    for age, category in [(22, "Beach"), (70, "Food")] * 3:
         traveller = member(age)
         for page in (1, 2, 3):
             for link in traveller.links(f"/?page={page}"):

@@ -126,3 +126,4 @@ def test_landscapes_fit_any_shape_and_differ_by_trip(scene):
 def test_the_name_chooses_the_scene_before_the_category():
     assert scene_for("Safaris", "Dubai desert safari", 1) == "desert"
     assert scene_for("Scuba Diving", "Koh Tao", 1) == "reef"
+    assert scene_for("Walking Tours", "Skip-the-line: a diverse gallery", 1) == "city"

@@ -5,7 +5,8 @@ from benchmarks.trips.simulated import generate_catalogue
 from waypost.learning.trips.backtest import backtest, replay
 from waypost.learning.trips.baselines import Popularity
 from waypost.learning.trips.default import DefaultRanker
-from waypost.learning.trips.signals import Signal, lessons
+from waypost.learning.trips.features import CATEGORY
+from waypost.learning.trips.signals import Context, Signal, best, lessons
 from waypost.learning.trips.simulation import browse, draw_travellers
 
 
@@ -20,11 +21,18 @@ def test_too_few_clicks_give_no_figures():
     assert "Too few" in result.method
 
 
-def test_nearly_every_trip_stays_in_use():
+def test_nearly_every_trip_stays_in_use_and_a_busy_site_still_follows_a_visitor():
     random = np.random.default_rng(0)
     features = generate_catalogue(random)
-    pages = list(browse(DefaultRanker(features), draw_travellers(features, 400, random), 2000, random))
+    ranker = DefaultRanker(features)
+    pages = list(browse(ranker, draw_travellers(features, 400, random), 2000, random))
     assert len({trip for page in pages[1000:] for trip in page.lists[1]}) >= 90
+    categories = features.columns[:, CATEGORY]
+    for category in set(categories):
+        clicked = np.flatnonzero(categories == category)[:3]
+        scores = ranker.scores(Context([Signal(trip, 0) for trip in clicked], 0, 0)).box
+        scores[clicked] = -np.inf
+        assert np.count_nonzero(categories[best(scores, 5)] == category) >= 2
 
 
 def test_the_default_form_leads_in_osaka(real_data):

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from waypost.learning.trips.default import EVERYONE, DefaultRanker, Settings
+from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import CATEGORY, Features, TripFacts
 from waypost.learning.trips.model import TripModel
 from waypost.learning.trips.pairs import PairCounts
 from waypost.learning.trips.paper import PaperRanker
+from waypost.learning.trips.settings import EVERYONE, Settings
 from waypost.learning.trips.signals import Context, Signal, best, group_of, lessons
 
 NOBODY = Context([], 0, 0)

@@ -1,13 +1,26 @@
 """The default form: Q = (clicks + m) / (expected clicks + m) in five tables, ranked by the sum of W log Q."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from waypost.learning.trips.features import Features
 from waypost.learning.trips.pairs import PairCounts
+from waypost.learning.trips.settings import (
+    AFTER_LAST,
+    EVERYONE,
+    FIRST_CLICK,
+    GROUP,
+    LATER_VISIT,
+    LEAST_WEIGHTS,
+    LIKE_LAST,
+    OWN,
+    SAME_VISIT,
+    STARTING_WEIGHTS,
+    WITH_RECENT,
+    Settings,
+)
 from waypost.learning.trips.signals import (
     GROUPS,
     HISTORY,
@@ -18,41 +31,11 @@ from waypost.learning.trips.signals import (
     teaches_others,
 )
 
-EVERYONE, GROUP, OWN, AFTER_LAST, WITH_RECENT, LIKE_LAST, NEAR_LAST = range(7)
-FIRST_CLICK, SAME_VISIT, LATER_VISIT = range(3)
-"""Each moment has weights of its own: the last click says more a minute later than a year later."""
-
-STARTING_WEIGHTS = np.array(
-    [
-        # trip, duration, category, lowest price, highest price, destination
-        [0.9, 0.05, 0.1, 0.05, 0.05, 0.1],  # everyone's clicks
-        [0.3, 0.1, 0.3, 0.1, 0.1, 0.2],  # the group's
-        [0.0, 0.2, 0.9, 0.2, 0.1, 0.4],  # the visitor's own
-        [0.4, 0.0, 0.0, 0.0, 0.0, 0.0],  # what others clicked straight after the last click
-        [0.6, 0.0, 0.0, 0.0, 0.0, 0.0],  # what others clicked along with the last ten
-        [0.0, 0.05, 0.3, 0.05, 0.0, 0.1],  # sharing a value with the last click
-        [0.2, 0.0, 0.0, 0.0, 0.0, 0.0],  # nearness to the last click
-    ]
-)
 RECENT = 10
 NEAREST = (0.2 / 6371) ** 2 / 2
 """Places within about 200 m count as one. On the unit sphere, 1 - cosine is half the squared distance."""
 NOISE_DRAWS = 8191
 SUM_OF_SIX = np.ones(6)
-
-
-@dataclass(frozen=True)
-class Settings:
-    prior_clicks: tuple[float, ...] = (2, 8, 1, 2, 2)
-    """m, for each of the five tables."""
-    memory: float = 0.85
-    """What a visitor's signal is worth beside their next one."""
-    attention_decay: float = 0.7
-    """Position k is looked at 1 / k^decay as often as the first."""
-    step: float = 0.2
-    noise: float = 0.6
-    own_share_of_main: float = 0.3
-    visit_seconds: float = 8 * 3600
 
 
 class DefaultRanker:
@@ -182,6 +165,7 @@ class DefaultRanker:
         if signal.shown:
             attention = np.zeros(features.trip_count)
             attention.put(signal.shown, self._shares_of_attention(len(signal.shown)))
+            attention.put(_passed_already(signal, history), 0)
             chances *= attention
         # A second click on a trip is no lesson, so a trip that was clicked before cannot be the choice.
         chances.put([each.trip for each in history if each.trip != signal.trip], 0)
@@ -190,6 +174,8 @@ class DefaultRanker:
         gradient = np.add.reduceat(table * features.by_column(chances), features.block_starts, axis=1)
         self.squared_gradients[moment] += gradient * gradient
         self.weights[moment] += self.settings.step * gradient / np.sqrt(self.squared_gradients[moment])
+        if signal.shown and moment == SAME_VISIT:
+            np.maximum(self.weights[moment], LEAST_WEIGHTS, out=self.weights[moment])
         self._column_weights[moment] = self.weights[moment].repeat(features.block_sizes, axis=1)
 
     def _derive(self) -> None:
@@ -216,3 +202,11 @@ class DefaultRanker:
         self.weights, self.squared_gradients = arrays["weights"].copy(), arrays["squared_gradients"].copy()
         self.signal_count, self.total_reward = int(arrays["totals"][0]), float(arrays["totals"][1])
         self._derive()
+
+
+def _passed_already(signal: Signal, history: Sequence[Signal]) -> Sequence[int]:
+    """Whoever clicks on down one list is choosing only among the trips below their last click."""
+    if history and history[-1].shown == signal.shown:
+        passed = signal.shown[: signal.shown.index(history[-1].trip)]
+        return () if signal.trip in passed else passed
+    return ()

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from waypost.learning.trips.default import GROUP, LIKE_LAST, NEAR_LAST, WITH_RECENT, DefaultRanker
+from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import Features
 from waypost.learning.trips.paper import PaperRanker
+from waypost.learning.trips.settings import GROUP, LIKE_LAST, NEAR_LAST, WITH_RECENT
 from waypost.learning.trips.signals import GROUPS, Context, Lesson, Scores, Signal
 
 LIKENESS_OF_VALUES = np.array([0, 0.4, 2.0, 0.3, 0.2, 0.8])

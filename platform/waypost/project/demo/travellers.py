@@ -28,7 +28,7 @@ NOT_OFFERED = {"patagonia": 14, "skiing": 11, "galapagos": 7, "honeymoon": 5, "a
 
 def simulate_travellers(demo: Demo) -> None:
     catalogue, random = current_catalogue(), demo.random("travellers")
-    travellers = draw_travellers(catalogue.features, TRAVELLERS * demo.scale, random)
+    travellers = draw_travellers(catalogue.features, TRAVELLERS * demo.scale, random, keenness=2)
     controls = range(0, len(travellers.groups), CONTROL_EVERY)
     pages = list(
         browse(DefaultRanker(catalogue.features), travellers, PAGES * demo.scale, random, DAYS, controls)
