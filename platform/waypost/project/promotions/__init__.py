@@ -1,0 +1,1 @@
+"""Trips promoted in the unsold time of pedestrian screens."""

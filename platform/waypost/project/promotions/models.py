@@ -1,0 +1,49 @@
+import secrets
+
+from auditlog.registry import auditlog
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from etourism.catalogue.models import Trip
+
+
+def new_token() -> str:
+    return secrets.token_hex(5)  # short, so that the QR code is coarse enough to scan from a few steps away
+
+
+def source_of(face_id: int, trip_id: int) -> str:
+    """What the trip site keeps on a visitor who scanned, and on their requests."""
+    return f"screen:{face_id}:{trip_id}"
+
+
+class PromotingScreen(models.Model):
+    face = models.OneToOneField(Face, models.CASCADE, related_name="+", verbose_name="screen")
+    trips_at_once = models.PositiveSmallIntegerField(
+        default=3, validators=[MinValueValidator(1), MaxValueValidator(10)]
+    )
+
+    def __str__(self) -> str:
+        return str(self.face)
+
+
+class Promotion(models.Model):
+    """One trip's artwork on one screen. It stays after it stops, since its code may still be scanned."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="+", verbose_name="screen")
+    trip = models.ForeignKey(Trip, models.PROTECT, related_name="+")
+    token = models.CharField(max_length=10, unique=True, default=new_token)
+    creative = models.OneToOneField(Creative, models.PROTECT, related_name="promotion")
+    artwork_mark = models.CharField(max_length=64, help_text="Differs once the artwork is out of date.")
+    scans = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.trip} on {self.face}"
+
+
+def is_pedestrian(face: Face) -> bool:
+    return face.is_digital and not face.is_roadside
+
+
+auditlog.register(PromotingScreen)

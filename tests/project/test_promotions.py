@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from billboards.audience.models import AudienceCount
+from billboards.creatives.models import Creative
+from tests.factories import make_screen, make_trip
+from tests.support import run_job, run_queued_jobs
+from waypost.project.promotions.choosing import choose
+from waypost.project.promotions.models import PromotingScreen, Promotion
+
+PHONE = {
+    "user-agent": "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Version/18.0 Mobile Safari/604.1"
+}
+
+
+def test_the_sites_response_decides_until_scans_say_otherwise():
+    response, random = np.array([4.0, 1.0, 1.0]), np.random.default_rng(0)
+    plays, scans = np.zeros((2, 3)), np.zeros((2, 3))
+    assert choose(response, plays, scans, [1, 1], random) == [[0], [0]]
+    scans = np.array([[10, 90, 10], [10, 10, 90]])
+    assert choose(response, plays + 20_000, scans, [1, 1], random) == [[1], [2]]
+
+
+def test_a_roadside_screen_never_gets_a_code(owner_client):
+    make_trip()
+    roadside = make_screen(venue_type=301)
+    owner_client.post("/admin/promotions/", {"screens": [roadside.pk], "trips_at_once": 1})
+    assert not PromotingScreen.objects.exists()
+    PromotingScreen.objects.create(face=roadside)  # as if it had been moved since
+    run_job("promote_trips")
+    assert not Promotion.objects.exists()
+
+
+def test_artwork_follows_the_trip_and_stops_when_it_is_hidden(owner_client):
+    trip, screen = make_trip(price_min=50), make_screen(size="27 x 48 in")
+    owner_client.post("/admin/promotions/", {"screens": [screen.pk], "trips_at_once": 2})
+    run_queued_jobs()
+    run_job("promote_trips")
+    first = Creative.objects.playable().get()
+    assert (first.width, first.height) == (1080, 1920)
+    trip.price_min = 60
+    trip.save()
+    run_job("promote_trips")
+    assert Creative.objects.playable().get() != first
+    trip.is_hidden = True
+    trip.save()
+    run_job("promote_trips")
+    assert not Creative.objects.playable().exists()
+
+
+@pytest.mark.django_db
+def test_a_phone_counts_once_a_crawler_never_and_neither_is_audience(client):
+    trip = make_trip()
+    PromotingScreen.objects.create(face=make_screen())
+    run_job("promote_trips")
+    address = f"/go/{Promotion.objects.get().token}/"
+    client.get(address, headers={"user-agent": "Googlebot/2.1"})
+    assert Promotion.objects.get().scans == 0
+    assert {client.get(address, headers=PHONE).url for _ in range(3)} == {trip.get_absolute_url()}
+    assert (Promotion.objects.get().scans, AudienceCount.objects.count()) == (1, 0)
