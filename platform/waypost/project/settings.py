@@ -203,6 +203,31 @@ UNFOLD = {
     },
 }
 
+# --- API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["waypost.project.api.access.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["waypost.project.api.access.HasScope"],
+    "DEFAULT_THROTTLE_CLASSES": ["waypost.project.api.access.RateLimit"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_SCHEMA_CLASS": "waypost.project.api.schema.Schema",
+    "EXCEPTION_HANDLER": "waypost.project.api.errors.handle_exception",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Waypost",
+    "DESCRIPTION": "An owner makes keys in the admin, under System. Send one as `Authorization: Bearer KEY`.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # choices stay inline: many fields are called `status` or `kind`
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "/static/waypost/icon.svg",
+}
+
 # --- Accounts
 
 AUTH_USER_MODEL = "accounts.User"

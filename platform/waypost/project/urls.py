@@ -4,6 +4,7 @@ from django.urls import include, path
 from waypost.core.discovery import discover
 from waypost.project import views
 from waypost.project.console import first_run
+from waypost.project.promotions.views import scan
 
 discover("admin")
 
@@ -14,6 +15,8 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("accounts/home/", views.after_sign_in, name="after_sign_in"),
     path("accounts/", include("allauth.urls")),
+    path("api/", include("waypost.project.api.urls")),
+    path("go/<slug:token>/", scan, name="scan"),
     path("advertise/", include("ooh_market.urls")),
     path("", include("billboards.urls")),
     path("", include("etourism.urls")),

@@ -1,0 +1,1 @@
+"""The REST API: thin resources over the functions that the pages call."""

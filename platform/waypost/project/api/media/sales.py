@@ -1,0 +1,214 @@
+"""Plans, holds and contracts are one record at three stages, so an id keeps its meaning through them."""
+
+from datetime import date
+from typing import Any
+
+from django.db.models import Prefetch
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from billboards.inventory.models import Face
+from billboards.occupancy.windows import EVERY_DAY, Window
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts import changes, holds, plans, renewals
+from ooh_market.contracts.models import Contract, ContractLine
+from waypost.project.api.base import CodeField, DayField, Input, Records, step
+from waypost.project.api.idempotency import idempotent
+from waypost.project.api.rows import bulk_write
+
+Status = Contract.Status
+
+
+class AdvertiserSerializer(serializers.ModelSerializer[Advertiser]):
+    class Meta:
+        model = Advertiser
+        fields = ["id", "name", "industry", "status", "postal_address", "latitude", "longitude"]
+        read_only_fields = ["status"]
+
+
+class Advertisers(mixins.CreateModelMixin, Records):
+    area = "sales"
+    queryset = Advertiser.objects.order_by("pk")
+    serializer_class = AdvertiserSerializer
+    filterset_fields = {"name": ["iexact"], "industry": ["iexact"], "status": ["exact"]}
+
+
+class LineSerializer(serializers.ModelSerializer[ContractLine]):
+    face = CodeField()
+
+    class Meta:
+        model = ContractLine
+        exclude = ["contract"]
+
+
+class ContractSerializer(serializers.ModelSerializer[Contract]):
+    lines = LineSerializer(many=True)
+
+    class Meta:
+        model = Contract
+        fields = [
+            *("id", "reference", "advertiser", "name", "status", "hold_expires_at", "discount_percent"),
+            *("tax_percent", "billed_through", "renews", "created_at", "booked_at", "lines"),
+        ]
+
+
+class WindowSerializer(Input):
+    start = serializers.TimeField()
+    end = serializers.TimeField(help_text="At or before the start, it is on the next day.")
+    weekdays = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=6),
+        default=EVERY_DAY,
+        min_length=1,
+        max_length=7,
+    )
+
+
+class WantedSerializer(Input):
+    face = CodeField(Face.objects.all())
+    start = DayField()
+    end = DayField(allow_null=True, help_text="Included. Null means until further notice.")
+    slots = serializers.IntegerField(min_value=1, max_value=120, default=1)
+    windows = serializers.ListField(child=WindowSerializer(), default=list, max_length=21)
+    is_flexible = serializers.BooleanField(default=False)
+
+
+class NewLinesSerializer(Input):
+    lines = serializers.ListField(child=WantedSerializer(), min_length=1, max_length=500)
+
+
+class NewPlanSerializer(NewLinesSerializer):
+    advertiser = serializers.PrimaryKeyRelatedField(
+        queryset=Advertiser.objects.all(), pk_field=serializers.IntegerField()
+    )
+    name = serializers.CharField(max_length=200, default="")
+
+
+class LineChoiceSerializer(Input):
+    line = serializers.IntegerField()
+
+
+class ReasonSerializer(Input):
+    reason = serializers.CharField(max_length=1000, default="")
+
+
+class LastDaySerializer(Input):
+    last_day = DayField()
+
+
+class Stage(Records):
+    area = "sales"
+    queryset = Contract.objects.prefetch_related(
+        Prefetch("lines", ContractLine.objects.select_related("face"))
+    )
+    serializer_class = ContractSerializer
+    filterset_fields = {"advertiser": ["exact"], "reference": ["iexact"], "status": ["exact"]}
+    listed: tuple[str, ...]
+
+    def filter_queryset(self, contracts: Any) -> Any:
+        return (
+            super().filter_queryset(contracts.filter(status__in=self.listed))
+            if self.action == "list"
+            else contracts
+        )
+
+    def new_plan(self) -> Contract:
+        wanted = self.body(NewPlanSerializer)
+        plan = plans.start_plan(wanted["advertiser"], wanted["name"])
+        _add(plan, wanted["lines"])
+        return plan
+
+
+class Plans(Stage):
+    listed = (Status.DRAFT,)
+
+    @extend_schema(request=NewPlanSerializer)
+    @idempotent
+    def create(self, request: Request) -> Response:
+        """A priced plan. It claims nothing until it is held."""
+        return self.answer(self.new_plan(), 201)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        plans.discard(self.get_object())
+        return Response(status=204)
+
+    @step(NewLinesSerializer)
+    def add_lines(self, plan: Contract, lines: Any) -> None:
+        _add(plan, lines)
+
+    @step(LineChoiceSerializer)
+    def remove_line(self, plan: Contract, line: int) -> None:
+        plans.remove_line(get_object_or_404(plan.lines, pk=line))
+
+    @step()
+    def hold(self, plan: Contract) -> None:
+        """Claim its faces for a few days, and freeze its prices."""
+        holds.hold(plan, by=self.user)
+
+
+class Holds(Stage):
+    listed = (Status.HOLD, Status.EXPIRED, Status.DECLINED)
+
+    @extend_schema(request=NewPlanSerializer)
+    @idempotent
+    def create(self, request: Request) -> Response:
+        """Make a plan and hold it, or do neither."""
+        plan = self.new_plan()
+        holds.hold(plan, by=self.user)
+        return self.answer(plan, 201)
+
+    @step()
+    def accept(self, hold: Contract) -> None:
+        """Make it a contract. After a hold has run out, that works only if its faces are still free."""
+        holds.accept(hold, by=self.user)
+
+    @step()
+    def renew(self, hold: Contract) -> None:
+        holds.renew_hold(hold, by=self.user)
+
+    @step()
+    def release(self, hold: Contract) -> None:
+        """Free its faces, and make it a plan again."""
+        holds.release(hold, by=self.user)
+
+    @step(ReasonSerializer)
+    def decline(self, hold: Contract, reason: str) -> None:
+        holds.decline(hold, reason, by=self.user)
+
+
+class Contracts(Stage):
+    listed = (Status.BOOKED, Status.CANCELLED)
+    create = bulk_write("contracts")
+
+    @step(LastDaySerializer)
+    def extend(self, contract: Contract, last_day: date) -> None:
+        changes.extend(contract, last_day, by=self.user)
+
+    @step(LastDaySerializer)
+    def end_early(self, contract: Contract, last_day: date) -> None:
+        changes.end_early(contract, last_day, by=self.user)
+
+    @step(ReasonSerializer)
+    def cancel(self, contract: Contract, reason: str) -> None:
+        changes.cancel(contract, reason, by=self.user)
+
+    @step()
+    def renew(self, contract: Contract) -> Contract:
+        """Answers with the plan for the next term."""
+        return renewals.renew(contract, by=self.user)
+
+
+def _add(plan: Contract, lines: list[dict[str, Any]]) -> None:
+    for line in lines:
+        windows = [Window(each["start"], each["end"], tuple(each["weekdays"])) for each in line["windows"]]
+        plans.add_faces(
+            plan,
+            [line["face"]],
+            line["start"],
+            line["end"],
+            slots=line["slots"],
+            windows=windows,
+            is_flexible=line["is_flexible"],
+        )

@@ -1,0 +1,74 @@
+import hashlib
+import secrets
+
+from auditlog.registry import auditlog
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+
+AREAS = {
+    "inventory": "faces and their availability",
+    "sales": "advertisers, plans, holds, contracts and recommendations",
+    "artwork": "creatives",
+    "audience": "counts and forecasts",
+    "playout": "schedules, plays and delivery",
+    "billing": "invoices",
+    "positions": "a fleet's vehicle positions",
+    "trips": "trips, clicks and trip requests",
+    "imports": "files, of the kinds that its other scopes may write",
+    "jobs": "jobs and models",
+}
+SCOPES = [
+    (f"{area}:{right}", f"{right.title()} {what}")
+    for area, what in AREAS.items()
+    for right in ("read", "write")
+]
+
+
+def digest_of(secret: str) -> str:
+    # A plain hash is enough: the secret is random, so there is nothing to guess from.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class ApiKey(models.Model):
+    name = models.CharField(max_length=100, help_text="The system or fleet that uses it.")
+    scopes = models.JSONField(default=list)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, editable=False, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def issue(self) -> str:
+        """Save the key, and give its secret. Only a hash is kept."""
+        secret = f"wp_{secrets.token_urlsafe(32)}"
+        self.digest = digest_of(secret)
+        self.save()
+        return secret
+
+
+class RememberedAnswer(models.Model):
+    """What a request with an Idempotency-Key was answered, for when it is sent again."""
+
+    api_key = models.ForeignKey(ApiKey, models.CASCADE, related_name="+")
+    idempotency_key = models.CharField(max_length=200)
+    request_digest = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField(default=0)
+    body = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["api_key", "idempotency_key"], name="one_answer_a_key")
+        ]
+
+    def __str__(self) -> str:
+        return self.idempotency_key
+
+
+auditlog.register(ApiKey, exclude_fields=["digest"])

@@ -1,0 +1,141 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from waypost.files import uploads
+from waypost.files.kinds import importable
+from waypost.files.models import Upload
+from waypost.files.options import Options
+from waypost.jobs import queue, versions
+from waypost.jobs.learners import all_learners, get_learner
+from waypost.jobs.models import Job, ModelVersion
+from waypost.project.api.access import require_scope
+from waypost.project.api.base import Input, Records, step
+
+AREA_OF_KIND = {
+    "faces": "inventory",
+    "contracts": "sales",
+    "creatives": "artwork",
+    "plays": "playout",
+    **dict.fromkeys(["audience", "conditions"], "audience"),
+    **dict.fromkeys(["trajectories", "places", "preferences"], "positions"),
+    **dict.fromkeys(["trips", "departures", "clicks"], "trips"),
+}
+
+
+class ImportSerializer(serializers.ModelSerializer[Upload]):
+    class Meta:
+        model = Upload
+        fields = ["id", "kind", "name", "state", "job", "outcome", "created_at", "imported_at"]
+
+
+class NewImportSerializer(Input):
+    kind = serializers.ChoiceField(sorted(importable()))
+    file = serializers.FileField()
+    map = serializers.DictField(
+        child=serializers.CharField(), default=dict, help_text="Send as map.FIELD=COLUMN."
+    )
+    set = serializers.DictField(
+        child=serializers.CharField(), default=dict, help_text="Send as set.FIELD=VALUE."
+    )
+    no_header = serializers.BooleanField(default=False)
+    sheet = serializers.CharField(max_length=200, default="")
+    create_missing = serializers.BooleanField(default=False)
+    skip_bad_rows = serializers.BooleanField(default=False)
+    dry_run = serializers.BooleanField(default=False)
+
+
+class Imports(Records):
+    """A key sees and sends only the kinds that its other scopes may write."""
+
+    area = "imports"
+    queryset = Upload.objects.select_related("job")
+    serializer_class = ImportSerializer
+    parser_classes = [MultiPartParser]
+    filterset_fields = ["kind"]
+
+    def get_queryset(self) -> Any:
+        scopes = getattr(self.request.auth, "scopes", ())
+        return (
+            super()
+            .get_queryset()
+            .filter(kind__in=[kind for kind, area in AREA_OF_KIND.items() if f"{area}:write" in scopes])
+        )
+
+    @extend_schema(request=NewImportSerializer, responses={202: ImportSerializer})
+    def create(self, request: Request) -> Response:
+        """Import a file as a job. Ask for it again until its `state` is no longer Working."""
+        given = self.body(NewImportSerializer)
+        kind, file = importable()[given.pop("kind")], given.pop("file")
+        for touched in [kind, *(kind.creatable() if given["create_missing"] else [])]:
+            require_scope(request.auth, f"{AREA_OF_KIND[touched.name]}:write")
+        options = Options(given.pop("map"), given.pop("set"), has_header=not given.pop("no_header"), **given)
+        return self.answer(uploads.receive(kind.name, file, by=self.user, options=options), 202)
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        exclude = ["period", "published_at", "lease_until", "created_by"]
+
+
+class Jobs(Records):
+    area = "jobs"
+    queryset = Job.objects.all()
+    serializer_class = JobSerializer
+    filterset_fields = ["kind", "status"]
+
+    @step()
+    def cancel(self, job: Job) -> None:
+        queue.cancel(job.pk)
+
+
+class ModelVersionSerializer(serializers.ModelSerializer[ModelVersion]):
+    class Meta:
+        model = ModelVersion
+        exclude = ["file", "checksum", "data_mark"]
+
+
+class ModelChoiceSerializer(Input):
+    model = serializers.ChoiceField(sorted(all_learners()))
+
+
+class TrainingSerializer(ModelChoiceSerializer):
+    variant = serializers.CharField(max_length=30, default="default")
+
+
+class Models(Records):
+    area = "jobs"
+    queryset = ModelVersion.objects.all()
+    serializer_class = ModelVersionSerializer
+    filterset_fields = ["learner", "is_live"]
+
+    @extend_schema(request=TrainingSerializer, responses={202: JobSerializer})
+    @action(["post"], detail=False)
+    def train(self, request: Request) -> Response:
+        asked = self.body(TrainingSerializer)
+        get_learner(asked["model"], asked["variant"])
+        return self._queued("train", asked)
+
+    @extend_schema(request=ModelChoiceSerializer, responses={202: JobSerializer})
+    @action(["post"], detail=False)
+    def evaluate(self, request: Request) -> Response:
+        """The job's result is the backtest."""
+        return self._queued("evaluate", self.body(ModelChoiceSerializer))
+
+    @step()
+    def pin(self, version: ModelVersion) -> None:
+        """Serve this version until it is unpinned. Pinning an older one rolls back."""
+        versions.pin(version)
+
+    @step()
+    def unpin(self, version: ModelVersion) -> None:
+        versions.unpin(version.learner)
+
+    def _queued(self, kind: str, arguments: dict[str, Any]) -> Response:
+        return Response(JobSerializer(queue.enqueue(kind, created_by=self.user, **arguments)).data, 202)
