@@ -1,0 +1,175 @@
+"""What is waiting for a person, each item with the page on which it is settled."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from billboards.delivery.postings import posting_list
+from billboards.players.health import silent_screens
+from billboards.scheduling.staleness import schedules_with_problems
+from etourism.enquiries.models import TripRequest
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.artwork.deadlines import lines_missing_artwork
+from ooh_market.artwork.models import Artwork
+from ooh_market.billing.models import Invoice, MakeGood
+from ooh_market.billing.pace_warnings import lines_behind
+from ooh_market.contracts.models import Contract
+from waypost.core.models import Installation, Mail
+from waypost.jobs.queue import failures_to_look_at
+
+SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Chore:
+    title: str
+    icon: str
+    records: Callable[[], Any]
+    item: Callable[[Any], tuple[object, str]]
+    """A record's name, and its page."""
+    everything: str
+    side: str = "media"
+    permission: str = "jobs.view_job"
+
+
+@dataclass(frozen=True)
+class Waiting:
+    chore: Chore
+    count: int
+    items: Sequence[tuple[object, str]]
+
+
+def waiting_for(user: Any) -> list[Waiting]:
+    installation = Installation.current()
+    is_on = {"media": installation.has_media, "trips": installation.has_trips, "": True}
+    found = []
+    for chore in _chores():
+        if is_on[chore.side] and user.has_perm(chore.permission):
+            records = chore.records()
+            if count := records.count() if isinstance(records, QuerySet) else len(records):
+                found.append(Waiting(chore, count, [chore.item(record) for record in records[:SHOWN]]))
+    return found
+
+
+def _at(name: str, *arguments: int, **query: str) -> str:
+    return reverse(f"admin:{name}", args=arguments, query=query or None)
+
+
+def _contracts(title: str, icon: str, stage: str) -> Chore:
+    return Chore(
+        title,
+        icon,
+        lambda: getattr(Contract.objects, stage)().select_related("advertiser"),
+        lambda contract: (contract, _at("deal", contract.pk)),
+        _at("ooh_market_contract_changelist", waiting=stage),
+    )
+
+
+def _chores() -> Iterable[Chore]:
+    return [
+        _contracts("Booking requests", "inbox", "requested"),
+        Chore(
+            "Trip requests",
+            "map",
+            lambda: TripRequest.objects.waiting().select_related("trip"),
+            lambda request: (f"{request.trip}, for {request.party_size}", _at("trip_request", request.pk)),
+            _at("etourism_triprequest_changelist"),
+            side="trips",
+        ),
+        Chore(
+            "Advertisers to approve",
+            "user-check",
+            lambda: Advertiser.objects.filter(status=Advertiser.Status.PENDING),
+            lambda advertiser: (advertiser, _at("advertiser_access", advertiser.pk)),
+            _at("ooh_market_advertiser_changelist", status__exact="pending"),
+        ),
+        Chore(
+            "Artwork to approve",
+            "image",
+            lambda: Artwork.objects.awaiting_approval().select_related("creative"),
+            lambda artwork: (artwork.creative, _at("contract_artwork", artwork.contract_id)),
+            _at("artwork_queue"),
+        ),
+        _contracts("Holds about to end", "hourglass", "expiring"),
+        _contracts("Contracts to renew", "refresh-cw", "to_renew"),
+        Chore(
+            "Missing artwork",
+            "image-off",
+            lambda: lines_missing_artwork().select_related("contract__advertiser", "face"),
+            lambda line: (
+                f"{line.contract.advertiser} on {line.face.code}",
+                _at("contract_artwork", line.contract_id),
+            ),
+            _at("artwork_queue"),
+        ),
+        Chore(
+            "Posting due",
+            "paint-roller",
+            lambda: posting_list(Installation.current().today()),
+            lambda task: (f"{'Up' if task.goes_up else 'Down'}: {task.face}", _at("postings")),
+            _at("postings"),
+        ),
+        Chore(
+            "Silent screens",
+            "wifi-off",
+            silent_screens,
+            lambda health: (health.face, _at("screen_players", health.face.pk)),
+            _at("screen_health"),
+        ),
+        Chore(
+            "Rules that cannot all hold",
+            "calendar-x",
+            lambda: schedules_with_problems().select_related("face"),
+            lambda schedule: (schedule.face, _at("screen_schedule", schedule.face_id)),
+            _at("schedules"),
+        ),
+        Chore(
+            "Under-delivering",
+            "trending-down",
+            lambda: [line for line, _ in lines_behind()],
+            lambda line: (
+                f"{line.contract.advertiser} on {line.face.code}",
+                _at("contract_delivery", line.contract_id),
+            ),
+            _at("pacing"),
+        ),
+        Chore(
+            "Make-goods to settle",
+            "handshake",
+            lambda: MakeGood.objects.filter(status=MakeGood.Status.OPEN).select_related(
+                "line__contract__advertiser"
+            ),
+            lambda make_good: (make_good.line.contract, _at("ooh_market_makegood_change", make_good.pk)),
+            _at("ooh_market_makegood_changelist", status__exact="open"),
+        ),
+        Chore(
+            "Overdue invoices",
+            "receipt",
+            lambda: Invoice.objects.overdue().select_related("contract__advertiser"),
+            lambda invoice: (
+                f"{invoice.number}, {invoice.contract.advertiser}",
+                _at("ooh_market_invoice_change", invoice.pk),
+            ),
+            _at("ooh_market_invoice_changelist", state="overdue"),
+        ),
+        Chore(
+            "Failed jobs",
+            "circle-x",
+            failures_to_look_at,
+            lambda job: (job, _at("jobs_job_change", job.pk)),
+            _at("jobs_job_changelist", status__exact="failed"),
+            side="",
+        ),
+        Chore(
+            "Mail not sent",
+            "mail-warning",
+            lambda: Mail.objects.filter(sent_at=None).exclude(error=""),
+            lambda mail: (mail, _at("core_mail_change", mail.pk)),
+            _at("core_mail_changelist", sent_at__isempty="1"),
+            side="",
+            permission="core.view_mail",
+        ),
+    ]

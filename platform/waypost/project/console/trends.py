@@ -1,0 +1,88 @@
+"""The home page's charts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.db.models import Count, Sum
+from django.db.models.functions import TruncDate, TruncMonth
+
+from billboards.delivery.models import DailyDelivery
+from billboards.inventory.models import Face
+from billboards.occupancy.availability import free_slots
+from billboards.occupancy.windows import days_between
+from etourism.enquiries.models import TripRequest
+from etourism.visitors.models import Click
+from ooh_market.billing.models import Invoice
+from waypost.core.models import Installation
+
+Chart = dict[str, Any]
+WEEKS_AHEAD, DAYS_BACK = 12, 28
+
+
+def charts(installation: Installation) -> dict[str, Chart]:
+    """By title. One with nothing to show is left out."""
+    today, drawn = installation.today(), {}
+    days = list(days_between(today - timedelta(days=DAYS_BACK - 1), today))
+    if installation.has_media:
+        drawn["Occupancy in the coming weeks (% of slots)"] = _occupancy(today)
+        drawn[f"Invoiced by month, before tax ({installation.currency})"] = _revenue(today)
+        drawn["Plays delivered for contracts"] = _delivery(days)
+    if installation.has_trips:
+        drawn["Trip clicks and requests"] = _trips(days, installation)
+    return {
+        title: chart for title, chart in drawn.items() if any(any(each["data"]) for each in chart["datasets"])
+    }
+
+
+def _bars(labels: Iterable[str], series: dict[str, list[float]]) -> Chart:
+    datasets = [{"label": label, "data": values} for label, values in series.items()]
+    return {"type": "bar", "labels": list(labels), "datasets": datasets}
+
+
+def _day_names(days: Iterable[date]) -> list[str]:
+    return [f"{day.day} {day:%b}" for day in days]
+
+
+def _occupancy(today: date) -> Chart:
+    faces = list(Face.objects.filter(is_for_sale=True).only("kind", "slots", "daypart_starts"))
+    free = free_slots(faces, today, today + timedelta(weeks=WEEKS_AHEAD, days=-1))
+    series = {}
+    for label, is_digital in (("Static", False), ("Digital", True)):
+        rows = [row for row, face in enumerate(faces) if face.is_digital == is_digital]
+        if slots := sum(faces[row].slots for row in rows):
+            free_by_week = free[rows].sum(axis=0).reshape(WEEKS_AHEAD, 7).mean(axis=1)
+            series[label] = (100 - 100 * free_by_week / slots).round(1).tolist()
+    return _bars(_day_names(today + timedelta(weeks=week) for week in range(WEEKS_AHEAD)), series)
+
+
+def _revenue(today: date) -> Chart:
+    months = sorted({day.replace(day=1) for day in days_between(today - timedelta(days=366), today)})[-12:]
+    issued = Invoice.objects.filter(issued_on__gte=months[0]).order_by()
+    totals: Counter[date] = Counter()
+    for month, net in issued.values_list(TruncMonth("issued_on")).annotate(total=Sum("net")):
+        totals[month] += net
+    return _bars(
+        (f"{month:%b %y}" for month in months), {"Invoiced": [float(totals[month]) for month in months]}
+    )
+
+
+def _delivery(days: list[date]) -> Chart:
+    sold = DailyDelivery.objects.filter(day__gte=days[0], flight__isnull=False).order_by()
+    plays = dict(sold.values_list("day").annotate(total=Sum("plays")))
+    return _bars(_day_names(days), {"Plays": [plays.get(day, 0) for day in days]})
+
+
+def _trips(days: list[date], installation: Installation) -> Chart:
+    since, series = datetime.combine(days[0], time(0), installation.zone), {}
+    for label, records, field in (
+        ("Clicks", Click.objects, "time"),
+        ("Requests", TripRequest.objects, "created_at"),
+    ):
+        recent = records.filter(**{f"{field}__gte": since}).order_by()
+        counts = dict(
+            recent.values_list(TruncDate(field, tzinfo=installation.zone)).annotate(total=Count("pk"))
+        )
+        series[label] = [counts.get(day, 0) for day in days]
+    return _bars(_day_names(days), series)
