@@ -23,7 +23,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def eventually(check, seconds=60):
+def eventually(check, seconds=60, pause=0.1):
     """What `check` gives once it is true. A server that is still starting counts as not yet."""
     deadline = time.monotonic() + seconds
     while True:
@@ -31,7 +31,7 @@ def eventually(check, seconds=60):
             if result := check():
                 return result
         assert time.monotonic() < deadline, f"not true after {seconds} s"
-        time.sleep(0.1)
+        time.sleep(pause)
 
 
 class Process:

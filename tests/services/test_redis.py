@@ -1,11 +1,7 @@
 from redis import Redis
 
 from tests.processes import eventually
-
-CONTRACTS = "advertiser,face,start,end\n" + "".join(
-    f"Shop {n % 9},F{(n % 9 + n % 2) % 12},2020-{1 + n // 12:02}-{1 + n % 12:02},2020-{1 + n // 12:02}-20\n"
-    for n in range(120)
-)
+from tests.samples import CONTRACTS
 
 
 def test_training_travels_through_redis_to_a_separate_worker(new_site, postgres, redis, tmp_path):
