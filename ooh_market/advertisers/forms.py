@@ -81,5 +81,12 @@ class PasswordForm(forms.Form):
     )
 
 
+class AdvertiserField(forms.ModelChoiceField):
+    def label_from_instance(self, advertiser: Any) -> str:
+        """Duplicates often have the very same name."""
+        origin = "signed up" if advertiser.signed_up else "entered"
+        return f"{advertiser} (no. {advertiser.pk}, {origin} {advertiser.created_at:%Y-%m-%d})"
+
+
 class MergeForm(forms.Form):
-    into = forms.ModelChoiceField(Advertiser.objects.all(), label="Merge it into")
+    into = AdvertiserField(Advertiser.objects.all(), label="Merge it into")

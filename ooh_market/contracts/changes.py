@@ -23,7 +23,11 @@ from waypost.errors import Refusal
 def extend(contract: Contract, last: date, *, by: User | None, only: ContractLine | None = None) -> None:
     """Run each face's latest line on to that day, at its frozen rate and the added days' seasons."""
     lock(contract, Contract.Status.BOOKED)
-    latest = {line.face_id: line for line in _chosen(contract, only)}.values()
+    # Days that were given for nothing, as a make-good's are, set no rate for more.
+    paid = [
+        line for line in _chosen(contract, only) if only or not (line.is_price_agreed and line.price == 0)
+    ]
+    latest = {(line.face_id, line.share): line for line in paid}.values()
     lines = [line for line in latest if line.end and line.face.today() - DAY <= line.end < last]
     if not lines:
         raise Refusal(f"Nothing that is still running ends before {date_format(last)}. Renew what is over.")

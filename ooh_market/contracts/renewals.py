@@ -1,5 +1,6 @@
 """The same faces again, as a new contract at today's prices."""
 
+from collections import defaultdict
 from contextlib import suppress
 
 from django.db import transaction
@@ -25,14 +26,17 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
     if earlier := contract.renewals.exclude(status=Contract.Status.CANCELLED).first():
         return earlier
     renewal = plans.start_plan(contract.advertiser, contract.name, renews=contract)
-    old_lines, lines = lines_of(contract), []
-    for old in {(line.face_id, line.share): line for line in old_lines}.values():
-        if old.end and old.face.is_for_sale:
+    runs: dict[tuple[int, str], list[ContractLine]] = defaultdict(list)
+    for line in lines_of(contract):
+        runs[line.face_id, line.share].append(line)
+    lines = []
+    for run in runs.values():
+        if (old := run[-1]).end and old.face.is_for_sale:
             start = old.end + DAY
             if start < old.face.today():
                 start = next_start(old.face, start)
             share = {"slots": old.slots, "windows": old.windows, "is_flexible": old.is_flexible}
-            end = start + (old.end - old.start)
+            end = start + max(each.end - each.start for each in run if each.end)
             lines.append(ContractLine(contract=renewal, face=old.face, start=start, end=end, **share))
     if not lines:
         raise Refusal("There is nothing to renew: its faces run until further notice, or are off sale.")

@@ -9,7 +9,7 @@ from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
 from ooh_market.portal.dates import DatesForm
 
-KINDS = [("", "Any"), (Face.Kind.STATIC, "Billboards and posters"), (Face.Kind.DIGITAL, "Digital screens")]
+KINDS = [("", "Any"), (Face.Kind.STATIC, "Static"), (Face.Kind.DIGITAL, "Digital")]
 
 
 class SearchForm(forms.Form):
@@ -25,7 +25,7 @@ class SearchForm(forms.Form):
     )
     within_km = forms.FloatField(label="Within (km)", required=False, min_value=0.05)
     order = forms.ChoiceField(
-        label="Sort by", required=False, choices=[("", "Distance, audience"), ("price", "Lowest price")]
+        label="Sort by", required=False, choices=[("", "Best match"), ("price", "Lowest price")]
     )
     include_taken = forms.BooleanField(label="Also faces that are not free", required=False)
 

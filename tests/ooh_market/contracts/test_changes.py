@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from ooh_market.contracts import changes, holds, plans, renewals
-from ooh_market.contracts.models import Contract
+from ooh_market.contracts.flights import save_with_flights
+from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.models import Season
 from tests.factories import day, make_contract, make_face
 from tests.ooh_market.shopping import booked, claimed_days, plan_for
@@ -93,3 +94,13 @@ def test_a_renewal_whose_face_has_gone_stays_a_plan():
     face = make_face(rate=700)
     contract, _ = booked(face, 1, 7), make_contract(face, day(9), day(9))
     assert renewals.renew(contract, by=None).is_draft
+
+
+def test_days_given_for_nothing_set_neither_the_rate_of_an_extension_nor_the_length_of_a_renewal():
+    face = make_face(rate=700)
+    contract = booked(face, -16, -3)
+    free_days = {"start": day(0), "end": day(1), "price": Decimal(0), "is_price_agreed": True}
+    save_with_flights([ContractLine(contract=contract, face=face, **free_days)])
+    with pytest.raises(Refusal, match="Renew what is over"):
+        changes.extend(contract, day(30), by=None)
+    assert renewals.renew(contract, by=None).lines.values_list("start", "end").get() == (day(2), day(15))

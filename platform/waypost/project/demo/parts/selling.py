@@ -19,7 +19,6 @@ ORDER = 25
 SEASONS = [
     ("Holidays", (11, 20), (12, 24), 25),
     ("Summer", (6, 15), (8, 31), 10),
-    ("Winter", (1, 5), (2, 10), -10),
 ]
 NEWCOMERS = {"Marigold Florist": "Retail", "Half Moon Dumplings": "Restaurants", "Spoke Cycle Hire": "Travel"}
 CAMPAIGNS = ["New opening", "Anniversary sale", "Brand refresh", "Weekend offer", "Now hiring"]
