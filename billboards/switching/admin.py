@@ -64,13 +64,13 @@ def _network_page(request: HttpRequest, network: Network | None) -> HttpResponse
     )
 
 
-@page("roadside/", permission=VIEW, menu=Menu(Section.ROADSIDE, "sensors", 10, "On air"))
+@page("roadside/now/", permission=VIEW, menu=Menu(Section.ROADSIDE, "sensors", 10, "On air"))
 def switching_now(request: HttpRequest) -> HttpResponse:
     screens = markers_for(switching_screens())
     return render_page(request, "billboards/switching/now.html", "On air", screens=screens)
 
 
-@page("roadside/now.json", permission=VIEW)
+@page("roadside/now/feed/", permission=VIEW)
 def switching_feed(request: HttpRequest) -> HttpResponse:
     return JsonResponse(on_air())
 

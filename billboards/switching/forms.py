@@ -20,5 +20,5 @@ class NetworkForm(forms.ModelForm[Network]):
 
 
 class ReplayForm(forms.Form):
-    network = forms.ModelChoiceField(Network.objects.all(), required=False, empty_label="All screens")
+    network = forms.ModelChoiceField(Network.objects.all(), required=False, empty_label="All")
     day = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import compress
 
 import numpy as np
 
@@ -32,14 +33,17 @@ def read_offers(faces: Sequence[Face], start: datetime) -> Offers:
     """`faces` are in id order."""
     days = programmes([(revision, revision.local_day(start)) for revision in read_revisions(faces)])
     # Where competitors share a screen, only the scheduler knows how many spots keep them apart.
-    contested = [face for face, day in zip(faces, days, strict=True) if _has_rivals(day)]
+    has_rivals = list(map(_has_rivals, days))
     separated = {
         choice.flight_id: choice.plays
-        for choices in override_choices(contested, start, start + SLICE).values()
+        for choices in override_choices(list(compress(faces, has_rivals)), start, start + SLICE).values()
         for choice in choices
     }
     time = int(start.timestamp())
-    screens = [_flights(day, time, separated if _has_rivals(day) else None) for day in days]
+    screens = [
+        _flights(day, time, separated if rivals else None)
+        for day, rivals in zip(days, has_rivals, strict=True)
+    ]
     table = np.zeros((len(faces), max(map(len, screens), default=0) or 1, 7), np.int64)
     for row, flights in enumerate(screens):
         if flights:

@@ -52,7 +52,9 @@ def summarise() -> None:
         Preference.objects.filter(is_inferred=True).delete()
         # What a vehicle is known to like is not watered down by guesses.
         known = set(Preference.objects.values_list("vehicle", flat=True))
-        Preference.objects.bulk_create([each for each in inferred if each.vehicle not in known])
+        Preference.objects.bulk_create(
+            [each for each in inferred if each.vehicle not in known], ignore_conflicts=True
+        )
 
 
 def _faces_grid() -> Grid | None:

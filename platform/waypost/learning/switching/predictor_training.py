@@ -17,7 +17,8 @@ class Settings:
     hidden: int = 128
     batch: int = 1024
     steps: int = 3000
-    most_passes: int = 12
+    """At most. A small recording gets one example for each tick that a vehicle is online."""
+    fewest_steps: int = 200
     most_examples: int = 1_500_000
     learning_rate: float = 0.01
     weight_decay: float = 0.05
@@ -46,11 +47,12 @@ def fit_predictor(
 ) -> tuple[Predictor, list[float]]:
     """Learn from slices that could have started at any of these ticks. Also gives the loss curve."""
     torch.manual_seed(0)
-    places, numbers, paths = _examples(traffic, times, cells, settings.most_examples)
+    every = 1 + len(times) * traffic.vehicles // settings.most_examples
+    places, numbers, paths = _examples(traffic, times[:-TICKS_A_SLICE:every], cells)
     columns = np.arange(len(cells))
     base_rates = torch.tensor(visits(paths[:: 1 + len(paths) // 50_000], columns).mean(axis=0)).float()
     network = Network(numbers.shape[1], base_rates, settings)
-    steps = int(np.clip(settings.most_passes * len(paths) // settings.batch, 100, settings.steps))
+    steps = int(np.clip(every * len(paths) // settings.batch, settings.fewest_steps, settings.steps))
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.99), weight_decay=settings.weight_decay, fused=True
     )
@@ -82,12 +84,11 @@ def fit_predictor(
 
 
 def _examples(
-    traffic: Traffic, times: np.ndarray, cells: np.ndarray, most: int
+    traffic: Traffic, times: np.ndarray, cells: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Encoded sightings, each with the path that followed as indices into `cells`."""
-    every = 1 + len(times) * traffic.vehicles // most
     parts = []
-    for starts in np.array_split(times[:-TICKS_A_SLICE:every], 12):  # in parts, to bound memory
+    for starts in np.array_split(times, 12):  # in parts, to bound memory
         sightings = traffic.sightings(starts)
         places, numbers = encode(sightings)
         paths = index_in(cells, traffic.paths(starts)[sightings.moment, sightings.vehicle])

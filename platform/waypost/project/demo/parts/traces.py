@@ -1,10 +1,11 @@
-"""A network of the large screens, places to stop at, and five days of a fleet's traces."""
+"""A network of the screens with flexible shares, places to stop at, and a fleet's traces."""
 
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Count
 
-from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
 from billboards.switching.models import Network
 from billboards.traces.models import Fleet, Place, TraceFile
 from billboards.traces.summaries import summarise
@@ -16,8 +17,15 @@ DAYS = 5
 
 
 def seed(demo: Demo) -> None:
-    network = Network.objects.create(name="City roadside")
-    network.faces.set(Face.objects.screens().filter(code__startswith="LED-"))
+    on_air = Flight.objects.on_air(demo.today, demo.today)
+    # Keeping competitors apart leaves a screen little room to switch.
+    rivals = on_air.values("reservation__face", "category").annotate(count=Count("pk")).filter(count__gt=1)
+    flexible = on_air.filter(is_flexible=True).exclude(
+        reservation__face__in=rivals.values("reservation__face")
+    )
+    Network.objects.create(name="City roadside").faces.set(
+        flexible.values_list("reservation__face", flat=True)
+    )
 
 
 def seed_history(demo: Demo) -> None:

@@ -1,0 +1,37 @@
+"""Simulated profit and prediction on the large scenario, as means over the seeds."""
+
+import numpy as np
+
+from benchmarks.switching.city import LARGE, SEEDS, City
+from waypost.learning.switching.actor import Actor, network_bidder
+from waypost.learning.switching.actor_training import train_actor
+from waypost.learning.switching.episodes import build_episodes, prediction_figures
+from waypost.learning.switching.game import profits
+from waypost.learning.switching.rules import CoordinatedGreedy, Rotation
+from waypost.learning.switching.semi_markov import SemiMarkov
+from waypost.learning.switching.study import MOST_ROUNDS
+
+
+def measure(city: City) -> dict[str, float]:
+    cells = city.predictor.cells
+    semi_markov = SemiMarkov.fit(city.traffic, city.split.ticks, cells)
+    paper_test = build_episodes(city.traffic, city.split.test, cells, semi_markov)
+    by_seed = []
+    for seed in SEEDS:
+        scenario = city.scenario(LARGE, seed)
+        market, test = scenario.market, scenario.part_of(city.test)
+        *_, (weights, _) = train_actor(scenario.part_of(city.training), market, MOST_ROUNDS, seed)
+        figures = {}
+        for prefix, quotas in (("", None), ("quota_", scenario.quota_weights)):
+            actor, greedy, rotation = (
+                profits(test, market, policy, quotas).sum()
+                for policy in (Actor(network_bidder(weights)), CoordinatedGreedy(), Rotation())
+            )
+            figures |= {
+                f"{prefix}profit_vs_rotation": actor / rotation,
+                f"{prefix}profit_vs_greedy": actor / greedy,
+            }
+        learned, paper = prediction_figures(test), prediction_figures(scenario.part_of(paper_test))
+        figures |= learned | {f"paper_{name}": value for name, value in paper.items()}
+        by_seed.append(figures | {"brier_under_paper": 1 - learned["brier"] / paper["brier"]})
+    return {name: float(np.mean([figures[name] for figures in by_seed])) for name in by_seed[0]}
