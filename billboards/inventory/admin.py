@@ -48,7 +48,8 @@ class FaceAdmin(RecordAdmin):
             "Selling",
             {
                 "fields": [
-                    ("rate", "rate_period", "production_charge"),
+                    ("rate", "rate_period"),
+                    "production_charge",
                     ("lead_days", "minimum_days"),
                     ("posting_cycle_days", "posting_cycle_start"),
                 ]
@@ -59,9 +60,9 @@ class FaceAdmin(RecordAdmin):
             {
                 "fields": [
                     ("slots", "spot_seconds"),
-                    ("pixel_width", "pixel_height", "allows_motion"),
+                    ("pixel_width", "pixel_height"),
                     ("opens_at", "closes_at"),
-                    "daypart_starts",
+                    ("daypart_starts", "allows_motion"),
                 ]
             },
         ),

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from unfold import widgets
 
 from billboards.inventory.changes import check_change, slots_for, zone_at
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, whole_day
 from billboards.inventory.venues import venue_names
 from waypost.files import limits
 from waypost.files.photos import store_photo, suffix_of
@@ -22,6 +22,12 @@ class FaceForm(forms.ModelForm[Face]):
     )
     new_photo = forms.FileField(required=False, widget=widgets.UnfoldAdminFileFieldWidget)
     remove_photo = forms.BooleanField(required=False, widget=widgets.UnfoldBooleanSwitchWidget)
+
+    daypart_starts = forms.JSONField(
+        initial=whole_day(),
+        widget=widgets.UnfoldAdminTextInputWidget,
+        help_text="The hours at which parts of the day that sell separately start, like [0, 7, 19].",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -2,13 +2,15 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import F
+
 from etourism.catalogue.kinds import TRIP
 from etourism.visitors.models import Click, Visitor
 from waypost.core.models import Installation
 from waypost.files.cells import Choice, Integer, Text, Time
 from waypost.files.exporting import on_days
 from waypost.files.kinds import Field, Kind, register
-from waypost.files.storing import save_columns
+from waypost.files.storing import in_chunks, save_columns
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
@@ -20,6 +22,9 @@ def store_clicks(batch: "Batch") -> None:
     batch.frame = frame[["trip", "time"]].assign(visitor=frame["visitor"].map(ids).astype("Int64"))
     stored = Click.objects.filter(time__range=(frame["time"].min(), frame["time"].max()))
     save_columns(batch, stored, key=("time", "visitor", "trip"))
+    if batch.importing.report.new:
+        for chunk in in_chunks(ids.values()):
+            Visitor.objects.filter(pk__in=chunk).update(revision=F("revision") + 1)
 
 
 def _save_visitors(batch: "Batch") -> dict[str, int]:

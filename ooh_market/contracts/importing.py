@@ -2,10 +2,9 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import Prefetch, prefetch_related_objects
@@ -13,7 +12,9 @@ from django.utils import timezone
 
 from billboards.occupancy.booking import MAX_YEARS_AHEAD, Unavailable
 from ooh_market.advertisers.matching import find_or_create
+from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.flights import save_with_flights
+from ooh_market.contracts.imported_lines import Row, match_lines, update_line
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
 from waypost.files.cells import fold
@@ -23,17 +24,6 @@ if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCELLED)
-Row = tuple[int, dict[str, Any]]
-
-# How a row finds its stored line, surest first.
-LINE_MATCHES: tuple[Callable[[ContractLine, dict[str, Any]], bool], ...] = (
-    lambda line, row: (
-        (line.start, line.end) == (row["start"], row.get("end"))
-        and (line.slots, line.price) == (row.get("slots", line.slots), row.get("price", line.price))
-    ),
-    lambda line, row: line.start == row["start"],
-    lambda line, row: line.start <= row.get("end", date.max) and row["start"] <= (line.end or date.max),
-)
 
 
 @dataclass
@@ -87,6 +77,8 @@ def _reject_unsound(batch: "Batch") -> None:
                 batch.reject([number], "advertiser", f"{row['reference']} is a contract of {advertiser}")
             elif contract and contract.status == Contract.Status.DRAFT:
                 batch.reject([number], "reference", "a plan that is still being made has this reference")
+            elif contract and contract.is_booked and row.get("status") == Contract.Status.HOLD:
+                batch.reject([number], "status", "it is booked by now, and cannot go back on hold")
             elif end < row["start"]:
                 batch.reject([number], "end", "the last day is before the first")
             elif row.get("end", row["start"]).year > face.today().year + MAX_YEARS_AHEAD:
@@ -120,6 +112,10 @@ def _save(batch: "Batch", plan: _Plan) -> None:
             status=Contract.Status.BOOKED,
             tax_percent=tax_percent,
         )
+        if _is_being_cancelled(contract, rows):
+            cancel(contract, "By an imported file.", by=None)
+            plan.counts["changed"] += len(rows)
+            continue
         status_before = contract.status
         differs = _update_contract(contract, rows)
         if contract.pk is None:
@@ -130,6 +126,14 @@ def _save(batch: "Batch", plan: _Plan) -> None:
     Contract.objects.bulk_create(new, batch_size=500)
     # What was sold before goes first, so that a clash is the newcomer's.
     save_with_flights(sorted(plan.lines, key=lambda line: line.pk is None))
+
+
+def _is_being_cancelled(contract: Contract, rows: list[Row]) -> bool:
+    """Whether a stored contract stops early, which must leave the days that have run owed."""
+    says_so = any(row.get("status") == Contract.Status.CANCELLED for _, row in rows)
+    if not (says_so and contract.pk and contract.is_booked):
+        return False
+    return any((line.end or date.max) >= line.face.today() for line in contract.lines.all())
 
 
 def _update_contract(contract: Contract, rows: list[Row]) -> bool:
@@ -154,46 +158,23 @@ def _plan_lines(
     *,
     all_lines: bool,
 ) -> None:
-    spare: dict[int, list[ContractLine]] = defaultdict(list)
-    for line in contract.lines.all() if contract.pk else []:
-        spare[line.face_id].append(line)
-    matched: dict[int, ContractLine] = {}
-    for matches in LINE_MATCHES:
-        for number, row in rows:
-            on_face = spare[row["face"].pk]
-            if number not in matched and (
-                found := next((each for each in on_face if matches(each, row)), None)
-            ):
-                on_face.remove(found)
-                matched[number] = found
-
+    matched, others = match_lines(contract, rows)
     planned = []
     for number, row in rows:
         line = matched.get(number) or ContractLine(
             contract=contract, face=row["face"], slots=row["face"].slots
         )
-        differs = _update_line(line, row)
+        # Cancelling settled the line's dates and price, which the file may still show as they were sold.
+        is_settled = line.pk and contract.status == Contract.Status.CANCELLED and not all_lines
+        differs = not is_settled and update_line(line, row)
         plan.counts[
             "new" if line.pk is None else "changed" if differs or contract_differs else "unchanged"
         ] += 1
         if differs or all_lines:
             planned.append((number, line))
-    if others := [line for lines in spare.values() for line in lines]:
+    if others:
         batch.note("Some contracts have lines that the file lacks. Those lines stay.")
         planned += [(rows[0][0], line) for line in others if all_lines]
     for number, line in planned:
         plan.lines.append(line)
         plan.rows[str(contract)[:300], line.face_id, line.start] = number
-
-
-def _update_line(line: ContractLine, row: dict[str, Any]) -> bool:
-    before = line.start, line.end, line.slots, line.price
-    # A rate that ran until further notice stays a rate when the line gets an end but no new price.
-    keeps_period = (
-        line.pk and row.get("price", line.price) == line.price and (line.price_period or "end" in row)
-    )
-    line.start, line.end = row["start"], row.get("end")
-    line.slots, line.price = row.get("slots", line.slots), row.get("price", line.price)
-    if not keeps_period:
-        line.price_period = "" if line.end else line.price_period or line.face.rate_period
-    return (line.start, line.end, line.slots, line.price) != before

@@ -46,7 +46,7 @@ def test_from_upload_to_import_and_the_mapping_is_remembered(owner_client):
     assert "row 3 (“viel”)" in owner_client.get(address).text
     assert not Face.objects.exists()
 
-    submit(owner_client, address, skip_bad_rows="on", **{"import": ""})
+    submit(owner_client, address, **{"import": "the rest"})
     run_queued_jobs()
     done = Upload.objects.get()
     assert (str(Face.objects.get().rate), done.state, bool(done.file)) == ("10.50", "Imported", False)

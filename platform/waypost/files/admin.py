@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import admin, messages
@@ -60,6 +61,8 @@ class UploadAdmin(ReadOnlyAdmin):
         form = MappingForm(upload, request.POST if request.method == "POST" else None)
         if form.is_valid():
             options = form.options(dry_run="import" not in request.POST)
+            if request.POST.get("import") == "the rest":
+                options = replace(options, skip_bad_rows=True)
             try:
                 if not uploads.may_import(request.user, upload.kind, create_missing=options.create_missing):
                     raise Refusal("Your role cannot create those records. Ask for them to be added first.")

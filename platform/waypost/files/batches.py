@@ -47,6 +47,7 @@ class Batch:
     related: dict[str, dict[int, Any]] = field(default_factory=dict)
     """For each `Reference` field, its records by id."""
     _reasons: dict[int, str] = field(default_factory=dict)
+    _blamed: dict[str, set[int]] = field(default_factory=dict)
 
     def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each row's number and plain values, without the empty ones, and with records for references."""
@@ -67,6 +68,7 @@ class Batch:
         numbers = [int(row) for row in rows]
         if not numbers:
             return
+        self.blamed(field_name).update(numbers)
         column = self.columns.get(field_name)
         header = column.header if column else field_name
         examples = [(row, self._text(row, field_name)) for row in numbers[:EXAMPLES]]
@@ -81,6 +83,10 @@ class Batch:
         """The same for a mask over `frame`. A row that is bad already is not blamed again."""
         rows = self.frame.index[np.asarray(mask, bool)]
         self.reject([row for row in rows.tolist() if row not in self._reasons], field_name, message)
+
+    def blamed(self, field_name: str) -> set[int]:
+        """The rows that were rejected for that field."""
+        return self._blamed.setdefault(field_name, set())
 
     def drop_rejected(self) -> None:
         if not self._reasons:

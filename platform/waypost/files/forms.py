@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from waypost.accounts.models import User
 from waypost.core.models import Installation
@@ -36,7 +37,10 @@ PLAIN_OPTIONS = ("has_header", "sheet", "encoding", "locale", "create_missing", 
 
 class UploadForm(forms.Form):
     kind = forms.ChoiceField(label="What it holds")
-    file = forms.FileField(help_text="CSV, Excel, JSON, GeoJSON or KML, plain or packed. Zip photos with it.")
+    file = forms.FileField(
+        widget=UnfoldAdminFileFieldWidget,
+        help_text="CSV, Excel, JSON, GeoJSON or KML, plain or packed. Zip photos with it.",
+    )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, label_suffix="", **kwargs)
@@ -68,7 +72,7 @@ class MappingForm(forms.Form):
         help_text="Settles 03/04/2026 and 1.299 where the file does not.",
     )
     create_missing = forms.BooleanField(required=False)
-    skip_bad_rows = forms.BooleanField(label="Skip bad rows, and keep them as a file to fix", required=False)
+    skip_bad_rows = forms.BooleanField(label="Skip bad rows", required=False)
 
     def __init__(self, upload: Upload, data: Any = None) -> None:
         self.kind, self.before = get_kind(upload.kind), Options(**upload.options)

@@ -16,7 +16,7 @@ from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
-SECRET = re.compile(r"password|secret|token|digest|hash|(^|_)key$")
+SECRET = re.compile(r"password|secret|token|digest|hash|submission|(^|_)key$")
 LIST_COLUMNS_ONLY = "waypost."
 """The platform's own records carry sign-in links and addresses with secrets in their bodies and logs."""
 
@@ -31,6 +31,10 @@ def list_as_table(
         in_form = flatten_fieldsets(record_admin.get_fieldsets(request, records.first()))
         shown += [name for name in in_form if name in fields]
     names = [name for name in dict.fromkeys(shown) if not SECRET.search(getattr(name, "__name__", name))]
+    # A field that a list shows in its own way goes out once, as its plain value.
+    by_label = {_label(name, record_admin): name for name in sorted(names, key=lambda name: name in fields)}
+    labels = list(dict.fromkeys(_label(name, record_admin) for name in names))
+    names = [by_label[label] for label in labels]
     secrets = [
         field.attname for name, field in fields.items() if SECRET.search(name) and not field.is_relation
     ]
@@ -47,14 +51,20 @@ def list_as_table(
                 for cell in cells
             ]
 
-    return [str(capfirst(label_for_field(name, model, record_admin))) for name in names], rows()
+    return labels, rows()
+
+
+def _label(name: Any, record_admin: ModelAdmin[Any]) -> str:
+    return capfirst(" ".join(str(label_for_field(name, record_admin.model, record_admin)).split()))
 
 
 def _cell(name: Any, record: models.Model, record_admin: ModelAdmin[Any]) -> Any:
     try:
-        _, attribute, value = lookup_field(name, record, record_admin)
+        field, attribute, value = lookup_field(name, record, record_admin)
     except ObjectDoesNotExist:
         return None
+    if field is not None and field.choices and isinstance(value, int):
+        return str(dict(field.flatchoices).get(value, value))
     if getattr(attribute, "label", None) and isinstance(value, tuple):  # the theme's (style, text)
         value = value[-1]
     if isinstance(value, SafeString):

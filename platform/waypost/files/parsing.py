@@ -174,5 +174,7 @@ def _check_points(batch: Batch) -> None:
     field = batch.importing.kind.field("latitude")
     if field and isinstance(field.cell, Coordinate) and any(name in batch.frame for name in COORDINATES):
         north, east = batch.frame.reindex(columns=COORDINATES).to_numpy(float).T
+        unread = batch.frame.index.isin(list(batch.blamed("latitude") | batch.blamed("longitude")))
         for mask, name, message in points.faults(north, east):
-            batch.reject_where(mask, name, message)
+            batch.reject(batch.frame.index[mask & ~unread], name, message)
+            unread |= mask

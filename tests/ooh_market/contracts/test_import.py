@@ -58,6 +58,15 @@ def test_corrections_move_and_free_the_claims():
     assert not Claim.objects.exists()
 
 
+def test_cancelling_a_running_contract_leaves_the_days_that_ran_owed():
+    contracts(("C1", "Acme", "A", -5, 9, "booked"), extra=",status")
+    with pytest.raises(BadRows, match="cannot go back on hold"):
+        contracts(("C1", "Acme", "A", -5, 9, "hold"), extra=",status")
+    reports = [contracts(("C1", "Acme", "A", -5, 9, "cancelled"), extra=",status") for _ in range(2)]
+    assert [report.changed for report in reports] == [1, 0]
+    assert ContractLine.objects.values_list("end", "contract__status").get() == (day(-1), "cancelled")
+
+
 def test_a_file_without_references_is_found_again():
     text = f"client,panel,from,to,status\nAcme,A,{day(1)},{day(2)},hold\n"
     load("contracts", text)

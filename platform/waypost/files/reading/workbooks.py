@@ -63,7 +63,7 @@ def _read(workbook: CalamineWorkbook, wanted: str, recognise: Recognise) -> Grid
 
 def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
     """A cell that is merged downwards holds for each of its rows."""
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
         if left == right and left < len(rows[0]):
             for row in rows[top + 1 : bottom + 1]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache, cached_property
+from typing import Final
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ CLOCK = (
 )
 NUMERIC_DAY = re.compile(r"(?:[^\W\d]+\.?,? )?(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})\.?")
 LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt")
+NAME_WIDTHS: Final = ("wide", "abbreviated")
 SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 YEARS = range(1900, 2200)
 MICROSECONDS = 1_000_000
@@ -180,7 +182,7 @@ def _read_day(text: str, locale: str, day_first: bool, year_first: bool) -> date
 @cache
 def _names(locale: str) -> parser.parserinfo:
     """Months and weekdays in the installation's language and the commonest others."""
-    languages = [(width, each) for each in (*LANGUAGES, locale) for width in ("wide", "abbreviated")]
+    languages = [(width, each) for each in (*LANGUAGES, locale) for width in NAME_WIDTHS]
     months = [
         tuple(
             {get_month_names(width, locale=each)[month].rstrip(".") for width, each in languages} | {*usual}
