@@ -50,6 +50,7 @@ def schedule_network() -> dict[str, float]:
         "schedule_peak_gigabytes": peak / 1e9,
         "schedule_flights": Flight.objects.count(),
         "schedule_screens_with_conflicts": Schedule.objects.exclude(problems=[]).count(),
+        "schedule_screens_unsolved": Schedule.objects.filter(problems__icontains="solver failed").count(),
     }
 
 

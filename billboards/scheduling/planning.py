@@ -18,7 +18,7 @@ from billboards.scheduling.models import DayPlan, Schedule
 from billboards.scheduling.plans import Plan, read_plans
 from billboards.scheduling.problems import missed_pins, screen_problems, shortfalls
 from billboards.scheduling.rules import read_rules
-from billboards.scheduling.solver import Problem, solve
+from billboards.scheduling.solver import Problem, Unsolved, solve
 
 DAYS_AHEAD = 7
 SCREENS_A_BATCH = 40
@@ -58,7 +58,12 @@ def _reschedule(faces: Sequence[Face]) -> None:
     schedules, plans = [], []
     for face, week in zip(faces, weeks, strict=True):
         problems, planned, even = screen_problems(face), 0.0, 0.0
-        for (problem, stored), solved in zip(week, solve([problem for problem, _ in week]), strict=True):
+        try:
+            solutions = solve([problem for problem, _ in week])
+        except Unsolved as error:  # one screen must not hold up the rest
+            solutions = [problem.on_air for problem, _ in week]
+            problems.append(f"The solver failed, so the week was not planned anew: {error}")
+        for (problem, stored), solved in zip(week, solutions, strict=True):
             day = problem.day
             plays, faults, is_good = _choose(problem, stored, solved)
             plan = Plan.of(day, plays, catch_up[day.date], is_good=is_good)

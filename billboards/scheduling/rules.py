@@ -80,9 +80,8 @@ class ScreenRules:
 
 def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRules]:
     here = Q(face=None) | Q(face__in=faces)
-    bans, caps, triggers = (
-        list(model.objects.filter(here)) for model in (CategoryBan, FrequencyCap, Trigger)
-    )
+    bans, caps = list(CategoryBan.objects.filter(here)), list(FrequencyCap.objects.filter(here))
+    triggers = list(Trigger.objects.filter(here))
     # A day either side takes in every zone.
     span = datetime.combine(first - DAY, time(0), UTC), datetime.combine(last + 2 * DAY, time(0), UTC)
     conditions = (

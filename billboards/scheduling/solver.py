@@ -15,10 +15,14 @@ from scipy.sparse import csc_array
 from billboards.scheduling.days import Day
 
 # What is given up last when the rules cannot all hold, in plays at the day's best hour.
-SOLD_PLAY, PINNED_PLAY, FLOOR, ABOVE_FLOOR = 10_000, 1000, 100, 10
+SOLD_PLAY, PINNED_PLAY, FLOOR, ABOVE_FLOOR = 1000, 200, 40, 10
 MARGIN = 2  # plays' worth above each floor, for rounding to spend
 FAIRNESS = 0.05  # what raising the smallest gain is worth, against raising the total
 EVEN_STEPS = (1, 0.25, 0.25, 0.5, 1, np.inf)  # with no forecast, each step past an even share is worth less
+
+
+class Unsolved(Exception):
+    """HiGHS gave up, as it may for numerical reasons."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ class _Programme:
             options={"mip_rel_gap": 1e-6, "presolve": whole},
         )
         if not result.success:  # playing nothing more is always feasible
-            raise RuntimeError(f"HiGHS failed: {result.message}")
+            raise Unsolved(result.message)
         return result.x
 
 
@@ -156,8 +160,8 @@ class _Block:
         programme.put(rows, programme.variables(np.full(len(ads), -FLOOR)), -1)
         if share_gain:
             programme.put(rows, programme.variables(np.full(len(ads), ABOVE_FLOOR), MARGIN))
-            least_gain = programme.variables(np.array([FAIRNESS * floors.sum()]), 10)
-            programme.put(rows, least_gain.repeat(len(ads)), floors)
+            least_gain = programme.variables(np.array([FAIRNESS * len(ads)]), 10 * floors.mean())
+            programme.put(rows, least_gain.repeat(len(ads)), floors / max(floors.mean(), 1))
 
     def plays(self, solution: np.ndarray) -> np.ndarray:
         added = np.bincount(self.cells, solution[self.variables], self.base.size)

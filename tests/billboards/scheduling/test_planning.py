@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -162,6 +163,16 @@ def test_competitors_that_cannot_be_kept_apart_are_named_until_separation_is_wai
     plan(face)
     assert Schedule.objects.get().problems == []
     assert [hourly_plays(face, flight).sum() for flight in flights] == [1440] * 4
+
+
+def test_a_solver_failure_is_named_and_the_schedule_stays(face, monkeypatch):
+    flight = sell(face, flexible=True)
+    plan(face)
+    before = hourly_plays(face, flight).tolist()
+    monkeypatch.setattr("billboards.scheduling.solver.milp", Mock(return_value=Mock(success=False)))
+    plan(face)
+    assert "The solver failed" in Schedule.objects.get().problems[0]
+    assert hourly_plays(face, flight).tolist() == before
 
 
 def test_a_change_reschedules_only_the_screens_concerned(face, monkeypatch):
