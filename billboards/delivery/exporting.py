@@ -3,9 +3,11 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
+from django.db.models import Exists, OuterRef
+
 from billboards.delivery.impressions import Audiences
 from billboards.delivery.models import DailyDelivery, Play
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, FaceQuerySet
 from waypost.files.exporting import on_days
 
 
@@ -16,8 +18,10 @@ def play_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]
             yield face.code, code, start.astimezone(face.zone), _plain(seconds)
 
 
-def delivery_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]]:
-    for face in _faces_with_plays():
+def delivery_rows(
+    first: date | None, last: date | None, faces: FaceQuerySet | None = None
+) -> Iterator[tuple[Any, ...]]:
+    for face in _faces_with_plays(faces):
         wanted = face.deliveries.filter(day__range=(first or date.min, last or date.max))
         if not (rows := list(wanted.select_related("creative").order_by("day", "creative__code"))):
             continue
@@ -36,8 +40,9 @@ def delivery_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, 
             )
 
 
-def _faces_with_plays() -> list[Face]:
-    return list(Face.objects.filter(pk__in=DailyDelivery.objects.values("face")))
+def _faces_with_plays(faces: FaceQuerySet | None = None) -> list[Face]:
+    has_plays = Exists(DailyDelivery.objects.filter(face=OuterRef("pk")))
+    return list((Face.objects.all() if faces is None else faces).filter(has_plays))
 
 
 def _plain(number: float) -> float:

@@ -64,7 +64,7 @@ def test_a_bulk_write_is_all_or_nothing_and_names_the_bad_row(api):
 def test_a_face_cannot_lose_slots_that_are_sold(api):
     screen = make_screen()
     make_contract(screen, day(1), day(7))
-    assert api.patch(f"/api/v1/faces/{screen.pk}/", {"slots": 2}).status_code in (409, 422)
+    assert api.patch(f"/api/v1/faces/{screen.pk}/", {"slots": 2}).json()["details"].keys() == {"slots"}
     assert api.patch(f"/api/v1/faces/{screen.pk}/", {"opens_at": 6}).json()["opens_at"] == 6
 
 
