@@ -9,14 +9,14 @@ from decimal import Decimal
 import numpy as np
 from django.db import models, transaction
 
-from billboards.audience.impressions import face_impressions
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import plans
+from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.totals import Totals, total_up
-from ooh_market.pricing.quotes import quote_faces
+from ooh_market.pricing.rules import broken_rule
 from ooh_market.recommendations.lists import check_dates, explained
 from ooh_market.recommendations.ranking import Recommender
 from waypost.core.models import Installation
@@ -135,27 +135,15 @@ def _lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
     )
     if brief.area:
         faces = faces.filter(models.Q(area=brief.area) | models.Q(pk__in=brief.pinned))
-    free = free_faces(list(faces), first, last)
-    quotes = quote_faces(free, first, last, advertiser)
-    bookable = [face for face in free if quotes[face.pk].is_allowed]
+    bookable = free_faces([face for face in faces if not broken_rule(face, first, last)], first, last)
     if missing := set(brief.pinned) - {face.pk for face in bookable}:
         names = ", ".join(map(str, Face.objects.filter(pk__in=missing, is_for_sale=True))) or "A pinned face"
         raise Refusal(
             f"{names} cannot be booked at a known price for these dates. Unpin it, or change the dates."
         )
-    audiences = face_impressions(bookable, first, last)
-    return [
-        ContractLine(
-            face=face,
-            start=first,
-            end=last,
-            list_price=quotes[face.pk].list_price,
-            price=quotes[face.pk].price,
-            production_charge=quotes[face.pk].production_charge,
-            impressions=None if (whole := audiences[face.pk]) is None else round(whole / face.slots),
-        )
-        for face in bookable
-    ]
+    lines = [ContractLine(face=face, start=first, end=last) for face in bookable]
+    estimate(Contract(advertiser=advertiser), lines)
+    return lines
 
 
 def _cost(line: ContractLine) -> Decimal:

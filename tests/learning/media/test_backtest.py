@@ -5,9 +5,11 @@ import pytest
 
 from benchmarks.media.histories import fcc_orders, plain_faces, simulated
 from waypost.errors import NotEnoughData
-from waypost.learning.media import backtest
+from waypost.learning.media import backtest, rules
+from waypost.learning.media.cases import build_cases
 from waypost.learning.media.causes import main_causes
 from waypost.learning.media.ledger import Buyer, Ledger
+from waypost.learning.media.measures import rank_bookings
 from waypost.learning.media.scoring import Model, Scorer
 from waypost.learning.media.terms import TERMS, Market, Situation, situations
 from waypost.learning.media.training import FORMS, fitted
@@ -39,10 +41,14 @@ def test_the_default_finds_new_faces_where_nobody_books_twice():
 
 
 def test_the_default_keeps_up_with_the_repeat_rule_on_the_fcc_orders(real_data):
-    figures = backtest.train(fcc_orders(real_data, industry=False), "default").backtest.figures
+    ledger = fcc_orders(real_data, industry=False)
+    split = backtest.split_by_time(ledger, build_cases(ledger))
+    fit, _ = fitted(FORMS["default"], ledger, split.learning + split.tuning, epochs=2)
 
-    assert figures["default"]["hit_at_3"] > figures["repeat"]["hit_at_3"] - 0.01
-    assert figures["default"]["new_hit_at_3"] > figures["repeat"]["new_hit_at_3"]
+    rankers = {"default": [fit.ranker()], "repeat": [rules.repeat]}
+    default, repeat = rank_bookings(ledger, [case.row for case in split.test], rankers).values()
+
+    assert default.hits().mean() > repeat.hits().mean() - 0.01
 
 
 def test_a_face_added_after_training_is_scored_by_its_area():

@@ -91,6 +91,7 @@ class CountingDIN(DIN):
 
     def forward(self, batch: Batch) -> Tensor:
         assert batch.terms is not None and batch.novelty is not None
+        counts = self.linear_term(batch.terms, batch.novelty)
         if self.training:
             # Hiding some faces' ids teaches it to score a face that is added later.
             choices = batch.choices.clone()
@@ -98,7 +99,7 @@ class CountingDIN(DIN):
             batch = batch._replace(choices=choices)
         inputs = self.inputs(batch)
         kept = dropout(torch.ones_like(inputs[:, :1]), 0.3, self.training)
-        return self.perceptron(inputs * kept) + self.linear_term(batch.terms, batch.novelty)
+        return self.perceptron(inputs * kept) + counts
 
 
 class NCF(Network):
