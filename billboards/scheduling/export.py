@@ -1,11 +1,11 @@
 """The schedule as rows: face, time, creative, plays, grp."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
 import numpy as np
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, FaceQuerySet
 from billboards.scheduling.audiences import rating_points
 from billboards.scheduling.planning import DAYS_AHEAD, reschedule
 from billboards.scheduling.staleness import stale_screens
@@ -14,21 +14,27 @@ from waypost.core.models import Installation
 from waypost.errors import Refusal
 
 MAX_DAYS = 366
+SCREENS_AT_ONCE = 25
 
 Row = tuple[str, str, str, int, float | None]
 
 
-def schedule_rows(first: date | None, last: date | None) -> Iterator[Row]:
+def schedule_rows(first: date | None, last: date | None, faces: FaceQuerySet | None = None) -> Iterator[Row]:
     """The coming week by default. Screens that wait for the scheduler are planned first."""
     today = Installation.current().today()
     first = first or min(today, last or today)
     last = last or first + timedelta(days=DAYS_AHEAD - 1)
     if (last - first).days >= MAX_DAYS:
         raise Refusal(f"Export at most {MAX_DAYS} days of the schedule at a time.")
-    reschedule(list(stale_screens()))
-    return (
-        row for timeline in timelines(list(Face.objects.screens()), first, last) for row in _rows(timeline)
-    )
+    screens = list((Face.objects.all() if faces is None else faces).screens())
+    # A few screens at a time, so that a reader who wants the first rows does not wait for them all.
+    groups = (screens[start : start + SCREENS_AT_ONCE] for start in range(0, len(screens), SCREENS_AT_ONCE))
+    return (row for group in groups for timeline in _planned(group, first, last) for row in _rows(timeline))
+
+
+def _planned(screens: list[Face], first: date, last: date) -> Iterable[Timeline]:
+    reschedule(list(stale_screens().filter(pk__in=[screen.pk for screen in screens])))
+    return timelines(screens, first, last)
 
 
 def _rows(timeline: Timeline) -> Iterator[Row]:

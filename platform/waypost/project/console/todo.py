@@ -124,7 +124,7 @@ def _chores() -> Iterable[Chore]:
             "calendar-x",
             lambda: schedules_with_problems().select_related("face"),
             lambda schedule: (schedule.face, _at("screen_schedule", schedule.face_id)),
-            _at("schedules"),
+            _at("schedules", problems="1"),
         ),
         Chore(
             "Under-delivering",

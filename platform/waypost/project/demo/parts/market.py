@@ -51,7 +51,8 @@ def seed(demo: Demo) -> None:
     free = np.repeat([[face.slots] for face in faces], WEEKS_PAST + WEEKS_AHEAD + 8, axis=1)
     first_monday = demo.today - timedelta(days=demo.today.weekday(), weeks=WEEKS_PAST)
 
-    contracts, lines = [], []
+    contracts: list[tuple[Contract, date]] = []
+    lines = []
     for week in range(WEEKS_PAST + WEEKS_AHEAD):
         # The weeks ahead are still selling.
         demand = ORDERS_A_WEEK * demo.scale * min(1, (WEEKS_PAST + WEEKS_AHEAD - week) / WEEKS_AHEAD)
