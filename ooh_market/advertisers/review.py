@@ -5,7 +5,7 @@ from django.db import transaction
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
-from ooh_market.advertisers.models import Advertiser
+from ooh_market.advertisers.models import Advertiser, Invitation, Membership
 from ooh_market.contracts import holds
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.plans import lock_advertiser
@@ -38,12 +38,13 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
     duplicate.invitations.filter(email__in=into.invitations.values("email")).delete()
     duplicate.contracts.update(request_key="")
     discounts = Discount.objects.filter(advertiser=duplicate)
-    for record in [
+    records: list[Contract | Membership | Invitation | Discount] = [
         *duplicate.contracts.all(),
         *duplicate.memberships.all(),
         *duplicate.invitations.all(),
         *discounts,
-    ]:
+    ]
+    for record in records:
         record.advertiser = into
         record.save(update_fields=["advertiser"])
     Creative.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)

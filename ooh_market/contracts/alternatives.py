@@ -10,9 +10,10 @@ from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import broken_rules, lines_gone
-from ooh_market.pricing.rules import broken_rule
+from ooh_market.pricing.rules import RULE_FIELDS, broken_rule
 
 EARTH_RADIUS_KM = 6371
+PLACE_FIELDS = ("code", "name", "kind", "area", "latitude", "longitude", "slots", "daypart_starts")
 DAYS_SEARCHED, FACES_SEARCHED, FACES_OFFERED = 180, 60, 3
 LINES_HELPED = 10  # at a time; the rest get their offers as these are settled
 
@@ -48,7 +49,7 @@ def alternatives(line: ContractLine, cause: str, besides: Sequence[ContractLine]
         slots = min(line.slots, face.slots)
         return not broken_rule(face, start, end) and calendar.fits(face, start, end, slots, line.play_windows)
 
-    length = line.end and max(line.end - line.start, timedelta(days=line.face.minimum_days - 1))
+    length = max(line.end - line.start, timedelta(days=line.face.minimum_days - 1)) if line.end else None
     around = max(line.start, line.face.today())
     starts = (around + timedelta(days) for days in sorted(range(DAYS_SEARCHED, -DAYS_SEARCHED, -1), key=abs))
     terms = ((start, None if length is None else start + length) for start in starts)
@@ -72,8 +73,9 @@ def _nearby(face: Face, excluded: set[int]) -> list[tuple[Face, float | None]]:
     others = list(
         Face.objects.filter(is_for_sale=True, kind=face.kind)
         .exclude(pk__in={face.pk, *excluded})
-        .defer("notes")
+        .only(*PLACE_FIELDS, *RULE_FIELDS)
     )
     distances = kilometres(others, face.latitude, face.longitude)
-    order = np.lexsort(([other.area != face.area for other in others], distances))[:FACES_SEARCHED]
+    elsewhere = np.array([other.area != face.area for other in others])
+    order = np.lexsort((elsewhere, distances))[:FACES_SEARCHED]
     return [(others[each], None if np.isnan(distances[each]) else float(distances[each])) for each in order]

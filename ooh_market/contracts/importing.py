@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
+from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone
@@ -35,6 +36,8 @@ class _Plan:
 
 
 def store_contracts(batch: "Batch") -> None:
+    # Imports take turns, on a row that is always there. A new reference or advertiser has none to lock yet.
+    ContentType.objects.select_for_update(no_key=True).get(app_label="ooh_market", model="contract")
     _reject_unsound(batch)
     while True:
         batch.drop_rejected()

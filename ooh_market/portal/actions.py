@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.portal.dates import first_error
+from ooh_market.portal.forms import first_error
 from waypost.core.limits import within_limit
 from waypost.errors import Refusal
 

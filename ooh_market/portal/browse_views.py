@@ -2,12 +2,13 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Sum
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from billboards.creatives.serving import media_response
 from billboards.inventory.models import Face
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.models import Advertiser
@@ -65,11 +66,12 @@ def browse(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     distances = {
         each.face.pk: f"{each.kilometres:.1f} km away" for each in page if each.kilometres is not None
     }
+    in_full = Face.objects.in_bulk([each.face.pk for each in page])
     context = {
         "dates": dates,
         "form": form,
         "page": page,
-        "offers": offers_for(advertiser, [each.face for each in page], dates, distances),
+        "offers": offers_for(advertiser, [in_full[each.face.pk] for each in page], dates, distances),
         "markers": map_markers({each.face: each.is_bookable for each in found}),
     }
     return render(request, "portal/browse.html", context)
@@ -108,7 +110,7 @@ def networks(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 def face_picture(request: HttpRequest, face_id: int) -> HttpResponseBase:
     shown = get_object_or_404(Face, pk=face_id, is_for_sale=True)
     if shown.photo:
-        return FileResponse(shown.photo.open())
+        return media_response(request, shown.photo)
     return HttpResponse(pictures.draw(shown), content_type="image/svg+xml")
 
 

@@ -1,16 +1,14 @@
 """The dates that an advertiser is shopping for. They follow them from page to page."""
 
 from datetime import date, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest
 
-from billboards.occupancy.forms import DAY_INPUT
+from ooh_market.portal.forms import DatesForm, first_error
 from waypost.core.models import Installation
 
-MAX_DAYS, MAX_DAYS_AHEAD = 2 * 366, 5 * 366
 SESSION_KEY = "portal_dates"
 
 
@@ -21,21 +19,6 @@ class Dates(NamedTuple):
     @property
     def days(self) -> int:
         return (self.last - self.first).days + 1
-
-
-class DatesForm(forms.Form):
-    first = forms.DateField(label="First day", widget=DAY_INPUT)
-    last = forms.DateField(label="Last day", widget=DAY_INPUT)
-
-    def clean(self) -> dict[str, Any]:
-        first, last = self.cleaned_data.get("first"), self.cleaned_data.get("last")
-        if first and not 0 <= (first - Installation.current().today()).days <= MAX_DAYS_AHEAD:
-            raise forms.ValidationError("The first day must be between today and five years from now.")
-        if first and last and last < first:
-            raise forms.ValidationError("The last day is before the first.")
-        if first and last and Dates(first, last).days > MAX_DAYS:
-            raise forms.ValidationError("Choose at most two years at a time.")
-        return self.cleaned_data
 
 
 def chosen_dates(request: HttpRequest) -> Dates:
@@ -55,11 +38,6 @@ def default_dates() -> Dates:
     today = Installation.current().today()
     monday = today + timedelta(days=14 + -today.weekday() % 7)
     return Dates(monday, monday + timedelta(days=27))
-
-
-def first_error(form: forms.BaseForm) -> str:
-    name, errors = next(iter(form.errors.items()))
-    return f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0])
 
 
 def _stored(request: HttpRequest) -> dict[str, str]:

@@ -5,11 +5,33 @@ from typing import Any
 from django import forms
 
 from billboards.inventory.models import Face
+from billboards.occupancy.forms import DAY_INPUT
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
-from ooh_market.portal.dates import DatesForm
+from waypost.core.models import Installation
 
+MAX_DAYS, MAX_DAYS_AHEAD = 2 * 366, 5 * 366
 KINDS = [("", "Any"), (Face.Kind.STATIC, "Static"), (Face.Kind.DIGITAL, "Digital")]
+
+
+def first_error(form: forms.BaseForm) -> str:
+    name, errors = next(iter(form.errors.items()))
+    return f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0])
+
+
+class DatesForm(forms.Form):
+    first = forms.DateField(label="First day", widget=DAY_INPUT)
+    last = forms.DateField(label="Last day", widget=DAY_INPUT)
+
+    def clean(self) -> dict[str, Any]:
+        first, last = self.cleaned_data.get("first"), self.cleaned_data.get("last")
+        if first and not 0 <= (first - Installation.current().today()).days <= MAX_DAYS_AHEAD:
+            raise forms.ValidationError("The first day must be between today and five years from now.")
+        if first and last and last < first:
+            raise forms.ValidationError("The last day is before the first.")
+        if first and last and (last - first).days >= MAX_DAYS:
+            raise forms.ValidationError("Choose at most two years at a time.")
+        return self.cleaned_data
 
 
 class SearchForm(forms.Form):

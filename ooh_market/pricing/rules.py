@@ -8,6 +8,15 @@ from billboards.inventory.models import Face
 from billboards.occupancy.booking import MAX_YEARS_AHEAD
 from waypost.errors import Refusal
 
+RULE_FIELDS = (
+    "is_for_sale",
+    "timezone",
+    "lead_days",
+    "minimum_days",
+    "posting_cycle_days",
+    "posting_cycle_start",
+)
+
 
 def check_dates(face: Face, first: date, last: date | None) -> None:
     """Refuse dates that make no sense, which nobody can waive."""
@@ -23,7 +32,7 @@ def broken_rule(face: Face, first: date, last: date | None, *, carries_on: bool 
     if not face.is_for_sale:
         return "It is not for sale."
     today = face.today()
-    if (start := next_start(face, first)) != first and not (carries_on and first >= today):
+    if (start := _next_start(face, first, today)) != first and not (carries_on and first >= today):
         if first < today:
             cause = "That start has passed."
         elif (first - today).days < face.lead_days:
@@ -38,7 +47,11 @@ def broken_rule(face: Face, first: date, last: date | None, *, carries_on: bool 
 
 def next_start(face: Face, wanted: date) -> date:
     """The first day, from the wanted one on, on which a flight may start."""
-    start = max(wanted, face.today() + timedelta(days=face.lead_days))
+    return _next_start(face, wanted, face.today())
+
+
+def _next_start(face: Face, wanted: date, today: date) -> date:
+    start = max(wanted, today + timedelta(days=face.lead_days))
     if face.posting_cycle_days and face.posting_cycle_start:
         start += timedelta(days=(face.posting_cycle_start - start).days % face.posting_cycle_days)
     return start

@@ -5,7 +5,7 @@ from django import forms
 
 from billboards.inventory.models import Face
 from ooh_market.contracts.plans import MAX_LINES
-from ooh_market.portal.dates import DatesForm
+from ooh_market.portal.forms import DatesForm
 from ooh_market.recommendations.planning import Goal
 from waypost.core.models import Installation
 

@@ -2,6 +2,7 @@ from datetime import time
 
 import pytest
 from defusedxml import ElementTree
+from django.core.files.base import ContentFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -10,7 +11,8 @@ from billboards.switching.models import Network
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.portal.urls import urlpatterns
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
-from tests.ooh_market.shopping import click_book, dates, plan_for, shopper, told
+from tests.files.support import picture
+from tests.ooh_market.shopping import booked, click_book, dates, plan_for, shopper, told
 
 pytestmark = pytest.mark.django_db
 
@@ -146,6 +148,21 @@ def test_strangers_get_the_landing_page_and_its_pictures_only(client):
     assert client.get("/advertise/faces/").url.startswith("/accounts/login/")
 
 
+def test_a_photo_takes_the_drawings_place_and_goes_into_the_proposal():
+    face, buyer = make_face(photo=ContentFile(picture(), "street.jpg")), shopper()
+    assert buyer.get(f"/advertise/faces/{face.pk}/picture").getvalue() == picture()
+    plan = plan_for(face, 1, None, buyer.advertiser)
+    assert b"/DCTDecode" in buyer.get(f"/advertise/contracts/{plan.pk}.pdf").getvalue()
+
+
+def test_an_advertiser_asks_for_a_change_and_renews_from_its_contract():
+    buyer = shopper()
+    contract = booked(make_face(rate=700), 1, 7, buyer.advertiser)
+    page = buyer.post(f"/advertise/contracts/{contract.pk}/change/", {"wish": "One more week"}, follow=True)
+    assert "Change asked for. One more week" in page.text
+    assert "On hold" in buyer.post(f"/advertise/contracts/{contract.pk}/renew/", follow=True).text
+
+
 def test_pages_take_no_more_queries_as_they_grow():
     buyer = shopper()
 
@@ -153,7 +170,7 @@ def test_pages_take_no_more_queries_as_they_grow():
         buyer.post(f"/advertise/faces/{make_face(rate=1).pk}/add/", dates(1, 7))
         click_book(buyer, make_screen(), 1, 7)
         with CaptureQueriesContext(connection) as seen:
-            for address in ("faces/", "contracts/", "plan/"):
+            for address in ("faces/?order=price&include_taken=on", "contracts/", "plan/"):
                 assert buyer.get(f"/advertise/{address}", follow=True).status_code == 200
         return sum("core_installation" not in query["sql"] for query in seen)
 

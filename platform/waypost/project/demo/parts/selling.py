@@ -27,11 +27,11 @@ REQUESTS = 3
 
 def seed(demo: Demo) -> None:
     random, year = demo.random("selling"), demo.today.year
-    for name, first, last, percent in SEASONS:
+    for name, opens, closes, percent in SEASONS:
         Season.objects.create(
             name=name,
-            first_day=date(year, *first),
-            last_day=date(year, *last),
+            first_day=date(year, *opens),
+            last_day=date(year, *closes),
             percent=percent,
             repeats_yearly=True,
         )
