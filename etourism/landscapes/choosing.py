@@ -33,7 +33,7 @@ SCENES: dict[str, tuple[Callable[[Canvas, Light], None], str]] = {
     ),
     "city": (
         streets.city,
-        "city|shop|night|sightseeing|architect|transport|entertain|skyline|bus |downtown|segway|skip the line",
+        "city|shop|night|sightseeing|architect|transport|entertain|skyline|bus |downtown|segway|skip the",
     ),
 }
 """Each with the beginnings of words that call for it. The first that matches is drawn."""

@@ -53,7 +53,7 @@ def browse(catalogue: Catalogue, visitor: Visitor | None, search: Search, page: 
     page = min(max(page, 1), page_count)
 
     history = history_of(catalogue, visitor) if visitor else []
-    seed = catalogue.today.toordinal() + (visitor.pk + len(history) if visitor else 0)
+    seed = _luck_of(catalogue, visitor) + len(history)
     is_control = bool(visitor and visitor.is_control)
     context = Context(
         [] if is_control else history, visitor.group if visitor and not is_control else 0, time.time(), seed
@@ -100,6 +100,11 @@ def trips_by_response() -> list[tuple[Trip, float]]:
     with live_model(catalogue) as model:
         appeal = np.where(catalogue.visible, model.appeal, -np.inf)
     return [(catalogue.trips[place], float(appeal[place])) for place in best(appeal, len(appeal))]
+
+
+def _luck_of(catalogue: Catalogue, visitor: Visitor | None) -> int:
+    """Exploration differs by visitor and by day, but a reload changes nothing."""
+    return catalogue.today.toordinal() + (visitor.pk if visitor else 0)
 
 
 def _order(catalogue: Catalogue, search: Search, relevance: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -8,6 +8,11 @@ from tests.etourism.traveller import Traveller
 CATEGORIES = ["Diving", "Trekking", "Beach", "Food", "Sailing"]
 
 
+@pytest.fixture(autouse=True)
+def _same_luck_every_day(monkeypatch):
+    monkeypatch.setattr("etourism.ranking.lists._luck_of", lambda catalogue, visitor: 0)
+
+
 @pytest.fixture
 def trips(db):
     return Trip.objects.bulk_create(

@@ -33,18 +33,15 @@ def test_a_diver_and_a_trekker_get_different_boxes():
         assert [trip.category for trip in traveller.trips("/", "recommended")].count(category) >= 3
 
 
-def test_a_groups_clicks_lead_its_own_main_list():
+def test_a_groups_clicks_lead_its_own_main_list(trips):
     def member(age):
         traveller = Traveller()
         traveller.post("/you/preferences/", {"age": age, "gender": "female"})
         return traveller
 
-    for age, category in [(22, "Beach"), (70, "Food")] * 3:
-        traveller = member(age)
-        for page in (1, 2, 3):
-            for link in traveller.links(f"/?page={page}"):
-                if category.lower() in link:
-                    traveller.get(link)
+    for number, (age, liked) in enumerate([(22, trips[2::5]), (70, trips[3::5])] * 5):
+        visitor = Visitor.objects.create(key=number, age=age, gender="female")
+        Click.objects.bulk_create(Click(visitor=visitor, trip=trip) for trip in liked[number::3])
     for age, own, other in ((23, "Beach", "Food"), (68, "Food", "Beach")):
         categories = [trip.category for trip in member(age).trips()]
         assert categories.count(own) > categories.count(other)

@@ -17,6 +17,7 @@ from waypost.learning.trips.settings import (
     LIKE_LAST,
     OWN,
     SAME_VISIT,
+    SHIPPED,
     STARTING_WEIGHTS,
     WITH_RECENT,
     Settings,
@@ -41,7 +42,7 @@ SUM_OF_SIX = np.ones(6)
 class DefaultRanker:
     """`clicks` and `exposure` are (1 + groups, columns), everyone's first; `weights` is (3, 7, 6)."""
 
-    def __init__(self, features: Features, settings: Settings = Settings()) -> None:
+    def __init__(self, features: Features, settings: Settings = SHIPPED) -> None:
         self.features, self.settings = features, settings
         trip_count = features.trip_count
         self.clicks = np.zeros((1 + len(GROUPS), len(features.labels)))
@@ -174,9 +175,9 @@ class DefaultRanker:
         gradient = np.add.reduceat(table * features.by_column(chances), features.block_starts, axis=1)
         self.squared_gradients[moment] += gradient * gradient
         self.weights[moment] += self.settings.step * gradient / np.sqrt(self.squared_gradients[moment])
-        if signal.shown and moment == SAME_VISIT:
-            np.maximum(self.weights[moment], LEAST_WEIGHTS, out=self.weights[moment])
-        self._column_weights[moment] = self.weights[moment].repeat(features.block_sizes, axis=1)
+        if signal.shown:
+            np.maximum(self.weights[SAME_VISIT], LEAST_WEIGHTS, out=self.weights[SAME_VISIT])
+        self._column_weights = self.weights.repeat(features.block_sizes, axis=2)
 
     def _derive(self) -> None:
         self._column_weights = self.weights.repeat(self.features.block_sizes, axis=2)

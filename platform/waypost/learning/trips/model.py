@@ -20,7 +20,9 @@ class TripModel:
         self.features, self.variant = features, variant
         self.default = DefaultRanker(features)
         self.paper = PaperRanker(features) if variant == "paper" else None
-        self._forms: list[DefaultRanker | PaperRanker] = [*filter(None, (self.default, self.paper))]
+        self._forms: list[DefaultRanker | PaperRanker] = (
+            [self.default, self.paper] if self.paper else [self.default]
+        )
 
     @property
     def popularity(self) -> np.ndarray:

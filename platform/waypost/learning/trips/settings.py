@@ -41,3 +41,6 @@ class Settings:
     noise: float = 0.6
     own_share_of_main: float = 0.3
     visit_seconds: float = 8 * 3600
+
+
+SHIPPED = Settings()
