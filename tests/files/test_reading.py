@@ -105,6 +105,10 @@ def test_a_formula_that_failed_is_not_an_empty_cell():
         load("faces", sheet_with(lambda sheet: sheet.write_formula("C2", "=1/0", None, "#DIV/0!")))
 
 
+def test_a_header_that_may_be_data_is_pointed_out():
+    assert "use --no-header" in said(load("faces", "A,red\nB,blue\n", mapping={"code": "1"}))
+
+
 def test_an_unlabelled_sum_is_passed_over():
     assert "row 4 as totals" in said(load("faces", "code,name,rate\nA,a,10.50\nB,b,20\n,,30.50\n"))
 
@@ -118,6 +122,7 @@ def test_an_unlabelled_sum_is_passed_over():
         ("code,rate,Rate\nA,1,2\n", "could each be rate"),
         ("colour\nred\n", "No column was found for code"),
         ('[{"code": "A"},]', "not valid JSON"),
+        ('[{"code": "a\\u0000b"}]', "NUL character"),
         ("[" * 100_000, "nested more than"),
         ("<kml>" + "<a>" * 100, "nested more than"),
         ('<?xml version="1.0"?><!DOCTYPE k [<!ENTITY a "aa">]><kml>&a;</kml>', "XML entities"),

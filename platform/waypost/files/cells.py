@@ -109,6 +109,7 @@ class Money(Number):
     minimum: float = 0
     maximum: float = 10**12 - 1
     dtype = "object"
+    no_value = (*NO_VALUE, "poa", "p.o.a.", "on request", "price on request", "auf anfrage", "sur demande")
 
     @property
     def expected(self) -> str:

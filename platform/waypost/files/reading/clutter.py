@@ -9,7 +9,7 @@ from waypost.files.reading.tables import Table
 TOTAL = (
     r"^((grand|sub)[ -]?)?"
     r"(totale?s?|totaal|sum|summe|suma|somme|gesamt(summe)?|insgesamt|razem|итого|合计|合計)"
-    r"( (général|general|for .*|of .*|\(.*\)))?\s*(:.*)?$"
+    r"( (général|general|for .*|of .*|\(.*\)|\w+:.*))?\s*(:.*)?$"
 )
 AMOUNT = re.compile(r"(?!\d\d?\.\d\d?\.\d)([A-Z]{3} )?\W{0,4}\d[\d.,' ]{0,30}\W{0,4}( [A-Za-z]+)?|[-–—]|=.*")
 RULE = r"^[-=_*`~]{3,}$"
@@ -47,7 +47,7 @@ def _footnotes(table: Table, filled: np.ndarray) -> list[int]:
         position
         for position in closing
         if re.search(r"^[#*(©]|: ", text := "".join(table.row(position)))
-        or (" " in text and not filled[full[-1] : position].all())
+        or (" " in text and len(text) > 8 and not filled[full[-1] : position].all())
     ]
 
 

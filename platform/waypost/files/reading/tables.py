@@ -31,6 +31,8 @@ class Column:
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
         texts = pc.utf8_trim(encoded.dictionary, PADDING)
+        if pc.any(pc.match_substring(texts, "\0")).as_py():
+            raise Refusal(f"Column “{header}” holds a NUL character. Remove it.")
         if pc.any(pc.starts_with(texts, "'")).as_py():
             texts = pc.replace_substring_regex(texts, f"^'({FORMULA_START})", r"\1")
         if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
@@ -86,6 +88,10 @@ def read_table(grid: Grid, recognise: Recognise, *, has_header: bool) -> Table:
     start = 1 if grid.first_row == 0 else _header_place(head, recognise) + 1 if has_header else 0
     if any(map(_filled, head[: max(start - 1, 0)])):
         grid.notes.append(f"Took row {start} as the header, and passed over the rows above it.")
+    elif has_header and grid.first_row and not recognise(head[start - 1]):
+        grid.notes.append(
+            f"Took row {start} as the header, though none of it is known. If it is data, use --no-header."
+        )
     names = [" ".join(name.strip(PADDING).split()) for name in head[start - 1]] if has_header else []
     cells = _columns(chain(head[start:], rows), len(names))
     width = len(names) or max(map(len, head))

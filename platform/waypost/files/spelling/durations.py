@@ -12,12 +12,15 @@ UNITS = {
 }
 UNIT_NAMED = {name: unit for unit, names in UNITS.items() for name in names.split()}
 LONGEST = timedelta(days=3660)
+LONGEST_TEXT = 80
 NUMBER = r"\d{1,9}(?:\.\d+|,\d\d?)?"
 PART = re.compile(rf"({NUMBER})[ -]*([^\W\d]+)\.?(?:,? and |[, ]*)")
 
 
 def read_duration(text: str, header: str = "") -> timedelta:
     """`3 days`, `1h 30m`, `2:30`, `3 days / 2 nights`, `P3D`, or a number whose unit is in the header."""
+    if len(text) > LONGEST_TEXT:
+        raise ValueError(text)
     text = re.sub(r"[ ,/&(]*(and )?\d+ ?(nights?|n)\b\)?[ ,/]*", "", text.lower())
     if re.fullmatch(NUMBER, text):
         text += next((word for word in header.split() if word in UNIT_NAMED), "")
