@@ -4,11 +4,13 @@ import textwrap
 from functools import lru_cache
 from io import BytesIO
 
+from font_source_sans_pro import font_files_ttf
 from PIL import Image, ImageDraw, ImageFont
 
 LONGEST_SIDE = 4096
 MARGIN = 0.08
 URGENT_RED = "#9f1d14"
+FONT = font_files_ttf["SourceSansProSemibold"]  # Pillow's own has no Greek or Cyrillic
 
 
 @lru_cache(maxsize=32)
@@ -19,7 +21,7 @@ def message_picture(text: str, size: tuple[int, int]) -> bytes:
     picture = Image.new("RGB", (width, height), URGENT_RED if text else "black")
     canvas, points = ImageDraw.Draw(picture), min(width, height) / 4
     while text and points > 4:
-        font = ImageFont.load_default(points)
+        font = ImageFont.truetype(FONT, points)
         letters = max(int(width * (1 - 2 * MARGIN) / (0.52 * points)), min(max(map(len, text.split())), 24))
         lines = "\n".join(textwrap.fill(line, letters) for line in text.splitlines())
         left, top, right, bottom = canvas.multiline_textbbox((0, 0), lines, font, spacing=points / 4)
