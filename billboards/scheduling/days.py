@@ -9,7 +9,7 @@ import numpy as np
 
 from billboards.scheduling.clock import HOUR, Grid
 from billboards.scheduling.limits import Limits, LimitsBuilder
-from billboards.scheduling.rules import DAY, Ad, ScreenRules
+from billboards.scheduling.rules import DAY, Ad, ScreenRules, changes_too_fast
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,7 @@ class Day:
         self.loops = np.diff(self.first_loop, append=len(first_hour))
         self.hour, self._last_hour = marks[:2, self.first_loop].astype(int)
         self.sold, self.allowed = np.split(marks[2:, self.first_loop].astype(bool), 2)
+        self.allowed &= not changes_too_fast(rules.face)
         self.is_flexible = np.array([ad.is_flexible for ad in self.ads], bool)
         self.share = np.array([ad.slots for ad in self.ads], int)[:, None] * self.loops * self.sold
         """The plays that were sold, spread evenly."""

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 from billboards.creatives.fit import misfit
 from billboards.creatives.models import Creative
 from billboards.scheduling.models import HousePlacement
-from billboards.scheduling.rules import Media, ScreenRules
+from billboards.scheduling.rules import Media, ScreenRules, changes_too_fast
 
 
 def house_turns(screens: Sequence[ScreenRules]) -> dict[int, tuple[Media, ...]]:
@@ -21,6 +21,8 @@ def house_turns(screens: Sequence[ScreenRules]) -> dict[int, tuple[Media, ...]]:
         weights[face_id][creative_id] = weight
 
     def round_for(screen: ScreenRules) -> tuple[Media, ...]:
+        if changes_too_fast(screen.face):
+            return ()
         turns = []
         for creative in creatives:
             weight = weights[screen.face.pk].get(creative.pk, 0 if creative.is_placed else 1)

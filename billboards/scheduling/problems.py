@@ -4,15 +4,14 @@ import numpy as np
 
 from billboards.inventory.models import Face
 from billboards.scheduling.days import Day
-
-ROADSIDE_DWELL_SECONDS = 6
+from billboards.scheduling.rules import ROADSIDE_DWELL_SECONDS, changes_too_fast
 
 
 def screen_problems(face: Face) -> list[str]:
-    if face.is_roadside and face.spot_seconds < ROADSIDE_DWELL_SECONDS:
+    if changes_too_fast(face):
         return [
-            f"Spots last {face.spot_seconds} s, and a roadside message should stay "
-            f"at least {ROADSIDE_DWELL_SECONDS} s. Lengthen the screen's spots."
+            f"Spots last {face.spot_seconds} s, and a roadside message must stay "
+            f"at least {ROADSIDE_DWELL_SECONDS} s. The screen is blank until you lengthen its spots."
         ]
     return []
 
@@ -36,6 +35,8 @@ def missed_pins(day: Day, plays: np.ndarray, is_past: np.ndarray) -> list[str]:
 
 
 def _causes(day: Day, plays: np.ndarray, row: int) -> list[str]:
+    if changes_too_fast(day.rules.face):
+        return ["the minimum dwell"]
     ad, hourly = day.ads[row], day.by_hour(plays)
     causes = []
     if (day.sold[row] & ~day.allowed[row]).any():

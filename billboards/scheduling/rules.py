@@ -15,6 +15,7 @@ from billboards.occupancy.windows import Window
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Pin, SeparationWaiver, Trigger
 
 DAY = timedelta(days=1)
+ROADSIDE_DWELL_SECONDS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +77,11 @@ class ScreenRules:
     """By the Unix time of their hour."""
     ads: list[Ad] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
+
+
+def changes_too_fast(face: Face) -> bool:
+    """Such a screen shows neither ads nor house content."""
+    return face.is_roadside and face.spot_seconds < ROADSIDE_DWELL_SECONDS
 
 
 def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRules]:

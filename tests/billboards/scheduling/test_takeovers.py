@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 
 from billboards.scheduling.decisions import decide
-from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, OwedPlays
+from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, OwedPlays, Schedule
 from billboards.scheduling.overrides import override_choices
 from billboards.scheduling.pins import pin
 from billboards.scheduling.urgent import end_message, start_message
-from tests.billboards.scheduling.support import HOUR, at, sell, set_clock
+from tests.billboards.scheduling.support import HOUR, at, make_creative, plan, sell, set_clock
 from tests.factories import make_face, make_screen
 from waypost.errors import Refusal
 
@@ -84,3 +84,19 @@ def test_choices_leave_out_what_may_not_be_chosen():
     assert choices() == {free.pk: (864, 27), capped.pk: (864, 7)}
     pin(capped, span[0])
     assert list(choices()) == [capped.pk]
+
+
+@pytest.mark.parametrize(("venue", "seconds", "plays"), [(301, 5, False), (301, 6, True), (1001, 5, True)])
+def test_a_roadside_screen_under_the_minimum_dwell_shows_only_urgent_messages(clock, venue, seconds, plays):
+    face, span = make_screen(venue_type=venue, spot_seconds=seconds), (at(1, 9), at(1, 9, 5))
+    sell(face)
+    chosen = sell(face, flexible=True)
+    make_creative(is_house=True)
+    Override.objects.create(face=face, start=span[0], end=span[1], flight=chosen)
+    assert {bool(spot.creative) for spot in decide(face, at(1, 9), at(1, 10))} == {plays}
+    plan(face)
+    assert {bool(spot.creative) for spot in decide(face, at(1, 9), at(1, 10))} == {plays}
+    assert any("blank until" in each for each in Schedule.objects.get().problems) != plays
+    clock(span[0])
+    start_message("Fog", [face], HOUR)
+    assert {spot.message.text for spot in decide(face, *span)} == {"Fog"}
