@@ -18,7 +18,7 @@ from ooh_market.advertisers.forms import (
     PasswordForm,
 )
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.portal.actions import checked, portal_action
+from ooh_market.portal.actions import checked, portal_action, typed_for
 from waypost.accounts.models import User
 from waypost.core.limits import client_address, within_limit
 from waypost.errors import Refusal
@@ -82,8 +82,8 @@ def account(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     context = {
         "advertiser": advertiser,
         "memberships": advertiser.memberships.select_related("user"),
-        "address_form": AddressForm(instance=advertiser),
-        "invite_form": InviteForm(),
+        "address_form": AddressForm(typed_for(request, "portal:change_address"), instance=advertiser),
+        "invite_form": InviteForm(typed_for(request, "portal:invite")),
     }
     return render(request, "portal/account.html", context)
 

@@ -52,7 +52,7 @@ def proposal_pdf(contract: Contract) -> bytes:
     document.facts(
         {
             "For": f"{contract.advertiser}\n{contract.advertiser.postal_address}",
-            "Status": f"{contract.stage}, as of {date_format(Installation.current().today())}",
+            "Status": f"{contract.stage}\nas of {date_format(Installation.current().today())}",
             "Impressions": number(totals.impressions),
             "Cost per thousand": money(totals.cpm, "unknown"),
         }

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -19,6 +19,7 @@ from waypost.core.limits import within_limit
 from waypost.errors import Refusal
 
 ACTIONS_A_MINUTE = 60
+REFUSED, LONGEST_KEPT = "portal_refused", 5000
 Form = TypeVar("Form", bound=forms.BaseForm)
 
 
@@ -33,9 +34,17 @@ def portal_action(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
             return view(request, advertiser, **arguments)
         except Refusal as refusal:
             messages.error(request, str(refusal))
+            request.session[REFUSED] = [request.path, request.POST.urlencode()[:LONGEST_KEPT]]
             return back(request)
 
     return require_POST(advertiser_view(act))
+
+
+def typed_for(request: HttpRequest, action: str, *arguments: int) -> QueryDict | None:
+    """What was just sent to that action and refused, so that its form can show it again."""
+    if request.session.get(REFUSED, [""])[0] == reverse(action, args=arguments):
+        return QueryDict(request.session.pop(REFUSED)[1])
+    return None
 
 
 def back(request: HttpRequest, fragment: str = "") -> HttpResponse:

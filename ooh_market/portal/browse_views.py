@@ -16,6 +16,7 @@ from ooh_market.contracts.alternatives import alternatives
 from ooh_market.contracts.models import ContractLine
 from ooh_market.contracts.networks import network_shares
 from ooh_market.portal import calendars, pictures
+from ooh_market.portal.actions import typed_for
 from ooh_market.portal.dates import chosen_dates
 from ooh_market.portal.forms import LineForm, SearchForm
 from ooh_market.portal.offers import offers_for
@@ -86,7 +87,7 @@ def face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResp
         "dates": dates,
         "face": shown,
         "offer": offer,
-        "form": LineForm(shown, initial=dates._asdict()),
+        "form": LineForm(shown, typed_for(request, "portal:add_to_plan", face_id), initial=dates._asdict()),
         "months": calendars.months(shown, dates),
         "markers": map_markers({shown: offer.is_bookable}),
     }

@@ -90,6 +90,13 @@ def test_a_plan_takes_slots_and_dayparts_until_further_notice():
     assert "$200.00 / week" in buyer.get("/advertise/plan/", follow=True).text
 
 
+def test_a_refused_line_keeps_what_was_typed():
+    address, buyer = f"/advertise/faces/{make_screen().pk}/", shopper()
+    page = buyer.post(f"{address}add/", dates(1, 7) | {"slots": 9}, headers={"Referer": address}, follow=True)
+    assert "so 9 cannot be booked" in page.text
+    assert page.context["form"]["slots"].value() == "9"
+
+
 def test_a_network_share_takes_flexible_slots_on_each_screen_with_room():
     network, screens, buyer = (
         Network.objects.create(name="Ring"),
