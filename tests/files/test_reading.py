@@ -143,6 +143,11 @@ def test_what_cannot_be_read_names_the_cause(content, cause):
     assert not Face.objects.exists()
 
 
+def test_too_many_rows_are_refused_unread():
+    with pytest.raises(Refusal, match="20,000,000 rows a table"):
+        load("faces", b"code\n" + b"\n" * 21_000_000)
+
+
 @pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped({"a.csv": content})])
 def test_a_bomb_is_refused(pack, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", limits.MEGABYTE)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from waypost.errors import Refusal
+from waypost.files import limits
 from waypost.files.reading.grids import HEAD_ROWS, Grid, Recognise
 
 SEPARATORS = "\t;|, "  # in order of preference: a comma may be a decimal one
@@ -16,6 +17,8 @@ SAMPLE_BYTES = 100_000
 
 def read_delimited(content: bytes, recognise: Recognise) -> Grid:
     """`content` is UTF-8."""
+    if content.count(b"\n") > limits.ROWS + HEAD_ROWS:
+        raise Refusal(f"It is over the limit of {limits.ROWS:,} rows a table. Split it.")
     separator = _separator(content[:SAMPLE_BYTES].decode(errors="ignore"), recognise)
     if separator != " " and b'" ' in content:
         # Padding after a closing quote would fail the strict reading that catches stray quotes.
