@@ -40,7 +40,7 @@ RUNS = (("50k", 50_000, 20, 7, 0.15, 0.016), ("2m", 2_000_000, 4, 3, 0.2, 0.04))
 
 def measure_training() -> dict[str, float]:
     """Both run the same epochs of AdaGrad on squared loss, with eight fields of rank 4."""
-    figures = {}
+    figures: dict[str, float] = {}
     for label, count, epochs, repeats, rate, peer_rate in RUNS:
         features, targets = _rows(count + TEST_ROWS)
         training, test = np.split(adagrad.pack(features, targets), [count])
@@ -76,7 +76,9 @@ def measure_grid() -> dict[str, float]:
     )
     matrix = _sparse(cases_of(VOCABULARY, sample).features)
     np.testing.assert_allclose(grid[cells], peer.predict(matrix), atol=1e-3)
-    rate = grid.size / _quickest(lambda: machine.split(faces, ads, hours).grid(), 7)
+    # Both start from features that are already encoded.
+    encoded = [cases_of(VOCABULARY, table, list(table)) for table in (faces, ads, hours)]
+    rate = grid.size / _quickest(lambda: machine.tables(*encoded).grid(), 7)
     peer_rate = len(sample) / _quickest(lambda: peer.predict(matrix), 7)
     return {
         "grid_vs_peer": rate / peer_rate,

@@ -53,7 +53,7 @@ def analyse_contexts(history: pd.DataFrame, progress: Progress = no_progress) ->
 
     papers = [context for context in PAPERS_CONTEXTS if context in present]
     choices = [(), *combinations(papers, 1), *combinations(papers, 2)]
-    models = []
+    models: list[dict[str, Any]] = []
     for contexts in choices:
         progress(len(models) / (len(choices) + len(present)), "Analysing contexts")
         models.append({"contexts": contexts, "curve": _curve(squared_errors(["ad", *contexts]))})

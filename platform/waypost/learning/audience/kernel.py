@@ -27,6 +27,7 @@ LARGEST_LOG = 20.0
 FLOAT, INTEGER = ir.FloatType(), ir.IntType(32)
 TWO_VECTORS = ir.VectorType(FLOAT, 2 * RANK)
 FUSED = ("contract",)
+inlined: Any = intrinsic  # its own type would have callers pass the typing context
 
 
 def row_type(fields: int) -> np.dtype:
@@ -112,10 +113,11 @@ class _Square:
         return builder.fdiv(self.repeat(rate, self.fields), builder.call(root, [totals]))
 
 
-@intrinsic
+@inlined
 def _score(typing_context: Any, table: Any, features: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        square, terms = _Square(context, builder, signature, arguments), []
+        square = _Square(context, builder, signature, arguments)
+        terms: list[Any] = []
         for field, column in square.upper_tiles:
             partners = square.partners(field, column)
             if field == column:  # its one pair of fields would count twice
@@ -126,7 +128,7 @@ def _score(typing_context: Any, table: Any, features: Any) -> Any:
     return types.float32(table, features), generate
 
 
-@intrinsic
+@inlined
 def _update(
     typing_context: Any, table: Any, features: Any, sums: Any, slope: Any, rate: Any, penalty: Any
 ) -> Any:

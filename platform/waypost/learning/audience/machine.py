@@ -107,5 +107,7 @@ class Tables:
 
 def _outer(by_ad: tuple[ArrayLike, ArrayLike], by_hour: tuple[ArrayLike, ArrayLike]) -> np.ndarray:
     """For each face, the sum of two outer products. As a matrix product it outruns broadcasting."""
-    left = np.stack(np.broadcast_arrays(*by_ad), axis=2, dtype=np.float32)
-    return left @ np.stack(np.broadcast_arrays(*by_hour), axis=1, dtype=np.float32)
+    left, right = (
+        np.stack(np.broadcast_arrays(*pair), axis=1, dtype=np.float32) for pair in (by_ad, by_hour)
+    )
+    return left.swapaxes(1, 2) @ right
