@@ -9,10 +9,18 @@ from django.utils.http import urlencode
 from unfold.paginator import InfinitePaginator
 
 from billboards.delivery import crew_pages  # noqa: F401  (registers its pages)
-from billboards.delivery.models import DailyDelivery, DeliveryPolicy, Play, Posting, SetAsidePlay, day_start
+from billboards.delivery.models import (
+    DailyDelivery,
+    DeliveryPolicy,
+    Play,
+    Posting,
+    SetAsidePlay,
+    SoldFace,
+    day_start,
+)
 from billboards.delivery.plays import try_again
 from billboards.delivery.promise import DAY
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, render_page
+from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, render_page
 from waypost.core.single_row_admin import SingleRowAdmin
 
 
@@ -93,3 +101,15 @@ class PostingAdmin(ReadOnlyAdmin):
 @admin.register(DeliveryPolicy)
 class DeliveryPolicyAdmin(SingleRowAdmin):
     fields = ["catch_up_percent", "warning_percent", "keep_plays_days"]
+
+
+@admin.register(SoldFace)
+class SoldFaceAdmin(ReadOnlyAdmin):
+    """Deleting one says that the face had been entered wrongly, and that the flight bought it as it is."""
+
+    list_display = ("flight", "flight__reservation__face", *SoldFace.TERMS)
+    list_select_related = ("flight__reservation__face",)
+    search_fields = ("flight__reservation__label", "flight__reservation__face__code")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return RecordAdmin.has_delete_permission(self, request, obj)

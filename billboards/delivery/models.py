@@ -1,14 +1,17 @@
 from datetime import UTC, date, datetime, time
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from auditlog.registry import auditlog
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models.functions import Coalesce
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
-from billboards.occupancy.models import Flight
+from billboards.occupancy.models import Flight, Reservation
 from billboards.occupancy.windows import days_between
 from waypost.core.models import PERCENT
 from waypost.core.single_row import SingleRow
@@ -43,6 +46,50 @@ class DeliveryPolicy(SingleRow):
 
     class Meta:
         verbose_name = verbose_name_plural = "delivery settings"
+
+
+class SoldFace(models.Model):
+    """A face's kind, loop and hours as a flight was sold them. A flight without one has the face's own."""
+
+    TERMS = ("kind", "slots", "spot_seconds", "opens_at", "closes_at")
+
+    flight = models.OneToOneField(Flight, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10, choices=Face.Kind)
+    slots = models.PositiveSmallIntegerField()
+    spot_seconds = models.PositiveSmallIntegerField()
+    opens_at = models.PositiveSmallIntegerField()
+    closes_at = models.PositiveSmallIntegerField()
+
+    class Meta:
+        verbose_name, verbose_name_plural = "face as sold", "faces as sold"
+
+    def __str__(self) -> str:
+        return f"The face as sold to {self.flight}"
+
+
+@receiver(pre_save, sender=Face)
+def keep_face_as_sold(instance: Face, **_: Any) -> None:
+    """Just before any of those terms changes. A flight keeps the first that it is given."""
+    stored = instance.pk and Face.objects.filter(pk=instance.pk).values(*SoldFace.TERMS).first()
+    if stored and any(getattr(instance, name) != value for name, value in stored.items()):
+        sold = Flight.objects.filter(reservation__face=instance, reservation__kind=Reservation.Kind.CONTRACT)
+        SoldFace.objects.bulk_create(
+            [SoldFace(flight=each, **stored) for each in sold], ignore_conflicts=True
+        )
+
+
+class TriggerWait(models.Model):
+    """The parts of a local day in which none of a flight's triggers held. The scheduler writes it."""
+
+    flight = models.ForeignKey(Flight, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField()
+    spans = models.JSONField(help_text="Each a start and an end in Unix seconds, in order.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["flight", "day"], name="one_wait_a_day")]
+
+    def __str__(self) -> str:
+        return f"Flight {self.flight_id} waiting on {self.day}"
 
 
 class Play(models.Model):
@@ -137,3 +184,4 @@ class Posting(models.Model):
 
 auditlog.register(DeliveryPolicy)
 auditlog.register(Posting)
+auditlog.register(SoldFace)

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import OuterRef, Subquery, prefetch_related_objects
+from django.db.models import F, Max, OuterRef, Subquery, prefetch_related_objects
 
-from billboards.delivery.models import DailyDelivery, DeliveryPolicy
+from billboards.delivery.models import DailyDelivery, DeliveryPolicy, SoldFace
 from billboards.delivery.promise import (
     DAY,
+    Promise,
     first_counted_days,
     last_day_on_air,
-    promised_between,
-    promised_plays,
+    promises_of,
 )
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
@@ -24,6 +24,7 @@ class Pace:
     """A flight's plays up to the end of yesterday."""
 
     flight: Flight
+    promise: Promise
     delivered: int
     due: int
     """Promised for the time that the screen has reported on."""
@@ -46,7 +47,8 @@ def paces(flights: Iterable[Flight]) -> dict[int, Pace]:
     """By flight id, for those that are on screens."""
     flights = list(flights)
     prefetch_related_objects(flights, "reservation__face")
-    flights = [flight for flight in flights if flight.reservation.face.is_digital]
+    promises = promises_of(flights)
+    flights = [flight for flight in flights if promises[flight.pk].is_digital]
     if not flights:
         return {}
     firsts = first_counted_days(flights)
@@ -60,10 +62,10 @@ def paces(flights: Iterable[Flight]) -> dict[int, Pace]:
             delivered[pk] += plays
     found = {}
     for flight in flights:
-        days = flight.reservation, firsts[flight.pk], yesterdays[flight.pk]
+        promise, days = promises[flight.pk], (firsts[flight.pk], yesterdays[flight.pk])
         until = reported.get(flight.reservation.face_id)
-        due = promised_between(*days, until) if until else 0
-        found[flight.pk] = Pace(flight, delivered[flight.pk], due, promised_between(*days) - due)
+        due = promise.between(*days, until) if until else 0
+        found[flight.pk] = Pace(flight, promise, delivered[flight.pk], due, promise.between(*days) - due)
     return found
 
 
@@ -73,8 +75,13 @@ def reported_until(face_ids: Sequence[int]) -> dict[int, datetime]:
     faces = Face.objects.filter(pk__in=set(face_ids)).annotate(
         latest=Subquery(latest.values("last_start")[:1])
     )
+    # That play may have been in a longer loop than the screen has now.
+    sold = SoldFace.objects.filter(flight__reservation__face__in=set(face_ids))
+    longest = dict(
+        sold.values_list("flight__reservation__face").annotate(seconds=Max(F("slots") * F("spot_seconds")))
+    )
     return {
-        pk: start + timedelta(seconds=slots * spot_seconds)
+        pk: start + timedelta(seconds=max(slots * spot_seconds, longest.get(pk, 0)))
         for pk, start, slots, spot_seconds in faces.values_list("pk", "latest", "slots", "spot_seconds")
         if start
     }
@@ -92,9 +99,7 @@ def catch_up_plays(flights: Iterable[Flight], day: date) -> dict[int, int]:
         reservation = pace.flight.reservation
         today = reservation.face.today()
         if today <= day <= last_day_on_air(reservation):
-            *earlier, cap = (
-                promised_plays(reservation, each) * percent // 100 for each in days_between(today, day)
-            )
+            *earlier, cap = (pace.promise.on(each) * percent // 100 for each in days_between(today, day))
             if (extra := min(cap, pace.behind - sum(earlier))) > 0:
                 extras[pace.flight.pk] = extra
     return extras

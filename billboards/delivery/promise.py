@@ -1,6 +1,8 @@
-"""How many plays a flight is owed: its slots, in every loop of the hours in which it is on air."""
+"""What a flight is owed: its slots in every loop as sold, while it is on air and any trigger holds."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
@@ -8,13 +10,14 @@ from zoneinfo import ZoneInfo
 
 from django.dispatch import Signal
 
-from billboards.delivery.models import day_start
+from billboards.delivery.models import SoldFace, TriggerWait
+from billboards.delivery.spans import Span, open_spans, seconds_in, within
+from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from billboards.occupancy.windows import Window, days_between
 from waypost.core.models import Installation
 
 DAY = timedelta(days=1)
-Span = tuple[datetime, datetime]
 
 settled_elsewhere = Signal()
 """Asks whoever sold `flights` for the last day of each that was settled outside Waypost, by flight id."""
@@ -41,37 +44,59 @@ def last_day_on_air(reservation: Reservation) -> date:
     return reservation.end + DAY if overnight else reservation.end
 
 
-def promised_plays(reservation: Reservation, day: date, until: datetime | None = None) -> int:
-    """On one local day of its face, or on the part of it before `until`."""
-    face, end = reservation.face, reservation.end or date.max
-    openings = tuple(each for each in (day - DAY, day) if reservation.start <= each <= end)
-    open_hours = Window(time(face.opens_at), time(face.closes_at))
-    spans = _on_air(face.zone, open_hours, tuple(reservation.play_windows), openings, day)
-    seconds = sum(max((min(closes, until or closes) - opens).total_seconds(), 0) for opens, closes in spans)
-    return int(seconds * reservation.slots // face.loop_seconds)
+@dataclass(frozen=True)
+class Promise:
+    """Plays on a screen, or days on a static face."""
+
+    reservation: Reservation
+    terms: Face | SoldFace
+    waits: Mapping[date, Sequence[Span]] = field(default_factory=dict)
+
+    @property
+    def is_digital(self) -> bool:
+        return self.terms.kind == Face.Kind.DIGITAL
+
+    @property
+    def booked(self) -> "Promise":
+        """As if its triggers always held. The line's price and expected audience are for this."""
+        return replace(self, waits={})
+
+    def on(self, day: date, until: datetime | None = None) -> int:
+        """On one local day of its face. A screen's can stop at `until`."""
+        reservation, terms, end = self.reservation, self.terms, self.reservation.end or date.max
+        if not self.is_digital:
+            return int(reservation.start <= day <= end)
+        openings = max(reservation.start, day - DAY), min(end, day)
+        open_hours = Window(time(terms.opens_at), time(terms.closes_at))
+        spans = _on_air(reservation.face.zone, open_hours, tuple(reservation.play_windows), openings, day)
+        if until:
+            spans = within(spans, [(0, int(until.timestamp()))])
+        seconds = seconds_in(spans) - seconds_in(within(self.waits.get(day, []), spans))
+        return seconds * reservation.slots // (terms.slots * terms.spot_seconds)
+
+    def between(self, first: date, last: date, until: datetime | None = None) -> int:
+        days = days_between(max(first, self.reservation.start), min(last, last_day_on_air(self.reservation)))
+        return sum(self.on(day, until) for day in days)
 
 
-def promised_between(reservation: Reservation, first: date, last: date, until: datetime | None = None) -> int:
-    days = days_between(max(first, reservation.start), min(last, last_day_on_air(reservation)))
-    return sum(promised_plays(reservation, day, until) for day in days)
+def promises_of(flights: Sequence[Flight]) -> dict[int, Promise]:
+    """By flight id."""
+    sold = {each.flight_id: each for each in SoldFace.objects.filter(flight__in=flights)}
+    waits: dict[int, dict[date, list[Span]]] = defaultdict(dict)
+    for pk, day, spans in TriggerWait.objects.filter(flight__in=flights).values_list(
+        "flight", "day", "spans"
+    ):
+        waits[pk][day] = spans
+    return {
+        each.pk: Promise(each.reservation, sold.get(each.pk, each.reservation.face), waits[each.pk])
+        for each in flights
+    }
 
 
 @lru_cache(maxsize=20_000)
 def _on_air(
-    zone: ZoneInfo, open_hours: Window, windows: tuple[Window, ...], openings: tuple[date, ...], day: date
+    zone: ZoneInfo, open_hours: Window, windows: tuple[Window, ...], openings: tuple[date, date], day: date
 ) -> list[Span]:
-    """The parts of the day in which the face is open and a window is too. Windows may overlap."""
-    booked = [
-        span
-        for window in windows or [Window()]
-        for each in openings
-        for span in window.spans(zone, each, each)
-    ]
-    spans, reached, midnight = [], day_start(day, zone), day_start(day + DAY, zone)
-    for opens, closes in open_hours.spans(zone, day - DAY, day):
-        for start, end in sorted(booked):
-            start, end = max(start, opens, reached), min(end, closes, midnight)
-            if start < end:
-                spans.append((start, end))
-                reached = end
-    return spans
+    """The parts of the day in which the face is open and a window is too."""
+    is_open = within(open_spans([open_hours], zone, day - DAY, day), open_spans([], zone, day, day))
+    return within(open_spans(windows, zone, *openings), is_open)

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
 from billboards.creatives.models import Creative
+from billboards.delivery.models import SoldFace
 from billboards.delivery.promise import last_day_on_air
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
@@ -88,6 +89,8 @@ class Judge:
         self._latest = timezone.now() + CLOCK_TOLERANCE
         self._creatives = _creatives_named({report.creative for report in reports})
         self._flights = FlightsOfFace(face)
+        sold = SoldFace.objects.filter(flight__reservation__face=face, spot_seconds__lt=face.spot_seconds)
+        self._shorter_spots: dict[int | None, int] = dict(sold.values_list("flight", "spot_seconds"))
 
     def count(self, report: PlayReport) -> CountedPlay:
         """Raises `Refusal` with the reason to set it aside."""
@@ -97,21 +100,21 @@ class Judge:
         start = report.start if report.start.tzinfo else report.start.replace(tzinfo=self._zone)
         if not EARLIEST <= start <= self._latest:
             raise Refusal(f"It starts at {start:%Y-%m-%d %H:%M %z}, so the screen's clock is wrong.")
-        self._check_length(report.seconds, creative)
         start = start.astimezone(UTC)
         if excess := start.microsecond % 1000:
             start -= timedelta(microseconds=excess)
         day = start.astimezone(self._zone).date()
-        return CountedPlay(
-            start, day, creative.pk, self._flight(report, creative, start, day), report.seconds
-        )
+        flight = self._flight(report, creative, start, day)
+        self._check_length(report.seconds, creative, flight)
+        return CountedPlay(start, day, creative.pk, flight, report.seconds)
 
-    def _check_length(self, seconds: float, creative: Creative) -> None:
+    def _check_length(self, seconds: float, creative: Creative, flight: int | None) -> None:
         if seconds < 0:
             raise Refusal("It ends before it starts.")
         if not seconds <= LONGEST_PLAY_SECONDS:
             raise Refusal(f"It lasts {seconds:g} s; a play lasts at most {LONGEST_PLAY_SECONDS} s.")
-        full = min(creative.seconds or LONGEST_PLAY_SECONDS, self._face.spot_seconds)
+        spot = self._shorter_spots.get(flight, self._face.spot_seconds)  # logs may predate a longer spot
+        full = min(creative.seconds or spot, spot)
         if seconds < full - LENGTH_TOLERANCE_SECONDS:
             raise Refusal(f"It ran {seconds:g} s of its {full:g} s.")
 

@@ -361,6 +361,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='SoldFace',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('static', 'Static'), ('digital', 'Digital')], max_length=10)),
+                ('slots', models.PositiveSmallIntegerField()),
+                ('spot_seconds', models.PositiveSmallIntegerField()),
+                ('opens_at', models.PositiveSmallIntegerField()),
+                ('closes_at', models.PositiveSmallIntegerField()),
+                ('flight', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.flight')),
+            ],
+            options={
+                'verbose_name': 'face as sold',
+                'verbose_name_plural': 'faces as sold',
+            },
+        ),
+        migrations.CreateModel(
             name='Trigger',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -374,6 +390,15 @@ class Migration(migrations.Migration):
             options={
                 'abstract': False,
             },
+        ),
+        migrations.CreateModel(
+            name='TriggerWait',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('day', models.DateField()),
+                ('spans', models.JSONField(help_text='Each a start and an end in Unix seconds, in order.')),
+                ('flight', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='billboards.flight')),
+            ],
         ),
         migrations.CreateModel(
             name='UrgentMark',
@@ -545,5 +570,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='reservation',
             constraint=models.CheckConstraint(condition=models.Q(('end', None), ('end__gte', models.F('start')), _connector='OR'), name='ends_after_start'),
+        ),
+        migrations.AddConstraint(
+            model_name='triggerwait',
+            constraint=models.UniqueConstraint(fields=('flight', 'day'), name='one_wait_a_day'),
         ),
     ]

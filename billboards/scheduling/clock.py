@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from billboards.delivery.spans import open_spans
 from billboards.inventory.models import Face
-from billboards.occupancy.windows import Window
 
 HOUR = 3600
 
@@ -23,8 +23,8 @@ class Grid:
 
     @classmethod
     def of(cls, face: Face, day: date) -> "Grid":
-        [(start, end)] = Window().spans(face.zone, day, day)
-        return cls(int(start.timestamp()), int(end.timestamp()), face.spot_seconds, face.slots)
+        [(start, end)] = open_spans([], face.zone, day, day)
+        return cls(start, end, face.spot_seconds, face.slots)
 
     @property
     def spots(self) -> int:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from billboards.delivery.spans import Span, open_spans
 from billboards.scheduling.clock import HOUR, Grid
 from billboards.scheduling.limits import Limits, LimitsBuilder
 from billboards.scheduling.rules import DAY, Ad, ScreenRules, changes_too_fast
@@ -112,16 +113,22 @@ class Day:
         """Sum a table's periods, giving (ads, hours)."""
         return plays @ (self.hour[:, None] == np.arange(len(self.clock_hours)))
 
+    def waits(self, ad: Ad) -> list[Span]:
+        """The hours in which it has triggers and none of them holds."""
+        if (triggered := self._triggered(ad)) is None:
+            return []
+        hours = zip(self.grid.hour_starts, triggered, strict=True)
+        return [(start, start + HOUR) for start, holds in hours if not holds]
+
     def _in_flight(self, ad: Ad, loops: int) -> np.ndarray:
         """The loops that lie wholly in the flight's dates and windows."""
         if not ad.windows:
             return np.full(loops, ad.start <= self.date <= ad.end)
         first, last, zone = max(ad.start, self.date - DAY), min(ad.end, self.date), self.rules.face.zone
-        inside, length, opened, closes = np.zeros(loops, bool), self.grid.loop_seconds, 0, -1
-        for span in sorted(span for window in ad.windows for span in window.spans(zone, first, last)):
-            start, end = (max(int(edge.timestamp()) - self.grid.start, 0) for edge in span)
-            opened, closes = start if start > closes else opened, max(end, closes)
-            inside[-(-opened // length) : closes // length] = True
+        inside, length = np.zeros(loops, bool), self.grid.loop_seconds
+        for span in open_spans(ad.windows, zone, first, last):
+            opens, closes = (max(edge - self.grid.start, 0) for edge in span)
+            inside[-(-opens // length) : closes // length] = True
         return inside
 
     def _triggered(self, ad: Ad) -> np.ndarray | None:

@@ -19,6 +19,7 @@ from billboards.scheduling.plans import Plan, read_plans
 from billboards.scheduling.problems import missed_pins, screen_problems, shortfalls
 from billboards.scheduling.rules import read_rules
 from billboards.scheduling.solver import Problem, Unsolved, solve
+from billboards.scheduling.waits import record_waits
 
 DAYS_AHEAD = 7
 SCREENS_A_BATCH = 40
@@ -54,7 +55,9 @@ def week_problems(faces: Sequence[Face], now: datetime) -> list[list[tuple[Probl
 def _reschedule(faces: Sequence[Face]) -> None:
     now = timezone.now()
     weeks = week_problems(faces, now)
-    catch_up = _catch_up([problem.day for week in weeks for problem, _ in week])
+    days = [problem.day for week in weeks for problem, _ in week]
+    record_waits(days, now)
+    catch_up = _catch_up(days)
     schedules, plans = [], []
     for face, week in zip(faces, weeks, strict=True):
         problems, planned, even = screen_problems(face), 0.0, 0.0

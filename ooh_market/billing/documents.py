@@ -13,7 +13,7 @@ from waypost.core.templatetags.waypost import number
 
 DELIVERY_COLUMNS = (
     "contract", "face", "date", "creative", "plays", "seconds", "days_posted", "promised_plays",
-    "impressions", "measured_impressions", "estimated_impressions", "grp",
+    "impressions", "measured_impressions", "estimated_impressions", "grp", "displaced_plays",
 )  # fmt: skip
 METHOD = (
     "A play counts when the screen reports that it ran its full length. Days are each face's local days. "
@@ -66,6 +66,8 @@ def proof_pdf(report: Report) -> bytes:
             f"{number(total.impressions)} impressions in all. "
             f"When it was sold, {number(total.promised_impressions)}{grp} were expected for these days."
         )
+    for note in report.notes:
+        document.text(note)
     document.note(METHOD)
     if creatives := report.by_creative():
         document.heading("By creative")
@@ -98,7 +100,15 @@ def delivery_table(report: Report) -> Iterator[tuple[Any, ...]]:
             counts = each.plays, round(each.seconds, 3), each.days_posted, each.promised_plays
             seen = each.impressions, each.measured, each.estimated, each.grp
             rounded = (None if value is None else round(value, 2) for value in seen)
-            yield report.contract.reference, face, day, creative and str(creative), *counts, *rounded
+            yield (
+                report.contract.reference,
+                face,
+                day,
+                creative and str(creative),
+                *counts,
+                *rounded,
+                each.displaced_plays,
+            )
 
 
 def _cells(name: object, figures: Figures) -> list[object]:

@@ -88,7 +88,7 @@ def _new_lines(tallied: Tally, earlier: list[InvoiceLine], names: dict[str, str]
         plays = Counter({str(pk): count for pk, count in tallied.plays_by_creative.items()})
         for each in media:
             plays.subtract(each.plays_by_creative)
-        kind = Kind.PLAYS if line.face.is_digital else Kind.DAYS
+        kind = Kind.PLAYS if tallied.promise.is_digital else Kind.DAYS
         so_far = (
             f"{tallied.delivered:,} of {tallied.promised:,} {kind} from {tallied.first} to {tallied.last}"
         )

@@ -8,11 +8,11 @@ from django.db.models import Q
 
 from billboards.delivery.models import day_start
 from billboards.delivery.pacing import reported_until
-from billboards.delivery.promise import DAY, last_day_on_air
+from billboards.delivery.promise import DAY, Promise, last_day_on_air
 from billboards.occupancy.models import Reservation
 from ooh_market.billing.invoicing import creditable, issue_credit_note
 from ooh_market.billing.models import MakeGood
-from ooh_market.billing.tallies import Tally, flight_of, promised_units, sold_lines, tally
+from ooh_market.billing.tallies import Tally, flight_of, sold_lines, tally
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.history import lock, record
 from ooh_market.contracts.models import Contract, ContractLine
@@ -43,7 +43,7 @@ def find_make_goods() -> list[MakeGood]:
         over = last_day_on_air(reservation) + DAY
         logs_are_in = face.pk in reported and reported[face.pk] >= day_start(over, face.zone)
         is_final = face.today() >= over and (
-            not face.is_digital or logs_are_in or today >= over + WAIT_FOR_LOGS
+            not each.promise.is_digital or logs_are_in or today >= over + WAIT_FOR_LOGS
         )
         ran_elsewhere = reservation.state == Reservation.State.HISTORY and not each.delivered
         if is_final and not ran_elsewhere and _is_short(each):
@@ -64,7 +64,10 @@ def find_make_goods() -> list[MakeGood]:
 @transaction.atomic
 def settle_by_extension(make_good: MakeGood, start: date, *, by: User | None) -> ContractLine:
     """Book the same face from that day, at no further price, for long enough to deliver what is missing."""
-    line = _reopened(make_good)
+    tallied = _reopened(make_good)
+    line = tallied.line
+    if tallied.promise.is_digital != line.face.is_digital:
+        raise Refusal(f"{line.face.code} is no longer the kind of face that was sold. Give a credit instead.")
     if start < line.face.today():
         raise Refusal("An extension cannot start in the past.")
     if (billed_through := line.contract.billed_through) and start <= billed_through:
@@ -73,7 +76,7 @@ def settle_by_extension(make_good: MakeGood, start: date, *, by: User | None) ->
         contract=line.contract,
         face=line.face,
         start=start,
-        end=_day_made_good(line, start, make_good.missing),
+        end=_day_made_good(tallied, start),
         slots=line.slots,
         windows=line.windows,
         is_flexible=line.is_flexible,
@@ -94,7 +97,7 @@ def settle_by_extension(make_good: MakeGood, start: date, *, by: User | None) ->
 @transaction.atomic
 def settle_by_credit(make_good: MakeGood, further: Decimal = Decimal(0), *, by: User | None) -> None:
     """What is missing is never billed, even if logs turn up. `further` is a credit note on top of that."""
-    line = _reopened(make_good)
+    line = _reopened(make_good).line
     detail = f"It ended {make_good}. You are not charged for them"
     detail += f", which takes {format_money(make_good.value)} off the price." if make_good.value else "."
     if further:
@@ -109,7 +112,9 @@ def settle_by_credit(make_good: MakeGood, further: Decimal = Decimal(0), *, by: 
 
 
 def _is_short(tallied: Tally) -> bool:
-    return 100 * tallied.delivered < tallied.line.contract.make_good_percent * tallied.promised
+    """The contract's tolerance does not cover plays that the operator's own messages displaced."""
+    percent = 100 if tallied.owed else tallied.line.contract.make_good_percent
+    return 100 * tallied.delivered < percent * tallied.promised
 
 
 def _figures(tallied: Tally) -> dict[str, object]:
@@ -117,8 +122,8 @@ def _figures(tallied: Tally) -> dict[str, object]:
     return {"promised": tallied.promised, "delivered": tallied.delivered, "value": value}
 
 
-def _reopened(make_good: MakeGood) -> ContractLine:
-    """Its line, with the contract locked and the figures as they are now."""
+def _reopened(make_good: MakeGood) -> Tally:
+    """Its line's tally, with the contract locked and the figures as they are now."""
     line = sold_lines().get(pk=make_good.line_id)
     lock(line.contract, Contract.Status.BOOKED)
     if not MakeGood.objects.select_for_update().filter(pk=make_good.pk, status=MakeGood.Status.OPEN).exists():
@@ -128,14 +133,17 @@ def _reopened(make_good: MakeGood) -> ContractLine:
         raise Conflict(f"Later reports show that {line.face.code} is no longer short.")
     for name, figure in _figures(tallies[0]).items():
         setattr(make_good, name, figure)
-    return line
+    return tallies[0]
 
 
-def _day_made_good(line: ContractLine, start: date, missing: int) -> date:
+def _day_made_good(tallied: Tally, start: date) -> date:
+    """A trigger is taken to hold as often as it did during the line."""
+    line, booked = tallied.line, tallied.promise.booked.between(tallied.first, tallied.through)
+    missing = (tallied.promised - tallied.delivered) * booked / tallied.promised
     trial = Reservation(face=line.face, start=start, slots=line.slots, windows=line.windows)
     for offset in range(LONGEST_EXTENSION_DAYS):
         day = trial.start = trial.end = start + offset * DAY
-        missing -= promised_units(trial, day, day + DAY)
+        missing -= Promise(trial, line.face).between(day, day + DAY)
         if missing <= 0:
             return day
     raise Refusal("An extension would take more than a year. Give a credit instead.")

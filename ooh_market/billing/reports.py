@@ -1,6 +1,6 @@
 """A contract's delivery against its promise. It reads daily roll-ups, never single plays."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
@@ -11,11 +11,12 @@ from django.utils import timezone
 from billboards.creatives.models import Creative
 from billboards.delivery.models import DailyDelivery, Posting, day_start
 from billboards.delivery.postings import postings_of
-from billboards.delivery.promise import DAY, first_counted_days, last_day_on_air, promised_plays
+from billboards.delivery.promise import DAY, Promise, first_counted_days, last_day_on_air, promises_of
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
+from ooh_market.billing.displaced import displaced_plays
 from ooh_market.billing.models import MakeGood
-from ooh_market.billing.tallies import flight_of, promised_units, sold_lines
+from ooh_market.billing.tallies import flight_of, sold_lines, tally
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
 from waypost.errors import Refusal
@@ -29,6 +30,10 @@ class Figures:
 
     plays: int = 0
     promised_plays: int = 0
+    displaced_plays: int = 0
+    """By urgent messages."""
+    untriggered_plays: int = 0
+    """Booked, but neither promised nor charged, because no trigger held."""
     seconds: float = 0
     days_posted: int = 0
     promised_days: int = 0
@@ -81,6 +86,27 @@ class Report:
     entries: list[Entry]
     deliveries: list[DailyDelivery]
     postings: list[Posting]
+    owed_plays: int = 0
+    """Displaced plays of the whole contract that have not been caught up or made good."""
+
+    @property
+    def notes(self) -> list[str]:
+        total, notes = self.total, []
+        if total.displaced_plays:
+            owed = (
+                f"Still owed on this contract: {self.owed_plays:,}."
+                if self.owed_plays
+                else "None is still owed."
+            )
+            notes.append(
+                f"Plays displaced by urgent messages in these days: {total.displaced_plays:,}. {owed}"
+            )
+        if total.untriggered_plays:
+            notes.append(
+                "Plays neither promised nor charged, because the campaign's weather or event trigger "
+                f"did not hold: {total.untriggered_plays:,}."
+            )
+        return notes
 
     @property
     def total(self) -> Figures:
@@ -117,7 +143,9 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
     from billboards.delivery.impressions import Audiences
 
     lines = {flight_of(line).pk: line for line in sold_lines().filter(contract=contract)}
-    firsts = first_counted_days([flight_of(line) for line in lines.values()])
+    sold, flights = list(lines.values()), [flight_of(line) for line in lines.values()]
+    firsts, promises, displaced = first_counted_days(flights), promises_of(flights), displaced_plays(lines)
+    tallies = tally(sold, max(line.face.today() for line in sold)) if displaced else []
     lasts = {
         pk: min(last_day_on_air(flight_of(line).reservation), line.face.today()) for pk, line in lines.items()
     }
@@ -128,12 +156,12 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
         return Report(contract, first, last, [], [], [])
 
     audiences = Audiences([line.face for line in lines.values()], first, last)
-    postings = postings_of([flight_of(line) for line in lines.values() if not line.face.is_digital])
+    postings = postings_of([flight_of(line) for pk, line in lines.items() if not promises[pk].is_digital])
     extensions = set(MakeGood.objects.filter(line__contract=contract).values_list("extension", flat=True))
     entries: list[Entry] = []
     for pk, line in lines.items():
         if line.pk not in extensions:  # it delivers a promise that was already counted
-            entries += _promises(line, *days[pk])
+            entries += _promises(line, promises[pk], displaced[pk], *days[pk])
         for day in postings[pk].days_up(*days[pk]) if pk in postings else []:
             entries.append(
                 Entry(line, day, None, _seen(line.face, audiences.of_poster(line.face, day), days_posted=1))
@@ -152,7 +180,8 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
         row.face = line.face
         figures = _seen(line.face, audiences.of_plays(line.face, row), plays=row.plays, seconds=row.seconds)
         entries.append(Entry(line, row.day, row.creative, figures))
-    return Report(contract, first, last, entries, deliveries, [each for each in postings.values() if each.pk])
+    posted = [each for each in postings.values() if each.pk]
+    return Report(contract, first, last, entries, deliveries, posted, sum(each.owed for each in tallies))
 
 
 def _period(
@@ -169,16 +198,17 @@ def _period(
     return first, last
 
 
-def _promises(line: ContractLine, first: date, last: date) -> Iterator[Entry]:
-    reservation, face, now = flight_of(line).reservation, line.face, timezone.now()
-    whole = promised_units(reservation, line.start, date.max) if line.end and line.impressions else 0
+def _promises(
+    line: ContractLine, promise: Promise, displaced: Counter[date], first: date, last: date
+) -> Iterator[Entry]:
+    face, booked, now = line.face, promise.booked, timezone.now()
+    whole = booked.between(line.start, date.max) if line.end and line.impressions else 0
     for day in days_between(first, last):
-        units = (
-            promised_plays(reservation, day, now)
-            if face.is_digital
-            else promised_units(reservation, day, day)
-        )
-        figures = Figures(promised_plays=units) if face.is_digital else Figures(promised_days=units)
+        units = promise.on(day, now)
+        figures = Figures(promised_plays=units) if promise.is_digital else Figures(promised_days=units)
+        figures.displaced_plays = displaced[day]
+        if day in promise.waits:
+            figures.untriggered_plays = booked.on(day, now) - units
         if whole and line.impressions:
             figures.promised_impressions = line.impressions * units / whole
             figures.promised_grp = _grp(figures.promised_impressions, face)

@@ -11,8 +11,9 @@ from django.db.models import QuerySet
 
 from billboards.delivery.models import DailyDelivery
 from billboards.delivery.postings import postings_of
-from billboards.delivery.promise import first_counted_days, last_day_on_air, promised_between
+from billboards.delivery.promise import Promise, first_counted_days, last_day_on_air, promises_of
 from billboards.occupancy.models import Flight, Reservation
+from ooh_market.billing.displaced import displaced_plays, not_caught_up
 from ooh_market.billing.models import MakeGood
 from ooh_market.billing.worth import price_of_days
 from ooh_market.contracts.models import Contract, ContractLine
@@ -37,10 +38,13 @@ class Tally:
     """One line, from its first counted day to `through`: plays on a screen, or days posted."""
 
     line: ContractLine
+    promise: Promise
     first: date
     through: date
     delivered: int
     plays_by_creative: Counter[int]
+    owed: int
+    """Plays that urgent messages displaced, and that have not been caught up or made good."""
 
     @property
     def last(self) -> date:
@@ -48,16 +52,19 @@ class Tally:
 
     @cached_property
     def promised(self) -> int:
-        return promised_units(flight_of(self.line).reservation, self.first, self.through)
+        return self.promise.between(self.first, self.through)
 
     @cached_property
     def price(self) -> Decimal | None:
-        """Of all that was promised for these days."""
-        line = self.line
-        if line.price is None or line.price_period or not line.end:
-            return price_of_days(line, self.first, self.last)
-        whole = promised_units(flight_of(line).reservation, line.start, date.max)
-        return line.price * self.promised / whole if whole else Decimal(0)
+        """Of all that was promised for these days. Time spent waiting for a trigger is not charged."""
+        line, booked = self.line, self.promise.booked
+        if line.price is not None and line.end and not line.price_period:
+            price, whole = line.price, booked.between(line.start, date.max)
+        elif (of_days := price_of_days(line, self.first, self.last)) is not None and self.promise.waits:
+            price, whole = of_days, booked.between(self.first, self.through)
+        else:
+            return of_days
+        return price * self.promised / whole if whole else Decimal(0)
 
     @property
     def earned(self) -> Decimal:
@@ -67,12 +74,6 @@ class Tally:
         return round_money(self.price * min(self.delivered, self.promised) / self.promised)
 
 
-def promised_units(reservation: Reservation, first: date, last: date) -> int:
-    if reservation.face.is_digital:
-        return promised_between(reservation, first, last)
-    return max((min(last, reservation.end or last) - max(first, reservation.start)).days + 1, 0)
-
-
 def tally(lines: Sequence[ContractLine], through: date) -> list[Tally]:
     """For `sold_lines` with a counted day by then. A make-good's extension counts for the line it serves."""
     tallies = _own_tallies(lines, through)
@@ -80,9 +81,11 @@ def tally(lines: Sequence[ContractLine], through: date) -> list[Tally]:
         own = tallies[make_good.line_id]
         if make_good.status == MakeGood.Status.CREDITED:
             own.delivered = min(own.delivered, make_good.delivered)  # the rest was written off
+            own.owed = 0
         elif extension := tallies.get(make_good.extension_id or 0):
             own.delivered += extension.delivered
             own.plays_by_creative += extension.plays_by_creative
+            own.owed = max(own.owed - extension.delivered, 0)
     extensions = set(MakeGood.objects.filter(extension__in=list(tallies)).values_list("extension", flat=True))
     return [each for pk, each in tallies.items() if pk not in extensions]
 
@@ -96,15 +99,23 @@ def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tall
     }
     lasts = {flight.pk: last_day_on_air(flight.reservation) for flight in counted}
     plays: dict[int, Counter[int]] = defaultdict(Counter)
+    by_day: dict[int, Counter[date]] = defaultdict(Counter)
     rows = DailyDelivery.objects.filter(flight__in=list(counted), day__lte=through)
     for flight_id, day, creative_id, count in rows.values_list("flight", "day", "creative", "plays"):
         if firsts[flight_id] <= day <= lasts[flight_id]:
             plays[flight_id][creative_id] += count
-    postings = postings_of([flight for flight, line in counted.items() if not line.face.is_digital])
+            by_day[flight_id][day] += count
+    promises, displaced = promises_of(list(counted)), displaced_plays(flight.pk for flight in counted)
+    postings = postings_of([flight for flight in counted if not promises[flight.pk].is_digital])
     tallies = {}
     for flight, line in counted.items():
-        first, delivered = firsts[flight.pk], plays[flight.pk].total() if line.face.is_digital else 0
+        first, delivered = (
+            firsts[flight.pk],
+            plays[flight.pk].total() if promises[flight.pk].is_digital else 0,
+        )
         if posting := postings.get(flight.pk):
             delivered = len(posting.days_up(first, min(through, line.end or through)))
-        tallies[line.pk] = Tally(line, first, through, delivered, plays[flight.pk])
+        lost = Counter({day: count for day, count in displaced[flight.pk].items() if first <= day <= through})
+        owed = not_caught_up(promises[flight.pk], lost, by_day[flight.pk])
+        tallies[line.pk] = Tally(line, promises[flight.pk], first, through, delivered, plays[flight.pk], owed)
     return tallies

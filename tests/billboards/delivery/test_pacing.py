@@ -3,7 +3,7 @@ from datetime import date, time
 import pytest
 
 from billboards.delivery.pacing import catch_up_plays, paces
-from billboards.delivery.promise import promised_between
+from billboards.delivery.promise import Promise
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
 from billboards.occupancy.windows import Window
@@ -26,13 +26,13 @@ pytestmark = pytest.mark.django_db
 )
 def test_the_promise_is_a_slot_in_each_loop_on_air(face, windows, start, plays):
     reservation = Reservation(
-        face=Face(**{"slots": 6} | face),
+        face=Face(**{"kind": "digital", "slots": 6} | face),
         start=start,
         end=start,
         slots=1,
         windows=[each.to_json() for each in windows],
     )
-    assert promised_between(reservation, date(2026, 1, 1), date(2026, 12, 31)) == plays
+    assert Promise(reservation, reservation.face).between(date(2026, 1, 1), date(2026, 12, 31)) == plays
 
 
 def test_catch_up_is_capped_and_owes_no_play_twice():
