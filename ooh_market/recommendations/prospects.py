@@ -57,7 +57,7 @@ def likely_buyers(faces: Sequence[Face], progress: Progress = no_progress) -> di
     likeliest = np.argsort(-shares, axis=0, kind="stable")[:PROSPECTS_A_FACE]
     prospects: dict[Face, list[Prospect]] = {face: [] for face in faces}
     for number in np.unique(likeliest):
-        advertiser, columns = advertisers[number], np.flatnonzero((likeliest == number).any(axis=0))
+        advertiser, columns = advertisers[number], np.flatnonzero((likeliest == number).any(axis=0)).tolist()
         reasons = reasons_for(
             recommender.rank(advertiser), {rows[each]: faces[each] for each in columns}, TO_STAFF
         )
