@@ -25,8 +25,10 @@ from waypost.learning.switching.study import MOST_ROUNDS
 TARGET = 0.99
 PATIENCE_SECONDS = 8.0
 """A learner that has not arrived by then is counted as arriving then."""
-CHECKS_APART = 1.3
+CHECKS_APART, JUDGED_EPISODES = 1.3, 5
 PAPER = Settings(infers_policies=False)
+QUICKEST = Settings(hidden=32, discount=0, learning_rate=3e-3)
+"""The peer's best, with the shared critic, of the settings tried on the training days."""
 TIMED_UPDATES = 30
 
 
@@ -52,21 +54,19 @@ class _Critic(nn.Module):
 
 
 class TorchRlMaddpg:
-    """With `shared`, as TorchRL's tutorial has it: one actor, and a critic of all observations and actions.
+    """With `shared`, one actor and one critic serve all boards, and the critic reads its own board's action.
     Without, the paper's networks: for each board, an actor and a critic of its observation and all actions.
     """
 
-    def __init__(self, boards: int, products: int, inputs: int, hidden: int, *, shared: bool) -> None:
-        def network(inputs: int, outputs: int, centralized: bool) -> MultiAgentMLP:
-            layers = {"depth": 2, "num_cells": hidden, "activation_class": nn.ReLU}
-            return MultiAgentMLP(
-                inputs, outputs, boards, centralized=centralized, share_params=shared, **layers
-            )
+    def __init__(self, boards: int, products: int, inputs: int, settings: Settings, *, shared: bool) -> None:
+        def network(inputs: int, outputs: int) -> MultiAgentMLP:
+            layers = {"depth": 2, "num_cells": settings.hidden, "activation_class": nn.ReLU}
+            return MultiAgentMLP(inputs, outputs, boards, centralized=False, share_params=shared, **layers)
 
         observation, action, value = (("agents", name) for name in ("observation", "action", "value"))
-        self.actor = _Actor(network(inputs, products, False))
+        self.actor = _Actor(network(inputs, products))
         critic = _Critic(
-            network(inputs + products * (1 if shared else boards), 1, shared), reads_all_actions=not shared
+            network(inputs + products * (1 if shared else boards), 1), reads_all_actions=not shared
         )
         self.loss = DDPGLoss(
             TensorDictModule(self.actor, [observation], [action, ("agents", "logits")]),
@@ -75,9 +75,9 @@ class TorchRlMaddpg:
         )
         outcomes = {name: ("agents", name) for name in ("reward", "done", "terminated")}
         self.loss.set_keys(state_action_value=value, **outcomes)
-        self.loss.make_value_estimator(ValueEstimators.TD0, gamma=PAPER.discount)
-        self.targets = SoftUpdate(self.loss, tau=PAPER.target_rate)
-        self.optimiser = torch.optim.Adam(self.loss.parameters(), PAPER.learning_rate, fused=True)
+        self.loss.make_value_estimator(ValueEstimators.TD0, gamma=settings.discount)
+        self.targets = SoftUpdate(self.loss, tau=settings.target_rate)
+        self.optimiser = torch.optim.Adam(self.loss.parameters(), settings.learning_rate, fused=True)
         # The penalty takes the logits of the loss's own pass through the actor, so it costs no second one.
         self._logits: list[Tensor] = []
         self.actor.register_forward_hook(lambda module, inputs, outputs: self._logits.append(outputs[1]))
@@ -109,29 +109,34 @@ def _peer_policies(episodes: list[Episode], market: Market, seed: int) -> Iterat
     """It gets the default actor's features, and is judged in the same waves."""
     torch.manual_seed(seed)
     random, boards = np.random.default_rng(seed), episodes[0].seen.shape[1]
-    learner = TorchRlMaddpg(boards, market.products, market.products * len(FEATURES), 32, shared=True)
-    replay = ReplayBuffer(storage=LazyTensorStorage(PAPER.transitions_kept), batch_size=PAPER.batch)
+    learner = TorchRlMaddpg(boards, market.products, market.products * len(FEATURES), QUICKEST, shared=True)
+    replay = ReplayBuffer(storage=LazyTensorStorage(PAPER.transitions_kept), batch_size=QUICKEST.batch)
     observed: list[Tensor] = []
+    scales: list[np.ndarray] = []
 
     @torch.no_grad()
     def explore(situation: Situation) -> np.ndarray:
-        observed.append(torch.from_numpy(Outlook(situation).features(np.arange(boards))).flatten(1).float())
+        outlook = Outlook(situation)
+        observed.append(torch.from_numpy(outlook.features(np.arange(boards))).flatten(1).float())
+        scales.append(outlook.scale[:, 0])
         return learner.actor(observed[-1])[0].argmax(dim=1).numpy()
 
     @torch.no_grad()
     def bid(features: np.ndarray) -> np.ndarray:
-        padded = np.resize(features, (boards, features[0].size)).astype(np.float32)
-        return learner.actor.network(torch.from_numpy(padded))[: len(features)].numpy()
+        return plain_actor(torch.from_numpy(features).flatten(1).float()).numpy()
 
     while True:
         observed.clear()
+        scales.clear()
         turns = list(play(episodes[random.integers(len(episodes))], market, explore))
         actions = one_hot(torch.tensor(np.array([turn.choices for turn in turns])), market.products).float()
-        rewards = torch.tensor(np.array([turn.rewards for turn in turns]), dtype=torch.float32)
+        # In the features' units, and centred: how busy a board is says nothing about the choice.
+        rewards = torch.tensor(np.array([turn.rewards for turn in turns]) / scales - 1).clamp(max=3).float()
         seen, ends = torch.stack(observed), torch.arange(len(turns)) == len(turns) - 1
         replay.extend(_transitions(seen, actions, rewards, seen.roll(-1, 0), ends))
         for _ in turns:
             learner.update(replay.sample())
+        plain_actor = learner.actor.network.get_stateful_net(copy=False)
         yield Actor(bid)
 
 
@@ -164,7 +169,7 @@ def _updates_a_second() -> tuple[float, float]:
         observed, actions.transpose(0, 1), rewards.T, observed.flip(0), torch.zeros(rows).bool()
     )
     ours = Maddpg(boards, products, shared.shape[1], vehicles, PAPER)
-    theirs = TorchRlMaddpg(boards, products, observed.shape[2], PAPER.hidden, shared=False)
+    theirs = TorchRlMaddpg(boards, products, observed.shape[2], PAPER, shared=False)
 
     def timed(update: Callable[[], object]) -> float:
         began = time.process_time()
@@ -185,7 +190,11 @@ def measure(city: City) -> dict[str, float]:
     ours, theirs = [], []
     for seed in SEEDS:
         scenario = city.scenario(SMALL, seed)
-        market, training, test = scenario.market, scenario.part_of(city.training), scenario.part_of(city.test)
+        market, training, test = (
+            scenario.market,
+            scenario.part_of(city.training),
+            scenario.part_of(city.test[:JUDGED_EPISODES]),
+        )
         actors = (
             Actor(network_bidder(weights)) for weights, _ in train_actor(training, market, MOST_ROUNDS, seed)
         )

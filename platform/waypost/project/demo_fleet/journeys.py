@@ -43,12 +43,16 @@ def _roads() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     from_downtown = dijkstra(graph, indices=city.kilometres(nodes, city.DOWNTOWN).argmin())
     bustle = np.exp(-from_downtown / 2.5)
     places = _EVERY_DAY.random("places").choice(len(nodes), PLACES, replace=False, p=bustle / bustle.sum())
-    return places, *dijkstra(graph, indices=places, return_predecessors=True)
+    distances, previous = dijkstra(graph, indices=places, return_predecessors=True)
+    return places, distances, previous
 
 
 def places() -> list[tuple[str, float, float]]:
     points = _nodes()[_roads()[0]].round(6).tolist()
-    return [(INTERESTS[number % len(INTERESTS)].capitalize(), *point) for number, point in enumerate(points)]
+    return [
+        (INTERESTS[number % len(INTERESTS)].capitalize(), latitude, longitude)
+        for number, (latitude, longitude) in enumerate(points)
+    ]
 
 
 @cache
