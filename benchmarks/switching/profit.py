@@ -21,7 +21,7 @@ def measure(city: City) -> dict[str, float]:
         scenario = city.scenario(LARGE, seed)
         market, test = scenario.market, scenario.part_of(city.test)
         *_, (weights, _) = train_actor(scenario.part_of(city.training), market, MOST_ROUNDS, seed)
-        figures = {}
+        figures: dict[str, float] = {}
         for prefix, quotas in (("", None), ("quota_", scenario.quota_weights)):
             actor, greedy, rotation = (
                 profits(test, market, policy, quotas).sum()

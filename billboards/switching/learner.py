@@ -1,4 +1,5 @@
 import zlib
+from typing import Any
 
 from django.db.models import Count, Max
 
@@ -38,7 +39,7 @@ def _data_mark() -> str:
 
 
 def _advice() -> list[str]:
-    wanted = {
+    wanted: dict[str, Any] = {
         "Import digital faces with a latitude and longitude.": mapped_screens(),
         "Import a week or more of vehicles' trajectories.": TraceFile.objects,
         "Import preferences, or places from which to infer them.": Preference.objects,

@@ -48,9 +48,11 @@ def read_offers(faces: Sequence[Face], start: datetime) -> Offers:
     for row, flights in enumerate(screens):
         if flights:
             table[row, : len(flights)] = flights
-    flight_ids, creative_ids, *plays = table.transpose(2, 0, 1)
+    flight_ids, creative_ids, ordinary, if_chosen, later, later_if_chosen, headroom = table.transpose(2, 0, 1)
     slices_left = np.array([(day.grid.start - time - 1) % HOUR // SLICE_SECONDS for day in days])
-    return Offers(flight_ids, creative_ids, Stakes(*plays, slices_left=slices_left))
+    return Offers(
+        flight_ids, creative_ids, Stakes(ordinary, if_chosen, later, later_if_chosen, headroom, slices_left)
+    )
 
 
 def _has_rivals(day: Programme) -> bool:
@@ -71,12 +73,13 @@ def _flights(day: Programme, time: int, separated: dict[int, int] | None) -> lis
     first, last = np.searchsorted(
         day.first_loop, [spots[0] // day.grid.slots, spots[-1] // day.grid.slots], "right"
     )
-    allowed = day.allowed[:, first - 1 : last].all(axis=1).tolist()
+    allowed = day.allowed[:, first - 1 : last].min(axis=1)
     # A pin or an urgent message could block the slices that a debt was to be paid in.
     is_held = any(pinned == hour for _, pinned in day.pins) or any(
         message.start < begins + HOUR and message.end > time for message in day.messages
     )
-    flights, by_row = [], plays.tolist()
+    flights: list[tuple[int, ...]] = []
+    by_row = plays.tolist()
     for row in rows:
         ad, own = day.ads[row], by_row[row]
         if_chosen, later = (

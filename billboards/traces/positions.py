@@ -51,7 +51,7 @@ def record_positions(fleet: str, rows: Iterable[Mapping[str, Any]]) -> int:
     with transaction.atomic():
         # The fleet's row is the lock, so that batches that arrive together do not lose each other's fixes.
         source, _ = Fleet.objects.update_or_create(name=fleet, defaults={"posted_at": now})
-        stored: dict[int, bytes] = {}
+        stored: dict[int, bytes | memoryview] = {}
         for keys in in_chunks(posted):
             stored.update(source.trails.filter(vehicle__in=keys).values_list("vehicle", "fixes"))
         LiveTrail.objects.bulk_create(
@@ -92,7 +92,7 @@ def _unix_time(value: Any) -> int:
     return int(value)
 
 
-def _trail(fleet: Fleet, key: int, stored: bytes, posted: list[Any], oldest: float) -> LiveTrail:
+def _trail(fleet: Fleet, key: int, stored: bytes | memoryview, posted: list[Any], oldest: float) -> LiveTrail:
     fixes = sorted(fix for fix in (*np.frombuffer(stored, FIX).tolist(), *posted) if fix[0] >= oldest)
     thinned = list({fix[0] // SECONDS_A_FIX: fix for fix in fixes}.values())
     expires = thinned[0][0] + 60 * fleet.keep_minutes

@@ -70,12 +70,12 @@ class Networks(nn.Module):
     def read(self, shared: Tensor, own: Tensor) -> Tensor:
         """The observation's part of the first layer."""
         common = (shared @ self.shared).view(len(shared), len(own), -1).transpose(0, 1)
-        return torch.baddbmm(common, own, self.own) + self.first_bias
+        return torch.baddbmm(self.first_bias, own, self.own).add_(common)
 
     def finish(self, read: Tensor, actions: Tensor | None = None) -> Tensor:
         hidden = read if actions is None else torch.baddbmm(read, actions, self.actions)
-        hidden = torch.baddbmm(self.second_bias, hidden.relu(), self.second)
-        return torch.baddbmm(self.last_bias, hidden.relu(), self.last)
+        hidden = torch.baddbmm(self.second_bias, hidden.relu_(), self.second)
+        return torch.baddbmm(self.last_bias, hidden.relu_(), self.last)
 
     def forward(self, shared: Tensor, own: Tensor, actions: Tensor | None = None) -> Tensor:
         return self.finish(self.read(shared, own), actions)
@@ -99,14 +99,17 @@ class Maddpg:
             # All boards would fit the same model of a given board from the same replay, so it is fitted once.
             self.live["guesses"] = Networks(boards, shared, own, 0, settings.hidden, products)
         self.target = deepcopy(self.live).requires_grad_(False)
+        pairs = zip(self.target.parameters(), self.live.parameters(), strict=True)
+        self._pairs = [(target, live.detach()) for target, live in pairs]
         self.optimiser = torch.optim.Adam(self.live.parameters(), settings.learning_rate, fused=True)
 
     def joint(self, own: Tensor, others: Tensor) -> Tensor:
         """The actions that each board's critic reads: its own from `own`, and the rest from `others`."""
         if not self.settings.centralised:
             return own
-        is_own = torch.eye(len(own), dtype=torch.bool)[:, None, :, None]
-        return torch.where(is_own, own[:, :, None], others.transpose(0, 1)).flatten(2)
+        joint = others.transpose(0, 1).repeat(len(own), 1, 1, 1)  # (critics, batch, boards, products)
+        joint.diagonal(dim1=0, dim2=2).copy_(own.permute(1, 2, 0))
+        return joint.flatten(2)
 
     @torch.no_grad()
     def targets(self, batch: Batch) -> Tensor:
@@ -146,9 +149,8 @@ class Maddpg:
         if self.settings.infers_policies:
             self.inference_loss(batch).backward()
         self.optimiser.step()
-        with torch.no_grad():
-            for target, live in zip(self.target.parameters(), self.live.parameters(), strict=True):
-                target.lerp_(live, self.settings.target_rate)
+        for target, live in self._pairs:
+            target.lerp_(live, self.settings.target_rate)
         return critic_losses.mean().item()
 
 
