@@ -81,7 +81,7 @@ def ad_decision() -> dict[str, float]:
         Face.objects.bulk_create(Face(code=f"MORE-{n}", kind=Face.Kind.DIGITAL, slots=6) for n in missing)
     )
     addresses = [f"/player/{add_player(face)[1]}/" for face in Face.objects.screens()]
-    figures = {}
+    figures: dict[str, float] = {}
     with serving() as server:
         for name, file in (("poll", "playlist.json"), ("vast", "vast.xml")):
             requests = [(each + file, server.get(each + file, {})[0]) for each in addresses]

@@ -84,7 +84,7 @@ def _reject_unsound(batch: "Batch") -> None:
                 batch.reject([number], "status", "it is booked by now, and cannot go back on hold")
             elif end < row["start"]:
                 batch.reject([number], "end", "the last day is before the first")
-            elif row.get("end", row["start"]).year > face.today().year + MAX_YEARS_AHEAD:
+            elif (row.get("end") or row["start"]).year > face.today().year + MAX_YEARS_AHEAD:
                 batch.reject(
                     [number], "end", f"it is over {MAX_YEARS_AHEAD} years ahead; leave it empty instead"
                 )
@@ -106,7 +106,8 @@ def _save(batch: "Batch", plan: _Plan) -> None:
         for number, row in rows
     )
     advertisers = find_or_create((name, industry) for _, name, industry in in_order)
-    tax_percent, new = Installation.current().tax_percent, []
+    tax_percent = Installation.current().tax_percent
+    new: list[Contract] = []
     for reference, rows in groups.items():
         first = rows[0][1]
         contract = stored.get(reference) or Contract(

@@ -11,6 +11,7 @@ from billboards.inventory.models import Face
 from tests.files.support import counts, load, said, workbook, zipped
 from waypost.errors import Refusal
 from waypost.files import limits
+from waypost.files.reading.encodings import to_utf8
 from waypost.files.report import BadRows
 
 pytestmark = pytest.mark.django_db
@@ -153,3 +154,9 @@ def test_a_bomb_is_refused(pack, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", limits.MEGABYTE)
     with pytest.raises(Refusal, match="unpacks to more than 1 MB"):
         load("faces", pack(b"code\n" + b"A" * 4 * limits.MEGABYTE))
+
+
+@pytest.mark.parametrize("price", ["350,00 €", "€350.00", "£ 350"])
+def test_a_windows_file_whose_only_accents_are_currency_signs_keeps_them(price):
+    text = "Code;Rate\n" + "".join(f"W{n:03};{price}\n" for n in range(300))
+    assert to_utf8(text.encode("cp1252"), "", "de_DE") == (text.encode(), "cp1252")

@@ -110,7 +110,8 @@ RECORDS = [
     (
         ROLES,
         SALES,
-        "ooh_market.advertiser ooh_market.contract ooh_market.contractline ooh_market.season ooh_market.discount",
+        """ooh_market.advertiser ooh_market.contract ooh_market.contractline ooh_market.season
+        ooh_market.discount""",
     ),
     (ROLES, FINANCE, "ooh_market.invoice ooh_market.makegood ooh_market.payment ooh_market.invoicesettings"),
     (

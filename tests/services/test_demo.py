@@ -20,7 +20,8 @@ import hashlib, json
 from waypost.files.exporting import export_table
 from waypost.files.kinds import exportable
 tables = {name: sorted(map(repr, export_table(name)[1])) for name in exportable()}
-print(json.dumps({name: [len(rows), hashlib.sha256("".join(rows).encode()).hexdigest()] for name, rows in tables.items()}))
+digests = {name: hashlib.sha256("".join(rows).encode()).hexdigest() for name, rows in tables.items()}
+print(json.dumps({name: [len(rows), digests[name]] for name, rows in tables.items()}))
 """
 IS_BUSY = "print(Job.objects.filter(queue='training', status__in=Job.UNFINISHED).exists())"
 

@@ -136,7 +136,7 @@ def _read(column: Column, cell: Cell, numbers: NumberStyle, dates: DateStyle) ->
 def _is_wrong_guess(field: Field, column: Column, reading: _Reading) -> bool:
     """A column headed “Type” may hold anything. One that holds amounts or dates is never let go."""
     may_drop = not (field.required or isinstance(field.cell, Number | Date | Time | Text))
-    nothing_fits = reading.failed.any() and bool(reading.values.isna().all())
+    nothing_fits = bool(reading.failed.any() and reading.values.isna().all())
     return may_drop and nothing_fits and not is_named_after(field, column.header)
 
 

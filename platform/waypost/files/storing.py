@@ -28,7 +28,7 @@ def by_code(
     source: "type[Record] | models.QuerySet[Record]", codes: Collection[str], field: str = "code"
 ) -> dict[str, Record]:
     """The records with those codes in any letter case, by `fold`ed code."""
-    records = source if isinstance(source, models.QuerySet) else source._default_manager.all()
+    records: Any = source if isinstance(source, models.QuerySet) else source._default_manager.all()
     wanted = {fold(code) for code in codes}
     if all(code.isascii() for code in wanted):
         named = records.alias(folded=Upper(field))

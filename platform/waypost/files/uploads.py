@@ -28,12 +28,12 @@ def may_import(user: User, kind: str, *, create_missing: bool = False) -> bool:
     return all(user.has_perm(each.permission("change")) for each in touched)
 
 
-def receive(kind: str, file: File, *, by: User | None) -> Upload:
-    """Keep a file, and start checking it."""
+def receive(kind: str, file: File, *, by: User | None, options: Options | None = None) -> Upload:
+    """Keep a file, and start on it. Without options, it is only checked."""
     limits.check_file_size(str(file.name), file.size)
     upload = Upload(kind=get_kind(kind).name, name=str(file.name)[-255:], created_by=by)
     upload.file.save(get_random_string(24), file)
-    start(upload, Options(dry_run=True), by=by)
+    start(upload, options or Options(dry_run=True), by=by)
     return upload
 
 

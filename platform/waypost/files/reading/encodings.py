@@ -1,5 +1,7 @@
 """Text in whatever encoding it was saved."""
 
+import re
+
 from charset_normalizer import from_bytes
 
 from waypost.errors import Refusal
@@ -18,7 +20,20 @@ CODE_PAGES = {
     "cp949": "ko",
     "gb18030": "zh",
 }
-USUAL = ["utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", *CODE_PAGES, "big5", "mac_roman", "cp850"]
+USUAL = [
+    "ascii",
+    "utf_16",
+    "utf_32",
+    "utf_16_le",
+    "utf_16_be",
+    "cp1252",
+    *CODE_PAGES,
+    "big5",
+    "mac_roman",
+    "cp850",
+]
+# Windows' € and £ beside a number. A column of them looks to the detector like noise in that code page.
+CURRENCY_SIGN = re.compile(rb'(?<=\d)[ \xa0]?[\x80\xa3](?![^\s,;|"])|(?<![^\s,;|"])[\x80\xa3](?= ?\d)')
 
 
 def to_utf8(content: bytes, encoding: str, locale: str) -> tuple[bytes, str]:
@@ -42,7 +57,7 @@ def _is_utf8(content: bytes) -> bool:
 
 
 def _guess(content: bytes, language: str) -> str:
-    matches = from_bytes(content, cp_isolation=USUAL)
+    matches = from_bytes(CURRENCY_SIGN.sub(b"", content), cp_isolation=USUAL)
     if (best := matches.best()) is None:
         raise Refusal("It is not a table in a format that Waypost reads, or its encoding must be named.")
     # A few accents fit many code pages equally well, so the locale's own wins a near tie.
@@ -50,4 +65,5 @@ def _guess(content: bytes, language: str) -> str:
     plausible = any(
         local in each.could_be_from_charset and each.chaos <= best.chaos + 0.1 for each in matches
     )
-    return local if plausible and not best.encoding.startswith("utf") else best.encoding
+    is_unicode = best.encoding.startswith("utf")
+    return local if best.encoding == "ascii" or (plausible and not is_unicode) else best.encoding

@@ -36,7 +36,8 @@ class CodeField(serializers.SlugRelatedField[Any]):
 
     def to_internal_value(self, data: Any) -> Any:
         code = serializers.CharField(max_length=100).run_validation(data)
-        return self.get_queryset().filter(code__iexact=code).first() or self.fail(
+        records: Any = self.get_queryset()
+        return records.filter(code__iexact=code).first() or self.fail(
             "does_not_exist", slug_name="code", value=code
         )
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db import transaction
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from waypost.errors import Refusal
@@ -27,7 +26,7 @@ def idempotent(handler: Callable[..., Response]) -> Any:
     @extend_schema(parameters=[PARAMETER])
     @wraps(handler)
     @transaction.atomic
-    def once(view: Any, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def once(view: Any, request: Any, *args: Any, **kwargs: Any) -> Response:
         key = request.headers.get(HEADER)
         if not key:
             return handler(view, request, *args, **kwargs)

@@ -8,6 +8,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from ooh_market.contracts.models import Contract
 from waypost.core import mail
@@ -43,7 +44,7 @@ class SettingsForm(forms.ModelForm[Installation]):
             "postal_address": forms.Textarea({"rows": 3}),
             "smtp_password": forms.PasswordInput({"autocomplete": "new-password"}),
             "go_live": forms.DateInput({"type": "date"}, "%Y-%m-%d"),
-            "logo": forms.FileInput,
+            "logo": UnfoldAdminFileFieldWidget,
         }
         help_texts = {
             "smtp_password": "Leave it empty to keep the one that is stored.",

@@ -60,7 +60,7 @@ class WindowSerializer(Input):
     end = serializers.TimeField(help_text="At or before the start, it is on the next day.")
     weekdays = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=6),
-        default=EVERY_DAY,
+        default=list(EVERY_DAY),
         min_length=1,
         max_length=7,
     )
