@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -49,7 +50,7 @@ def trip_request(request: HttpRequest, request_id: int) -> HttpResponse:
     asked = get_object_or_404(TripRequest.objects.select_related("trip", "departure"), pk=request_id)
     form = AnswerForm(request.POST if request.method == "POST" else None, initial={"day": asked.date})
     if form.is_valid():
-        answers = {
+        answers: dict[str, Callable[[TripRequest, str], None]] = {
             "confirm": partial(requesting.confirm, day=form.cleaned_data["day"]),
             "decline": requesting.decline,
             "cancel": requesting.cancel,

@@ -35,11 +35,9 @@ def heat_map(catalogue: Catalogue, feature: str) -> HeatMap:
     values = sorted(dict(trips_with.most_common(MOST_VALUES)), key=order)
     sizes = _group_sizes()
     shown = sorted(group for group, size in sizes.items() if size >= SMALLEST_GROUP)
+    columns = features.places_of([f"{feature}:{each}" for each in values])
     with live_model(catalogue) as model:
-        q, variant = (
-            model.group_q()[np.ix_(shown, features.places_of([f"{feature}:{each}" for each in values]))],
-            model.variant,
-        )
+        q, variant = model.group_q()[shown][:, columns], model.variant
     heat = (q - q.min()) / (np.ptp(q) or 1) if q.size else q
     rows = [
         (_group_name(group), sizes[group], list(zip(q[row].tolist(), heat[row].tolist(), strict=True)))

@@ -26,7 +26,7 @@ SCENES: dict[str, tuple[Callable[[Canvas, Light], None], str]] = {
     "beach": (water.beach, "beach|islands|island hop|surf|lagoon|coast"),
     "mountains": (highlands.mountains, "trek|hik|mountain|alp|climb|ski |skiing|volcano|glacier|summit"),
     "countryside": (land.countryside, "wine|vine|farm|cycl|bike|countryside|horse"),
-    "market": (streets.market, "food|cook|culinary|market|bazaar|lantern|izakaya|tasting|dining"),
+    "market": (streets.market, "food|cook|culinary|market|bazaar|lantern|izakaya|tasting|masterclass|dining"),
     "harbour": (
         streets.harbour,
         "old town|village|harbour|histor|cultur|walking|museum",

@@ -48,7 +48,10 @@ def _wooded_banks(canvas: Canvas, light: Light) -> None:
     ground = 1.06 - 0.2 * ((canvas.xs - middle) / (canvas.width / 2)) ** 2 + 0.015 * canvas.noise(6, 2)
     fill = light.on(PINE, 1)
     canvas.land(np.minimum(ground, 0.999), fill, fill)
-    xs = np.concatenate([canvas.random.uniform(*span, 5) for span in ((0, 0.17), (0.85, 1))]) * canvas.width
+    xs = (
+        np.concatenate([canvas.random.uniform(low, high, 5) for low, high in ((0, 0.17), (0.85, 1))])
+        * canvas.width
+    )
     figures.pines(canvas, ground, xs, 0.34, fill)
 
 

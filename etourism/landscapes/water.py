@@ -85,8 +85,8 @@ def reef(canvas: Canvas, light: Light) -> None:
             (canvas.across(0.15, 0.85), canvas.between(0.48, 0.62)),
             canvas.random.choice([-1, 1]),
         )
-        for place in canvas.random.normal(centre, (0.15, 0.055), (count, 2)):
-            figures.fish(canvas, *place, heading * length * canvas.between(0.7, 1.1), fill)
+        for across, down in canvas.random.normal(centre, (0.15, 0.055), (count, 2)):
+            figures.fish(canvas, across, down, heading * length * canvas.between(0.7, 1.1), fill)
     floor = 0.93 + 0.04 * canvas.noise(4, 3)
     for foot in canvas.random.uniform(0, canvas.width, round(8 * canvas.width)):
         fill = mix(CORALS[canvas.random.integers(len(CORALS))], deep, canvas.between(0, 0.4))

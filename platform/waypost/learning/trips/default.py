@@ -63,6 +63,7 @@ class DefaultRanker:
         )
         self._blend = np.ones((2, 7))
         self._blend[0, OWN:] = settings.own_share_of_main
+        self._column_weights: np.ndarray
         self._derive()
 
     def scores(self, context: Context) -> Scores:
