@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from django.db.models import F, Max, OuterRef, Subquery, prefetch_related_objects
+from django.db.models import F, IntegerField, OuterRef, Subquery, prefetch_related_objects
+from django.db.models.functions import Cast
 
 from billboards.delivery.models import DailyDelivery, DeliveryPolicy, SoldFace
 from billboards.delivery.promise import (
@@ -72,17 +73,17 @@ def paces(flights: Iterable[Flight]) -> dict[int, Pace]:
 def reported_until(face_ids: Sequence[int]) -> dict[int, datetime]:
     """When the loop of each face's latest play ended. Logs come in order, so earlier gaps are real."""
     latest = DailyDelivery.objects.filter(face=OuterRef("pk")).order_by("-day", "-last_start")
-    faces = Face.objects.filter(pk__in=set(face_ids)).annotate(
-        latest=Subquery(latest.values("last_start")[:1])
-    )
+    loop = Cast("slots", IntegerField()) * F("spot_seconds")  # the longest overflows a small integer
     # That play may have been in a longer loop than the screen has now.
-    sold = SoldFace.objects.filter(flight__reservation__face__in=set(face_ids))
-    longest = dict(
-        sold.values_list("flight__reservation__face").annotate(seconds=Max(F("slots") * F("spot_seconds")))
+    sold = SoldFace.objects.filter(flight__reservation__face=OuterRef("pk")).annotate(loop=loop)
+    faces = Face.objects.filter(pk__in=set(face_ids)).annotate(
+        latest=Subquery(latest.values("last_start")[:1]),
+        loop=loop,
+        sold_loop=Subquery(sold.order_by("-loop").values("loop")[:1]),
     )
     return {
-        pk: start + timedelta(seconds=max(slots * spot_seconds, longest.get(pk, 0)))
-        for pk, start, slots, spot_seconds in faces.values_list("pk", "latest", "slots", "spot_seconds")
+        pk: start + timedelta(seconds=max(seconds, sold_seconds or 0))
+        for pk, start, seconds, sold_seconds in faces.values_list("pk", "latest", "loop", "sold_loop")
         if start
     }
 
