@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Max, Q
 from tzfpy import get_tz
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
 from billboards.occupancy.models import Claim, Reservation
 from waypost.core.models import Installation
 
@@ -36,6 +36,11 @@ def check_change(face: Face, values: Mapping[str, Any]) -> None:
     slots = values.get("slots", face.slots)
     if values.get("kind", face.kind) == Face.Kind.STATIC and slots != 1:
         raise ValidationError({"slots": "A static face has one slot. Make it digital to give it a loop."})
+    changed = Face(
+        **{name: values.get(name, getattr(face, name)) for name in ("kind", "venue_type", "spot_seconds")}
+    )
+    if changed.is_digital and changed.is_roadside and changed.spot_seconds < ROADSIDE_DWELL_SECONDS:
+        raise ValidationError({"spot_seconds": f"A roadside spot lasts at least {ROADSIDE_DWELL_SECONDS} s."})
     fixed = [
         name for name in FIXED_WHILE_SOLD if values.get(name, getattr(face, name)) != getattr(face, name)
     ]

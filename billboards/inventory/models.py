@@ -12,6 +12,7 @@ from waypost.core.money import money_field
 from waypost.core.validators import validate_timezone
 
 ROADSIDE_BILLBOARD = 301  # its OpenOOH 1.1 venue id
+ROADSIDE_DWELL_SECONDS = 6  # the shortest message that many US states allow beside a road
 
 
 def whole_day() -> list[int]:

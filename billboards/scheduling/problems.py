@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
 from billboards.scheduling.days import Day
-from billboards.scheduling.rules import ROADSIDE_DWELL_SECONDS, changes_too_fast
+from billboards.scheduling.rules import changes_too_fast
 
 
 def screen_problems(face: Face) -> list[str]:

@@ -9,13 +9,12 @@ from django.db.models import Q
 
 from billboards.audience.models import Condition
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face
+from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
 from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import Window
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Pin, SeparationWaiver, Trigger
 
 DAY = timedelta(days=1)
-ROADSIDE_DWELL_SECONDS = 6
 
 
 @dataclass(frozen=True, slots=True)

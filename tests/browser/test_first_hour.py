@@ -28,7 +28,7 @@ def test_set_up_import_book_and_invoice(page):
 
     def take(form):
         with page.expect_navigation():
-            form.get_by_role("button").click()
+            form.locator("button").click()
 
     page.goto(first_run.path())
     page.get_by_label("Email").fill("owner@example.com")

@@ -39,7 +39,7 @@ def _demo(django_db_setup, django_db_blocker):
         for step in build.steps("seed_history").values():
             step(Demo(Installation.current().today()))
     yield
-    with django_db_blocker.unblock():
+    with django_db_blocker.unblock(), connection.constraint_checks_disabled():
         call_command("flush", interactive=False)
 
 

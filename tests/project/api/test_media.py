@@ -136,3 +136,8 @@ def test_a_fleet_posts_positions(client_with):
 
     fix = {"vehicle": "cab 7", "time": timezone.now(), "latitude": 37.78, "longitude": -122.41}
     assert client_with("positions:write").post("/api/v1/positions/", [fix]).json() == {"kept": 1}
+
+
+def test_a_roadside_screen_cannot_be_given_spots_too_short_to_play(api):
+    answer = api.patch(f"/api/v1/faces/{make_screen(venue_type=301).pk}/", {"spot_seconds": 5})
+    assert answer.json()["details"] == {"spot_seconds": ["A roadside spot lasts at least 6 s."]}

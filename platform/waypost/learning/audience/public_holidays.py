@@ -15,7 +15,7 @@ SUNDAY = 6
 def country_of(zone: str) -> str | None:
     """None for a zone such as UTC, and for a country whose holidays are unknown."""
     territories = get_global("zone_territories")
-    country = territories.get(zone) or territories.get(get_global("zone_aliases").get(zone, zone))
+    country = territories.get(zone) or territories.get(str(get_global("zone_aliases").get(zone, zone)))
     return country if country in holidays.list_supported_countries() else None
 
 

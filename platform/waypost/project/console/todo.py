@@ -63,7 +63,7 @@ def _contracts(title: str, icon: str, stage: str) -> Chore:
         title,
         icon,
         lambda: getattr(Contract.objects, stage)().select_related("advertiser"),
-        lambda contract: (contract, _at("deal", contract.pk)),
+        lambda contract: (f"{contract.advertiser}, {contract.reference}", _at("deal", contract.pk)),
         _at("ooh_market_contract_changelist", waiting=stage),
     )
 

@@ -1,10 +1,11 @@
 """The home page's charts."""
 
-from collections import Counter
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 from typing import Any
 
+from dateutil.relativedelta import relativedelta
 from django.db.models import Count, Sum
 from django.db.models.functions import TruncDate, TruncMonth
 
@@ -15,6 +16,7 @@ from billboards.occupancy.windows import days_between
 from etourism.enquiries.models import TripRequest
 from etourism.visitors.models import Click
 from ooh_market.billing.models import Invoice
+from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
 
 Chart = dict[str, Any]
@@ -27,7 +29,7 @@ def charts(installation: Installation) -> dict[str, Chart]:
     days = list(days_between(today - timedelta(days=DAYS_BACK - 1), today))
     if installation.has_media:
         drawn["Occupancy in the coming weeks (% of slots)"] = _occupancy(today)
-        drawn[f"Invoiced by month, before tax ({installation.currency})"] = _revenue(today)
+        drawn[f"Revenue by month, before tax ({installation.currency})"] = _revenue(today)
         drawn["Plays delivered for contracts"] = _delivery(days)
     if installation.has_trips:
         drawn["Trip clicks and requests"] = _trips(days, installation)
@@ -58,14 +60,25 @@ def _occupancy(today: date) -> Chart:
 
 
 def _revenue(today: date) -> Chart:
-    months = sorted({day.replace(day=1) for day in days_between(today - timedelta(days=366), today)})[-12:]
-    issued = Invoice.objects.filter(issued_on__gte=months[0]).order_by()
-    totals: Counter[date] = Counter()
-    for month, net in issued.values_list(TruncMonth("issued_on")).annotate(total=Sum("net")):
-        totals[month] += net
-    return _bars(
-        (f"{month:%b %y}" for month in months), {"Invoiced": [float(totals[month]) for month in months]}
+    """What was sold for a fixed term, spread over its days, beside what was invoiced."""
+    edges = [today.replace(day=1) + relativedelta(months=offset) for offset in range(-8, 5)]
+    months = edges[:-1]
+    lines = ContractLine.objects.filter(
+        contract__status=Contract.Status.BOOKED, price_period="", price__gt=0, end__gte=edges[0]
     )
+    booked = [0.0] * len(months)
+    for start, end, price in lines.order_by().values_list("start", "end").annotate(total=Sum("price")):
+        after = (end or start) + timedelta(days=1)
+        for place, (month, next_month) in enumerate(pairwise(edges)):
+            days = max((min(after, next_month) - max(start, month)).days, 0)
+            booked[place] += float(price) * days / (after - start).days
+    issued = Invoice.objects.filter(issued_on__gte=edges[0]).order_by()
+    invoiced = dict(issued.values_list(TruncMonth("issued_on")).annotate(total=Sum("net")))
+    series = {
+        "Booked for fixed terms": [round(amount, 2) for amount in booked],
+        "Invoiced": [float(invoiced.get(month, 0)) for month in months],
+    }
+    return _bars((f"{month:%b %Y}" for month in months), series)
 
 
 def _delivery(days: list[date]) -> Chart:

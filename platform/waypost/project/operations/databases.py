@@ -50,10 +50,11 @@ def replace_rows(source: str, target: str) -> None:
     """Make the target's rows the source's, in one transaction. Both must be fully migrated."""
     tables = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     database = connections[target]
-    with transaction.atomic(target), database.cursor() as cursor:
+    # With its checks on, SQLite scans the large unindexed tables once for each row that it deletes.
+    with database.constraint_checks_disabled(), transaction.atomic(target), database.cursor() as cursor:
         for statement in database.ops.sql_flush(no_style(), [model._meta.db_table for model in tables]):
             cursor.execute(statement)
-        for model in tables:  # in any order: foreign keys are checked at the commit
+        for model in tables:  # in any order: PostgreSQL checks foreign keys at the commit
             _copy_table(model, source, target)
         for statement in database.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
