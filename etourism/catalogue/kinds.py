@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from django.core.exceptions import ValidationError
 
 from etourism.catalogue.models import Departure, Trip
+from etourism.enquiries.requesting import check_departure_change
 from waypost.files.cells import Choice, Code, Date, Duration, Integer, Money, Reference, Text, words
 from waypost.files.kinds import Field, Kind, coordinates, register
 from waypost.files.photos import PHOTO, attach_photo
@@ -84,7 +85,14 @@ def store_departures(batch: "Batch") -> None:
     days = batch.frame["date"]
     stored = Departure.objects.filter(date__range=(days.min(), days.max())).select_related("trip")
     by_key = {(departure.trip_id, departure.date): departure for departure in stored}
-    save_records(batch, by_key, lambda values: (values["trip"].pk, values["date"]))
+    save_records(batch, by_key, lambda values: (values["trip"].pk, values["date"]), _check_seats)
+
+
+def _check_seats(departure: Departure, values: dict[str, Any]) -> None:
+    """A new departure is checked too: travellers may have asked for its date before it was added."""
+    if values.get("seats", departure.seats) != departure.seats:
+        departure.trip, departure.date = values["trip"], values["date"]
+        check_departure_change(departure, departure.date, values["seats"])
 
 
 def export_trips(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:

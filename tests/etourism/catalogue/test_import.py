@@ -1,7 +1,8 @@
 import pytest
 
 from etourism.catalogue.models import Departure, Trip
-from tests.factories import make_trip
+from etourism.enquiries.requesting import Enquiry, request_trip
+from tests.factories import day, make_trip
 from tests.files.support import counts, exported_text, load
 from waypost.files.report import BadRows
 
@@ -23,3 +24,16 @@ def test_departures_update_by_trip_and_date():
     assert counts(load("departures", "trip,date,seats\nt,4 July 2026,10\n")) == (0, 1, 0, 0)
     assert Departure.objects.values_list("seats", "price").get() == (10, 400)
     assert counts(load("departures", exported_text("departures"))) == (0, 0, 1, 0)
+
+
+@pytest.mark.parametrize("stored_seats", [[8], []], ids=["stored departure", "new departure"])
+def test_seats_cannot_go_below_those_held(stored_seats):
+    trip = make_trip(code="T")
+    for seats in stored_seats:
+        Departure.objects.create(trip=trip, date=day(30), seats=seats)
+    request_trip(trip, Enquiry("A Traveller", "traveller@example.com", 5, day(30)))
+    with pytest.raises(BadRows, match="5 seats are confirmed or held"):
+        load("departures", f"trip,date,seats\nT,{day(30)},4\n")
+    assert list(Departure.objects.values_list("seats", flat=True)) == stored_seats
+    load("departures", f"trip,date,seats\nT,{day(30)},5\n")
+    assert Departure.objects.get().seats == 5
