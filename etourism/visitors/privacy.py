@@ -7,6 +7,7 @@ from typing import Any
 from auditlog.context import disable_auditlog
 from auditlog.models import LogEntry
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from etourism.catalogue.models import SiteSettings, Trip
@@ -17,6 +18,8 @@ from waypost.accounts.models import User
 
 EXPORT_FORMAT = 1
 LISTS_KEPT = timedelta(days=90)
+CLICKS_KEPT = timedelta(days=730)
+"""From when a click was stored, so that an imported log of any age gets its full time."""
 
 
 def set_consent(visitor: Visitor, consent: str) -> None:
@@ -101,6 +104,17 @@ def join_account(guest: Visitor, user: User) -> None:
     guest.delete()
     if member.consent == Visitor.Consent.OFF:
         reset(member)
+
+
+def forget_old_clicks() -> int:
+    """Drop the log's old entries of every kind. The next checkpoint sees the gap, and replays the rest."""
+    old = Click.log.filter(stored_at__lt=timezone.now() - CLICKS_KEPT)
+    dropped = 0
+    while batch := dict(old.values_list("pk", "visitor")[:500]):
+        with transaction.atomic():
+            Visitor.objects.filter(pk__in=batch.values()).update(revision=F("revision") + 1)
+            dropped += Click.log.filter(pk__in=batch).delete()[0]
+    return dropped
 
 
 def forget_old_visits() -> int:

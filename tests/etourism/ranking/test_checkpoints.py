@@ -6,11 +6,14 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from etourism.catalogue.snapshot import current_catalogue
+from etourism.enquiries.models import TripRequest
+from etourism.insights.models import DailyViews
 from etourism.ranking import checkpoints
 from etourism.ranking.learner import evaluate
 from etourism.ranking.live import forget_source, live_model
 from etourism.ranking.models import Checkpoint
 from etourism.visitors.models import Click, Visitor
+from etourism.visitors.privacy import CLICKS_KEPT
 from tests.etourism.traveller import Traveller
 from tests.factories import make_trip
 from tests.support import run_job
@@ -68,6 +71,38 @@ def test_a_fold_starts_again_when_the_past_changes(traveller, trips, change):
     }[change]()
     assert traveller.get("/").status_code == 200
     run_job("fold_clicks")
+    assert_live_state_is_the_logs()
+
+
+def test_old_clicks_go_and_are_unlearned_while_requests_and_tallies_stay(traveller, trips):
+    traveller.look_at("Diving", 2)
+    traveller.post(trips[0].get_absolute_url(), {"name": "A", "email": "a@example.com", "party_size": 1})
+    assert "Picked for you" in traveller.get("/").text
+    Click.log.update(stored_at=timezone.now() - CLICKS_KEPT)
+    Traveller().look_at("Beach", 1)
+    run_job("tally_trip_views")
+    run_job("fold_clicks")
+    tallies = list(DailyViews.objects.values())
+
+    assert run_job("forget_visits").result["clicks"] == 3
+    assert Click.log.get().trip.category == "Beach"
+    assert TripRequest.objects.get().email == "a@example.com"
+    assert list(DailyViews.objects.values()) == tallies
+    assert "Picked for you" not in traveller.get("/").text
+    assert checkpoints.is_behind()
+    run_job("fold_clicks")
+    assert_live_state_is_the_logs()
+
+
+def test_an_imported_log_is_kept_from_the_day_that_it_was_stored(trips):
+    import_clicks(trips, 3)
+    Click.log.update(time=timezone.now() - 5 * CLICKS_KEPT)
+    run_job("fold_clicks")
+    assert run_job("forget_visits").result["clicks"] == 0
+    Click.log.update(stored_at=timezone.now() - CLICKS_KEPT)
+    assert run_job("forget_visits").result["clicks"] == 12
+    run_job("fold_clicks")
+    assert not checkpoints.is_behind()
     assert_live_state_is_the_logs()
 
 
