@@ -85,13 +85,14 @@ ADDRESSES = [
         ROLES,
         TRAFFIC,
         """admin/artwork/ admin/artwork/contract/<int:pk>/ admin/pacing/ admin/delivery/<int:pk>/
-        admin/creatives/<int:pk>/file admin/postings/ admin/postings/<int:pk>/photo admin/audience/
-        admin/audience/<int:face_id>/ admin/audience/contexts/ admin/inventory/photos/<int:pk>/
+        admin/creatives/<int:pk>/file admin/postings/ admin/postings/<int:pk>/photo
+        admin/audience/forecasts/ admin/audience/forecasts/<int:face_id>/ admin/audience/contexts/
+        admin/inventory/photos/<int:pk>/
         admin/inventory/map/ admin/occupancy/ admin/maintenance/ admin/maintenance/<int:pk>/lift/
         admin/players/ admin/players/<int:face_id>/ admin/players/revoke/<int:player_id>/ admin/schedules/
         admin/schedules/<int:face_id>/ admin/schedules/pins/<int:pin_id>/remove/ admin/urgent/
-        admin/urgent/<int:message_id>/end/ admin/roadside/ admin/roadside/networks/new/
-        admin/roadside/networks/<int:pk>/ admin/roadside/now.json admin/roadside/replay/
+        admin/urgent/<int:message_id>/end/ admin/roadside/now/ admin/roadside/networks/new/
+        admin/roadside/networks/<int:pk>/ admin/roadside/now/feed/ admin/roadside/replay/
         admin/roadside/comparison/""",
     ),
     (ROLES, FINANCE, "admin/billing/ admin/invoices/<int:pk>.pdf"),
@@ -122,7 +123,7 @@ RECORDS = [
         billboards.reservation billboards.flight billboards.player billboards.categoryban
         billboards.separationwaiver billboards.frequencycap billboards.trigger billboards.houseplacement
         billboards.owedplays billboards.network billboards.tracefile billboards.place billboards.preference
-        billboards.fleet""",
+        billboards.fleet billboards.soldface""",
     ),
     (
         ROLES,
@@ -147,4 +148,11 @@ API = {
 }
 
 # Sign-in and its kin are allauth's. The admin's are Django's, and lead only to the pages above.
-LIBRARIES = ("accounts/", "admin/login/", "admin/autocomplete/", "admin/^(?P<app_label>", "admin/(?P<url>")
+LIBRARIES = (
+    "accounts/",
+    "admin/login/",
+    "admin/autocomplete/",
+    "admin/r/",
+    "admin/^(?P<app_label>",
+    "admin/(?P<url>",
+)

@@ -10,7 +10,6 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import get_resolver
 from django.utils import timezone
 
 from billboards.delivery.models import Posting
@@ -22,6 +21,7 @@ from ooh_market.contracts import plans
 from tests.billboards.delivery.helpers import picture
 from tests.factories import day, make_advertiser, make_face, make_screen, make_user
 from tests.project import access_table as table
+from tests.project.addresses import routes, rules
 from waypost.core.models import Installation
 from waypost.project.api.models import SCOPES, ApiKey
 from waypost.project.api.urls import RESOURCES
@@ -41,18 +41,6 @@ def _demo(django_db_setup, django_db_blocker):
     yield
     with django_db_blocker.unblock(), connection.constraint_checks_disabled():
         call_command("flush", interactive=False)
-
-
-def routes(patterns=None, prefix=""):
-    for each in get_resolver().url_patterns if patterns is None else patterns:
-        if hasattr(each, "url_patterns"):
-            yield from routes(each.url_patterns, prefix + str(each.pattern))
-        else:
-            yield prefix + str(each.pattern) or "/"
-
-
-def entries(rows):
-    return {name: (readers, writers) for readers, writers, names in rows for name in names.split()}
 
 
 def ask(cookies, method, path, **headers):
@@ -122,7 +110,7 @@ class Samples:
 
 
 def test_each_address_lets_in_exactly_those_that_the_table_names():
-    samples, addresses, records = Samples(), entries(table.ADDRESSES), entries(table.RECORDS)
+    samples = Samples()
     users = {role: make_user(role=role) for role in table.ROLES}
     users |= {
         "traveller": make_user(),
@@ -131,11 +119,7 @@ def test_each_address_lets_in_exactly_those_that_the_table_names():
     }
     actors = {"stranger": {}, "player": {}} | {name: signed_in(user) for name, user in users.items()}
     wrong = []
-    for route in dict.fromkeys(routes()):
-        if route not in addresses and route.startswith((*table.LIBRARIES, "api/v1/")):
-            continue
-        record = route not in addresses and re.match(r"admin/(\w+)/(\w+)/(.*)", route)
-        readers, writers = records[f"{record[1]}.{record[2]}"] if record else addresses[route]
+    for route, record, (readers, writers) in rules():
         is_form = record and record[3].endswith(("add/", "change/", "delete/"))
         for actor, cookies in actors.items():
             answers = {method: ask(cookies, method, samples.fill(route, actor)) for method in METHODS}
