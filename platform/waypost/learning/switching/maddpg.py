@@ -10,6 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gumbel_softmax
 
+from waypost.learning.switching.networks import Networks
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -52,64 +54,32 @@ class Batch:
         return cls(*(torch.stack(values, dim=int(field.name in by_board)) for field, values in columns))
 
 
-class Networks(nn.Module):
-    """Three fully connected layers for each board. The first is split by what it reads."""
-
-    def __init__(self, boards: int, shared: int, own: int, actions: int, hidden: int, outputs: int) -> None:
-        super().__init__()
-        inputs = shared + own + actions
-        self.shared = _weights(inputs, shared, boards * hidden)
-        self.own = _weights(inputs, boards, own, hidden)
-        self.actions = _weights(inputs, boards, actions, hidden)
-        self.first_bias = _weights(inputs, boards, 1, hidden)
-        self.second = _weights(hidden, boards, hidden, hidden)
-        self.second_bias = _weights(hidden, boards, 1, hidden)
-        self.last = _weights(hidden, boards, hidden, outputs)
-        self.last_bias = _weights(hidden, boards, 1, outputs)
-
-    def read(self, shared: Tensor, own: Tensor) -> Tensor:
-        """The observation's part of the first layer."""
-        common = (shared @ self.shared).view(len(shared), len(own), -1).transpose(0, 1)
-        return torch.baddbmm(self.first_bias, own, self.own).add_(common)
-
-    def finish(self, read: Tensor, actions: Tensor | None = None) -> Tensor:
-        hidden = read if actions is None else torch.baddbmm(read, actions, self.actions)
-        hidden = torch.baddbmm(self.second_bias, hidden.relu_(), self.second)
-        return torch.baddbmm(self.last_bias, hidden.relu_(), self.last)
-
-    def forward(self, shared: Tensor, own: Tensor, actions: Tensor | None = None) -> Tensor:
-        return self.finish(self.read(shared, own), actions)
-
-
-def _weights(fan_in: int, *shape: int) -> nn.Parameter:
-    return nn.Parameter(torch.empty(shape).uniform_(-1, 1) / fan_in**0.5)
-
-
 class Maddpg:
     def __init__(self, boards: int, products: int, shared: int, own: int, settings: Settings) -> None:
         self.settings = settings
         actions = products * (boards if settings.centralised else 1)
-        self.live = nn.ModuleDict(
-            {
-                "actors": Networks(boards, shared, own, 0, settings.hidden, products),
-                "critics": Networks(boards, shared, own, actions, settings.hidden, 1),
-            }
-        )
+        self.actors = Networks(boards, shared, own, 0, settings.hidden, products)
+        self.critics = Networks(boards, shared, own, actions, settings.hidden, 1)
+        self.live = nn.ModuleDict({"actors": self.actors, "critics": self.critics})
         if settings.infers_policies:
             # All boards would fit the same model of a given board from the same replay, so it is fitted once.
-            self.live["guesses"] = Networks(boards, shared, own, 0, settings.hidden, products)
+            self.guesses = self.live["guesses"] = Networks(boards, shared, own, 0, settings.hidden, products)
         self.target = deepcopy(self.live).requires_grad_(False)
         pairs = zip(self.target.parameters(), self.live.parameters(), strict=True)
         self._pairs = [(target, live.detach()) for target, live in pairs]
+        for weights in self.live.parameters():
+            weights.grad = torch.zeros_like(weights)
         self.optimiser = torch.optim.Adam(self.live.parameters(), settings.learning_rate, fused=True)
 
     def joint(self, own: Tensor, others: Tensor) -> Tensor:
         """The actions that each board's critic reads: its own from `own`, and the rest from `others`."""
         if not self.settings.centralised:
             return own
-        joint = others.transpose(0, 1).repeat(len(own), 1, 1, 1)  # (critics, batch, boards, products)
-        joint.diagonal(dim1=0, dim2=2).copy_(own.permute(1, 2, 0))
-        return joint.flatten(2)
+        joint = others.transpose(0, 1).flatten(1).expand(len(own), -1, -1)
+        if own is not others:
+            joint = joint.clone()
+            joint.unflatten(2, (len(own), -1)).diagonal(dim1=0, dim2=2).copy_(own.permute(1, 2, 0))
+        return joint
 
     @torch.no_grad()
     def targets(self, batch: Batch) -> Tensor:
@@ -121,37 +91,51 @@ class Maddpg:
         next_values = self.target["critics"](*observed, self.joint(own, others)).squeeze(2)
         return batch.rewards + self.settings.discount * batch.goes_on * next_values
 
-    def inference_loss(self, batch: Batch) -> Tensor:
-        """Lowe et al. 2017: the likelihood of the actions taken, with a bonus for entropy."""
-        log_chances = self.live["guesses"](batch.shared, batch.own).log_softmax(dim=2)
-        entropy = -(log_chances.exp() * log_chances).sum(dim=2)
-        likelihood = (log_chances * batch.actions).sum(dim=2)
-        return -(likelihood + self.settings.entropy_bonus * entropy).mean(dim=1).sum()
-
+    @torch.no_grad()
     def update(self, batch: Batch) -> float:
         """Algorithm 2, for all boards. Gives the critics' mean loss."""
-        actors, critics = self.live["actors"], self.live["critics"]
-        assert isinstance(critics, Networks)
-        self.optimiser.zero_grad()
+        observed, taken = (batch.shared, batch.own), self.joint(batch.actions, batch.actions)
+        judged = self.critics.run(self.critics.read(*observed, taken))
+        errors = judged.outputs - self.targets(batch).unsqueeze(2)
+        self.critics.set_gradients(judged, errors * (2 / len(batch.shared)), *observed, taken)
 
-        read = critics.read(batch.shared, batch.own)
-        values = critics.finish(read, self.joint(batch.actions, batch.actions)).squeeze(2)
-        critic_losses = (values - self.targets(batch)).square().mean(dim=1)
-        critic_losses.sum().backward()
-
-        # Equation 11: through the critic and a relaxed sample, into the actor alone.
-        logits = actors(batch.shared, batch.own)
-        tried = self.joint(gumbel_softmax(logits, hard=True), batch.actions)
-        penalty = self.settings.logit_penalty * logits.square().mean(dim=2, keepdim=True)
-        actor_loss = (penalty - critics.finish(read.detach(), tried)).mean(dim=1).sum()
-        actor_loss.backward(inputs=list(actors.parameters()))
-
+        acted = self.actors.run(self.actors.read(*observed))
+        self.actors.set_gradients(acted, self._actor_slopes(batch, acted.outputs, judged.read), *observed)
         if self.settings.infers_policies:
-            self.inference_loss(batch).backward()
+            guessed = self.guesses.run(self.guesses.read(*observed))
+            self.guesses.set_gradients(guessed, self._inference_slopes(batch, guessed.outputs), *observed)
+
         self.optimiser.step()
         for target, live in self._pairs:
             target.lerp_(live, self.settings.target_rate)
-        return critic_losses.mean().item()
+        return errors.square().mean().item()
+
+    def _actor_slopes(self, batch: Batch, logits: Tensor, read: Tensor) -> Tensor:
+        """Equation 11: the loss's gradient at the logits, through the critic and a relaxed sample.
+
+        Each board changes only its own action, so its critic's first layer is corrected for that alone.
+        """
+        boards, rows, products = logits.shape
+        own_weights = self.critics.actions
+        if self.settings.centralised:
+            own_weights = own_weights.view(boards, boards, products, -1).diagonal().permute(2, 0, 1)
+        with torch.enable_grad():
+            logits = logits.detach().requires_grad_()
+            tried = gumbel_softmax(logits, hard=True)
+        judged = self.critics.run(torch.baddbmm(read, tried - batch.actions, own_weights))
+        at_read, _ = self.critics.slopes(judged, torch.full_like(judged.outputs, -1 / rows))
+        [slopes] = torch.autograd.grad(tried, logits, at_read @ own_weights.mT)
+        return slopes.add_(logits, alpha=2 * self.settings.logit_penalty / (rows * products))
+
+    @torch.enable_grad()
+    def _inference_slopes(self, batch: Batch, logits: Tensor) -> Tensor:
+        """Lowe et al. 2017: the likelihood of the actions taken, with a bonus for entropy."""
+        logits = logits.detach().requires_grad_()
+        log_chances = logits.log_softmax(dim=2)
+        entropy = -(log_chances.exp() * log_chances).sum(dim=2)
+        likelihood = (log_chances * batch.actions).sum(dim=2)
+        loss = -(likelihood + self.settings.entropy_bonus * entropy).mean(dim=1).sum()
+        return torch.autograd.grad(loss, logits)[0]
 
 
 def _best(logits: Tensor) -> Tensor:
