@@ -27,6 +27,7 @@ VEHICLE = Field(
     "cab-17",
 )
 ATTRIBUTE_LENGTH = 100
+PREFERENCE_COLUMNS = ("vehicle", "attribute", "is_inferred")
 
 
 def spool_traces(batches: "Iterator[Batch]", importing: "Importing") -> Callable[[], None]:
@@ -72,21 +73,35 @@ def store_preferences(batch: "Batch") -> None:
     too_long = batch.frame["attribute"].map(lambda tags: any(len(tag) > ATTRIBUTE_LENGTH for tag in tags))
     batch.reject_where(too_long, "attribute", f"expected at most {ATTRIBUTE_LENGTH} characters each")
     batch.drop_rejected()
-    rows = zip(vehicle_keys(batch.frame["vehicle"]).tolist(), batch.frame["attribute"], strict=True)
-    pairs = {(key, tag.lower()) for key, tags in rows for tag in tags}
-    new = pairs - set(Preference.objects.filter(is_inferred=False).values_list("vehicle", "attribute"))
+    frame = batch.frame
+    flags = frame["inferred"].fillna(False).tolist() if "inferred" in frame else [False] * len(frame)
+    rows = zip(vehicle_keys(frame["vehicle"]).tolist(), frame["attribute"], flags, strict=True)
+    given: dict[tuple[int, str], bool] = {}
+    for key, tags, is_inferred in rows:
+        for tag in tags:
+            given[key, tag.lower()] = is_inferred and given.get((key, tag.lower()), True)
+    stored = {
+        (key, tag): is_inferred
+        for key, tag, is_inferred in Preference.objects.values_list(*PREFERENCE_COLUMNS)
+    }
+    new = given.keys() - stored.keys()
+    # A guess can become known, but what is known never becomes a guess.
+    confirmed = {pair for pair, is_inferred in given.items() if stored.get(pair) and not is_inferred}
     Preference.objects.bulk_create(
-        [Preference(vehicle=key, attribute=tag) for key, tag in sorted(new)],
+        [
+            Preference(vehicle=key, attribute=tag, is_inferred=given[key, tag])
+            for key, tag in sorted(new | confirmed)
+        ],
         update_conflicts=True,
         unique_fields=["vehicle", "attribute"],
         update_fields=["is_inferred"],
     )
-    batch.count(new=len(new), unchanged=len(pairs) - len(new))
+    batch.count(new=len(new), changed=len(confirmed), unchanged=len(given) - len(new) - len(confirmed))
 
 
 def export_preferences(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
-    stored = Preference.objects.order_by("vehicle", "attribute").values_list("vehicle", "attribute")
-    return ((exported_name(key), attribute) for key, attribute in stored.iterator())
+    stored = Preference.objects.order_by("vehicle", "attribute").values_list(*PREFERENCE_COLUMNS)
+    return ((exported_name(key), *rest) for key, *rest in stored.iterator())
 
 
 register(
@@ -131,9 +146,10 @@ register(
         fields=(
             VEHICLE,
             Field("attribute", Tags(), True, "attributes, interest, preference, category", "coffee"),
+            Field("inferred", Flag(), example="no"),
         ),
         store=store_preferences,
         export=export_preferences,
-        description="Vehicles' interests, where they are known rather than inferred.",
+        description="Vehicles' interests. They count as known unless marked as inferred.",
     )
 )

@@ -14,6 +14,7 @@ from waypost.errors import Refusal
 from waypost.files.exporting import export_table
 from waypost.files.importing import import_files, import_rows
 from waypost.files.options import Options
+from waypost.files.writing import csv_chunks
 from waypost.learning.switching.traffic import Grid
 
 pytestmark = pytest.mark.django_db
@@ -140,3 +141,21 @@ def test_places_and_preferences_survive_an_export_and_import():
     assert set(Preference.objects.values_list("vehicle", "attribute")) == {
         (vehicle_key("ab"), each) for each in ("coffee", "golf")
     }
+
+
+def test_inferred_preferences_come_back_as_inferred():
+    def preferences():
+        return set(Preference.objects.values_list("vehicle", "attribute", "is_inferred"))
+
+    Preference.objects.create(vehicle=vehicle_key("ab"), attribute="golf")
+    Preference.objects.create(vehicle=vehicle_key("cd"), attribute="coffee", is_inferred=True)
+    before, exported = preferences(), "".join(csv_chunks(*export_table("preferences")))
+
+    report = load("preferences.csv", exported, "preferences")
+    assert (report.new, report.changed, report.unchanged, preferences()) == (0, 0, 2, before)
+    Preference.objects.all().delete()
+    assert (load("preferences.csv", exported, "preferences").new, preferences()) == (2, before)
+
+    text = "vehicle,attribute,inferred\nab,golf,yes\ncd,coffee,\ncd,coffee,yes\n"
+    assert load("likes.csv", text, "preferences").changed == 1
+    assert not Preference.objects.filter(is_inferred=True).exists()
