@@ -28,14 +28,16 @@ def measure(city: City) -> dict[str, float]:
         for name in ("DATABASE_URL", "REDIS_URL", "WAYPOST_STORAGE"):
             os.environ.pop(name, None)
         django.setup()
-        from billboards.switching.deciding import decide_slice, put_on_air
+        from billboards.switching.deciding import decide_slice, prepare_next_slice, put_on_air
         from waypost.project.operations.upgrades import bring_up_to_date
 
         bring_up_to_date()
         first = datetime.now(ZONE).replace(hour=12, minute=0, second=0, microsecond=0) + timedelta(days=1)
         _store_model(city)
         _sell_screens(city, first)
-        seconds = []
+        began = time.process_time()
+        prepare_next_slice(first - timedelta(minutes=3))
+        preparing, seconds = time.process_time() - began, []
         for number in range(SLICES):
             start = first + timedelta(seconds=number * SLICE_SECONDS)
             now = start - timedelta(minutes=1)
@@ -49,6 +51,7 @@ def measure(city: City) -> dict[str, float]:
     return {
         "slice_seconds": median(seconds[1:]),
         "first_slice_seconds": seconds[0],
+        "unprepared_slice_seconds": preparing + seconds[0],
         "screens_switched": len(decision.overrides),
     }
 

@@ -13,7 +13,7 @@ from billboards.switching.live_model import served_model
 from billboards.switching.markets import live_market
 from billboards.switching.memory import Memory
 from billboards.switching.models import Slice
-from billboards.switching.offers import SLICE, UNCAPPED, Offers, read_offers
+from billboards.switching.offers import SLICE, UNCAPPED, Offers, programmes_at, read_offers
 from billboards.switching.prospects import Prospect, look_ahead
 from billboards.switching.screens import cells_of, switching_screens
 from waypost.learning.switching.game import SLICES_AN_EPISODE, Situation
@@ -39,6 +39,12 @@ def slice_due(now: datetime) -> datetime | None:
     """The start of the slice that should be decided now, if there is one."""
     start = datetime.fromtimestamp((now.timestamp() // SLICE_SECONDS + 1) * SLICE_SECONDS, UTC)
     return start if start - now <= LEAD and not Slice.objects.filter(start=start).exists() else None
+
+
+def prepare_next_slice(now: datetime) -> None:
+    """Load the model and lay out the screens' days, which this process keeps, while there is no hurry."""
+    served_model()
+    programmes_at(list(switching_screens().only("pk")), now + SLICE)
 
 
 def decide_slice(start: datetime) -> Decision | None:

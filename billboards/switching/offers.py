@@ -29,9 +29,13 @@ class Offers:
     stakes: Stakes
 
 
+def programmes_at(faces: Sequence[Face], moment: datetime) -> list[Programme]:
+    return programmes([(revision, revision.local_day(moment)) for revision in read_revisions(faces)])
+
+
 def read_offers(faces: Sequence[Face], start: datetime) -> Offers:
     """`faces` are in id order."""
-    days = programmes([(revision, revision.local_day(start)) for revision in read_revisions(faces)])
+    days = programmes_at(faces, start)
     # Where competitors share a screen, only the scheduler knows how many spots keep them apart.
     has_rivals = list(map(_has_rivals, days))
     separated = {

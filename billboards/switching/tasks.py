@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 from django.utils import timezone
 
-from billboards.switching.deciding import decide_slice, put_on_air, slice_due
+from billboards.switching.deciding import decide_slice, prepare_next_slice, put_on_air, slice_due
 from billboards.switching.models import Network
 from billboards.switching.screens import switching_screens
 from waypost.errors import Refusal
@@ -11,9 +11,18 @@ from waypost.jobs.queue import TRAINING, job
 from waypost.jobs.runs import Run
 
 
-def _has_a_slice_to_decide() -> bool:
+def _is_switching() -> bool:
     live = ModelVersion.objects.filter(learner="switching", is_live=True)
-    return bool(slice_due(timezone.now())) and live.exists() and switching_screens().exists()
+    return live.exists() and switching_screens().exists()
+
+
+def _has_a_slice_to_decide() -> bool:
+    return bool(slice_due(timezone.now())) and _is_switching()
+
+
+@job("Prepare the roadside screens' next slice", every=timedelta(minutes=2), only_if=_is_switching)
+def prepare_screens(run: Run) -> None:
+    prepare_next_slice(timezone.now())
 
 
 @job("Choose the roadside screens' next ads", every=timedelta(minutes=1), only_if=_has_a_slice_to_decide)

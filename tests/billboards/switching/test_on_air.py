@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from billboards.occupancy.windows import Window
+from billboards.scheduling import programmes
 from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, UrgentMessage
 from billboards.switching.deciding import decide_slice, put_on_air
@@ -84,6 +85,15 @@ def test_the_job_switches_for_the_vehicles_that_are_coming(road, set_clock, owne
     assert "live positions" in shown["status"]
     assert len(shown["vehicles"]) == 24
     assert shown["screens"][str(face.pk)]["ad"] == str(golf.creatives.get())
+
+
+def test_a_days_first_slice_finds_its_schedules_laid_out(road, set_clock, switch, monkeypatch):
+    midnight = at(1, 0)
+    set_clock(midnight - 3 * MINUTE)
+    run_job("prepare_screens")
+    monkeypatch.setattr(programmes, "lay_out", lambda *_: pytest.fail("It laid out a day."))
+
+    switch(midnight)
 
 
 def test_with_no_feed_it_goes_by_usual_traffic_and_remembers_who_saw_what(road, switch):
