@@ -116,7 +116,7 @@ class Maddpg:
         Each board changes only its own action, so its critic's first layer is corrected for that alone.
         """
         boards, rows, products = logits.shape
-        own_weights = self.critics.actions
+        own_weights: Tensor = self.critics.actions
         if self.settings.centralised:
             own_weights = own_weights.view(boards, boards, products, -1).diagonal().permute(2, 0, 1)
         with torch.enable_grad():

@@ -27,9 +27,7 @@ def train_maddpg(
     panel = np.argsort(-sum(episode.seen.sum(axis=(0, 1)) for episode in episodes))[: settings.panel]
     learner = Maddpg(boards, market.products, len(panel) * (2 + market.products), len(panel), settings)
     # The arrays share the tensors' memory, so this policy follows the training.
-    policy = PaperPolicy(
-        {name: each.numpy() for name, each in learner.live["actors"].state_dict().items()}, panel
-    )
+    policy = PaperPolicy({name: each.numpy() for name, each in learner.actors.state_dict().items()}, panel)
     by_rotation = profits(episodes, market, Rotation()) + 1e-9
     usual_reward = by_rotation.mean() / (slices * boards)
 
