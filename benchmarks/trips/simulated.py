@@ -1,23 +1,27 @@
 """The box's precision on a simulated site, where what is shown decides what can be clicked."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.trips.ceilings import Informed
 from waypost.learning.trips.baselines import ItemNeighbours, Popularity, RandomRanker
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import Features, TripFacts
 from waypost.learning.trips.paper import PaperRanker
 from waypost.learning.trips.signals import Ranker
-from waypost.learning.trips.simulation import browse, draw_travellers
+from waypost.learning.trips.simulation import Travellers, browse, draw_travellers
 
 TRIPS, TRAVELLERS, PAGES, SEEDS = 100, 1000, 6000, 3
-RANKERS: dict[str, Callable[[Features], Ranker]] = {
-    "default": DefaultRanker,
-    "paper": PaperRanker,
-    "item_knn": lambda features: ItemNeighbours(features.trip_count),
-    "popularity": lambda features: Popularity(features.trip_count),
-    "random": lambda features: RandomRanker(features.trip_count),
+RANKERS: dict[str, Callable[[Features, Travellers], Ranker]] = {
+    "default": lambda features, _: DefaultRanker(features),
+    "paper": lambda features, _: PaperRanker(features),
+    "item_knn": lambda features, _: ItemNeighbours(features.trip_count),
+    "popularity": lambda features, _: Popularity(features.trip_count),
+    "random": lambda features, _: RandomRanker(features.trip_count),
+    "informed": lambda features, travellers: Informed(features, travellers, infers=True),
+    "perfect": lambda features, travellers: Informed(features, travellers, infers=False),
 }
 
 
@@ -34,24 +38,26 @@ def generate_catalogue(random: np.random.Generator, count: int = TRIPS) -> Featu
 
 def precision() -> dict[str, float]:
     figures = {}
-    for name, make in RANKERS.items():
-        figures[f"precision_{name}"], figures[f"trips_in_use_{name}"] = _simulate(make, keenness=1)
+    for name in RANKERS:
+        figures[f"precision_{name}"], figures[f"trips_in_use_{name}"] = _simulate(name, keenness=1)
     # The ratio depends on how much tastes differ, which nobody has measured here, so it is given twice.
-    keen, keen_random = (_simulate(RANKERS[name], keenness=2)[0] for name in ("default", "random"))
+    keen, keen_random = (_simulate(name, keenness=2)[0] for name in ("default", "random"))
     return figures | {
         "precision_vs_random": figures["precision_default"] / figures["precision_random"],
         "precision_vs_random_with_tastes_doubled": keen / keen_random,
     }
 
 
-def _simulate(make: Callable[[Features], Ranker], keenness: float) -> list[float]:
+def _simulate(name: str, keenness: float) -> list[float]:
     """Clicks over trips shown in the box, and how many trips it held, in the later half of the pages."""
     outcomes = []
     for seed in range(SEEDS):
         random = np.random.default_rng(seed)
         features = generate_catalogue(random)
         travellers = draw_travellers(features, TRAVELLERS, random, keenness)
-        pages = list(browse(make(features), travellers, PAGES, random))[PAGES // 2 :]
+        if name == "perfect":
+            travellers = replace(travellers, groups=np.arange(TRAVELLERS))
+        pages = list(browse(RANKERS[name](features, travellers), travellers, PAGES, random))[PAGES // 2 :]
         shown = [trip for page in pages for trip in page.lists[1]]
         outcomes.append((sum(len(page.clicked[1]) for page in pages) / len(shown), len(set(shown))))
     return np.mean(outcomes, axis=0).tolist()

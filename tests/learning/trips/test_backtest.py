@@ -1,5 +1,6 @@
 import numpy as np
 
+from benchmarks.trips.ceilings import Informed
 from benchmarks.trips.cities import read_city
 from benchmarks.trips.simulated import generate_catalogue
 from waypost.learning.trips.backtest import backtest, replay
@@ -33,6 +34,19 @@ def test_nearly_every_trip_stays_in_use_and_a_busy_site_still_follows_a_visitor(
         scores = ranker.scores(Context([Signal(trip, 0) for trip in clicked], 0, 0)).box
         scores[clicked] = -np.inf
         assert np.count_nonzero(categories[best(scores, 5)] == category) >= 2
+
+
+def test_the_informed_ranker_reads_a_click_as_for_and_a_pass_as_against():
+    random = np.random.default_rng(0)
+    features = generate_catalogue(random)
+    travellers = draw_travellers(features, 100, random)
+    ranker, group = Informed(features, travellers, infers=True), int(travellers.groups[0])
+    unlike = int((features.columns != features.columns[0]).all(axis=1).argmax())
+    before, after = (
+        ranker.scores(Context(history, group, 0)).box for history in ([], [Signal(0, 0, shown=[unlike, 0])])
+    )
+    assert after[0] > before[0]
+    assert after[unlike] < before[unlike]
 
 
 def test_the_default_form_leads_in_osaka(real_data):

@@ -75,6 +75,12 @@ def test_equal_clicks_say_more_for_the_trip_that_was_shown_lower():
     assert model.appeal[9] > 2 * model.appeal[0]
 
 
+def test_a_trip_clicked_before_is_not_blamed_for_being_passed_over():
+    ranker = DefaultRanker(catalogue())
+    ranker.learn(Signal(1, 1, shown=[0, 1]), [Signal(0, 0)])
+    assert ranker.exposure[0, :2].tolist() == [0, 1]
+
+
 def test_a_trip_without_clicks_gets_its_chance():
     ranker = DefaultRanker(catalogue())
     for trip in list(range(99)) * 10:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import mul
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from waypost.learning.trips.settings import (
     GROUP,
     LATER_VISIT,
     LEAST_WEIGHTS,
-    LIKE_LAST,
     OWN,
     SAME_VISIT,
     SHIPPED,
@@ -40,7 +40,10 @@ SUM_OF_SIX = np.ones(6)
 
 
 class DefaultRanker:
-    """`clicks` and `exposure` are (1 + groups, columns), everyone's first; `weights` is (3, 7, 6)."""
+    """`clicks` and `exposure` are (1 + groups, columns), everyone's first; `weights` is (3, 7, 6).
+
+    One thread at a time may use it, even to score.
+    """
 
     def __init__(self, features: Features, settings: Settings = SHIPPED) -> None:
         self.features, self.settings = features, settings
@@ -52,10 +55,14 @@ class DefaultRanker:
         self.squared_gradients = np.ones_like(self.weights)
         self.signal_count, self.total_reward = 0, 0.0
 
-        self._priors = np.outer((*settings.prior_clicks, 0, 0), np.ones(len(features.labels)))
-        self._fading = [settings.memory**age for age in reversed(range(HISTORY))]
+        self._priors = np.stack([np.outer(settings.prior_clicks, np.ones(len(features.labels)))] * 2)
+        # Numpy's calls are most of the time, so `log_q` works in rows that were sliced once, here.
+        self._cells = self._priors.copy()
+        self._click_rows, self._expected_rows = map(list, self._cells)
+        self._no_closeness = np.zeros((2, len(features.labels)))
+        self._memory = [settings.memory**age for age in reversed(range(HISTORY))]
+        self._recency = [settings.recency**age for age in reversed(range(RECENT))]
         self._closeness = lru_cache(maxsize=128)(self._measure_closeness)
-        self._shares_of_attention = lru_cache(maxsize=16)(self._share_out_attention)
         self._noise = np.random.default_rng(0).normal(0, settings.noise, NOISE_DRAWS + trip_count)
         self._prior_share = features.even_share * trip_count / 2
         self._both_columns = np.hstack(
@@ -63,7 +70,8 @@ class DefaultRanker:
         )
         self._blend = np.ones((2, 7))
         self._blend[0, OWN:] = settings.own_share_of_main
-        self._column_weights: np.ndarray
+        self._blocks = np.eye(6).repeat(features.block_sizes, axis=1)
+        self._column_weights: list[np.ndarray]
         self._derive()
 
     def scores(self, context: Context) -> Scores:
@@ -83,7 +91,10 @@ class DefaultRanker:
         if is_weights_turn(self.signal_count):
             self._fit_weights(signal, history)
         trip, reward = signal.trip, signal.reward
-        exposure = self._exposure_of(signal.shown) * reward
+        if signal.shown:
+            exposure = self.features.by_column(self._attention(signal, history) * reward, signal.shown)
+        else:
+            exposure = self.features.even_share * reward
         columns = self.features.columns[trip]
         for row in (0, 1 + signal.group):
             clicks, exposed = self.clicks[row], self.exposure[row]
@@ -101,34 +112,28 @@ class DefaultRanker:
 
     def log_q(self, context: Context) -> tuple[int, np.ndarray]:
         """The moment, and log Q (7, columns) for one visitor. Each table starts from what everyone does."""
-        # Both start at m. Row views and `+=` keep the number of numpy calls down, which is most of the time.
-        table, expected = self._priors.copy(), self._priors[:5].copy()
-        rows, expected_rows, group = [*table], [*expected], 1 + context.group
-        rows[EVERYONE] += self.clicks[0]
-        expected_rows[EVERYONE] += self.exposure[0]
-        rows[GROUP] += self.clicks[group]
-        expected_rows[GROUP] += self.exposure[group] * rows[EVERYONE] / expected_rows[EVERYONE]
+        self._cells[:] = self._priors
+        clicks, expected, group = self._click_rows, self._expected_rows, 1 + context.group
+        clicks[EVERYONE] += self.clicks[0]
+        expected[EVERYONE] += self.exposure[0]
+        clicks[GROUP] += self.clicks[group]
+        expected[GROUP] += self.exposure[group] * clicks[EVERYONE] / expected[EVERYONE]
 
-        moment, history = FIRST_CLICK, context.history
+        moment, closeness, history = FIRST_CLICK, self._no_closeness, context.history
         if liked := [each for each in history if each.reward > 0]:
-            moment = (
-                SAME_VISIT if context.time - liked[-1].time < self.settings.visit_seconds else LATER_VISIT
-            )
-            self._add_likes(liked, rows, expected_rows)
-            table[LIKE_LAST:] = self._closeness(liked[-1].trip)
+            is_same_visit = context.time - liked[-1].time < self.settings.visit_seconds
+            moment, closeness = SAME_VISIT if is_same_visit else LATER_VISIT, self._closeness(liked[-1].trip)
+            self._add_likes(liked, clicks, expected)
         if len(liked) < len(history):
             disliked = [each.trip for each in history if each.reward < 0]
-            expected_rows[OWN] += self.features.by_column(np.ones(len(disliked)), disliked)
-        ratios = table[:5]
-        ratios /= expected
-        np.log(ratios, ratios)
-        return moment, table
+            expected[OWN] += self.features.by_column(np.ones(len(disliked)), disliked)
+        return moment, np.concatenate((np.log(self._cells[0] / self._cells[1]), closeness))
 
     def _add_likes(self, liked: list[Signal], clicks: list[np.ndarray], expected: list[np.ndarray]) -> None:
         trip_count, width = self.features.trip_count, len(clicks[0])
-        trips, fading = [each.trip for each in liked], self._fading[-len(liked) :]
-        rewards = [each.reward * weight for each, weight in zip(liked, fading, strict=True)]
-        last, recent, recency = trips[-1], trips[-RECENT:], fading[-RECENT:]
+        trips = [each.trip for each in liked]
+        rewards = list(map(mul, [each.reward for each in liked], self._memory[-len(liked) :]))
+        last, recent, recency = trips[-1], trips[-RECENT:], self._recency[-len(trips) :]
         clicks[OWN] += self.features.by_column(np.array(rewards), trips)
         clicks[AFTER_LAST] += self.followers.row(last, width)
         clicks[WITH_RECENT] += self.companions.blend(recent, recency, width)
@@ -147,15 +152,15 @@ class DefaultRanker:
         rows[1, : features.trip_count] = -0.5 * np.log(1 + NEAREST - features.points @ features.points[trip])
         return rows
 
-    def _exposure_of(self, shown: Sequence[int]) -> np.ndarray:
-        """How one click on this list would fall across the columns, if position were all that counted."""
-        if not shown:
-            return self.features.even_share
-        return self.features.by_column(self._shares_of_attention(len(shown)), shown)
+    def _attention(self, signal: Signal, history: Sequence[Signal]) -> np.ndarray:
+        """How a click would fall down its list, if position were all that counted.
 
-    def _share_out_attention(self, length: int) -> np.ndarray:
-        attention = np.arange(1.0, length + 1) ** -self.settings.attention_decay
-        return attention / attention.sum()
+        A second click on a trip is no lesson, so a trip that was clicked before has no share to miss.
+        """
+        spent = {each.trip for each in history} - {signal.trip}
+        decay = -self.settings.attention_decay
+        looks = [0 if trip in spent else place**decay for place, trip in enumerate(signal.shown, 1)]
+        return np.array(looks) / sum(looks)
 
     def _fit_weights(self, signal: Signal, history: Sequence[Signal]) -> None:
         """One AdaGrad step on the softmax's likelihood of the choice, allowing for position."""
@@ -165,23 +170,23 @@ class DefaultRanker:
         scores = SUM_OF_SIX.dot(by_column.take(features.columns_by_block))
         chances = np.exp(scores - scores.max())
         if signal.shown:
-            attention = np.zeros(features.trip_count)
-            attention.put(signal.shown, self._shares_of_attention(len(signal.shown)))
+            attention = np.bincount(signal.shown, self._attention(signal, history), features.trip_count)
             attention.put(_passed_already(signal, history), 0)
             chances *= attention
-        # A second click on a trip is no lesson, so a trip that was clicked before cannot be the choice.
-        chances.put([each.trip for each in history if each.trip != signal.trip], 0)
+        else:
+            chances.put([each.trip for each in history if each.trip != signal.trip], 0)
         chances /= -chances.sum()
         chances[signal.trip] += 1
-        gradient = np.add.reduceat(table * features.by_column(chances), features.block_starts, axis=1)
-        self.squared_gradients[moment] += gradient * gradient
-        self.weights[moment] += self.settings.step * gradient / np.sqrt(self.squared_gradients[moment])
-        if signal.shown:
-            np.maximum(self.weights[SAME_VISIT], LEAST_WEIGHTS, out=self.weights[SAME_VISIT])
-        self._column_weights = self.weights.repeat(features.block_sizes, axis=2)
+        gradient = (table * features.by_column(chances)).dot(self._blocks.T)
+        weights, squares = self.weights[moment], self.squared_gradients[moment]
+        squares += gradient * gradient
+        weights += self.settings.step * gradient / np.sqrt(squares)
+        if signal.shown and moment == SAME_VISIT:
+            np.maximum(weights, LEAST_WEIGHTS, out=weights)
+        self._column_weights[moment] = weights.dot(self._blocks)
 
     def _derive(self) -> None:
-        self._column_weights = self.weights.repeat(self.features.block_sizes, axis=2)
+        self._column_weights = [weights.dot(self._blocks) for weights in self.weights]
         self._doubt = (self.clicks[0, : self.features.trip_count] + 1) ** -0.5
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
+from operator import mul
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class PairCounts:
         )
 
     def total(self, rows: Sequence[int], weights: Sequence[float]) -> float:
-        return sum([self.totals[row] * weight for row, weight in zip(rows, weights, strict=True)])
+        return sum(map(mul, [self.totals[row] for row in rows], weights))
 
     def blend(self, rows: Sequence[int], weights: Sequence[float], length: int) -> np.ndarray:
         """The weighted sum of some rows, as a dense vector."""

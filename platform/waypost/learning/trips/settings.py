@@ -33,13 +33,15 @@ LEAST_WEIGHTS[LIKE_LAST, CATEGORY] = 0.4
 class Settings:
     prior_clicks: tuple[float, ...] = (2, 8, 1, 2, 2)
     """m, for each of the five tables."""
-    memory: float = 0.85
-    """What a visitor's signal is worth beside their next one."""
+    memory: float = 0.95
+    """What a visitor's signal is worth beside their next one, as a sign of their taste."""
+    recency: float = 0.85
+    """The same, as a pointer to what others clicked along with it."""
     attention_decay: float = 0.7
     """Position k is looked at 1 / k^decay as often as the first."""
     step: float = 0.2
     noise: float = 0.6
-    own_share_of_main: float = 0.3
+    own_share_of_main: float = 0.15
     visit_seconds: float = 8 * 3600
 
 

@@ -14,6 +14,8 @@ from waypost.learning.trips.signals import AGE_BANDS, GENDERS, Context, Ranker, 
 ATTENTION_DECAY = 0.7
 TASTE_STRENGTH = {CATEGORY: 1.1, DESTINATION: 0.6, LOWEST_PRICE: 0.4, DURATION: 0.4}
 """The spread, in log odds, of how much travellers like each value of a feature."""
+OWN_SHARE = 0.85
+"""How much of that spread lies between travellers of one age and gender."""
 DAY = 86_400
 
 
@@ -42,7 +44,7 @@ def draw_travellers(
     for block, strength in TASTE_STRENGTH.items():
         size = features.block_sizes[block]
         tastes = (
-            0.85 * random.normal(size=(count, size))
+            OWN_SHARE * random.normal(size=(count, size))
             + 0.45 * random.normal(size=(len(AGE_BANDS), size))[ages]
             + 0.25 * random.normal(size=(len(GENDERS), size))[genders]
         )
