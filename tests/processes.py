@@ -86,9 +86,9 @@ class Postgres(Process):
         ]
         subprocess.run([*initdb, "--locale=C.UTF-8"], check=True, capture_output=True, **as_user)
         self.address = f"postgres://waypost@127.0.0.1:{port}"
-        super().__init__(
-            [programs / "postgres", "-D", "data", "-p", port, "-h", "127.0.0.1", "-k", ""], **as_user
-        )
+        # -F skips fsync, which matters when the machine dies, not when a process does.
+        options = ["-D", "data", "-p", port, "-h", "127.0.0.1", "-k", "", "-F"]
+        super().__init__([programs / "postgres", *options], **as_user)
 
     def start(self):
         def is_up():

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from billboards.players import views
 
@@ -15,7 +15,7 @@ one_player = [
     path("messages/<int:message_id>.png", views.picture),
     path("blank.png", views.picture),
 ]
-players = [
+players: list[URLPattern | URLResolver] = [
     path("", views.pairing_page, name="pairing"),
     path("code", views.pairing_code),
     path("worker.js", views.service_worker),

@@ -111,7 +111,7 @@ def _choose(problem: Problem, stored: Plan, solved: np.ndarray) -> tuple[np.ndar
             return steady, [], True
     if not faults:
         return solved, [], True
-    is_whole = all(stored.covers(day, row) for row in np.flatnonzero(day.is_flexible))
+    is_whole = all(stored.covers(day, row) for row in np.flatnonzero(day.is_flexible).tolist())
     if stored.is_good and is_whole:
         return problem.on_air, _faults(problem, problem.on_air), True
     return solved, faults, False

@@ -24,7 +24,7 @@ from billboards.scheduling.plans import Plan, read_plans
 from billboards.scheduling.rules import DAY, Ad, Media, read_rules
 
 CLOSED = -2
-KEEP_SECONDS = 6 * HOUR
+KEEP_SECONDS = 26 * HOUR  # a day laid out ahead of time must last until its end
 KEPT_DAYS = 8  # keys wrap round, so that past days make way
 SCREENS_A_READ = 200
 

@@ -122,9 +122,10 @@ def test_each_address_lets_in_exactly_those_that_the_table_names():
     for route, record, (readers, writers) in rules():
         is_form = record and record[3].endswith(("add/", "change/", "delete/"))
         for actor, cookies in actors.items():
-            answers = {method: ask(cookies, method, samples.fill(route, actor)) for method in METHODS}
+            # Django's own pages treat all but a POST to a form as reading, so a reader is asked no more.
+            methods = (("GET", "POST") if is_form else ("GET",)) if record and actor in readers else METHODS
+            answers = {method: ask(cookies, method, samples.fill(route, actor)) for method in methods}
             for method, answer in answers.items():
-                # Django's own pages treat all but a POST to a form as reading.
                 is_writing = is_form and method == "POST" if record else method != "GET"
                 if actor not in (writers if is_writing else readers):
                     was_missing = record and answer == 302 and actor in readers

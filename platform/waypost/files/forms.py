@@ -43,7 +43,7 @@ class UploadForm(forms.Form):
     )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"label_suffix": ""})
+        super().__init__(*args, **kwargs)
         self.kinds = [name for name in sorted(importable()) if may_import(user, name)]
         self.fields["kind"].choices = _choices(self.kinds)  # type: ignore[attr-defined]
 

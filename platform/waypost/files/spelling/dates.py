@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache, cached_property
-from typing import Final
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ CLOCK = (
 )
 NUMERIC_DAY = re.compile(r"(?:[^\W\d]+\.?,? )?(\d\d?)([./-]) ?(\d\d?)\2 ?(\d\d|\d{4})\.?")
 LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt")
-NAME_WIDTHS: Final = ("wide", "abbreviated")
+NAME_WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
 SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 YEARS = range(1900, 2200)
 MICROSECONDS = 1_000_000
