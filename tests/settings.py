@@ -23,3 +23,4 @@ from waypost.project.settings import DATABASES  # noqa: E402
 
 DATABASES["default"] |= {"TEST": {"NAME": str(DATABASES["default"]["NAME"])}, "CONN_MAX_AGE": 0}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or every new test client would index all the static files

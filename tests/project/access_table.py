@@ -13,7 +13,7 @@ ADDRESSES = [
     (
         EVERYONE,
         EVERYONE,
-        """healthz logo robots.txt sitemap.xml api/schema/ api/docs/ api/^v1/(?:.*/)?$
+        """healthz logo robots.txt sitemap.xml api/schema/ api/docs/ api/^v1/(?:[\\s\\S]*/)?$
         setup/<str:token>/ go/<slug:token>/ requests/<slug:token>/
         / trips/banner.jpg trips/<int:trip_id>/ trips/<int:trip_id>/<str:size>.jpg
         trips/<int:trip_id>/<slug:slug>/

@@ -68,3 +68,7 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 
 def test_every_kind_of_file_has_a_scope():
     assert AREA_OF_KIND.keys() == importable().keys()
+
+
+def test_an_unknown_address_gets_the_one_error_format_whatever_it_holds(api):
+    assert api.post("/api/v1/models/a%0Ab/pin/").json()["code"] == "not_found"

@@ -49,5 +49,5 @@ urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     # The split view keeps its script out of the page, as the content security policy asks.
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
-    re_path(r"^v1/(?:.*/)?$", errors.not_found, name="not_found"),
+    re_path(r"^v1/(?:[\s\S]*/)?$", errors.not_found, name="not_found"),
 ]
