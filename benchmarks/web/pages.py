@@ -12,6 +12,7 @@ from benchmarks.web.rates import BROWSER
 from billboards.inventory.models import Face
 from etourism.catalogue.models import Trip
 from waypost.accounts.models import User
+from waypost.core.discovery import discover
 from waypost.core.models import Installation
 from waypost.project.api.models import SCOPES, ApiKey
 from waypost.project.console.navigation import sidebar
@@ -29,6 +30,7 @@ def time_pages() -> dict[str, float]:
 def _pages() -> Iterator[tuple[str, Client, str]]:
     owner, advertiser = (User.objects.get(email=login.email) for login in (OPERATOR, ADVERTISERS[0]))
     staff, buyer, traveller = _client(owner), _client(advertiser), _client(None)
+    discover("admin")  # the menus are empty until then
     request = RequestFactory().get("/")
     request.user = owner
     for path in [item["link"] for group in sidebar(request) for item in group["items"]] + [

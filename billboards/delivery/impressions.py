@@ -40,7 +40,8 @@ class Audiences:
     """Some faces' audiences over their local days from `first` to `last`, read once."""
 
     def __init__(self, faces: Iterable[Face], first: date, last: date) -> None:
-        faces, counted = list(dict.fromkeys(faces)), latest_counts()
+        faces = list(dict.fromkeys(faces))
+        counted = latest_counts(faces)
         self._hours: dict[int, _Hours] = {}
         for zone, positions in by_zone(faces).items():
             group, hours = [faces[at] for at in positions], local_hours(zone, first, last)
