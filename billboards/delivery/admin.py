@@ -4,8 +4,10 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.decorators import method_decorator
 from django.utils.html import format_html
 from django.utils.http import urlencode
+from django.views.decorators.http import require_safe
 from unfold.paginator import InfinitePaginator
 
 from billboards.delivery import crew_pages  # noqa: F401  (registers its pages)
@@ -92,6 +94,7 @@ class PostingAdmin(ReadOnlyAdmin):
     def has_photo(self, posting: Posting) -> bool:
         return bool(posting.photo)
 
+    @method_decorator(require_safe)
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         if not (posting := self.get_object(request, object_id)):
             raise Http404

@@ -61,14 +61,14 @@ ADDRESSES = [
     (
         ROLES,
         ROLES,
-        """admin/ admin/search/ admin/logout/ admin/password_change/ admin/password_change/done/
-        admin/jsi18n/ admin/files/""",
+        """admin/ admin/search/ admin/password_change/ admin/password_change/done/
+        admin/jsi18n/""",
     ),
     (OWNER, OWNER, "admin/settings/"),
     (
         ROLES,
         OWNER,
-        """admin/find/ admin/models/ admin/models/<slug:name>/""",
+        """admin/find/ admin/files/ admin/models/ admin/models/<slug:name>/""",
     ),
     (
         ROLES,
@@ -107,7 +107,8 @@ ADDRESSES = [
 # The list, add, change, history and delete pages of each kind of record.
 RECORDS = [
     (OWNER, OWNER, "accounts.user auditlog.logentry core.mail project.apikey"),
-    (ROLES, OWNER, "jobs.job jobs.modelversion files.upload"),
+    (ROLES, OWNER, "jobs.job jobs.modelversion"),
+    (ROLES, ROLES, "files.upload"),  # its form offers each role the kinds that it may change
     (
         ROLES,
         SALES,
@@ -151,6 +152,7 @@ API = {
 LIBRARIES = (
     "accounts/",
     "admin/login/",
+    "admin/logout/",
     "admin/autocomplete/",
     "admin/r/",
     "admin/^(?P<app_label>",

@@ -23,6 +23,7 @@ def rules():
     for route in dict.fromkeys(routes()):
         if route in addresses:
             yield route, None, addresses[route]
-        elif not route.startswith((*table.LIBRARIES, "api/v1/")):
+        # A record's bare id is Django's redirect to its change page.
+        elif not (route.startswith((*table.LIBRARIES, "api/v1/")) or route.endswith("<path:object_id>/")):
             record = re.match(r"admin/(\w+)/(\w+)/(.*)", route)
             yield route, record, record and records.get(f"{record[1]}.{record[2]}")

@@ -140,7 +140,7 @@ def test_each_address_lets_in_exactly_those_that_the_table_names():
                 and set(answers.values()) <= {404, 405}
             ):
                 wrong.append(f"{route} was never reached, so the rival's 404 proves nothing")
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
 
 
 def test_each_api_address_needs_its_scope_and_no_sign_in_replaces_a_key(owner):
@@ -168,7 +168,7 @@ def test_each_api_address_needs_its_scope_and_no_sign_in_replaces_a_key(owner):
             is_open = (prefix, method) == ("trips", "GET")
             if refused != [not is_open] * 3 + [False]:
                 wrong.append(f"{method} {path}: {refused}")
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
 
 
 def queries(client, path, **query):
