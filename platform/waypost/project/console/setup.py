@@ -1,6 +1,6 @@
 """The installation's settings, which are also its set-up."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -31,10 +31,13 @@ GROUPS = {
 }
 
 
+@cache
+def _zones() -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(available_timezones())]
+
+
 class SettingsForm(forms.ModelForm[Installation]):
-    timezone = forms.ChoiceField(
-        label="Time zone", choices=lambda: [(name, name) for name in sorted(available_timezones())]
-    )
+    timezone = forms.ChoiceField(label="Time zone", choices=_zones)
 
     class Meta:
         model = Installation
