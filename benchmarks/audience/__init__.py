@@ -4,7 +4,10 @@ from pathlib import Path
 
 
 def run(data: Path | None) -> dict[str, float]:
-    # Here, so that the tests and the scheduler's own process do not load the peers.
-    from benchmarks.audience import accuracy, scheduling, speed
+    from benchmarks.audience import scheduling
 
-    return speed.measure_training() | speed.measure_grid() | accuracy.measure(data) | scheduling.measure(data)
+    # Before the peers load: a new process inherits this one's peak memory as its own.
+    schedule = scheduling.measure(data)
+    from benchmarks.audience import accuracy, speed
+
+    return speed.measure_training() | speed.measure_grid() | accuracy.measure(data) | schedule
