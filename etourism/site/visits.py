@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -12,7 +12,6 @@ from etourism.catalogue.models import Trip
 from etourism.visitors.identity import Visit
 from etourism.visitors.recording import record_arrival
 from waypost.core.limits import within_limit
-from waypost.core.models import Installation
 
 POSTS_A_MINUTE = 60
 
@@ -22,10 +21,6 @@ def site_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
     @wraps(view)
     def wrapped(request: HttpRequest, *arguments: Any, **named: Any) -> HttpResponse:
-        if not Installation.current().has_trips:
-            if request.path == "/":
-                return redirect("/advertise/")
-            raise Http404
         visit = Visit.of(request)
         if request.method == "POST" and not within_limit(f"trip-forms:{visit.address}", POSTS_A_MINUTE, 60):
             return render(request, "etourism/site/slow_down.html", status=429)

@@ -26,9 +26,9 @@ from waypost.files.reading.formats import TABLE_SUFFIXES, TEXT_SUFFIXES, read_gr
 from waypost.files.reading.grids import Grid
 from waypost.files.reading.tables import read_table
 from waypost.files.report import BadRows, Layout, Report, counted
+from waypost.learning.results import Progress, no_progress
 
 Files = Sequence[tuple[str, IO[bytes]]]
-Progress = Callable[[float, str], None]
 SAMPLE_ROWS = 5
 
 
@@ -69,7 +69,7 @@ class Import:
             self._importing.undoing.close()
 
     def read_files(self, files: Files, progress: Progress | None = None) -> None:
-        self._take(self._batches_of(files, progress or (lambda fraction, step: None)))
+        self._take(self._batches_of(files, progress or no_progress))
 
     def read_rows(self, rows: Sequence[Mapping[str, Any]]) -> None:
         self._take([self._batch_of("", read_records(rows))] if rows else [])
