@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from billboards.inventory.models import Face
@@ -25,6 +26,15 @@ def add_test_face(run, code, error=None):
     run.on_completion(lambda: {"face": make_face(code=code).pk})
     if error:
         raise {"refusal": Refusal, "bug": KeyError}[error]("no good")
+
+
+@job("Add face {code}, at the second try")
+def add_test_face_shakily(run, code, fault):
+    run.on_completion(lambda: {"face": make_face(code=code).pk})
+    if run.job.attempt == 1 and fault == "locked":
+        raise OperationalError("database is locked")
+    if run.job.attempt == 1 and connection.vendor == "postgresql":
+        connection.cursor().execute("SELECT pg_terminate_backend(pg_backend_pid())")
 
 
 def let_lease_run_out():
@@ -69,6 +79,30 @@ def test_a_job_that_keeps_losing_its_process_is_given_up():
     while run := Run.claim(queued.pk):
         run.hand_back("Its process ended.")
     assert Job.objects.get().error == "Its process ended. It was tried 3 times."
+
+
+@pytest.mark.race
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("fault", ["locked", "dropped"][: 1 + (connection.vendor == "postgresql")])
+def test_a_job_that_loses_the_database_is_tried_again(fault):
+    queued = enqueue("add_test_face_shakily", code="A", fault=fault)
+    while run := Run.claim(queued.pk):
+        run.execute()
+    queued.refresh_from_db()
+    assert (queued.status, queued.attempt, Face.objects.count()) == ("succeeded", 2, 1)
+
+
+def test_a_periodic_job_is_not_skipped_because_the_database_was_locked():
+    def lock_out(execute, sql, parameters, *rest):
+        if sql.startswith("INSERT") and "prune_jobs" in str(parameters):
+            raise OperationalError("database is locked")
+        return execute(sql, parameters, *rest)
+
+    timetable = Timetable()
+    with pytest.raises(OperationalError), transaction.atomic(), connection.execute_wrapper(lock_out):
+        timetable.add_due_jobs()
+    timetable.add_due_jobs()
+    assert Job.objects.filter(kind="prune_jobs").count() == 1
 
 
 def test_asking_twice_for_what_is_waiting_makes_one_job():

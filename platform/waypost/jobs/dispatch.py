@@ -1,6 +1,5 @@
 """What a worker does between jobs: publish waiting rows, keep the timetable, and show that it is alive."""
 
-import logging
 import time
 from collections.abc import Iterator
 from datetime import timedelta
@@ -9,10 +8,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from waypost.jobs.models import Job, WorkerHeartbeat
-from waypost.jobs.queue import job_kinds
-from waypost.jobs.runs import claimable
-
-logger = logging.getLogger(__name__)
+from waypost.jobs.queue import JobKind, job_kinds
+from waypost.jobs.runs import DATABASE_AWAY, claimable
 
 PUBLISH_AGAIN_AFTER = timedelta(seconds=5)
 SILENT_AFTER = timedelta(seconds=20)
@@ -42,11 +39,19 @@ class Timetable:
             if self._seen.get(name) == period:
                 continue
             self._seen[name] = period
-            if Job.objects.filter(kind=name, status__in=Job.UNFINISHED).exists():
-                continue
-            if kind.only_if is None or kind.only_if():
-                job = Job(kind=name, title=kind.title, queue=kind.queue, period=period)
-                Job.objects.bulk_create([job], ignore_conflicts=True)
+            try:
+                _add_if_needed(name, kind, period)
+            except DATABASE_AWAY:
+                del self._seen[name]  # or a daily job would wait for tomorrow
+                raise
+
+
+def _add_if_needed(name: str, kind: JobKind, period: int) -> None:
+    if Job.objects.filter(kind=name, status__in=Job.UNFINISHED).exists():
+        return
+    if kind.only_if is None or kind.only_if():
+        job = Job(kind=name, title=kind.title, queue=kind.queue, period=period)
+        Job.objects.bulk_create([job], ignore_conflicts=True)
 
 
 def record_heartbeat(worker_name: str) -> None:

@@ -4,10 +4,11 @@ import logging
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 3
 SECONDS_BETWEEN_REPORTS = 0.5
+DATABASE_AWAY = (OperationalError, InterfaceError)  # locked, deadlocked, full, or its connection lost
 
 
 class Superseded(Exception):
@@ -76,7 +78,7 @@ class Run:
         self._mine().update(status=Job.Status.FAILED, error=error, finished_at=timezone.now())
 
     def hand_back(self, cause: str, *, count_attempt: bool = True) -> None:
-        """Queue the job again after its process was lost."""
+        """Queue the job again after its process or its database was lost."""
         if count_attempt and self.job.attempt >= MAX_ATTEMPTS:
             self.fail(f"{cause} It was tried {self.job.attempt} times.")
         else:
@@ -84,11 +86,22 @@ class Run:
 
     def execute(self) -> None:
         try:
+            self._attempt()
+        except DATABASE_AWAY as error:
+            logger.warning("Job %s (%s) lost the database: %r", self.job.pk, self.job.kind, error)
+            connection.close()
+            with suppress(*DATABASE_AWAY):  # if it is still away, the lease runs out, to the same end
+                self.hand_back(f"The database answered “{str(error).strip()[:120]}”.")
+
+    def _attempt(self) -> None:
+        try:
             self._complete(job_kinds()[self.job.kind].function(self, **self.job.arguments))
         except Superseded:
             logger.info("Job %s stopped: it was cancelled or taken over", self.job.pk)
         except Refusal as refusal:
             self.fail(str(refusal))
+        except DATABASE_AWAY:
+            raise
         except Exception as error:
             logger.error("Job %s (%s) failed: %r", self.job.pk, self.job.kind, error)
             self._mine().update(log=Concat("log", Value(traceback.format_exc()), output_field=TextField()))

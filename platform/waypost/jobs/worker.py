@@ -11,12 +11,12 @@ from typing import Any
 from celery import Celery
 from celery.worker import WorkController, state
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import connection
 
 from waypost.jobs import dispatch, isolated
 from waypost.jobs.models import WorkerHeartbeat
 from waypost.jobs.queue import ROUTINE, TRAINING, job_kinds
-from waypost.jobs.runs import LEASE, MAX_ATTEMPTS, Run
+from waypost.jobs.runs import DATABASE_AWAY, LEASE, MAX_ATTEMPTS, Run
 
 logger = logging.getLogger(__name__)
 
@@ -115,6 +115,8 @@ class Worker:
                 self._run_in_process(run)
             else:
                 self._run_in_thread(run)
+        except DATABASE_AWAY as error:  # it is still queued, or its lease will run out
+            logger.warning("Job %s waits for the database: %r", job_id, error)
         finally:
             if queue == TRAINING:
                 self._training.release()
@@ -152,5 +154,5 @@ class Worker:
                 try:
                     if not run.renew_lease():
                         return
-                except DatabaseError:
+                except DATABASE_AWAY:
                     connection.close()
