@@ -1,5 +1,6 @@
 """What a kind's `store` is given."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -46,6 +47,10 @@ class Batch:
     """Where each field was read from."""
     related: dict[str, dict[int, Any]] = field(default_factory=dict)
     """For each `Reference` field, its records by id."""
+    tally: Counter[str] = field(default_factory=Counter)
+    """For `store` to count in. A table's parts share it."""
+    is_last: bool = True
+    """False for all but the last of a table's parts."""
     _reasons: dict[int, str] = field(default_factory=dict)
     _blamed: dict[str, set[int]] = field(default_factory=dict)
 

@@ -20,13 +20,38 @@ Create = Callable[[Batch, str, Reference, list[str]], None]
 
 def settle(batch: Batch, create: Create) -> None:
     """Leave in the frame only rows that can be stored, with ids for codes and times in UTC."""
-    fields = [field for field in batch.importing.kind.fields if field.name in batch.frame]
+    resolve_references(batch, create)
+    check_times_and_repeats(batch)
+
+
+def resolve_references(batch: Batch, create: Create) -> None:
     batch.drop_rejected()
-    for field in fields:
-        if isinstance(field.cell, Reference):
+    for field in batch.importing.kind.fields:
+        if isinstance(field.cell, Reference) and field.name in batch.frame:
             _resolve(batch, field.name, field.cell, create)
+
+
+def resolve_again(batch: Batch) -> int:
+    """Renew the ids, once the records made for this import are rolled back or made anew.
+
+    Drops the rows that name a record which does not exist, and counts them.
+    """
+    rows_before = len(batch.frame)
+    for name, records in batch.related.items():
+        if not records:
+            continue
+        stored = by_code(type(next(iter(records.values()))), [record.code for record in records.values()])
+        ids = {old: stored[fold(each.code)].pk for old, each in records.items() if fold(each.code) in stored}
+        found = batch.frame[name].map(ids).astype("Int64")
+        batch.frame = batch.frame.assign(**{name: found})[found.notna() | batch.frame[name].isna()]
+        batch.related[name] = {record.pk: record for record in stored.values()}
+    return rows_before - len(batch.frame)
+
+
+def check_times_and_repeats(batch: Batch) -> None:
+    """The slow half of `settle`, which writes nothing."""
     batch.drop_rejected()
-    for field in fields:
+    for field in batch.importing.kind.fields:
         if isinstance(field.cell, Time) and OFFSET.format(field.name) in batch.frame:
             _localise(batch, field.name, field.cell)
     batch.drop_rejected()

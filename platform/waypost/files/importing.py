@@ -1,8 +1,9 @@
-"""The one pipeline behind the command, the admin and the API: read everything, then store all or nothing."""
+"""The one pipeline behind the command, the admin and the API: read and check everything, then store it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import IO, Any
 
 from django.core.exceptions import ValidationError
@@ -11,10 +12,16 @@ from django.db import transaction
 from waypost.core.models import Installation
 from waypost.core.validators import validate_locale
 from waypost.errors import Refusal
-from waypost.files import limits, photos
+from waypost.files import limits, parts, photos
 from waypost.files.batches import Batch, Importing
 from waypost.files.cells import Reference
-from waypost.files.checking import places_of, settle
+from waypost.files.checking import (
+    check_times_and_repeats,
+    places_of,
+    resolve_again,
+    resolve_references,
+    settle,
+)
 from waypost.files.kinds import Kind, get_kind
 from waypost.files.mapping import POINT_NAMES, Unmapped, check_required, map_columns, recogniser
 from waypost.files.options import Options
@@ -30,6 +37,7 @@ from waypost.learning.results import Progress, no_progress
 
 Files = Sequence[tuple[str, IO[bytes]]]
 SAMPLE_ROWS = 5
+READING_SHARE = 0.4  # of the progress bar
 
 
 def import_files(
@@ -38,7 +46,7 @@ def import_files(
     """Import named, open files. Raises `BadRows`, or another `Refusal` if a file cannot be read."""
     with Import(kind, options or Options()) as run:
         run.read_files(files, progress)
-        return run.store()
+        return run.store(progress=progress)
 
 
 def import_rows(kind: str, rows: Sequence[Mapping[str, Any]], options: Options | None = None) -> Report:
@@ -49,7 +57,7 @@ def import_rows(kind: str, rows: Sequence[Mapping[str, Any]], options: Options |
 
 
 class Import:
-    """Reading takes no lock and may report progress. Storing is one transaction."""
+    """Reading takes no lock. Storing is one transaction or, for a long log, one for each part."""
 
     def __init__(self, kind: str, options: Options) -> None:
         self.kind = get_kind(kind)
@@ -60,6 +68,7 @@ class Import:
         self._recognise = recogniser(self.kind, self.options)
         self._batches: list[Batch] = []
         self._record_spooled: Callable[[], object] | None = None
+        self._creations: list[Callable[[], Report]] = []
 
     def __enter__(self) -> "Import":
         return self
@@ -74,8 +83,16 @@ class Import:
     def read_rows(self, rows: Sequence[Mapping[str, Any]]) -> None:
         self._take([self._batch_of("", read_records(rows))] if rows else [])
 
-    def store(self, last_step: Callable[[], object] | None = None) -> Report:
-        """`last_step` runs in the transaction, once every row is in. A dry run never reaches it."""
+    def store(
+        self, last_step: Callable[[], object] | None = None, progress: Progress | None = None
+    ) -> Report:
+        """`last_step` runs in the last transaction, once every row is in. A dry run never reaches it."""
+        progress = progress or no_progress
+        progress(READING_SHARE, "Checking the rows" if self.options.dry_run else "Saving the rows")
+        if self.kind.parts_by and sum(len(batch.frame) for batch in self._batches) > parts.ROWS_AT_ONCE:
+            batches, self._batches = self._batches, []
+            self._check_ahead(batches)
+            self._store_in_parts(batches, progress)
         with transaction.atomic():
             for batch in self._batches:
                 settle(batch, self._create)
@@ -91,6 +108,43 @@ class Import:
                 last_step()
         self.report.saved = not self.options.dry_run
         return self.report
+
+    def _check_ahead(self, batches: list[Batch]) -> None:
+        """Find every bad row before anything is committed. Missing records are only rehearsed until then."""
+        with _rolled_back() if self.options.create_missing else nullcontext():
+            for batch in batches:
+                resolve_references(batch, self._create)
+        for batch in batches:
+            check_times_and_repeats(batch)
+            self._keep_bad_rows(batch)
+        self._refuse_bad_rows()
+        if not self._creations:
+            return
+        if not self.options.dry_run:
+            with transaction.atomic():
+                for create in self._creations:
+                    create()
+        for batch in batches:
+            batch.count(new=resolve_again(batch))  # in a dry run, the rows of records yet to be made
+
+    def _store_in_parts(self, batches: list[Batch], progress: Progress) -> None:
+        assert self.kind.store
+        total, done, turns = sum(len(batch.frame) for batch in batches), 0, parts.Turns()
+        verb = "Checked" if self.options.dry_run else "Saved"
+        try:
+            for part in (part for batch in batches for part in turns.parts_of(batch)):
+                rows = len(part.frame)
+                with _rolled_back() if self.options.dry_run else transaction.atomic():
+                    self.kind.store(part)
+                done += rows
+                share = READING_SHARE + (1 - READING_SHARE) * done / total
+                progress(share, f"{verb} {done:,} of {total:,} rows")
+        except BaseException as error:
+            if done and not self.options.dry_run:
+                error.add_note(
+                    f"{done:,} of {total:,} rows were saved. Import the file again to add the rest."
+                )
+            raise
 
     def _take(self, batches: Iterable[Batch]) -> None:
         if self.kind.spool:
@@ -110,7 +164,8 @@ class Import:
         for number, (name, file) in enumerate(files):
             size, found, passed_over = max(file.seek(0, 2), 1), False, []
             for member in members(name, file):
-                progress((number + file.tell() / size * member.in_archive) / len(files), f"Reading {name}")
+                files_read = number + file.tell() / size * member.in_archive
+                progress(READING_SHARE * files_read / len(files), f"Reading {name}")
                 try:
                     yield from self._read_member(member)
                     found = True
@@ -168,11 +223,15 @@ class Import:
             if other.field(key) and not self.kind.field(key)
         }
         options = Options(values={**reference.defaults, **given}, locale=self.options.locale)
-        made = import_rows(other.name, [{"code": code} for code in codes], options)
+        made = self._import_others(other, [{"code": code} for code in codes], options)
         self.report.note(f"Created {counted(made.new, str(other.model._meta.verbose_name))}.")
         if other.field("latitude") and (places := places_of(batch, name, codes)):
-            placed = import_rows(other.name, places, replace(options, skip_bad_rows=True))
+            placed = self._import_others(other, places, replace(options, skip_bad_rows=True))
             self.report.note(f"Took the coordinates of {placed.changed:,} of them from the file.")
+
+    def _import_others(self, kind: Kind, rows: list[dict[str, str]], options: Options) -> Report:
+        self._creations.append(partial(import_rows, kind.name, rows, options))
+        return self._creations[-1]()
 
     def _keep_bad_rows(self, batch: Batch) -> None:
         if self.options.skip_bad_rows and (text := batch.bad_rows_as_csv()):
@@ -185,6 +244,13 @@ class Import:
 
 class _NotData(Exception):
     """A file in an archive, such as a README, that is not what is being imported."""
+
+
+@contextmanager
+def _rolled_back() -> Iterator[None]:
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 @contextmanager

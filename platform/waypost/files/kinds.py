@@ -69,6 +69,8 @@ class Kind:
     """Instead of `store`, for more rows than fit in memory."""
     key: tuple[str, ...] = ()
     """Rows that agree on these fields are one record: they are merged, or are bad where they differ."""
+    parts_by: tuple[str, ...] = ()
+    """A long import is stored in parts, in the order of these fields. `store` must then reject no row."""
     together: str = ""
     """Rows that share this field's value go in together or not at all."""
     keeps_notes: bool = False

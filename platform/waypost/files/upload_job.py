@@ -49,16 +49,15 @@ def _attempt(run: Run, upload: Upload, options: Options) -> tuple[Report, Refusa
         with Import(upload.kind, options) as reading, set_actor(run.job.created_by):
             report = reading.report
             with upload.file.storage.open(str(upload.file.name)) as file:
-                reading.read_files([(upload.name, file)], lambda done, step: run.progress(done * 0.6, step))
-            run.progress(0.6, "Checking the rows" if options.dry_run else "Saving the rows")
-            reading.store(last_step=partial(_record_import, run, upload, report))
+                reading.read_files([(upload.name, file)], run.progress)
+            reading.store(partial(_record_import, run, upload, report), run.progress)
     except Refusal as refusal:
         return report, refusal
     return report, None
 
 
 def _record_import(run: Run, upload: Upload, report: Report) -> None:
-    """In the import's transaction, so a job that was cancelled meanwhile saves nothing."""
+    """In the import's last transaction, which a job that was cancelled meanwhile never commits."""
     if not run.renew_lease():
         raise Superseded
     upload.imported_at, upload.outcome = timezone.now(), _outcome(report, None)

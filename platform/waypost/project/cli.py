@@ -27,8 +27,13 @@ def main() -> None:
     except BrokenPipeError:  # `| head` has read enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Refusal, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {error}{_notes(error)}")
     except DatabaseError as error:
-        sys.exit(f"Database error: {error}")
-    except KeyboardInterrupt:
+        sys.exit(f"Database error: {error}{_notes(error)}")
+    except KeyboardInterrupt as interrupt:
+        print(_notes(interrupt), file=sys.stderr)
         sys.exit(130)
+
+
+def _notes(error: BaseException) -> str:
+    return "".join(f"\n{note}" for note in getattr(error, "__notes__", []))

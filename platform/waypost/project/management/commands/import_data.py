@@ -25,7 +25,7 @@ def assignment(text: str) -> tuple[str, str]:
 
 
 class Command(BaseCommand):
-    help = "Import tables as they were saved: all rows, or none."
+    help = "Import tables as they were saved. One bad row stops them all."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,0 +1,58 @@
+"""Storing a long log a part at a time, so that bookings, plays and clicks get their turn meanwhile."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from django.db import connection
+
+from waypost.files.batches import Batch
+
+ROWS_AT_ONCE = 50_000
+"""An import of no more rows than this is one transaction."""
+FEWEST_ROWS, MOST_ROWS = 5_000, 500_000
+SECONDS_ALONE, SECONDS_IN_COMPANY = 1.5, 0.25
+SQLITE_RETRY_SECONDS = 0.11  # a waiting writer tries again every 100 ms at most: SQLite has no queue
+
+
+class Turns:
+    """Cuts parts that take about one turn each to store, and gives way between turns."""
+
+    def __init__(self) -> None:
+        self._rows = FEWEST_ROWS
+        self._turn_seconds = SECONDS_IN_COMPANY
+        self._held_seconds = 0.0
+
+    def parts_of(self, batch: Batch) -> Iterator[Batch]:
+        """The caller stores and commits each part before it asks for the next."""
+        rest = batch.frame.sort_values(list(batch.importing.kind.parts_by), kind="stable")
+        while len(rest):
+            if self._held_seconds > self._turn_seconds / 2:
+                self._give_way()
+            part, rest = rest.iloc[: self._rows], rest.iloc[self._rows :]
+            started = time.perf_counter()
+            yield replace(batch, frame=part, is_last=rest.empty)
+            seconds = time.perf_counter() - started
+            self._held_seconds += seconds
+            # Rows that change take several times as long as new ones, so parts grow with caution.
+            fitting = int(len(part) * self._turn_seconds / seconds)
+            self._rows = max(FEWEST_ROWS, min(fitting, 4 * self._rows, MOST_ROWS))
+
+    def _give_way(self) -> None:
+        """If anyone takes the chance to write, they get as long as the import had."""
+        if connection.vendor == "sqlite":
+            before = _others_commits()
+            time.sleep(SQLITE_RETRY_SECONDS)
+            if _others_commits() == before:
+                self._turn_seconds = SECONDS_ALONE
+            else:
+                time.sleep(self._held_seconds)
+                self._rows = max(FEWEST_ROWS, int(self._rows * SECONDS_IN_COMPANY / self._turn_seconds))
+                self._turn_seconds = SECONDS_IN_COMPANY
+        self._held_seconds = 0.0
+
+
+def _others_commits() -> int:
+    """A number that changes whenever another connection commits."""
+    with connection.cursor() as cursor:
+        return cursor.execute("PRAGMA data_version").fetchone()[0]
