@@ -1,7 +1,5 @@
 """Play logs from files."""
 
-from collections import Counter
-
 import pandas as pd
 
 from billboards.creatives.models import Creative
@@ -17,7 +15,7 @@ def store_plays(batch: Batch) -> None:
     frame = batch.frame if "creative" in batch.frame else batch.frame.assign(creative=None)
     if batch.importing.options.create_missing:
         _learn_lengths(frame.dropna(subset="creative"))
-    reasons: Counter[str] = Counter()
+    reasons = batch.tally
     for face_id, rows in frame.groupby("face"):
         is_named = rows["creative"].notna()
         nameless = [UnreadableReport(f"A play at {time}", NAMELESS) for time in rows["time"][~is_named]]
@@ -26,7 +24,7 @@ def store_plays(batch: Batch) -> None:
         )
         batch.count(new=receipt.stored, unchanged=receipt.repeated)
         reasons.update(receipt.set_aside.values())
-    if reasons:
+    if reasons and batch.is_last:
         commonest = " ".join(f"{count:,}: {reason}" for reason, count in reasons.most_common(3))
         batch.note(
             f"Set aside {counted(reasons.total(), 'play')}; see Set-aside plays in the admin. {commonest}"

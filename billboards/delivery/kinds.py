@@ -48,6 +48,7 @@ register(
             ),
         ),
         store=_later("importing.store_plays"),
+        parts_by=("face", "time"),
         readers=(_later("xibo.read_stats"),),
         export=_later("exporting.play_rows"),
         description="What screens played, one row a play. Xibo's stats.csv is recognised.",
