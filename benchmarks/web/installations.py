@@ -1,19 +1,58 @@
+"""The generated installations that are timed: the demo's, multiples of it, and a large operator's."""
+
 import sys
 import time
+from collections.abc import Mapping
 
+from django.db import connection, transaction
+
+from billboards.delivery.models import Play
+from etourism.catalogue.models import Departure, Trip
 from waypost.core.models import Installation
 from waypost.jobs.queue import enqueue
 from waypost.project.demo import build
 from waypost.project.demo.context import Demo
 from waypost.project.demo.logins import ensure_logins
+from waypost.project.demo.parts import trips
+
+# The least multiples of the demo that give 5,000 faces, 1,000 screens, 50,000 contracts and 10,000 trips.
+LARGE_SCALE, LARGE_TRIP_SCALE, LARGE_PLAYS = 34, 100, 10_000_000
+LARGE_TRAVELLER_SCALE = 10
 
 
 def fill(scale: int) -> None:
     """The demo's data, so many times over."""
-    enqueue("prune_jobs")  # the row that the bare view reads and writes
     build.seed(scale)
+    _add_history(scale, {})
+
+
+def fill_large() -> None:
+    build.seed(LARGE_SCALE)
+    with transaction.atomic():
+        Departure.objects.all().delete()
+        Trip.objects.all().delete()
+        trips.seed(Demo(Installation.current().today(), LARGE_TRIP_SCALE))
+    _add_history(LARGE_SCALE, {"trips": LARGE_TRAVELLER_SCALE})
+    _repeat_plays()
+
+
+def _add_history(scale: int, other_scales: Mapping[str, int]) -> None:
     ensure_logins()
     for name, step in build.steps("seed_history").items():
-        started = time.perf_counter()
-        step(Demo(Installation.current().today(), scale))
-        print(f"Generated {name} at {scale}x in {time.perf_counter() - started:.1f} s", file=sys.stderr)
+        started, its_scale = time.perf_counter(), other_scales.get(name, scale)
+        step(Demo(Installation.current().today(), its_scale))
+        print(f"Generated {name} at {its_scale}x in {time.perf_counter() - started:.1f} s", file=sys.stderr)
+    enqueue("prune_jobs")  # so that the bare view has a row to read and write
+
+
+def _repeat_plays() -> None:
+    """The demo keeps an hour of single plays. Copy it into the hours before, which the roll-ups count."""
+    table, newest, hour = Play._meta.db_table, Play.objects.latest("pk").pk, Play.objects.count()
+    with connection.cursor() as cursor:
+        for hours_back in range(1, LARGE_PLAYS // hour + 1):
+            cursor.execute(
+                f"INSERT INTO {table} (face_id, start, creative_id, flight_id, seconds, source, stored_at) "
+                "SELECT face_id, datetime(start, %s), creative_id, flight_id, seconds, source, stored_at "
+                f"FROM {table} WHERE id <= %s",
+                [f"-{hours_back} hours", newest],
+            )
