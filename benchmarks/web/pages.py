@@ -1,60 +1,82 @@
-"""The time of every page in the menus, and of each site's main pages."""
+"""The time of every page that links lead to on the three sites, and of every list in the API."""
 
+import re
 import statistics
 import time
+from collections import deque
 from collections.abc import Iterator
 from datetime import timedelta
+from html import unescape
+from urllib.parse import urlsplit
 
-from django.test import Client, RequestFactory
-from django.urls import reverse
+from django.contrib import admin
+from django.test import Client
+from django.urls import resolve, reverse
 
 from benchmarks.web.rates import BROWSER
-from billboards.inventory.models import Face
-from etourism.catalogue.models import Trip
+from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
-from waypost.core.discovery import discover
 from waypost.core.models import Installation
 from waypost.project.api.models import SCOPES, ApiKey
-from waypost.project.console.navigation import sidebar
+from waypost.project.api.urls import RESOURCES
 from waypost.project.demo.logins import ADVERTISERS, OPERATOR
 
 REPEATS = 5
-API_LISTS = ("faces", "contracts", "creatives", "audience-counts", "plays", "invoices", "trips", "clicks")
+LINK = re.compile(r'<a\s[^>]*?href="(/[^"#]*)')
+# No link leads to these.
+ADMIN_SEARCHES = ("/admin/find/?q=mission", "/admin/find/?q=nothing-has-this-name")
+PORTAL_SEARCHES = ("/advertise/faces/?order=price", "/advertise/faces/?include_taken=on&text=mission")
+TRIP_SEARCHES = ("/?q=diving", "/?q=divng&sort=price", "/?page=2")
+
+Page = tuple[str, Client, str]
+"""A name that is the same in every installation, who asks, and the address."""
 
 
 def time_pages() -> dict[str, float]:
-    """Median seconds by address, once its caches are warm."""
-    return {name: _median_seconds(client, path) for name, client, path in _pages()}
+    """Median seconds by name, once its caches are warm."""
+    return {name: _median_seconds(client, path) for name, client, path in pages()}
 
 
-def _pages() -> Iterator[tuple[str, Client, str]]:
+def pages() -> Iterator[Page]:
     owner, advertiser = (User.objects.get(email=login.email) for login in (OPERATOR, ADVERTISERS[0]))
     staff, buyer, traveller = _client(owner), _client(advertiser), _client(None)
-    discover("admin")  # the menus are empty until then
-    request = RequestFactory().get("/")
-    request.user = owner
-    for path in [item["link"] for group in sidebar(request) for item in group["items"]] + [
-        "/admin/find/?q=mission"
-    ]:
-        yield path, staff, path
+    home = reverse("admin:index")  # which also fills the admin's registry
+    lists = [f"{home}{model._meta.app_label}/{model._meta.model_name}/" for model in admin.site._registry]
+    yield from _linked(staff, "admin", [home, *lists])
+    yield from _linked(buyer, "portal", [reverse("portal:home")])
+    yield from _linked(traveller, "trips", ["/"])
+    for client, paths in ((staff, ADMIN_SEARCHES), (buyer, PORTAL_SEARCHES), (traveller, TRIP_SEARCHES)):
+        yield from ((path, client, path) for path in paths)
+    yield from _api_lists(owner)
 
-    screen, trip = Face.objects.screens().earliest("code"), Trip.objects.earliest("pk")
-    for name in ("screen_forecast", "screen_schedule"):
-        yield name, staff, reverse(f"admin:{name}", args=[screen.pk])
-    for name in ("home", "browse", "recommended", "plan_for_me", "contracts", "invoices"):
-        yield f"portal:{name}", buyer, reverse(f"portal:{name}")
-    yield "portal:face", buyer, reverse("portal:face", args=[screen.pk])
-    yield "trips:trip", traveller, trip.get_absolute_url()
-    for path in ("/", "/?q=diving", "/?page=2"):
-        yield path, traveller, path
 
+def _linked(client: Client, site: str, starts: list[str]) -> Iterator[Page]:
+    """The first page that is found of each view. Downloads are not pages."""
+    waiting, seen = deque(starts), set()
+    while waiting:
+        path = waiting.popleft()
+        view = resolve(urlsplit(path).path)
+        if view.namespace != site or view.view_name in seen:
+            continue
+        seen.add(view.view_name)
+        response = client.get(path)
+        if response.status_code >= 400:
+            raise RuntimeError(f"{path} is linked to, and answered {response.status_code}")
+        if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
+            yield view.view_name, client, path
+            waiting.extend(map(unescape, LINK.findall(response.text)))
+
+
+def _api_lists(owner: User) -> Iterator[Page]:
     secret = ApiKey(name="Benchmark", scopes=[scope for scope, _ in SCOPES], created_by=owner).issue()
     system, today = _client(None, authorization=f"Bearer {secret}"), Installation.current().today()
-    for name in API_LISTS:
-        yield f"api:{name}", system, f"/api/v1/{name}/"
-    days = f"first={today - timedelta(days=3)}&last={today + timedelta(days=3)}"
-    for name in ("availability", "forecasts", "schedules", "delivery"):
-        yield f"api:{name}", system, f"/api/v1/{name}/?{days}"
+    days = f"?first={today - timedelta(days=3)}&last={today + timedelta(days=3)}"
+    queries = dict.fromkeys(("availability", "forecasts", "schedules", "delivery"), days)
+    flight = f"first={today + timedelta(weeks=2)}&last={today + timedelta(weeks=6)}"
+    queries["recommendations"] = f"?advertiser={Advertiser.objects.earliest('pk').pk}&{flight}"
+    for name, resource in RESOURCES.items():
+        if hasattr(resource, "list"):
+            yield f"api:{name}", system, f"/api/v1/{name}/{queries.get(name, '')}"
 
 
 def _client(user: User | None, **headers: str) -> Client:
@@ -68,7 +90,7 @@ def _median_seconds(client: Client, path: str) -> float:
     times = []
     for _ in range(1 + REPEATS):
         started = time.perf_counter()
-        response = client.get(path, follow=True)
+        response = client.get(path)
         times.append(time.perf_counter() - started)
         if response.status_code != 200:
             raise RuntimeError(f"{path} answered {response.status_code}")
