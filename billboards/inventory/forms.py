@@ -7,6 +7,7 @@ from unfold import widgets
 from billboards.inventory.changes import check_change, slots_for, zone_at
 from billboards.inventory.models import Face, whole_day
 from billboards.inventory.venues import venue_names
+from waypost.core.forms import DayField
 from waypost.files import limits
 from waypost.files.photos import store_photo, suffix_of
 
@@ -81,12 +82,7 @@ class MapForm(forms.Form):
     q = forms.CharField(label="Search", required=False)
     kind = forms.ChoiceField(choices=[("", "Any"), *Face.Kind.choices], required=False)
     area = forms.ChoiceField(required=False, choices=lambda: [("", "Anywhere"), *_areas()])
-    day = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}))
-
-    def clean_day(self) -> Any:
-        if (day := self.cleaned_data["day"]) and not 1900 < day.year < 9000:
-            raise ValidationError("Choose a day nearer to today.")
-        return day
+    day = DayField(required=False)
 
 
 def _areas() -> Any:

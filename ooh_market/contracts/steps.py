@@ -9,13 +9,13 @@ from typing import Any, ClassVar
 from django import forms
 
 from billboards.inventory.models import Face
-from billboards.occupancy.forms import DAY_INPUT
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
 from ooh_market.contracts import changes, holds, negotiation, plans, proposals, renewals
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.networks import screens_for_share
 from waypost.accounts.models import User
+from waypost.core.forms import DayField
 from waypost.errors import Refusal
 from waypost.files.cells import fold
 from waypost.files.storing import by_code
@@ -66,8 +66,8 @@ def _waiver() -> forms.BooleanField:
 class AddFaces(Step):
     codes = forms.CharField(label="Face codes", required=False, help_text="With commas between them.")
     network = forms.ModelChoiceField(Network.objects.all(), label="Or a share of a network", required=False)
-    first = forms.DateField(label="First day", widget=DAY_INPUT)
-    last = forms.DateField(label="Last day", required=False, widget=DAY_INPUT, help_text="Empty: no end.")
+    first = DayField(label="First day")
+    last = DayField(label="Last day", required=False, help_text="Empty: no end.")
     slots = forms.IntegerField(min_value=1, max_value=120, initial=1)
     opens = forms.TimeField(label="Plays from", required=False, widget=TIME_INPUT)
     closes = forms.TimeField(label="Plays until", required=False, widget=TIME_INPUT)
@@ -143,7 +143,7 @@ class Renew(Step):
 
 @step("Extend", BOOKED)
 class Extend(Step):
-    last = forms.DateField(label="New last day", widget=DAY_INPUT)
+    last = DayField(label="New last day")
     only = LineField(required=False, empty_label="Every line")
 
     def take(self, by: User) -> None:
@@ -200,9 +200,7 @@ class Cancel(Decline):
 class Terms(Step):
     name = forms.CharField(max_length=200, required=False)
     make_good_percent = forms.IntegerField(label="Make good under (%)", min_value=0, max_value=100)
-    billed_through = forms.DateField(
-        required=False, widget=DAY_INPUT, help_text="The last day that was billed outside Waypost."
-    )
+    billed_through = DayField(required=False, help_text="The last day that was billed outside Waypost.")
 
     def take(self, by: User) -> None:
         negotiation.set_terms(self.contract, **self.cleaned_data)

@@ -5,12 +5,13 @@ from typing import Any
 from django import forms
 
 from billboards.inventory.models import Face
-from billboards.occupancy.forms import DAY_INPUT
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
+from waypost.core.forms import DayField
 from waypost.core.models import Installation
 
 MAX_DAYS, MAX_DAYS_AHEAD = 2 * 366, 5 * 366
+NOT_ON_SALE = "The first day must be between today and five years from now."
 KINDS = [("", "Any"), (Face.Kind.STATIC, "Static"), (Face.Kind.DIGITAL, "Digital")]
 
 
@@ -20,13 +21,13 @@ def first_error(form: forms.BaseForm) -> str:
 
 
 class DatesForm(forms.Form):
-    first = forms.DateField(label="First day", widget=DAY_INPUT)
-    last = forms.DateField(label="Last day", widget=DAY_INPUT)
+    first = DayField(label="First day", error_messages=dict.fromkeys(("min_value", "max_value"), NOT_ON_SALE))
+    last = DayField(label="Last day")
 
     def clean(self) -> dict[str, Any]:
         first, last = self.cleaned_data.get("first"), self.cleaned_data.get("last")
         if first and not 0 <= (first - Installation.current().today()).days <= MAX_DAYS_AHEAD:
-            raise forms.ValidationError("The first day must be between today and five years from now.")
+            raise forms.ValidationError(NOT_ON_SALE)
         if first and last and last < first:
             raise forms.ValidationError("The last day is before the first.")
         if first and last and (last - first).days >= MAX_DAYS:
@@ -144,4 +145,4 @@ class WishForm(forms.Form):
 
 class SwapForm(DatesForm):
     face = forms.ModelChoiceField(Face.objects.filter(is_for_sale=True))
-    last = forms.DateField(required=False)
+    last = DayField(required=False)

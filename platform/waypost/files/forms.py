@@ -5,6 +5,7 @@ from django import forms
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from waypost.accounts.models import User
+from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.validators import validate_locale
 from waypost.files.kinds import Field, exportable, get_kind, importable
@@ -50,8 +51,8 @@ class UploadForm(forms.Form):
 
 class ExportForm(forms.Form):
     table = forms.ChoiceField()
-    first = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
-    last = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))
+    first = DayField(label="From", required=False)
+    last = DayField(label="To", required=False)
     format = forms.ChoiceField(choices=[(each, each.upper()) for each in FORMATS])
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:

@@ -92,3 +92,10 @@ def test_lists_take_no_more_queries_as_they_grow(owner_client):
         return sum("core_installation" not in query["sql"] for query in seen)
 
     assert queries() >= queries()
+
+
+def test_a_day_at_the_end_of_the_calendar_is_refused_before_it_can_overflow():
+    sales, deal = staff("sales"), booked(make_screen(rate=1), -3, 7)
+    refused = take(sales, deal, "terms", make_good_percent=90, billed_through="9999-12-31")
+    assert sales.get("/admin/billing/", {"through": day(0)}).status_code == 200
+    assert "Give a day in the years 1970 to 2199." in refused.text

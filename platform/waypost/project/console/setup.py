@@ -13,6 +13,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from ooh_market.contracts.models import Contract
 from waypost.core import mail
 from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.jobs.queue import enqueue
 
@@ -42,11 +43,13 @@ class SettingsForm(forms.ModelForm[Installation]):
     class Meta:
         model = Installation
         fields = [name for names in GROUPS.values() for name in names]
-        field_classes = {"public_address": partial(forms.URLField, assume_scheme="https")}
+        field_classes = {
+            "public_address": partial(forms.URLField, assume_scheme="https"),
+            "go_live": DayField,
+        }
         widgets = {
             "postal_address": forms.Textarea({"rows": 3}),
             "smtp_password": forms.PasswordInput({"autocomplete": "new-password"}),
-            "go_live": forms.DateInput({"type": "date"}, "%Y-%m-%d"),
             "logo": UnfoldAdminFileFieldWidget,
         }
         help_texts = {

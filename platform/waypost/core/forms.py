@@ -1,0 +1,19 @@
+"""Fields that every app's forms share."""
+
+from datetime import date
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+
+EARLIEST_DAY, LATEST_DAY = date(1970, 1, 1), date(2199, 12, 31)
+_OUT_OF_RANGE = f"Give a day in the years {EARLIEST_DAY.year} to {LATEST_DAY.year}."
+
+
+class DayField(forms.DateField):
+    """Bounded, because adding a day to 9999-12-31 overflows wherever that date is used later."""
+
+    widget = forms.DateInput({"type": "date", "min": str(EARLIEST_DAY), "max": str(LATEST_DAY)}, "%Y-%m-%d")
+    default_validators = [
+        MinValueValidator(EARLIEST_DAY, _OUT_OF_RANGE),
+        MaxValueValidator(LATEST_DAY, _OUT_OF_RANGE),
+    ]
