@@ -8,10 +8,10 @@ from django.utils import timezone
 from billboards.inventory.models import Face
 from billboards.players.content import read_key
 from billboards.players.models import Player
-from billboards.players.tokens import hash_of
 from billboards.scheduling.models import Schedule, UrgentMark
 from billboards.scheduling.programmes import Revision
 from billboards.scheduling.queries import fetch, update
+from waypost.core.tokens import hash_of
 
 NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to know
 _NOTE = f"UPDATE {Player._meta.db_table} SET last_seen = %s, playing = %s"

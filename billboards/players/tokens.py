@@ -2,22 +2,16 @@
 
 import secrets
 from datetime import timedelta
-from hashlib import sha256
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.crypto import get_random_string
 
 from billboards.inventory.models import Face
 from billboards.players.models import Pairing, Player
+from waypost.core.tokens import hash_of, readable_code
 from waypost.errors import Refusal
 
-CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that looks like another
 CODE_LIFE = timedelta(minutes=10)
-
-
-def hash_of(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
 
 
 def add_player(face: Face, kind: str = Player.Kind.BROWSER) -> tuple[Player, str]:
@@ -32,7 +26,7 @@ def begin_pairing() -> tuple[str, str]:
     Pairing.objects.filter(expires_at__lte=now).delete()
     waiting = {"token_hash": hash_of(token), "expires_at": now + CODE_LIFE}
     while True:
-        pairing, is_new = Pairing.objects.get_or_create(waiting, code=get_random_string(6, CODE_LETTERS))
+        pairing, is_new = Pairing.objects.get_or_create(waiting, code=readable_code(6))
         if is_new:
             return pairing.code, token
 

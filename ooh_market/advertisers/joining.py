@@ -1,7 +1,6 @@
 """How a person comes to act for an advertiser: by founding it, or by invitation. Never by its name."""
 
 from datetime import timedelta
-from hashlib import sha256
 from secrets import token_urlsafe
 
 from allauth.account.models import EmailAddress
@@ -13,6 +12,7 @@ from django.utils import timezone
 from ooh_market.advertisers.models import Advertiser, Invitation, Membership
 from waypost.accounts.models import User
 from waypost.core import mail
+from waypost.core.tokens import hash_of
 from waypost.errors import Conflict, Refusal
 
 INVITATION_DAYS = 7
@@ -37,7 +37,7 @@ def invite(advertiser: Advertiser, email: str) -> None:
     if advertiser.memberships.filter(user__email__iexact=email).exists():
         raise Conflict(f"{email} is a user of {advertiser} already.")
     token = token_urlsafe(24)
-    terms = {"token_hash": _hashed(token), "expires_at": timezone.now() + timedelta(days=INVITATION_DAYS)}
+    terms = {"token_hash": hash_of(token), "expires_at": timezone.now() + timedelta(days=INVITATION_DAYS)}
     Invitation.objects.update_or_create(advertiser=advertiser, email=email, defaults=terms)
     link = mail.absolute_url(reverse("portal:invitation", args=[token]))
     mail.send(
@@ -50,7 +50,7 @@ def invite(advertiser: Advertiser, email: str) -> None:
 
 
 def open_invitations(token: str) -> QuerySet[Invitation]:
-    return Invitation.objects.filter(token_hash=_hashed(token), expires_at__gt=timezone.now())
+    return Invitation.objects.filter(token_hash=hash_of(token), expires_at__gt=timezone.now())
 
 
 @transaction.atomic
@@ -92,7 +92,3 @@ def _check_unattached(user: User) -> None:
         raise Refusal("Staff act for clients in the console. Use another address for the portal.")
     if Membership.objects.filter(user=user).exists():
         raise Conflict("You act for an advertiser already. Ask us to merge the two, or use another address.")
-
-
-def _hashed(token: str) -> str:
-    return sha256(token.encode()).hexdigest()

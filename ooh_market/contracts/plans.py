@@ -6,7 +6,6 @@ from datetime import date
 from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils import timezone
-from django.utils.crypto import get_random_string
 
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
@@ -19,17 +18,17 @@ from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.rules import broken_rule, check_dates
 from ooh_market.pricing.shares import played_share
 from waypost.core.models import Installation
+from waypost.core.tokens import readable_code
 from waypost.errors import Conflict, Refusal
 
 MAX_LINES = 1000
-EASY_TO_READ_OUT = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 
 
 def start_plan(advertiser: Advertiser, name: str = "", **fields: object) -> Contract:
     return Contract.objects.create(
         advertiser=advertiser,
         name=name,
-        reference=f"W-{get_random_string(8, EASY_TO_READ_OUT)}",
+        reference=f"W-{readable_code(8)}",
         tax_percent=Installation.current().tax_percent,
         **fields,
     )
