@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -122,7 +122,7 @@ def inventory_map(request: HttpRequest) -> HttpResponse:
     wanted = form.cleaned_data if form.is_valid() else {}
     faces = Face.objects.filter(**{name: wanted[name] for name in ("kind", "area") if wanted.get(name)})
     if text := wanted.get("q"):
-        faces = faces.filter(Q(code__icontains=text) | Q(name__icontains=text))
+        faces = faces.matching(text)
     shown = "code", "name", "kind", "area", "latitude", "longitude", "slots", "daypart_starts", "is_for_sale"
     rows = standings(list(faces.only(*shown)), wanted.get("day") or Installation.current().today())
     address = reverse("admin:billboards_face_changelist")

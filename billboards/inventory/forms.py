@@ -81,9 +81,5 @@ class FaceForm(forms.ModelForm[Face]):
 class MapForm(forms.Form):
     q = forms.CharField(label="Search", required=False)
     kind = forms.ChoiceField(choices=[("", "Any"), *Face.Kind.choices], required=False)
-    area = forms.ChoiceField(required=False, choices=lambda: [("", "Anywhere"), *_areas()])
+    area = forms.ChoiceField(required=False, choices=lambda: [("", "Anywhere"), *Face.objects.area_choices()])
     day = DayField(required=False)
-
-
-def _areas() -> Any:
-    return Face.objects.exclude(area="").order_by("area").values_list("area", "area").distinct()

@@ -5,6 +5,7 @@ from auditlog.registry import auditlog
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Q
 from django.db.models.functions import Upper
 from django.utils.timezone import localdate, now
 
@@ -38,6 +39,13 @@ class FaceQuerySet(models.QuerySet["Face"]):
 
     def mapped(self) -> "FaceQuerySet":
         return self.filter(latitude__isnull=False, longitude__isnull=False)
+
+    def matching(self, text: str) -> "FaceQuerySet":
+        """What a search box finds: those with the text in their code, name or area."""
+        return self.filter(Q(code__icontains=text) | Q(name__icontains=text) | Q(area__icontains=text))
+
+    def area_choices(self) -> list[tuple[str, str]]:
+        return list(self.exclude(area="").order_by("area").values_list("area", "area").distinct())
 
     def touch(self) -> None:
         """Mark these faces' schedules, and whatever is cached about them, as out of date."""

@@ -1,8 +1,9 @@
 from django.core.paginator import Paginator
-from django.db.models import Prefetch, Q
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from billboards.inventory.models import Face
 from ooh_market.recommendations.models import Prospect
 from ooh_market.recommendations.prospects import DAYS_AHEAD, unsold_openings
 from ooh_market.recommendations.tables import comparison_tables
@@ -22,11 +23,7 @@ def likely_buyers(request: HttpRequest) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()[:200]
     openings = (
         unsold_openings()
-        .filter(
-            Q(face__code__icontains=search)
-            | Q(face__name__icontains=search)
-            | Q(face__area__icontains=search)
-        )
+        .filter(face__in=Face.objects.matching(search))
         .select_related("face")
         .prefetch_related(Prefetch("prospects", Prospect.objects.select_related("advertiser")))
     )

@@ -40,13 +40,8 @@ class BriefForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        areas = (
-            Face.objects.filter(is_for_sale=True)
-            .exclude(area="")
-            .order_by("area")
-            .values_list("area", "area")
-        )
-        self.fields["area"] = forms.ChoiceField(choices=[("", "Anywhere"), *areas.distinct()], required=False)
+        areas = Face.objects.filter(is_for_sale=True).area_choices()
+        self.fields["area"] = forms.ChoiceField(choices=[("", "Anywhere"), *areas], required=False)
         self.fields["budget"].label = f"Budget in {Installation.current().currency}, with tax"
 
     def clean(self) -> dict[str, Any]:
