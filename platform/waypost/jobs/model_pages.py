@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from waypost.core.console import Menu, Section, attempt, page, render_page
-from waypost.core.models import Installation
+from waypost.core.sides import is_on
 from waypost.jobs import versions
 from waypost.jobs.learners import Learner, all_learners, get_learner
 from waypost.jobs.models import Job, ModelVersion
@@ -43,12 +43,7 @@ class Standing:
 
 
 def standings() -> list[Standing]:
-    installation = Installation.current()
-    return [
-        Standing.of(learner)
-        for name, learner in all_learners().items()
-        if (installation.has_trips if name == "trips" else installation.has_media)
-    ]
+    return [Standing.of(learner) for learner in all_learners().values() if is_on(learner.train.__module__)]
 
 
 def _scores(learner: Learner, backtest: dict[str, Any]) -> list[dict[str, Any]]:

@@ -85,6 +85,13 @@ def test_a_side_that_is_off_has_no_pages_or_menus(owner_client):
     assert "/admin/billboards/" not in owner_client.get("/admin/").text
 
 
+def test_a_page_that_needs_both_sides_leaves_the_menu_with_either(owner_client):
+    assert "/admin/promotions/" in owner_client.get("/admin/").text
+    Installation(has_media=False).save()
+    assert owner_client.get("/admin/promotions/").status_code == 404
+    assert "/admin/promotions/" not in owner_client.get("/admin/").text
+
+
 def test_the_last_owner_cannot_be_demoted(owner, owner_client):
     address, demotion = f"/admin/accounts/user/{owner.pk}/change/", {"role": "sales", "is_active": "on"}
     assert "must stay an owner" in owner_client.post(address, demotion).text
