@@ -1,4 +1,4 @@
-"""An operator may run only the media business, or only the trip site. A module's name says which it serves."""
+"""An operator may run only the media business, or only the trip site. A module's name gives its side."""
 
 from waypost.core.models import Installation
 
