@@ -84,6 +84,7 @@ register(
         ),
         store_clicks,
         key=("visitor", "trip", "time"),
+        parts_by=("time",),
         export=export_clicks,
         description="Which visitor opened which trip, and when.",
     )

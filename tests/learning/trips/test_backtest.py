@@ -7,7 +7,7 @@ from waypost.learning.trips.backtest import backtest, replay
 from waypost.learning.trips.baselines import Popularity
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import CATEGORY
-from waypost.learning.trips.signals import Context, Signal, best, lessons
+from waypost.learning.trips.signals import HISTORY, Context, Signal, best, lessons
 from waypost.learning.trips.simulation import browse, draw_travellers
 
 
@@ -34,6 +34,14 @@ def test_nearly_every_trip_stays_in_use_and_a_busy_site_still_follows_a_visitor(
         scores = ranker.scores(Context([Signal(trip, 0) for trip in clicked], 0, 0)).box
         scores[clicked] = -np.inf
         assert np.count_nonzero(categories[best(scores, 5)] == category) >= 2
+
+
+def test_a_traveller_may_click_more_trips_than_are_remembered():
+    random = np.random.default_rng(0)
+    features = generate_catalogue(random, 300)
+    pages = browse(DefaultRanker(features), draw_travellers(features, 1, random), 300, random)
+    clicked = [trip for page in pages for trips in page.clicked for trip in trips]
+    assert len(clicked) == len(set(clicked)) > HISTORY + 1
 
 
 def test_the_informed_ranker_reads_a_click_as_for_and_a_pass_as_against():

@@ -9,7 +9,7 @@ import numpy as np
 
 from waypost.learning.trips.baselines import Popularity
 from waypost.learning.trips.features import CATEGORY, DESTINATION, DURATION, LOWEST_PRICE, Features
-from waypost.learning.trips.signals import AGE_BANDS, GENDERS, Context, Ranker, Signal, best
+from waypost.learning.trips.signals import AGE_BANDS, GENDERS, HISTORY, Context, Ranker, Signal, best
 
 ATTENTION_DECAY = 0.7
 TASTE_STRENGTH = {CATEGORY: 1.1, DESTINATION: 0.6, LOWEST_PRICE: 0.4, DURATION: 0.4}
@@ -73,7 +73,8 @@ def browse(
             int(travellers.groups[traveller]),
             page / page_count * days * DAY,
         )
-        scores = (popularity if traveller in controls else ranker).scores(Context(history, group, time, page))
+        context = Context(history[-HISTORY:], group, time, page)
+        scores = (popularity if traveller in controls else ranker).scores(context)
         scores.box.put([each.trip for each in history], -np.inf)
         lists = best(scores.main, 10).tolist(), best(scores.box, 5).tolist()
         clicked: tuple[list[int], list[int]] = [], []
@@ -83,7 +84,7 @@ def browse(
             for position in np.flatnonzero(random.random(len(shown)) < chances):
                 if all(each.trip != shown[position] for each in history):
                     signal = Signal(shown[position], time, group, shown)
-                    ranker.learn(signal, history)
+                    ranker.learn(signal, history[-HISTORY:])
                     popularity.learn(signal, history)
                     history.append(signal)
                     chosen.append(signal.trip)
