@@ -163,7 +163,8 @@ def _updates_a_second() -> tuple[float, float]:
         one_hot(torch.randint(products, (boards, rows)), products).float(),
         torch.rand(boards, rows),
     )
-    batch = Batch(shared, own, actions, rewards, shared.flip(0), own.flip(1), torch.ones(rows))
+    columns = shared, own, actions, rewards, shared.flip(0), own.flip(1), torch.ones(rows)
+    batch = Batch(*(each.numpy() for each in columns))
     observed = torch.cat([shared.expand(boards, -1, -1), own], dim=2).transpose(0, 1).contiguous()
     same_batch = _transitions(
         observed, actions.transpose(0, 1), rewards.T, observed.flip(0), torch.zeros(rows).bool()

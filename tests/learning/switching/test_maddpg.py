@@ -5,16 +5,23 @@ from copy import deepcopy
 import numpy as np
 import pytest
 import torch
-from torch.nn.functional import gumbel_softmax, one_hot
+from torch.distributions import Categorical
+from torch.nn.functional import one_hot
 
 from waypost.learning.switching.game import Episode, Market, play, profits
 from waypost.learning.switching.maddpg import Batch, Maddpg, Settings
 from waypost.learning.switching.maddpg_training import train_maddpg
+from waypost.learning.switching.networks import Networks
 from waypost.learning.switching.rules import independent_greedy
 from waypost.learning.switching.semi_markov import SemiMarkov
 from waypost.learning.switching.serving import Roster, Served, pack_paper, pack_setting
 
 BOARDS, PRODUCTS, SHARED, OWN, HIDDEN, ROWS = 3, 2, 5, 4, 8, 16
+FORMS = pytest.mark.parametrize(("centralised", "infers"), [(True, True), (True, False), (False, False)])
+
+
+def in_torch(networks):
+    return Networks._make(torch.tensor(each, requires_grad=True) for each in networks)
 
 
 def plain_network(networks, board, shared, own, actions=()):
@@ -28,58 +35,74 @@ def plain_network(networks, board, shared, own, actions=()):
 
 
 def learner_and_batch(**settings):
+    """Gives the learner, its networks by name, and one batch in numpy and in torch."""
     torch.manual_seed(0)
     learner = Maddpg(BOARDS, PRODUCTS, SHARED, OWN, Settings(hidden=HIDDEN, **settings))
-    for weights in learner.target.parameters():
-        weights.normal_()  # unlike the live networks, so that using the wrong ones shows
+    parts = {name: part for name in ("actors", "critics", "guesses") if (part := getattr(learner, name))}
+    for weights in (weights for part in parts.values() for weights in part.target):
+        weights[:] = torch.randn(weights.shape).numpy()  # unlike the live ones, so that a mix-up shows
     now, then = ((torch.randn(ROWS, SHARED), torch.randn(BOARDS, ROWS, OWN)) for _ in range(2))
     actions = one_hot(torch.randint(PRODUCTS, (BOARDS, ROWS))).float()
-    return learner, Batch(*now, actions, torch.rand(BOARDS, ROWS), *then, (torch.arange(ROWS) > 2).float())
+    columns = *now, actions, torch.rand(BOARDS, ROWS), *then, (torch.arange(ROWS) > 2).float()
+    return learner, parts, Batch(*(each.numpy() for each in columns)), Batch(*columns)
 
 
-@pytest.mark.parametrize(("centralised", "infers"), [(True, True), (True, False), (False, False)])
+@FORMS
 def test_equation_10s_target(centralised, infers):
-    learner, batch = learner_and_batch(centralised=centralised, infers_policies=infers)
+    learner, parts, given, batch = learner_and_batch(centralised=centralised, infers_policies=infers)
+    target = {name: in_torch(part.target) for name, part in parts.items()}
     observed = batch.next_shared, batch.next_own
 
     for board in range(BOARDS):
         actions = []
         for other in range(BOARDS) if centralised else [board]:
-            policies = learner.target["guesses" if infers and other != board else "actors"]
+            policies = target["guesses" if infers and other != board else "actors"]
             actions.append(one_hot(plain_network(policies, other, *observed).argmax(dim=1), PRODUCTS))
-        value = plain_network(learner.target["critics"], board, *observed, actions)[:, 0]
+        value = plain_network(target["critics"], board, *observed, actions)[:, 0]
         expected = batch.rewards[board] + 0.95 * batch.goes_on * value
-        torch.testing.assert_close(learner.targets(batch)[board], expected, atol=1e-4, rtol=1e-4)
+        np.testing.assert_allclose(learner.targets(given)[board], expected.detach(), atol=1e-4, rtol=1e-4)
 
 
-def test_an_update_follows_equations_10_and_11_policy_inference_and_the_soft_targets():
-    learner, batch = learner_and_batch(entropy_bonus=0.3, logit_penalty=0.1)
-    live, old_targets, targets = deepcopy(learner.live), deepcopy(learner.target), learner.targets(batch)
-    fixed_critics, observed = deepcopy(live["critics"]).requires_grad_(False), (batch.shared, batch.own)
-    logits = torch.stack([plain_network(live["actors"], board, *observed) for board in range(BOARDS)])
-    torch.manual_seed(1)
-    sampled, loss = gumbel_softmax(logits, hard=True), 0
-    for board in range(BOARDS):
-        value = plain_network(live["critics"], board, *observed, batch.actions)[:, 0]
-        loss += (value - targets[board]).square().mean()
-        tried = [(sampled if other == board else batch.actions)[other] for other in range(BOARDS)]
-        loss += (
-            0.1 * logits[board].square().mean() - plain_network(fixed_critics, board, *observed, tried).mean()
-        )
-        guess = torch.distributions.Categorical(logits=plain_network(live["guesses"], board, *observed))
-        loss -= (guess.log_prob(batch.actions[board].argmax(dim=1)) + 0.3 * guess.entropy()).mean()
-    loss.backward()
+@FORMS
+def test_updates_follow_equations_10_and_11_policy_inference_adam_and_the_soft_targets(centralised, infers):
+    learner, parts, given, batch = learner_and_batch(
+        centralised=centralised, infers_policies=infers, entropy_bonus=0.3, logit_penalty=0.1
+    )
+    live = {name: in_torch(part.live) for name, part in parts.items()}
+    adam = torch.optim.Adam([weights for each in live.values() for weights in each], lr=1e-3)
+    observed = batch.shared, batch.own
 
-    torch.manual_seed(1)
-    learner.update(batch)
+    for _ in range(3):
+        old_targets = {name: deepcopy(part.target) for name, part in parts.items()}
+        targets, fixed_critics = torch.tensor(learner.targets(given)), in_torch(learner.critics.live)
+        noise, loss = torch.tensor(deepcopy(learner.random).gumbel(size=batch.actions.shape)).float(), 0
+        for board in range(BOARDS):
+            heard = range(BOARDS) if centralised else [board]
+            value = plain_network(live["critics"], board, *observed, batch.actions[list(heard)])[:, 0]
+            loss += (value - targets[board]).square().mean()
+            logits = plain_network(live["actors"], board, *observed)
+            relaxed = (logits + noise[board]).softmax(dim=1)
+            sampled = one_hot(relaxed.argmax(dim=1), PRODUCTS) + relaxed - relaxed.detach()
+            tried = [sampled if other == board else batch.actions[other] for other in heard]
+            loss += (
+                0.1 * logits.square().mean() - plain_network(fixed_critics, board, *observed, tried).mean()
+            )
+            if infers:
+                guess = Categorical(logits=plain_network(live["guesses"], board, *observed))
+                loss -= (guess.log_prob(batch.actions[board].argmax(dim=1)) + 0.3 * guess.entropy()).mean()
+        adam.zero_grad()
+        loss.backward()
+        adam.step()
 
-    for found, expected in zip(learner.live.parameters(), live.parameters(), strict=True):
-        if found.numel():
-            torch.testing.assert_close(found.grad, expected.grad, atol=1e-3, rtol=1e-3)
-    for target, old, new in zip(
-        *(each.parameters() for each in (learner.target, old_targets, learner.live)), strict=True
-    ):
-        torch.testing.assert_close(target, 0.01 * new + 0.99 * old)
+        learner.update(given)
+
+        for name, part in parts.items():
+            for expected, gradient, weights, target, old_target in zip(
+                live[name], part.gradients, part.live, part.target, old_targets[name], strict=True
+            ):
+                np.testing.assert_allclose(gradient, expected.grad, atol=1e-5, rtol=1e-3)
+                np.testing.assert_allclose(weights, expected.detach(), atol=1e-5)
+                np.testing.assert_allclose(target, 0.01 * weights + 0.99 * old_target, atol=1e-6)
 
 
 @pytest.mark.parametrize("infers", [True, False])

@@ -1,16 +1,15 @@
 """The paper's MADDPG: an actor and a critic for each board (algorithms 1 and 2, equations 10 and 11).
 
-Every tensor that belongs to boards has them as its first axis, so all their networks run as one product.
+Every array that belongs to boards has them as its first axis, so all their networks run as one product.
 """
 
-from copy import deepcopy
 from dataclasses import dataclass, fields
 
-import torch
-from torch import Tensor, nn
-from torch.nn.functional import gumbel_softmax
+import numpy as np
+from scipy.special import softmax
 
-from waypost.learning.switching.networks import Networks
+from waypost.learning.switching.descent import Descent
+from waypost.learning.switching.networks import Inputs, Networks
 
 
 @dataclass(frozen=True)
@@ -34,109 +33,99 @@ class Settings:
 
 @dataclass(frozen=True)
 class Batch:
-    shared: Tensor
+    shared: np.ndarray
     """(batch, S1 and S3)"""
-    own: Tensor
+    own: np.ndarray
     """(boards, batch, S2)"""
-    actions: Tensor
+    actions: np.ndarray
     """(boards, batch, products), one-hot"""
-    rewards: Tensor
+    rewards: np.ndarray
     """(boards, batch)"""
-    next_shared: Tensor
-    next_own: Tensor
-    goes_on: Tensor
+    next_shared: np.ndarray
+    next_own: np.ndarray
+    goes_on: np.ndarray
     """(batch,): zero at an episode's end"""
 
     @classmethod
-    def of(cls, transitions: list[tuple[Tensor, ...]]) -> "Batch":
+    def of(cls, transitions: list[tuple[np.ndarray, ...]]) -> "Batch":
         columns = zip(fields(cls), zip(*transitions, strict=True), strict=True)
         by_board = ("own", "actions", "rewards", "next_own")
-        return cls(*(torch.stack(values, dim=int(field.name in by_board)) for field, values in columns))
+        return cls(*(np.stack(values, axis=int(field.name in by_board)) for field, values in columns))
 
 
 class Maddpg:
-    def __init__(self, boards: int, products: int, shared: int, own: int, settings: Settings) -> None:
-        self.settings = settings
-        actions = products * (boards if settings.centralised else 1)
-        self.actors = Networks(boards, shared, own, 0, settings.hidden, products)
-        self.critics = Networks(boards, shared, own, actions, settings.hidden, 1)
-        self.live = nn.ModuleDict({"actors": self.actors, "critics": self.critics})
-        if settings.infers_policies:
-            # All boards would fit the same model of a given board from the same replay, so it is fitted once.
-            self.guesses = self.live["guesses"] = Networks(boards, shared, own, 0, settings.hidden, products)
-        self.target = deepcopy(self.live).requires_grad_(False)
-        pairs = zip(self.target.parameters(), self.live.parameters(), strict=True)
-        self._pairs = [(target, live.detach()) for target, live in pairs]
-        for weights in self.live.parameters():
-            weights.grad = torch.zeros_like(weights)
-        self.optimiser = torch.optim.Adam(self.live.parameters(), settings.learning_rate, fused=True)
+    def __init__(
+        self, boards: int, products: int, shared: int, own: int, settings: Settings, seed: int = 0
+    ) -> None:
+        self.settings, self.random = settings, np.random.default_rng(seed)
 
-    def joint(self, own: Tensor, others: Tensor) -> Tensor:
-        """The actions that each board's critic reads: its own from `own`, and the rest from `others`."""
-        if not self.settings.centralised:
-            return own
-        joint = others.transpose(0, 1).flatten(1).expand(len(own), -1, -1)
-        if own is not others:
-            joint = joint.clone()
-            joint.unflatten(2, (len(own), -1)).diagonal(dim1=0, dim2=2).copy_(own.permute(1, 2, 0))
-        return joint
+        def networks(actions: int, outputs: int) -> Descent:
+            start = Networks.draw(self.random, boards, (shared, own, actions), settings.hidden, outputs)
+            return Descent(start, settings.learning_rate, settings.target_rate)
 
-    @torch.no_grad()
-    def targets(self, batch: Batch) -> Tensor:
+        self.actors = networks(0, products)
+        self.critics = networks(products * (boards if settings.centralised else 1), 1)
+        # All boards would fit the same model of a given board from the same replay, so it is fitted once.
+        self.guesses = networks(0, products) if settings.infers_policies else None
+
+    def targets(self, batch: Batch) -> np.ndarray:
         """Equation 10's y, as (boards, batch)."""
-        observed = batch.next_shared, batch.next_own
-        own = others = _best(self.target["actors"](*observed))
-        if self.settings.infers_policies:
-            others = _best(self.target["guesses"](*observed))
-        next_values = self.target["critics"](*observed, self.joint(own, others)).squeeze(2)
+        observed, critics = Inputs(batch.next_shared, batch.next_own), self.critics.target
+        own = _best(self.actors.target.forward(observed).outputs)
+        others = _best(self.guesses.target.forward(observed).outputs) if self.guesses else own
+        read = critics.read(observed._replace(actions=self._joint(others)))
+        if self.guesses:
+            read += (own - others) @ self._own_action_weights(critics)
+        next_values = critics.forward_from(read).outputs[..., 0]
         return batch.rewards + self.settings.discount * batch.goes_on * next_values
 
-    @torch.no_grad()
     def update(self, batch: Batch) -> float:
         """Algorithm 2, for all boards. Gives the critics' mean loss."""
-        observed, taken = (batch.shared, batch.own), self.joint(batch.actions, batch.actions)
-        judged = self.critics.run(self.critics.read(*observed, taken))
-        errors = judged.outputs - self.targets(batch).unsqueeze(2)
-        self.critics.set_gradients(judged, errors * (2 / len(batch.shared)), *observed, taken)
+        targets, observed = self.targets(batch), Inputs(batch.shared, batch.own)
+        taken = observed._replace(actions=self._joint(batch.actions))
+        judged, acted = self.critics.live.forward(taken), self.actors.live.forward(observed)
+        self.actors.step(observed, acted, self._actor_slopes(batch, acted.outputs, judged.read))
+        errors = judged.outputs - targets[..., None]
+        self.critics.step(taken, judged, errors * (2 / len(batch.shared)))
+        if self.guesses:
+            guessed = self.guesses.live.forward(observed)
+            self.guesses.step(observed, guessed, self._inference_slopes(batch, guessed.outputs))
+        return float(np.square(errors).mean())
 
-        acted = self.actors.run(self.actors.read(*observed))
-        self.actors.set_gradients(acted, self._actor_slopes(batch, acted.outputs, judged.read), *observed)
-        if self.settings.infers_policies:
-            guessed = self.guesses.run(self.guesses.read(*observed))
-            self.guesses.set_gradients(guessed, self._inference_slopes(batch, guessed.outputs), *observed)
+    def _joint(self, actions: np.ndarray) -> np.ndarray:
+        """What the critics read of the boards' actions."""
+        return np.hstack(tuple(actions)) if self.settings.centralised else actions
 
-        self.optimiser.step()
-        for target, live in self._pairs:
-            target.lerp_(live, self.settings.target_rate)
-        return errors.square().mean().item()
+    def _own_action_weights(self, critics: Networks) -> np.ndarray:
+        """(boards, products, hidden): they correct a critic's first layer for its board's other actions."""
+        if not self.settings.centralised:
+            return critics.actions
+        boards, _, hidden = critics.actions.shape
+        return critics.actions.reshape(boards * boards, -1, hidden)[:: boards + 1]
 
-    def _actor_slopes(self, batch: Batch, logits: Tensor, read: Tensor) -> Tensor:
-        """Equation 11: the loss's gradient at the logits, through the critic and a relaxed sample.
+    def _actor_slopes(self, batch: Batch, logits: np.ndarray, read: np.ndarray) -> np.ndarray:
+        """Equation 11: the loss's gradient at the logits, through the critic.
 
-        Each board changes only its own action, so its critic's first layer is corrected for that alone.
+        The critic judges a one-hot Gumbel sample, and the gradient goes back through that sample's softmax.
         """
-        boards, rows, products = logits.shape
-        own_weights: Tensor = self.critics.actions
-        if self.settings.centralised:
-            own_weights = own_weights.view(boards, boards, products, -1).diagonal().permute(2, 0, 1)
-        with torch.enable_grad():
-            logits = logits.detach().requires_grad_()
-            tried = gumbel_softmax(logits, hard=True)
-        judged = self.critics.run(torch.baddbmm(read, tried - batch.actions, own_weights))
-        at_read, _ = self.critics.slopes(judged, torch.full_like(judged.outputs, -1 / rows))
-        [slopes] = torch.autograd.grad(tried, logits, at_read @ own_weights.mT)
-        return slopes.add_(logits, alpha=2 * self.settings.logit_penalty / (rows * products))
+        _, rows, products = logits.shape
+        critics, own_weights = self.critics.live, self._own_action_weights(self.critics.live)
+        noisy = logits + self.random.gumbel(size=logits.shape).astype(np.float32)
+        judged = critics.forward_from(read + (_best(noisy) - batch.actions) @ own_weights)
+        at_read, _ = critics.backward(judged, np.full_like(judged.outputs, -1 / rows))
+        slopes = _through_softmax(softmax(noisy, axis=2), at_read @ own_weights.mT)
+        return slopes + logits * (2 * self.settings.logit_penalty / (rows * products))
 
-    @torch.enable_grad()
-    def _inference_slopes(self, batch: Batch, logits: Tensor) -> Tensor:
+    def _inference_slopes(self, batch: Batch, logits: np.ndarray) -> np.ndarray:
         """Lowe et al. 2017: the likelihood of the actions taken, with a bonus for entropy."""
-        logits = logits.detach().requires_grad_()
-        log_chances = logits.log_softmax(dim=2)
-        entropy = -(log_chances.exp() * log_chances).sum(dim=2)
-        likelihood = (log_chances * batch.actions).sum(dim=2)
-        loss = -(likelihood + self.settings.entropy_bonus * entropy).mean(dim=1).sum()
-        return torch.autograd.grad(loss, logits)[0]
+        chances = softmax(logits, axis=2)
+        entropy_slopes = _through_softmax(chances, -logits)
+        return (chances - batch.actions - self.settings.entropy_bonus * entropy_slopes) / len(batch.shared)
 
 
-def _best(logits: Tensor) -> Tensor:
-    return torch.zeros_like(logits).scatter_(2, logits.argmax(dim=2, keepdim=True), 1)
+def _best(logits: np.ndarray) -> np.ndarray:
+    return np.eye(logits.shape[2], dtype=np.float32).take(logits.argmax(axis=2), axis=0)
+
+
+def _through_softmax(chances: np.ndarray, at_chances: np.ndarray) -> np.ndarray:
+    return chances * (at_chances - np.vecdot(chances, at_chances)[..., None])

@@ -1,73 +1,97 @@
-"""A three-layer network for each board, all run as one product.
-
-The backward pass is written out, so that it fills the same gradients each time and allocates nothing large.
-"""
+"""A three-layer network for each board, all run as one product, with its backward pass written out."""
 
 from typing import NamedTuple
 
-import torch
-from torch import Tensor, nn
+import numpy as np
+
+
+class Inputs(NamedTuple):
+    shared: np.ndarray
+    """(batch, units): what all boards see."""
+    own: np.ndarray
+    """(boards, batch, units)"""
+    actions: np.ndarray | None = None
+    """A critic's, as (boards, batch, units), or (batch, units) where all read the same."""
 
 
 class Pass(NamedTuple):
     """What each layer gave, as (boards, batch, units)."""
 
-    read: Tensor
+    read: np.ndarray
     """The first layer, before its ReLU."""
-    first: Tensor
-    second: Tensor
-    outputs: Tensor
+    first: np.ndarray
+    second: np.ndarray
+    outputs: np.ndarray
 
 
-class Networks(nn.Module):
-    """The first layer is split by what it reads: what all boards see, what each sees, and actions."""
+class Networks(NamedTuple):
+    """The first layer is split by what it reads. All but `shared` are (boards, inputs, outputs)."""
 
-    def __init__(self, boards: int, shared: int, own: int, actions: int, hidden: int, outputs: int) -> None:
-        super().__init__()
-        inputs = shared + own + actions
-        self.shared = _weights(inputs, shared, boards * hidden)
-        self.own = _weights(inputs, boards, own, hidden)
-        self.actions = _weights(inputs, boards, actions, hidden)
-        self.first_bias = _weights(inputs, boards, 1, hidden)
-        self.second = _weights(hidden, boards, hidden, hidden)
-        self.second_bias = _weights(hidden, boards, 1, hidden)
-        self.last = _weights(hidden, boards, hidden, outputs)
-        self.last_bias = _weights(hidden, boards, 1, outputs)
+    shared: np.ndarray
+    """(inputs, boards * outputs)"""
+    own: np.ndarray
+    actions: np.ndarray
+    first_bias: np.ndarray
+    second: np.ndarray
+    second_bias: np.ndarray
+    last: np.ndarray
+    last_bias: np.ndarray
 
-    def read(self, shared: Tensor, own: Tensor, actions: Tensor | None = None) -> Tensor:
-        common = (shared @ self.shared).view(len(shared), len(own), -1).transpose(0, 1)
-        read = own.bmm(self.own).add_(common).add_(self.first_bias)
-        return read if actions is None else read.baddbmm_(actions, self.actions)
+    @classmethod
+    def draw(
+        cls, random: np.random.Generator, boards: int, reads: tuple[int, int, int], hidden: int, outputs: int
+    ) -> "Networks":
+        """`reads` counts each kind of `Inputs`."""
+        shared, own, actions = reads
+        first = [(shared, boards * hidden), *((boards, rows, hidden) for rows in (own, actions, 1))]
+        later = [(boards, rows, columns) for columns in (hidden, outputs) for rows in (hidden, 1)]
+        return cls._make(
+            (2 * random.random(shape, np.float32) - 1) / fan_in**0.5
+            for fan_in, shapes in ((sum(reads), first), (hidden, later))
+            for shape in shapes
+        )
 
-    def run(self, read: Tensor) -> Pass:
-        first = read.relu()
-        second = first.bmm(self.second).add_(self.second_bias).relu_()
-        return Pass(read, first, second, second.bmm(self.last).add_(self.last_bias))
+    def forward(self, inputs: Inputs) -> Pass:
+        return self.forward_from(self.read(inputs))
 
-    def forward(self, shared: Tensor, own: Tensor, actions: Tensor | None = None) -> Tensor:
-        return self.run(self.read(shared, own, actions)).outputs
+    def read(self, inputs: Inputs) -> np.ndarray:
+        read = inputs.own @ self.own
+        read += (inputs.shared @ self.shared).reshape(len(inputs.shared), len(read), -1).swapaxes(0, 1)
+        read += self.first_bias
+        if inputs.actions is not None:
+            read += inputs.actions @ self.actions
+        return read
 
-    def slopes(self, done: Pass, at_outputs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward_from(self, read: np.ndarray) -> Pass:
+        zeros = np.zeros_like(read[0])  # numpy's maximum is slower with a scalar
+        first = np.maximum(read, zeros)
+        second = first @ self.second
+        second += self.second_bias
+        np.maximum(second, zeros, out=second)
+        return Pass(read, first, second, second @ self.last + self.last_bias)
+
+    def backward(self, done: Pass, at_outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A loss's gradient at the first and second layers, before their ReLUs."""
-        at_second = at_outputs.bmm(self.last.mT).mul_(done.second.sign())
-        return at_second.bmm(self.second.mT).mul_(done.first.sign()), at_second
+        at_second = at_outputs @ self.last.mT
+        at_second *= done.second > 0
+        at_first = at_second @ self.second.mT
+        at_first *= done.first > 0
+        return at_first, at_second
 
-    def set_gradients(
-        self, done: Pass, at_outputs: Tensor, shared: Tensor, own: Tensor, actions: Tensor | None = None
-    ) -> None:
-        """Overwrite every weight's `grad`, given the loss's gradient at the outputs of that pass."""
-        at_first, at_second = self.slopes(done, at_outputs)
-        torch.mm(shared.T, at_first.transpose(0, 1).flatten(1), out=self.shared.grad)
-        if actions is not None:
-            torch.bmm(actions.mT, at_first, out=self.actions.grad)
-        for inputs, slopes, weights, bias in (
-            (own, at_first, self.own, self.first_bias),
-            (done.first, at_second, self.second, self.second_bias),
-            (done.second, at_outputs, self.last, self.last_bias),
+    def write_gradients(self, inputs: Inputs, done: Pass, at_outputs: np.ndarray, into: "Networks") -> None:
+        """Of every weight, given the loss's gradient at the outputs of that pass."""
+        at_first, at_second = self.backward(done, at_outputs)
+        batch = len(inputs.shared)
+        ones = np.ones((batch, 1), np.float32)
+        for read, slopes, gradients in (
+            (inputs.shared, at_first.swapaxes(0, 1).reshape(batch, -1), into.shared),
+            (inputs.own, at_first, into.own),
+            (inputs.actions, at_first, into.actions),
+            (ones, at_first, into.first_bias),
+            (done.first, at_second, into.second),
+            (ones, at_second, into.second_bias),
+            (done.second, at_outputs, into.last),
+            (ones, at_outputs, into.last_bias),
         ):
-            torch.bmm(inputs.mT, slopes, out=weights.grad)
-            torch.sum(slopes, dim=1, keepdim=True, out=bias.grad)
-
-
-def _weights(fan_in: int, *shape: int) -> nn.Parameter:
-    return nn.Parameter(torch.empty(shape).uniform_(-1, 1) / fan_in**0.5)
+            if read is not None:
+                np.matmul(read.mT, slopes, out=gradients)

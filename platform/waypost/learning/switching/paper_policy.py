@@ -1,10 +1,11 @@
-"""What a board observes in the paper, and its trained actor, in numpy."""
+"""What a board observes in the paper, and its trained actor."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from waypost.learning.switching.game import Situation
+from waypost.learning.switching.networks import Inputs, Networks
 
 
 def observe(situation: Situation, panel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -18,16 +19,14 @@ def observe(situation: Situation, panel: np.ndarray) -> tuple[np.ndarray, np.nda
 class PaperPolicy:
     """It knows only the boards, products and vehicles that it was trained on, in their order."""
 
-    weights: dict[str, np.ndarray]
+    actors: Networks
     panel: np.ndarray
     """The vehicles that it observes."""
 
     def logits(self, situation: Situation) -> np.ndarray:
         """(boards, products)"""
-        weights, (shared, own) = self.weights, observe(situation, self.panel)
-        hidden = (shared @ weights["shared"]).reshape(len(own), 1, -1) + own[:, None] @ weights["own"]
-        hidden = np.maximum(hidden + weights["first_bias"], 0) @ weights["second"] + weights["second_bias"]
-        return (np.maximum(hidden, 0) @ weights["last"] + weights["last_bias"])[:, 0]
+        shared, own = observe(situation, self.panel)
+        return self.actors.forward(Inputs(shared[None], own[:, None])).outputs[:, 0]
 
     def __call__(self, situation: Situation) -> np.ndarray:
         return self.logits(situation).argmax(axis=1)

@@ -10,6 +10,7 @@ import numpy as np
 from waypost.learning.switching.actor import Actor, network_bidder
 from waypost.learning.switching.episodes import Mobility
 from waypost.learning.switching.game import Market, Policy, Situation
+from waypost.learning.switching.networks import Networks
 from waypost.learning.switching.paper_policy import PaperPolicy
 from waypost.learning.switching.predictor import Predictor
 from waypost.learning.switching.semi_markov import SemiMarkov
@@ -31,7 +32,9 @@ def pack_default(predictor: Predictor, actor_weights: dict[str, np.ndarray]) -> 
 
 def pack_paper(mobility: SemiMarkov, policy: PaperPolicy) -> dict[str, np.ndarray]:
     tables = {"states": mobility.states, "table": mobility.table}
-    return _prefixed("mobility", tables) | _prefixed("actor", policy.weights) | {"panel": policy.panel}
+    return (
+        _prefixed("mobility", tables) | _prefixed("actor", policy.actors._asdict()) | {"panel": policy.panel}
+    )
 
 
 def pack_setting(roster: Roster, cells: np.ndarray, usual_chances: np.ndarray) -> dict[str, np.ndarray]:
@@ -66,7 +69,7 @@ class Served:
         # The paper's actors read one fixed layout, so the situation is recast in it. What they never met
         # is invisible to them, and has a logit of zero.
         known, panel = self.trained_on, self._arrays["panel"]
-        actors = PaperPolicy(self._part("actor"), np.arange(len(panel)))
+        actors = PaperPolicy(Networks(**self._part("actor")), np.arange(len(panel)))
         vehicles = index_in(roster.vehicles, known.vehicles[panel])
         boards, products = index_in(roster.boards, known.boards), index_in(roster.products, known.products)
 
