@@ -98,3 +98,22 @@ def test_a_damaged_file_gives_way_to_the_simple_rule_and_is_trained_again(train)
     assert live_model("toy") is None
     run_job("retrain")
     assert Job.objects.get(status="queued").arguments == {"model": "toy", "variant": "default"}
+
+
+def test_a_storage_that_fails_for_a_moment_costs_a_model_neither_its_place_nor_its_pin(train, monkeypatch):
+    def fail(name):
+        raise TimeoutError("The storage did not answer.")
+
+    versions.pin(version := train(80))
+    model_files.read.cache_clear()
+    with monkeypatch.context() as away:
+        away.setattr(default_storage, "open", fail)
+        assert live_model("toy") is None
+    assert live_model("toy").version_id == version.pk
+    assert ModelVersion.objects.get().is_pinned
+
+
+def test_a_missing_file_takes_its_model_out_of_service(train):
+    default_storage.delete(train(80).file.name)
+    assert live_model("toy") is None
+    assert ModelVersion.objects.get().verdict == "Taken out of service. Its file is missing."

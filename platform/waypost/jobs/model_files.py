@@ -26,6 +26,10 @@ class DamagedModel(Exception):
     """The file is missing, altered, or from a newer release."""
 
 
+class UnreachableModel(DamagedModel):
+    """The storage failed, which says nothing about the file."""
+
+
 @dataclass(frozen=True, eq=False)
 class LoadedModel:
     """Hashed by identity, so `lru_cache` can keep what is derived from one."""
@@ -50,8 +54,10 @@ def read(version_id: int, variant: str, file_name: str, checksum: str) -> Loaded
     try:
         with default_storage.open(file_name) as file:
             content = file.read()
+    except FileNotFoundError as error:
+        raise DamagedModel("Its file is missing.") from error
     except OSError as error:
-        raise DamagedModel(f"Its file cannot be read: {error.strerror}.") from error
+        raise UnreachableModel(f"Its file cannot be read: {error.strerror or error}.") from error
     if hashlib.sha256(content).hexdigest() != checksum:
         raise DamagedModel("Its file is damaged.")
     arrays = safetensors.numpy.load(content)
@@ -67,6 +73,8 @@ def live_model(learner_name: str) -> LoadedModel | None:
     for version in live.values_list("pk", "variant", "file", "checksum"):
         try:
             return read(*version)
+        except UnreachableModel as fault:
+            logger.error("The simple rule stands in for model version %s. %s", version[0], fault)
         except DamagedModel as damage:
             logger.error("Model version %s was taken out of service. %s", version[0], damage)
             # With its data mark cleared, the timetable trains a replacement.
