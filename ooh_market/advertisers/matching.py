@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.advertisers.review import update_flights
 from waypost.files.cells import fold
 
 ADVERTISER_HEADERS = (
@@ -22,5 +23,6 @@ def find_or_create(named: Iterable[tuple[str, str]]) -> dict[str, Advertiser]:
             advertiser.industry = industry
             if advertiser.pk:
                 advertiser.save(update_fields=["industry"])
+                update_flights(advertiser)
     Advertiser.objects.bulk_create([each for each in known.values() if each.pk is None])
     return known

@@ -7,6 +7,7 @@ from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from ooh_market.advertisers.models import Advertiser, Invitation, Membership
 from ooh_market.contracts import holds
+from ooh_market.contracts.flights import label_of
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.plans import lock_advertiser
 from ooh_market.pricing.models import Discount
@@ -63,7 +64,7 @@ def update_flights(advertiser: Advertiser) -> None:
     flights = Flight.objects.filter(owner=advertiser.owner_key)
     flights.update(category=advertiser.industry)
     for contract in Contract.objects.filter(advertiser=advertiser).select_related("advertiser"):
-        Reservation.objects.filter(flight__line__contract=contract).update(label=str(contract)[:300])
+        Reservation.objects.filter(flight__line__contract=contract).update(label=label_of(contract))
     Face.objects.filter(pk__in=flights.values("reservation__face")).touch()
 
 

@@ -31,10 +31,15 @@ def save_with_flights(lines: Sequence[ContractLine]) -> None:
     ContractLine.objects.bulk_create([line for line in lines if not line.pk])
 
 
+def label_of(contract: Contract) -> str:
+    """What its reservations are called in a clash."""
+    return str(contract)[:300]
+
+
 def _reservation_for(line: ContractLine) -> Reservation:
     contract = line.contract
     reservation = line.flight.reservation if line.flight else Reservation(kind=Reservation.Kind.CONTRACT)
-    reservation.face, reservation.label = line.face, str(contract)[:300]
+    reservation.face, reservation.label = line.face, label_of(contract)
     reservation.start, reservation.end = line.start, line.end
     reservation.slots, reservation.windows = line.slots, line.windows
     if contract.status not in OCCUPYING:

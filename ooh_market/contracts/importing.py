@@ -14,7 +14,7 @@ from django.utils import timezone
 from billboards.occupancy.booking import MAX_YEARS_AHEAD, Unavailable
 from ooh_market.advertisers.matching import find_or_create
 from ooh_market.contracts.changes import cancel
-from ooh_market.contracts.flights import save_with_flights
+from ooh_market.contracts.flights import label_of, save_with_flights
 from ooh_market.contracts.imported_lines import Row, match_lines, update_line
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
@@ -106,6 +106,9 @@ def _save(batch: "Batch", plan: _Plan) -> None:
         for number, row in rows
     )
     advertisers = find_or_create((name, industry) for _, name, industry in in_order)
+    with_industry = {each.pk: each for each in advertisers.values()}
+    for known in stored.values():
+        known.advertiser = with_industry.get(known.advertiser_id, known.advertiser)
     tax_percent = Installation.current().tax_percent
     new: list[Contract] = []
     for reference, rows in groups.items():
@@ -181,4 +184,4 @@ def _plan_lines(
         planned += [(rows[0][0], line) for line in others if all_lines]
     for number, line in planned:
         plan.lines.append(line)
-        plan.rows[str(contract)[:300], line.face_id, line.start] = number
+        plan.rows[label_of(contract), line.face_id, line.start] = number

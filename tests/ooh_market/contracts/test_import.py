@@ -1,6 +1,6 @@
 import pytest
 
-from billboards.occupancy.models import Claim
+from billboards.occupancy.models import Claim, Flight
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract, ContractLine
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
@@ -99,3 +99,10 @@ def test_unsound_rows(row, cause):
     contracts(("C1", "Acme", "A", 1, 2))
     with pytest.raises(BadRows, match=cause):
         contracts(row, extra=",slots")
+
+
+@pytest.mark.parametrize("new_end", [9, 12])
+def test_an_industry_that_arrives_later_reaches_what_was_already_sold(new_end):
+    contracts(("C1", "Brewery", "S", 1, 9), ("C2", "Brewery", "A", 1, 9))
+    contracts(("C1", "Brewery", "S", 1, new_end, "Alcohol"), extra=",industry")
+    assert list(Flight.objects.values_list("category", flat=True)) == ["Alcohol", "Alcohol"]
