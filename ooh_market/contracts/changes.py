@@ -28,7 +28,13 @@ def extend(contract: Contract, last: date, *, by: User | None, only: ContractLin
         line for line in _chosen(contract, only) if only or not (line.is_price_agreed and line.price == 0)
     ]
     latest = {(line.face_id, line.share): line for line in paid}.values()
-    lines = [line for line in latest if line.end and line.face.today() - DAY <= line.end < last]
+    # Once a shortfall is written off, nothing more that the line delivers is billed.
+    written_off = set(contract.lines.filter(make_good__status="credited"))
+    lines = [
+        line
+        for line in latest
+        if line.end and line.face.today() - DAY <= line.end < last and line not in written_off
+    ]
     if not lines:
         raise Refusal(f"Nothing that is still running ends before {date_format(last)}. Renew what is over.")
     _move_ends([(line, last) for line in lines])

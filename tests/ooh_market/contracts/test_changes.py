@@ -6,12 +6,15 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from billboards.delivery.postings import record_posting
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
+from ooh_market.billing.make_goods import find_make_goods, settle_by_credit
 from ooh_market.contracts import changes, holds, plans, renewals
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.models import Season
+from tests.billboards.delivery.helpers import poster_line
 from tests.factories import day, make_contract, make_face
 from tests.ooh_market.shopping import booked, claimed_days, plan_for
 from waypost.errors import Conflict, Refusal
@@ -104,3 +107,11 @@ def test_days_given_for_nothing_set_neither_the_rate_of_an_extension_nor_the_len
     with pytest.raises(Refusal, match="Renew what is over"):
         changes.extend(contract, day(30), by=None)
     assert renewals.renew(contract, by=None).lines.values_list("start", "end").get() == (day(2), day(15))
+
+
+def test_a_line_whose_shortfall_was_written_off_is_renewed_and_not_extended():
+    line = poster_line(-4, -1, price=400)
+    record_posting(line.flight, day(-3))
+    settle_by_credit(find_make_goods()[0], by=None)
+    with pytest.raises(Refusal, match="Renew what is over"):
+        changes.extend(line.contract, day(3), by=None)
