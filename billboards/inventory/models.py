@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 from auditlog.registry import auditlog
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
 from django.db.models.functions import Upper
 from django.utils.timezone import localdate, now
@@ -47,9 +47,12 @@ class FaceQuerySet(models.QuerySet["Face"]):
     def area_choices(self) -> list[tuple[str, str]]:
         return list(self.exclude(area="").order_by("area").values_list("area", "area").distinct())
 
+    @transaction.atomic(savepoint=False)
     def touch(self) -> None:
         """Mark these faces' schedules, and whatever is cached about them, as out of date."""
-        self.update(changed_at=now())
+        # Locked in id order, as a booking locks them. A plain update could deadlock with one.
+        locked = Face.objects.filter(pk__in=self.values("pk")).order_by("pk").select_for_update(no_key=True)
+        Face.objects.filter(pk__in=locked.values("pk")).update(changed_at=now())
 
 
 class Face(models.Model):
