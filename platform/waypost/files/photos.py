@@ -58,7 +58,8 @@ def suffix_of(content: bytes) -> str:
         with Image.open(io.BytesIO(content), formats=("JPEG", "PNG", "WEBP")) as image:
             if len(content) > limits.PICTURE_BYTES or image.width * image.height > limits.PICTURE_PIXELS:
                 raise ValueError
-            image.verify()
+            image.draft(None, (1, 1))  # a JPEG is then decoded at an eighth of its size
+            image.load()  # `verify` passes a JPEG that is cut short
             return {"PNG": ".png", "WEBP": ".webp"}.get(str(image.format), ".jpg")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         megabytes, megapixels = limits.PICTURE_BYTES // limits.MEGABYTE, limits.PICTURE_PIXELS // 10**6

@@ -1,8 +1,11 @@
+import io
+
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from PIL import Image
 
 from billboards.inventory.models import Face
 from tests.factories import day, make_contract, make_face, make_screen, make_user
@@ -127,3 +130,10 @@ def test_queries_do_not_grow_with_faces(owner_client, address):
 
     queries()
     assert queries() == queries()
+
+
+def test_a_photo_that_is_cut_short_is_refused_before_a_proposal_needs_it():
+    whole = io.BytesIO()
+    Image.effect_noise((200, 200), 60).save(whole, "JPEG")
+    with pytest.raises(BadRows, match="Expected a JPEG"):
+        load("faces", zipped({"faces.csv": "code,photo\nA,a.jpg\n", "a.jpg": whole.getvalue()[:5000]}))
