@@ -1,6 +1,7 @@
 from typing import Any
 
 from allauth.account.forms import ResetPasswordForm
+from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
 from django import forms
 from django.contrib import admin
@@ -22,7 +23,17 @@ class UserForm(forms.ModelForm[User]):
         other_owners = User.objects.filter(role=Role.OWNER, is_active=True).exclude(pk=self.instance.pk)
         if not (stays_owner or other_owners.exists()):
             raise forms.ValidationError("Someone must stay an owner. Make another owner first.")
+        if data.get("role") and self.instance.pk and not self.instance.role and not self._is_confirmed():
+            # Anyone can open an account under a colleague's address.
+            raise forms.ValidationError(
+                "Nobody has confirmed that this address is theirs. "
+                "Ask them to open the link that was mailed to it, or to ask for another at /accounts/email/."
+            )
         return super().clean() or data
+
+    def _is_confirmed(self) -> bool:
+        user = self.instance
+        return EmailAddress.objects.filter(user=user, email__iexact=user.email, verified=True).exists()
 
 
 @admin.register(User)

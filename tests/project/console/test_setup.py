@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import pytest
 from aiosmtpd.controller import Controller
+from django.utils import timezone
 
 from tests.factories import PASSWORD, day, make_contract, make_face, make_user
+from tests.ooh_market.shopping import link_mailed_to
 from tests.processes import free_port
 from tests.support import run_job, run_queued_jobs
 from waypost.accounts.models import User
@@ -116,3 +120,31 @@ def test_guessing_passwords_is_cut_off(client, owner):
         "Too many failed"
         in client.post("/accounts/login/", {"login": owner.email, "password": PASSWORD}).text
     )
+
+
+def test_a_role_goes_only_to_someone_who_has_shown_that_the_address_is_theirs(client, owner_client, settings):
+    settings.EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"
+    client.post("/accounts/signup/", {"email": "finance@example.com", "password1": PASSWORD})
+    stranger = User.objects.get(email="finance@example.com")
+    address, promotion = f"/admin/accounts/user/{stranger.pk}/change/", {"role": "owner", "is_active": "on"}
+    assert "Nobody has confirmed" in owner_client.post(address, promotion).text
+    assert client.get("/admin/settings/").status_code != 200
+
+    client.post(link_mailed_to(stranger.email))
+    owner_client.post(address, promotion)
+    assert client.get("/admin/settings/").status_code == 200
+
+
+def test_mail_that_nobody_could_send_is_not_kept_for_ever():
+    for subject, age in (("Stale", 91), ("Still tried", 89)):
+        mail = Mail.objects.create(recipients=["traveller@example.com"], subject=subject)
+        Mail.objects.filter(pk=mail.pk).update(created_at=timezone.now() - timedelta(days=age))
+    run_job("prune_mail_and_sign_ins")
+    assert Mail.objects.get().subject == "Still tried"
+
+
+def test_a_sender_with_accents_in_its_domain_does_not_stop_the_outbox():
+    Installation(contact_email="post@münchen.example", smtp_host="127.0.0.1", smtp_port=free_port()).save()
+    Mail.objects.create(recipients=["traveller@example.com"], subject="Confirmed")
+    run_job("deliver_mail")
+    assert "refused" in Mail.objects.get().error

@@ -7,6 +7,7 @@ from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.encoding import punycode
 
 from waypost.core.models import Installation, Mail
 
@@ -31,7 +32,8 @@ def deliver(mail: Mail, installation: Installation) -> None:
     if not installation.smtp_host:
         this.update(error="No mail server is set. Add one under Settings.")
         return
-    sender = formataddr((installation.legal_name, installation.contact_email))
+    mailbox, _, domain = installation.contact_email.rpartition("@")
+    sender = formataddr((installation.legal_name, f"{mailbox}@{punycode(domain)}"))
     try:
         EmailMessage(
             mail.subject, mail.body, sender, mail.recipients, connection=_server(installation)

@@ -8,7 +8,7 @@ from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
 from waypost.project.console import outbox
 
-SENT_MAIL_KEPT = timedelta(days=30)
+SENT_MAIL_KEPT, UNSENT_MAIL_KEPT = timedelta(days=30), timedelta(days=90)
 
 
 @job("Send mail", every=timedelta(seconds=10), only_if=lambda: outbox.due().exists())
@@ -18,7 +18,8 @@ def deliver_mail(run: Run, at_once: bool = False) -> None:
         outbox.deliver(mail, installation)
 
 
-@job("Forget sent mail and old sign-ins", every=timedelta(days=1))
+@job("Forget old mail and sign-ins", every=timedelta(days=1))
 def prune_mail_and_sign_ins(run: Run) -> None:
     Mail.objects.filter(sent_at__lt=timezone.now() - SENT_MAIL_KEPT).delete()
+    Mail.objects.filter(sent_at=None, created_at__lt=timezone.now() - UNSENT_MAIL_KEPT).delete()
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
