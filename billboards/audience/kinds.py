@@ -108,6 +108,7 @@ register(
         ),
         store_counts,
         key=("face", "time", "creative"),
+        parts_by=("time",),
         export=export_counts,
         description="People counted at each face, hour by hour.",
     )
@@ -123,6 +124,7 @@ register(
         ),
         store_conditions,
         key=("time", "area"),
+        parts_by=("time",),
         export=export_conditions,
         description="Weather forecasts and planned events.",
     )
