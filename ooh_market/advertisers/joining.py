@@ -5,7 +5,7 @@ from secrets import token_urlsafe
 
 from allauth.account.models import EmailAddress
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -49,13 +49,19 @@ def invite(advertiser: Advertiser, email: str) -> None:
     )
 
 
+def accounts_at(email: str) -> QuerySet[User]:
+    """Those that sign in with it, or have confirmed it as a further address."""
+    confirmed = EmailAddress.objects.filter(email__iexact=email, verified=True)
+    return User.objects.filter(Q(email__iexact=email) | Q(pk__in=confirmed.values("user")))
+
+
 def open_invitations(token: str) -> QuerySet[Invitation]:
     return Invitation.objects.filter(token_hash=hash_of(token), expires_at__gt=timezone.now())
 
 
 @transaction.atomic
 def accept_as(user: User, invitation: Invitation) -> None:
-    if user.email.lower() != invitation.email:
+    if user not in accounts_at(invitation.email):
         raise Refusal(f"This invitation is for {invitation.email}. Sign out, and open the link again.")
     _check_unattached(user)
     _use_up(invitation)
@@ -65,7 +71,7 @@ def accept_as(user: User, invitation: Invitation) -> None:
 @transaction.atomic
 def accept_with_new_account(invitation: Invitation, password: str) -> User:
     _use_up(invitation)
-    if User.objects.filter(email__iexact=invitation.email).exists():
+    if accounts_at(invitation.email).exists():
         raise Conflict(f"{invitation.email} has an account. Sign in, and open the link again.")
     user = User.objects.create_user(invitation.email, password)
     _join(user, invitation)
@@ -80,9 +86,8 @@ def _use_up(invitation: Invitation) -> None:
 
 def _join(user: User, invitation: Invitation) -> None:
     # The link went to that address, so opening it confirms the address.
-    EmailAddress.objects.update_or_create(
-        user=user, email=invitation.email, defaults={"verified": True, "primary": True}
-    )
+    confirmed = {"verified": True, "primary": user.email.lower() == invitation.email}
+    EmailAddress.objects.update_or_create(user=user, email=invitation.email, defaults=confirmed)
     Membership.objects.create(user=user, advertiser=invitation.advertiser)
 
 

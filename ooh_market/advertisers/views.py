@@ -19,7 +19,6 @@ from ooh_market.advertisers.forms import (
 )
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.portal.actions import checked, portal_action, typed_for
-from waypost.accounts.models import User
 from waypost.core.limits import client_address, within_limit
 from waypost.errors import Refusal
 
@@ -70,7 +69,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
             return perform_login(request, user, redirect_url=reverse("portal:home"))
     except Refusal as refusal:
         messages.error(request, str(refusal))
-    has_account = User.objects.filter(email__iexact=invited.email).exists()
+    has_account = joining.accounts_at(invited.email).exists()
     return render(
         request, "portal/invitation.html", {"invited": invited, "form": form, "has_account": has_account}
     )

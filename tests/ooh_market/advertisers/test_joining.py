@@ -1,4 +1,5 @@
 import pytest
+from allauth.account.models import EmailAddress
 from django.utils import timezone
 
 from billboards.creatives.models import Creative
@@ -103,3 +104,15 @@ def test_declining_shuts_an_advertiser_out_and_frees_its_holds(owner_client):
         "/admin/ooh_market/advertiser/", {"action": "decline", "_selected_action": buyer.advertiser.pk}
     )
     assert (buyer.get("/advertise/").status_code, claimed_days(face)) == (403, [])
+
+
+def test_an_invitation_to_an_accounts_second_address_goes_to_that_account(client):
+    invited = make_user()
+    EmailAddress.objects.create(user=invited, email=NEW, verified=True)
+    joining.invite(make_advertiser(), NEW)
+    link = link_mailed_to(NEW)
+    assert "has an account" in client.post(link, {"password": PASSWORD}).text
+    client.force_login(invited)
+    client.post(link)
+    assert Membership.objects.get().user == invited
+    assert EmailAddress.objects.get(primary=True).email == invited.email
