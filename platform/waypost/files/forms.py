@@ -7,6 +7,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from waypost.accounts.models import User
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
+from waypost.core.sides import is_on
 from waypost.core.validators import validate_locale
 from waypost.files.kinds import Field, exportable, get_kind, importable
 from waypost.files.models import Upload
@@ -45,7 +46,11 @@ class UploadForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.kinds = [name for name in sorted(importable()) if may_import(user, name)]
+        self.kinds = [
+            name
+            for name, kind in sorted(importable().items())
+            if is_on(kind.model.__module__) and may_import(user, name)
+        ]
         self.fields["kind"].choices = _choices(self.kinds)  # type: ignore[attr-defined]
 
 
@@ -57,7 +62,11 @@ class ExportForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        allowed = [name for name, export in sorted(exportable().items()) if user.has_perm(export.permission)]
+        allowed = [
+            name
+            for name, export in sorted(exportable().items())
+            if is_on(export.rows.__module__) and user.has_perm(export.permission)
+        ]
         self.fields["table"].choices = _choices(allowed)  # type: ignore[attr-defined]
 
 

@@ -96,6 +96,18 @@ def test_a_page_that_needs_both_sides_leaves_the_menu_with_either(owner_client):
     assert "/admin/promotions/" not in owner_client.get("/admin/").text
 
 
+def test_a_side_that_is_off_has_no_files_to_import_or_export(owner_client):
+    Installation(has_media=False).save()
+    forms = owner_client.get("/admin/files/").context
+    assert forms["upload_form"].kinds == ["clicks", "departures", "trips"]
+    assert [name for name, _ in forms["export_form"].fields["table"].choices] == [
+        "",
+        "clicks",
+        "departures",
+        "trips",
+    ]
+
+
 def test_the_last_owner_cannot_be_demoted(owner, owner_client):
     address, demotion = f"/admin/accounts/user/{owner.pk}/change/", {"role": "sales", "is_active": "on"}
     assert "must stay an owner" in owner_client.post(address, demotion).text
