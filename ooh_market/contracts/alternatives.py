@@ -11,8 +11,8 @@ from billboards.occupancy.availability import Calendar
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import broken_rules, lines_gone
 from ooh_market.pricing.rules import RULE_FIELDS, broken_rule
+from waypost.learning.globe import kilometres_between, unit_vectors
 
-EARTH_RADIUS_KM = 6371
 PLACE_FIELDS = ("code", "name", "kind", "area", "latitude", "longitude", "slots", "daypart_starts")
 DAYS_SEARCHED, FACES_SEARCHED, FACES_OFFERED = 180, 60, 3
 LINES_HELPED = 10  # at a time; the rest get their offers as these are settled
@@ -61,11 +61,9 @@ def alternatives(line: ContractLine, cause: str, besides: Sequence[ContractLine]
 
 
 def kilometres(faces: Sequence[Face], latitude: float | None, longitude: float | None) -> np.ndarray:
-    """Great-circle distances from a point; NaN where either position is unknown."""
-    points = np.radians(np.array([(face.latitude, face.longitude) for face in faces], float).reshape(-1, 2))
-    origin = np.radians(np.array([latitude, longitude], float))
-    north, east = np.sin((points - origin) / 2).T ** 2
-    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(north + np.cos(origin[0]) * np.cos(points[:, 0]) * east))
+    """Distances from a point; NaN where either position is unknown."""
+    points = np.array([(latitude, longitude), *((face.latitude, face.longitude) for face in faces)], float)
+    return kilometres_between(*np.split(unit_vectors(points), [1]))[0]
 
 
 def _nearby(face: Face, excluded: set[int]) -> list[tuple[Face, float | None]]:

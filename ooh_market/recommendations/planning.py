@@ -22,7 +22,7 @@ from ooh_market.recommendations.ranking import Recommender
 from waypost.core.models import Installation
 from waypost.core.money import format_money, round_money
 from waypost.errors import Conflict, Refusal
-from waypost.learning.media.ledger import KILOMETRES_A_DEGREE
+from waypost.learning.globe import KILOMETRES_A_DEGREE
 
 CENT = Decimal("0.01")
 PLACE_KILOMETRES = 1.0

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from waypost.learning.globe import kilometres_between, unit_vectors
+
 FACE_FIELDS = ("face", "area", "kind", "size", "venue", "price")
-KILOMETRES_A_DEGREE = 111.2
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,12 @@ class Faces:
 
     @cached_property
     def _on_globe(self) -> np.ndarray:
-        return _unit_vectors(self.points)
+        return unit_vectors(self.points)
 
     def kilometres_from(self, points: np.ndarray) -> np.ndarray:
         """(points, faces) in a straight line; infinite where either place is unknown."""
-        chords = np.sqrt(np.abs(2 - 2 * _unit_vectors(points) @ self._on_globe.T))
-        return np.where(np.isnan(chords), np.inf, np.degrees(chords) * KILOMETRES_A_DEGREE)
+        kilometres = kilometres_between(unit_vectors(points), self._on_globe)
+        return np.where(np.isnan(kilometres), np.inf, kilometres)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,9 +131,3 @@ class Ledger:
 
 def number_labels(labels: np.ndarray) -> np.ndarray:
     return np.unique(np.append(labels, ""), return_inverse=True)[1][:-1]
-
-
-def _unit_vectors(points: np.ndarray) -> np.ndarray:
-    latitude, longitude = np.radians(points).T
-    ring = np.cos(latitude)
-    return np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], axis=1)

@@ -1,0 +1,20 @@
+"""Distances between places on the Earth."""
+
+import numpy as np
+
+KILOMETRES_A_DEGREE = 111.2
+
+
+def unit_vectors(points: np.ndarray) -> np.ndarray:
+    """From (points, latitude and longitude) to (points, 3)."""
+    latitude, longitude = np.radians(points).T
+    ring = np.cos(latitude)
+    return np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], axis=1)
+
+
+def kilometres_between(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """(these, those) for unit vectors; NaN where either is unknown.
+
+    A straight line needs only one product, and at 1,000 km is 0.1% short of the way over the ground.
+    """
+    return np.degrees(np.sqrt(np.abs(2 - 2 * these @ those.T))) * KILOMETRES_A_DEGREE
