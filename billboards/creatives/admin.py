@@ -82,7 +82,6 @@ class CreativeAdmin(RecordAdmin):
     def save_model(self, request: HttpRequest, obj: Creative, form: Any, change: bool) -> None:
         if change:
             obj.save(update_fields=self.editable)
-            library.touch_faces(obj)
         else:
             obj.is_house, obj.status = True, Creative.Status.APPROVED
             library.store_creative(obj, form.cleaned_data["upload"], form.inspected)

@@ -28,7 +28,6 @@ def store_creative(creative: Creative, file: File, media: Media) -> Creative:
     creative.content_type, creative.seconds = media.content_type, media.seconds
     creative.width, creative.height = media.width, media.height
     creative.file.save(f"{key}.{media.extension}", file)
-    touch_faces(creative)
     return creative
 
 
@@ -36,11 +35,10 @@ def store_creative(creative: Creative, file: File, media: Media) -> Creative:
 def set_status(creative: Creative, status: str, comment: str = "") -> None:
     creative.status, creative.review_comment = status, comment
     creative.save(update_fields=["status", "review_comment"])
-    touch_faces(creative)
 
 
 def touch_faces(creative: Creative) -> None:
-    """Have the screens that may show it decide again."""
+    """Have the screens that may show it decide again. Saving a creative does this by itself."""
     if creative.is_house:
         Face.objects.screens().touch()
     else:
@@ -52,4 +50,3 @@ def set_targeting(creative: Creative, attributes: list[str], profit: Decimal | N
     """Neither changes what is shown, so the approval stands."""
     creative.attributes, creative.profit = attributes, profit
     creative.save(update_fields=["attributes", "profit"])
-    touch_faces(creative)
