@@ -42,7 +42,7 @@ def attach_photo(batch: "Batch", record: Any, values: dict[str, Any]) -> None:
     except ValidationError as error:
         raise ValidationError({"photo": error}) from None
     if not (importing.options.dry_run or record.photo.storage.exists(name)):
-        store_photo(record, content)
+        record.photo.storage.save(name, ContentFile(content))
         importing.unless_saved(lambda: record.photo.storage.delete(name))
 
 

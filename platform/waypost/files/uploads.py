@@ -1,6 +1,5 @@
 """Imports through the admin. Reading is always a job's work, so no page waits for a large file."""
 
-import hashlib
 from dataclasses import asdict
 from datetime import timedelta
 
@@ -11,6 +10,7 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from waypost.accounts.models import User
+from waypost.core.tokens import hash_of
 from waypost.errors import Conflict, Refusal
 from waypost.files import limits
 from waypost.files.cells import fold
@@ -52,7 +52,7 @@ def start(upload: Upload, options: Options, *, by: User | None) -> None:
 
 
 def digest_of(headers: list[str]) -> str:
-    return hashlib.sha256("\n".join(map(fold, headers)).encode()).hexdigest()
+    return hash_of("\n".join(map(fold, headers)))
 
 
 def waiting() -> QuerySet[Upload]:
