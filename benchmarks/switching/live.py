@@ -5,6 +5,7 @@ import tempfile
 import time
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from multiprocessing import get_context
 from statistics import median
 from unittest.mock import patch
 
@@ -19,7 +20,7 @@ from waypost.learning.switching.traffic import SLICE_SECONDS
 
 SCREENS, VEHICLES, CREATIVES, ATTRIBUTES, CATEGORIES = 1000, 10_000, 50, 20, 12
 FLEXIBLE_A_SCREEN, FIXED_A_SCREEN = 3, 1
-SLICES = 3
+SLICES, LEAD = 3, timedelta(minutes=1)
 
 
 def measure(city: City) -> dict[str, float]:
@@ -28,7 +29,7 @@ def measure(city: City) -> dict[str, float]:
         for name in ("DATABASE_URL", "REDIS_URL", "WAYPOST_STORAGE"):
             os.environ.pop(name, None)
         django.setup()
-        from billboards.switching.deciding import decide_slice, prepare_next_slice, put_on_air
+        from billboards.switching.deciding import prepare_next_slice
         from waypost.project.operations.upgrades import bring_up_to_date
 
         bring_up_to_date()
@@ -38,22 +39,31 @@ def measure(city: City) -> dict[str, float]:
         began = time.process_time()
         prepare_next_slice(first - timedelta(minutes=3))
         preparing, seconds = time.process_time() - began, []
-        for number in range(SLICES):
-            start = first + timedelta(seconds=number * SLICE_SECONDS)
-            now = start - timedelta(minutes=1)
-            with patch("django.utils.timezone.now", return_value=now):
-                _post_positions(city, now)
-                began = time.process_time()
-                decision = decide_slice(start)
-                assert decision and put_on_air(decision)
-                seconds.append(time.process_time() - began)
-    assert decision and decision.record.has_feed
+        *starts, last = (first + timedelta(seconds=number * SLICE_SECONDS) for number in range(SLICES + 1))
+        for start in starts:
+            _post_positions(city, start - LEAD)
+            spent, switched = _timed_slice(start)
+            seconds.append(spent)
+        _post_positions(city, last - LEAD)
+        with get_context("spawn").Pool(1, initializer=django.setup) as new_worker:
+            in_new_worker, _ = new_worker.apply(_timed_slice, [last])
     return {
-        "slice_seconds": median(seconds[1:]),
-        "first_slice_seconds": seconds[0],
-        "unprepared_slice_seconds": preparing + seconds[0],
-        "screens_switched": len(decision.overrides),
+        "slice_seconds": median(seconds),
+        "new_worker_slice_seconds": in_new_worker,
+        "preparing_seconds": preparing,
+        "screens_switched": switched,
     }
+
+
+def _timed_slice(start: datetime) -> tuple[float, int]:
+    """Also gives how many screens it switched."""
+    from billboards.switching.deciding import decide_slice, put_on_air
+
+    with patch("django.utils.timezone.now", return_value=start - LEAD):
+        began = time.process_time()
+        decision = decide_slice(start)
+        assert decision and decision.record.has_feed and put_on_air(decision)
+        return time.process_time() - began, len(decision.overrides)
 
 
 def _store_model(city: City) -> None:
@@ -144,5 +154,6 @@ def _post_positions(city: City, now: datetime) -> None:
         for vehicle, trail in enumerate(trails)
         for seconds, latitude, longitude in zip(ago, *GRID.coordinates(trail), strict=True)
     ]
-    for first in range(0, len(rows), MOST_ROWS):
-        record_positions("Cabs", rows[first : first + MOST_ROWS])
+    with patch("django.utils.timezone.now", return_value=now):
+        for first in range(0, len(rows), MOST_ROWS):
+            record_positions("Cabs", rows[first : first + MOST_ROWS])

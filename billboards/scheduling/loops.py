@@ -14,6 +14,7 @@ SPARE = -1
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 Loop = tuple[int, ...]
+Counts = tuple[int, ...]
 
 
 def lay_out(day: Day, plays: np.ndarray) -> np.ndarray:
@@ -22,41 +23,43 @@ def lay_out(day: Day, plays: np.ndarray) -> np.ndarray:
     if not day.ads:
         return spots
     rivals_together = sorted(range(len(day.ads)), key=lambda row: day.ads[row].field)
-    by_loop = np.empty((day.loops.sum(), len(day.ads)), np.uint8)
-    for first, loops, counts in zip(day.first_loop, day.loops, plays[rivals_together].T, strict=True):
-        by_loop[first : first + loops, rivals_together] = _spread(counts, int(loops))
+    rows_back = np.argsort(rivals_together)
 
     @cache
-    def loop_after(previous: int, counts: bytes) -> Loop:
+    def loop_after(previous: int, counts: Counts) -> Loop:
         return _follow(day.ads, previous, _arrange(day.ads, counts, day.grid.slots))
 
-    order, packed, width = [SPARE], by_loop.tobytes(), len(day.ads)
-    for offset in range(0, len(packed), width):
-        order += loop_after(order[-1], packed[offset : offset + width])
-    spots[: len(order) - 1] = order[1:]
+    @cache
+    def period_after(previous: int, counts: Counts, loops: int) -> np.ndarray:
+        order = [previous]
+        for in_loop in _spread(counts, loops)[:, rows_back].tolist():
+            order += loop_after(order[-1], tuple(in_loop))
+        return np.array(order[1:], np.int16)
+
+    previous, filled = SPARE, 0
+    for counts, loops in zip(plays[rivals_together].T.tolist(), day.loops.tolist(), strict=True):
+        period = period_after(previous, tuple(counts), loops)
+        spots[filled : filled + len(period)] = period
+        previous, filled = int(period[-1]), filled + len(period)
     return spots
 
 
-def clash(ads: Sequence[Ad], one: int, other: int) -> bool:
-    return one >= 0 and other >= 0 and ads[one].competes_with(ads[other])
-
-
-def even_ranks(count: int) -> np.ndarray:
+@cache
+def _even_ranks(count: int) -> np.ndarray:
     """A permutation in which the places of any run of consecutive ranks are evenly spaced."""
     return np.argsort(np.argsort(np.arange(count) * GOLDEN_RATIO % 1))
 
 
-def _spread(counts: np.ndarray, loops: int) -> np.ndarray:
+def _spread(counts: Counts, loops: int) -> np.ndarray:
     """Plays as (loops, ads).
 
     The ads' plays are dealt round the loops in one sweep, so any run of neighbouring ads, like a category or
     all of them, gets the same number in every loop, to within one. A period's limits then hold in each loop.
     """
-    dealt = (np.concatenate([[0], counts.cumsum()]) + loops - 1 - even_ranks(loops)[:, None]) // loops
-    return np.diff(dealt)
+    return np.diff((np.cumsum((0, *counts)) + loops - 1 - _even_ranks(loops)[:, None]) // loops)
 
 
-def _arrange(ads: Sequence[Ad], counts: Sequence[int], slots: int) -> Loop:
+def _arrange(ads: Sequence[Ad], counts: Counts, slots: int) -> Loop:
     """Order one loop so that it can follow itself. Each category is a list of blocks of one owner's plays."""
     groups: dict[str | int, list[list[int]]] = defaultdict(list)
     for row, count in enumerate(counts):
@@ -78,6 +81,6 @@ def _arrange(ads: Sequence[Ad], counts: Sequence[int], slots: int) -> Loop:
 
 def _follow(ads: Sequence[Ad], previous: int, loop: Loop) -> Loop:
     for turn, row in enumerate(loop):
-        if not clash(ads, previous, row):
+        if SPARE in (previous, row) or not ads[previous].competes_with(ads[row]):
             return loop[turn:] + loop[:turn]
     return (SPARE, *loop[1:])  # one advertiser hands the whole screen to a competitor

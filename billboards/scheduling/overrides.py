@@ -9,7 +9,7 @@ import numpy as np
 
 from billboards.inventory.models import Face
 from billboards.scheduling.clock import HOUR
-from billboards.scheduling.loops import SPARE, clash
+from billboards.scheduling.loops import SPARE
 from billboards.scheduling.programmes import Programme, programmes, read_revisions
 
 
@@ -79,39 +79,84 @@ def _choices(programme: Programme, start: float, end: float) -> list[Choice]:
     return choices
 
 
-def _take(programme: Programme, spots: np.ndarray, row: int, span: range, before: list[int]) -> bool:
-    """Give one ad what it may have of a span within one hour. False if it may have nothing.
+def movable_plays(programme: Programme, hour: int, part_seconds: int) -> tuple[np.ndarray, np.ndarray]:
+    """For overrides that each last one part of the hour, two tables of (ads, parts).
 
-    `before` are the ads whose overrides may hold the spot before the span.
+    The first has the ordinary plays that another ad's override can take away. The second has the plays that
+    an ad's own gives it at least, whatever the other parts are given to, but before caps.
+    """
+    grid, ads = programme.grid, range(len(programme.ads))
+    span = _hour_span(programme, hour)
+    part = np.arange(span.start, span.stop) * grid.spot_seconds % HOUR // part_seconds
+    flexible = [row for row in ads if programme.ads[row].is_flexible]
+    vacated, taken = _reach(programme, programme.spots, ads, span, part, before=flexible)
+    at_risk = (programme.spots[span.start : span.stop] == np.array(ads)[:, None]) & vacated.any(axis=0)
+    in_part = (part[:, None] == np.arange(HOUR // part_seconds)).astype(np.float32)
+    return (at_risk @ in_part).astype(int), (taken @ in_part).astype(int)
+
+
+def _hour_span(programme: Programme, hour: int) -> range:
+    begins = programme.grid.start + hour * HOUR
+    return programme.grid.starting(begins, begins + HOUR)
+
+
+def _take(programme: Programme, spots: np.ndarray, row: int, span: range, before: list[int]) -> bool:
+    """Give one ad what it may have of a span within one hour. False if it may have nothing."""
+    if not span:
+        return False
+    [vacated], [taken] = _reach(programme, spots, [row], span, np.zeros(len(span), int), before)
+    hour = _hour_span(programme, span.start * programme.grid.spot_seconds // HOUR)
+    in_span, in_hour = spots[span.start : span.stop], spots[hour.start : hour.stop]
+    rooms = [
+        cap.plays_an_hour - np.isin(in_hour, cap.ads).sum() + np.isin(in_span[vacated], cap.ads).sum()
+        for cap in programme.caps
+        if row in cap.ads
+    ]
+    places = np.flatnonzero(taken)[: max(min(rooms, default=len(span)), 0)]
+    if len(places):
+        in_span[vacated], in_span[places] = SPARE, row
+    return bool(len(places))
+
+
+def _reach(
+    programme: Programme,
+    spots: np.ndarray,
+    rows: Sequence[int],
+    span: range,
+    part: np.ndarray,
+    before: list[int],
+) -> tuple[np.ndarray, np.ndarray]:
+    """The spots that an ad's override empties, and those of them that it may fill, each as (rows, span).
+
+    The span lies within one hour, and each run of equal numbers in `part` is an override of its own.
+    `before` are the ads whose overrides may hold the spot before one.
     """
     grid, ads = programme.grid, programme.ads
-    hour = span.start * grid.spot_seconds // HOUR
-    pinned = [ad for ad, pin_hour in programme.pins if pin_hour == hour]
-    if not (span and ads[row].is_flexible and ads[row].creatives) or (pinned and row not in pinned):
-        return False
+    pinned = [ad for ad, hour in programme.pins if hour == span.start * grid.spot_seconds // HOUR]
+    # Columns are what a spot may hold: an ad, and then CLOSED and SPARE, which count from the end.
+    yields, is_rival = np.zeros((2, len(rows), len(ads) + 2), bool)
+    for at, row in enumerate(rows):
+        if ads[row].is_flexible and ads[row].creatives and (row in pinned or not pinned):
+            others = (ad.is_flexible and (each == row or each not in pinned) for each, ad in enumerate(ads))
+            yields[at] = [*others, False, True]
+            is_rival[at, : len(ads)] = [ads[row].competes_with(ad) for ad in ads]
+
     places = np.arange(span.start, span.stop)
-    periods = np.searchsorted(programme.first_loop, places // grid.slots, "right") - 1
-    movable = np.array([ad.is_flexible and (at == row or at not in pinned) for at, ad in enumerate(ads)])
-    held = spots[places]
-    is_open = (held == SPARE) | ((held >= 0) & movable[np.maximum(held, 0)])
+    periods = programme.first_loop.searchsorted(places // grid.slots, "right") - 1
     # A day's first and last spots meet another day's, and those after the last whole loop are not sold.
     inside = (places > 0) & (places < min(grid.spots - 1, grid.spots // grid.slots * grid.slots))
-    places = places[is_open & inside & programme.allowed[row, periods]]
-    ordinary, spots[places] = spots[places], SPARE
-
-    whole_hour = grid.starting(grid.start + hour * HOUR, grid.start + (hour + 1) * HOUR)
-    in_hour = spots[whole_hour.start : whole_hour.stop]
-    room = min(
-        (cap.plays_an_hour - np.isin(in_hour, cap.ads).sum() for cap in programme.caps if row in cap.ads),
-        default=len(places),
+    vacated = (
+        yields.take(spots[places], axis=1) & programme.allowed[list(rows)].take(periods, axis=1) & inside
     )
-    # By row, with SPARE and CLOSED at the end. The spot before the span may hold any of several.
-    is_rival = np.array([*(clash(ads, row, other) for other in range(len(ads))), False, False])
-    is_apart = ~is_rival[spots[places - 1]] & ~is_rival[spots[places + 1]]
-    is_apart &= (places > span.start) | ~is_rival[[*before, programme.spots[span.start - 1]]].any()
-    taken = places[is_apart][: max(room, 0)]
-    if not len(taken):
-        spots[places] = ordinary
-        return False
-    spots[taken] = row
-    return True
+    if not is_rival.any():
+        return vacated, vacated
+
+    # A rival next to a spot is no obstacle if the same override empties that one too.
+    behind, ahead = (is_rival.take(spots.take(places + step, mode="clip"), axis=1) for step in (-1, 1))
+    goes_on = part[1:] == part[:-1]
+    behind[:, 1:] &= ~(vacated[:, :-1] & goes_on)
+    ahead[:, :-1] &= ~(vacated[:, 1:] & goes_on)
+    firsts = np.flatnonzero(np.append(True, ~goes_on))
+    behind[:, firsts] |= is_rival[:, programme.spots[places[firsts] - 1]]
+    behind[:, firsts] |= is_rival[:, before].any(axis=1, keepdims=True)
+    return vacated, vacated & ~behind & ~ahead

@@ -13,7 +13,7 @@ from billboards.switching.live_model import served_model
 from billboards.switching.markets import live_market
 from billboards.switching.memory import Memory
 from billboards.switching.models import Slice
-from billboards.switching.offers import SLICE, UNCAPPED, Offers, programmes_at, read_offers
+from billboards.switching.offers import SLICE, UNCAPPED, Offers, read_offers
 from billboards.switching.prospects import Prospect, look_ahead
 from billboards.switching.screens import cells_of, switching_screens
 from waypost.learning.switching.game import SLICES_AN_EPISODE, Situation
@@ -42,9 +42,9 @@ def slice_due(now: datetime) -> datetime | None:
 
 
 def prepare_next_slice(now: datetime) -> None:
-    """Load the model and lay out the screens' days, which this process keeps, while there is no hurry."""
+    """Load the model and work out the screens' offers while there is no hurry."""
     served_model()
-    programmes_at(list(switching_screens().only("pk")), now + SLICE)
+    read_offers(list(switching_screens().only("pk")), now + SLICE)
 
 
 def decide_slice(start: datetime) -> Decision | None:
@@ -131,8 +131,7 @@ def _views(
                 index_in(np.array(each.choices["faces"]), roster.boards),
                 0,
             )
-            showing = (shown[:, None] == roster.products).astype(np.float32)
-            return prospect.passes(began, cells).T.astype(np.float32) @ showing
+            return prospect.views(began, cells, (shown[:, None] == roster.products).astype(np.float32))
         return 0.0
 
     settled = take_table(known.views, *indices).astype(np.float32) + views_in(start - 2 * SLICE)

@@ -4,6 +4,7 @@ from django import forms
 
 from billboards.switching.models import Network
 from billboards.switching.screens import mapped_screens
+from waypost.core.forms import DayField
 
 
 class NetworkForm(forms.ModelForm[Network]):
@@ -21,4 +22,4 @@ class NetworkForm(forms.ModelForm[Network]):
 
 class ReplayForm(forms.Form):
     network = forms.ModelChoiceField(Network.objects.all(), required=False, empty_label="All")
-    day = forms.DateField(required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    day = DayField(required=False)

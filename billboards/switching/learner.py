@@ -33,7 +33,9 @@ def _data_mark() -> str:
         list(mapped_screens().values_list("pk", "latitude", "longitude")),
         list(simulated_screens().values_list("pk", flat=True)),
         Preference.objects.filter(is_inferred=False).aggregate(Count("pk"), Max("pk")),
-        Creative.objects.exclude(attributes=[]).aggregate(Count("pk"), Max("pk")),
+        list(
+            Creative.objects.exclude(attributes=[]).order_by("pk").values_list("pk", "attributes", "profit")
+        ),
     )
     return f"{zlib.crc32(repr(sources).encode()):08x}"
 

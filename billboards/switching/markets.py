@@ -1,5 +1,6 @@
 """Vehicles' interests and creatives' attributes, as the game's `Market`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -9,8 +10,8 @@ from django.db.models import Count
 
 from billboards.creatives.models import Creative
 from billboards.traces.models import Preference
+from waypost.files.storing import in_chunks
 from waypost.learning.switching.game import Market, draw_attributes, match
-from waypost.learning.switching.traffic import index_in
 
 MOST_PRODUCTS, GENERATED_PRODUCTS, GENERATED_ATTRIBUTES = 20, 10, 20
 UNKNOWN_MATCH = 0.25
@@ -79,12 +80,14 @@ def _described_creatives(face_ids: Sequence[int]) -> list[Creative]:
 def _stored_interests(vehicles: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The attributes that any of the vehicles has, and flags shaped (vehicles, attributes)."""
     distinct, rows = np.unique(vehicles, return_inverse=True)
-    stored = list(Preference.objects.values_list("vehicle", "attribute"))
-    found = index_in(distinct, np.array([key for key, _ in stored], np.int64))
-    names, columns = np.unique(np.array([name for _, name in stored], str)[found >= 0], return_inverse=True)
-    flags = np.zeros((len(distinct), len(names)), bool)
-    flags[found[found >= 0], columns] = True
-    return names.tolist(), flags[rows]
+    holders = defaultdict(list)
+    for keys in in_chunks(distinct.tolist()):
+        for key, name in Preference.objects.filter(vehicle__in=keys).values_list("vehicle", "attribute"):
+            holders[name].append(key)
+    names, flags = sorted(holders), np.zeros((len(distinct), len(holders)), bool)
+    for column, name in enumerate(names):
+        flags[distinct.searchsorted(holders[name]), column] = True
+    return names, flags[rows]
 
 
 def _flags(creatives: Sequence[Creative], names: list[str]) -> np.ndarray:

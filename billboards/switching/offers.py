@@ -1,22 +1,27 @@
-"""What each screen's schedule leaves open to switching in one slice."""
+"""What each screen's schedule leaves open to switching.
+
+Laying out a screen's day takes longer than deciding for it. So its offers are worked out for an hour at once,
+and kept in the shared cache, where any worker finds them, until the screen's `Revision` changes.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import compress
+from math import ceil
 
 import numpy as np
+from django.core.cache import cache
 
 from billboards.inventory.models import Face
 from billboards.scheduling.clock import HOUR
-from billboards.scheduling.loops import SPARE
-from billboards.scheduling.overrides import override_choices
-from billboards.scheduling.programmes import CLOSED, Programme, programmes, read_revisions
+from billboards.scheduling.overrides import movable_plays
+from billboards.scheduling.programmes import Programme, programmes, read_revisions
 from waypost.learning.switching.repayment import SLICES_AN_HOUR, Stakes
 from waypost.learning.switching.traffic import SLICE_SECONDS
 
 SLICE = timedelta(seconds=SLICE_SECONDS)
 UNCAPPED = 10**6
+FORMAT_VERSION, COLUMNS = 1, 7
 
 
 @dataclass(frozen=True)
@@ -29,82 +34,56 @@ class Offers:
     stakes: Stakes
 
 
-def programmes_at(faces: Sequence[Face], moment: datetime) -> list[Programme]:
-    return programmes([(revision, revision.local_day(moment)) for revision in read_revisions(faces)])
-
-
 def read_offers(faces: Sequence[Face], start: datetime) -> Offers:
-    """`faces` are in id order."""
-    days = programmes_at(faces, start)
-    # Where competitors share a screen, only the scheduler knows how many spots keep them apart.
-    has_rivals = list(map(_has_rivals, days))
-    separated = {
-        choice.flight_id: choice.plays
-        for choices in override_choices(list(compress(faces, has_rivals)), start, start + SLICE).values()
-        for choice in choices
-    }
-    time = int(start.timestamp())
-    screens = [
-        _flights(day, time, separated if rivals else None)
-        for day, rivals in zip(days, has_rivals, strict=True)
-    ]
-    table = np.zeros((len(faces), max(map(len, screens), default=0) or 1, 7), np.int64)
-    for row, flights in enumerate(screens):
-        if flights:
-            table[row, : len(flights)] = flights
-    flight_ids, creative_ids, ordinary, if_chosen, later, later_if_chosen, headroom = table.transpose(2, 0, 1)
-    slices_left = np.array([(day.grid.start - time - 1) % HOUR // SLICE_SECONDS for day in days])
-    return Offers(
-        flight_ids, creative_ids, Stakes(ordinary, if_chosen, later, later_if_chosen, headroom, slices_left)
-    )
+    """For the slice that holds that moment. `faces` are in id order."""
+    hours = _hours_at(faces, start)
+    slices_done = np.array([(int(start.timestamp()) - begins) // SLICE_SECONDS for begins, _ in hours])
+    table = np.zeros((COLUMNS, len(faces), max([1, *(hour.shape[1] for _, hour in hours)])), np.int64)
+    for row, (_, hour) in enumerate(hours):
+        table[:, row, : hour.shape[1]] = hour[..., slices_done[row]]
+    flight_ids, creative_ids, ordinary, if_chosen, later, later_if_chosen, headroom = table
+    stakes = Stakes(ordinary, if_chosen, later, later_if_chosen, headroom, SLICES_AN_HOUR - 1 - slices_done)
+    return Offers(flight_ids, creative_ids, stakes)
 
 
-def _has_rivals(day: Programme) -> bool:
-    owners = {(ad.field, ad.owner) for ad in day.ads if ad.field}
-    return len(owners) > len({field for field, _ in owners})
+def _hours_at(faces: Sequence[Face], moment: datetime) -> list[tuple[int, np.ndarray]]:
+    """For each screen, when its hour begins and the table for it."""
+    time, revisions = int(moment.timestamp()), read_revisions(faces)
+    key = f"offers:{time // HOUR % 2}"  # this hour's and the next one's
+    stored = cache.get(key, {}, FORMAT_VERSION)
+    hours = {revision: hour for revision, hour in stored.items() if hour[0] <= time < hour[0] + HOUR}
+    if missing := [revision for revision in revisions if revision not in hours]:
+        days = programmes([(revision, revision.local_day(moment)) for revision in missing])
+        for revision, day in zip(missing, days, strict=True):
+            hour = (time - day.grid.start) // HOUR
+            hours[revision] = day.grid.start + hour * HOUR, _hour_table(day, hour)
+        cache.set(key, {tuple(each): hours[each] for each in revisions}, None, FORMAT_VERSION)
+    return [hours[revision] for revision in revisions]
 
 
-def _flights(day: Programme, time: int, separated: dict[int, int] | None) -> list[tuple[int, ...]]:
-    """For each flexible flight: its id, its creative's, and its `Stakes`."""
+def _hour_table(day: Programme, hour: int) -> np.ndarray:
+    """(COLUMNS, flexible flights, slices): a flight's id, its creative's, and its `Stakes`."""
     rows = [row for row, ad in enumerate(day.ads) if ad.is_flexible and ad.creatives]
+    table = np.zeros((COLUMNS, len(rows), SLICES_AN_HOUR), np.int64)
     if not rows:
-        return []
-    hour, now = divmod((time - day.grid.start) // SLICE_SECONDS, SLICES_AN_HOUR)
+        return table
+    flight_ids, creative_ids, ordinary, if_chosen, later, later_if_chosen, headroom = table
+    ordinary[:], if_chosen[:] = (plays[rows] for plays in movable_plays(day, hour, SLICE_SECONDS))
+    if_chosen[:, : _slices_held(day, hour)] = 0
+    later[:, -2::-1] = np.maximum.accumulate(ordinary[:, :0:-1], axis=1)
+    later_if_chosen[:, -2::-1] = np.minimum.accumulate(if_chosen[:, :0:-1], axis=1)
+    for at, row in enumerate(rows):
+        flight_ids[at], creative_ids[at] = day.ads[row].flight_id, day.ads[row].creatives[0].id
+        caps = (cap for cap in day.caps if row in cap.ads)
+        rooms = ((cap.plays_an_hour - ordinary[at].sum()) * (len(cap.ads) == 1) for cap in caps)
+        headroom[at] = min(rooms, default=UNCAPPED)
+    return table
+
+
+def _slices_held(day: Programme, hour: int) -> int:
+    """From the hour's start. A pin or an urgent message could block the slices that were to pay a debt."""
+    if any(pinned == hour for _, pinned in day.pins):
+        return SLICES_AN_HOUR
     begins = day.grid.start + hour * HOUR
-    spots = day.grid.starting(begins, begins + HOUR)
-    plays = _plays_by_slice(day, spots, hour)
-    pool = (plays[rows].sum(axis=0) + plays[SPARE]).tolist()
-    first, last = np.searchsorted(
-        day.first_loop, [spots[0] // day.grid.slots, spots[-1] // day.grid.slots], "right"
-    )
-    allowed = day.allowed[:, first - 1 : last].min(axis=1)
-    # A pin or an urgent message could block the slices that a debt was to be paid in.
-    is_held = any(pinned == hour for _, pinned in day.pins) or any(
-        message.start < begins + HOUR and message.end > time for message in day.messages
-    )
-    flights: list[tuple[int, ...]] = []
-    by_row = plays.tolist()
-    for row in rows:
-        ad, own = day.ads[row], by_row[row]
-        if_chosen, later = (
-            (pool[now], min(pool[now + 1 :], default=0)) if allowed[row] and not is_held else (0, 0)
-        )
-        if separated is not None:
-            # A neighbouring slice's choice may cost it the spot at either end.
-            sure = max(separated.get(ad.flight_id, 0) - 1, 0)
-            if_chosen, later = min(if_chosen, sure), min(later, max(sure - 1, 0))
-        rooms = [(cap.plays_an_hour - sum(own)) * (len(cap.ads) == 1) for cap in day.caps if row in cap.ads]
-        stakes = own[now], if_chosen, max(own[now + 1 :], default=0), later, min(rooms, default=UNCAPPED)
-        flights.append((ad.flight_id, ad.creatives[0].id, *stakes))
-    return flights
-
-
-def _plays_by_slice(day: Programme, spots: range, hour: int) -> np.ndarray:
-    """The hour's spots that an override can move, as (ads and then CLOSED and SPARE, slices)."""
-    grid, kinds = day.grid, len(day.ads) - CLOSED
-    places = np.arange(
-        max(spots.start, 1), min(spots.stop, grid.spots - 1, grid.spots // grid.slots * grid.slots)
-    )
-    slices = places * grid.spot_seconds // SLICE_SECONDS - hour * SLICES_AN_HOUR
-    cells = day.spots[places] % kinds * SLICES_AN_HOUR + slices
-    return np.bincount(cells, minlength=kinds * SLICES_AN_HOUR).reshape(kinds, SLICES_AN_HOUR)
+    until = max([begins, *(message.end for message in day.messages if message.start < begins + HOUR)])
+    return ceil((until - begins) / SLICE_SECONDS)

@@ -19,11 +19,14 @@ class Prospect:
     positions: np.ndarray
     feed: Traffic | None
 
-    def passes(self, start: datetime, cells: np.ndarray) -> np.ndarray:
-        """(screens, vehicles), in an earlier slice and as far as is known."""
+    def views(self, start: datetime, cells: np.ndarray, showing: np.ndarray) -> np.ndarray:
+        """(vehicles, ads) in an earlier slice, as far as is known, where `showing` is (screens, ads)."""
         if self.feed is None:
-            return self.chances
-        return visits(self.feed.paths(np.array([int(start.timestamp())]))[0], cells).T
+            return self.chances.T @ showing
+        distinct, cell_of = np.unique(cells, return_inverse=True)
+        by_cell = np.zeros((len(distinct), showing.shape[1]), np.float32)
+        np.add.at(by_cell, cell_of, showing)
+        return visits(self.feed.paths(np.array([int(start.timestamp())]))[0], distinct) @ by_cell
 
 
 def look_ahead(model: Served, cells: np.ndarray, start: datetime, now: datetime) -> Prospect:

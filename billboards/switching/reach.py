@@ -36,9 +36,9 @@ def reach_and_frequency(faces: Iterable[Face]) -> Reach | None:
         (face.latitude, face.longitude) for face in faces if None not in (face.latitude, face.longitude)
     ]
     sample = TrafficSample.objects.filter(vehicles__gte=FEWEST_VEHICLES).defer("passes").first()
-    if not points or sample is None:
+    if not points or sample is None or not (table := _passes(sample.pk, sample.mark)):
         return None
-    grid, table = Grid(**sample.grid), _passes(sample.pk, sample.mark)
+    grid = Grid(**sample.grid)
     cells = grid.cells(grid.project(*np.array(points).T))
     spans = np.searchsorted(table["cell"], [cells, cells + 1]).T
     rows = np.concatenate([np.arange(first, stop) for first, stop in spans])
@@ -50,6 +50,6 @@ def reach_and_frequency(faces: Iterable[Face]) -> Reach | None:
 
 @lru_cache(maxsize=1)
 def _passes(sample_id: int, mark: str) -> dict[str, np.ndarray]:
-    return safetensors.numpy.load(
-        bytes(TrafficSample.objects.values_list("passes", flat=True).get(pk=sample_id))
-    )
+    """Empty if the sample has just been replaced."""
+    content = TrafficSample.objects.filter(pk=sample_id).values_list("passes", flat=True).first()
+    return safetensors.numpy.load(bytes(content)) if content else {}

@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from billboards.audience.hours import QUARTER_HOUR
 from billboards.traces.models import TraceFile
 from billboards.traces.storage import read_traces
 from waypost.learning.switching.episodes import local_time
 from waypost.learning.switching.traffic import OUTSIDE, Grid, Traffic, index_in
 
 MOST_DAYS, MOST_VEHICLES = 14, 1000
-QUARTER_HOUR = 900  # every zone's offset is a multiple
 
 
 @dataclass(frozen=True)

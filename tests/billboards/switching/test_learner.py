@@ -27,6 +27,18 @@ def test_it_says_what_is_missing():
         LEARNER.train("default", no_progress)
 
 
+def test_editing_a_creatives_attributes_or_profit_calls_for_training():
+    road_screens()
+    store_road_traces(hours=1)
+    Creative.objects.create(code="A", attributes=["golf"], profit=1)
+    marks = {LEARNER.data_mark()}
+    for change in ({"profit": 2}, {"attributes": ["coffee"]}):
+        Creative.objects.update(**change)
+        marks.add(LEARNER.data_mark())
+
+    assert len(marks) == 3
+
+
 def test_screens_and_traces_alone_give_a_model_a_replay_and_a_comparison(owner_client):
     road_screens()
     store_road_traces()

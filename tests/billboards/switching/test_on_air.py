@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from django.core.cache import caches
 from django.urls import reverse
 from django.utils import timezone
 
@@ -11,10 +12,11 @@ from billboards.occupancy.windows import Window
 from billboards.scheduling import programmes
 from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, UrgentMessage
+from billboards.scheduling.urgent import start_message
 from billboards.switching.deciding import decide_slice, put_on_air
 from billboards.switching.memory import Memory
 from billboards.switching.models import Slice
-from billboards.switching.offers import SLICE
+from billboards.switching.offers import SLICE, read_offers
 from billboards.traces.models import Preference
 from billboards.traces.positions import record_positions
 from billboards.traces.vehicles import vehicle_key
@@ -87,13 +89,30 @@ def test_the_job_switches_for_the_vehicles_that_are_coming(road, set_clock, owne
     assert shown["screens"][str(face.pk)]["ad"] == str(golf.creatives.get())
 
 
-def test_a_days_first_slice_finds_its_schedules_laid_out(road, set_clock, switch, monkeypatch):
+def test_a_new_worker_finds_a_days_first_offers_ready(road, set_clock, switch, monkeypatch):
     midnight = at(1, 0)
     set_clock(midnight - 3 * MINUTE)
     run_job("prepare_screens")
+    caches["local"].clear()
     monkeypatch.setattr(programmes, "lay_out", lambda *_: pytest.fail("It laid out a day."))
 
-    switch(midnight)
+    switch(midnight, slices=2)
+
+
+def test_stored_offers_follow_the_hour_new_sales_and_urgent_messages(road, set_clock):
+    face, golf, coffee = road
+
+    def offered(start):
+        offers = read_offers([face], start)
+        return dict(zip(offers.flights[0].tolist(), offers.stakes.if_chosen[0].tolist(), strict=True))
+
+    assert offered(NINE) == {golf.pk: 30, coffee.pk: 30}
+    sell(face, windows=[Window(time(9), time(10)).to_json()])
+    assert offered(NINE) == {golf.pk: 25, coffee.pk: 25}
+    assert offered(NINE + 2 * HOUR) == {golf.pk: 30, coffee.pk: 30}
+    set_clock(NINE + 2 * HOUR)
+    start_message("Fog", [face], 7 * MINUTE)
+    assert [offered(NINE + 2 * HOUR + number * SLICE)[golf.pk] for number in range(3)] == [0, 0, 30]
 
 
 def test_with_no_feed_it_goes_by_usual_traffic_and_remembers_who_saw_what(road, switch):

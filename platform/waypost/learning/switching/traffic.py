@@ -146,4 +146,4 @@ def visits(paths: np.ndarray, cells: np.ndarray) -> np.ndarray:
     distinct, columns = np.unique(cells, return_inverse=True)
     touched = np.zeros((*paths.shape[:-1], len(distinct) + 1), bool)
     np.put_along_axis(touched, index_in(distinct, paths), True, axis=-1)
-    return touched[..., columns]
+    return touched.take(columns, axis=-1)

@@ -15,7 +15,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.project.demo.context import Demo
-from waypost.project.demo_fleet.tasks import FLEET
+from waypost.project.demo.tasks import FLEET
 
 ORDER = 50
 SCREENS, WEEKS_SOLD, DAYS_RECORDED = 16, 4, 5
@@ -56,7 +56,7 @@ def seed(demo: Demo) -> None:
 
 def seed_history(demo: Demo) -> None:
     from billboards.traces.storage import write_traces
-    from waypost.project.demo_fleet import journeys
+    from waypost.project.demo import journeys
 
     if not TraceFile.objects.exists():
         days = [demo.today - timedelta(days=back) for back in range(DAYS_RECORDED, 0, -1)]
