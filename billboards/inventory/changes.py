@@ -8,6 +8,7 @@ from django.db.models import Max, Q
 from tzfpy import get_tz
 
 from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
+from billboards.occupancy.availability import Calendar
 from billboards.occupancy.models import Claim, Reservation
 from waypost.core.models import Installation
 
@@ -61,3 +62,6 @@ def check_change(face: Face, values: Mapping[str, Any]) -> None:
         raise ValidationError(
             {"slots": f"Slot {highest + 1} of {face.code} is sold, so the loop needs as many."}
         )
+    # What is sold until further notice is claimed only as far as the face's last booking needed.
+    if not Calendar([face], today).fits(face, today, None, face.slots - slots):
+        raise ValidationError({"slots": f"On some days more than {slots} of {face.code}’s slots are sold."})

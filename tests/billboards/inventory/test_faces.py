@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from billboards.inventory.models import Face
+from billboards.occupancy.models import Claim
 from tests.factories import day, make_contract, make_face, make_screen, make_user
 from tests.files.support import counts, exported_text, install, load, picture, zipped
 from waypost.files.report import BadRows
@@ -65,6 +66,16 @@ def test_dayparts_are_fixed_while_sold_but_unsold_slots_can_go(owner_client):
     make_contract(screen, day(5), None, slots=3)
     assert "cannot change while" in save_in_admin(owner_client, screen, daypart_starts="[0, 12]").text
     assert load("faces", "code,slots\nA,3\n").changed == 1
+
+
+def test_slots_sold_until_further_notice_stay_sold_past_their_last_claim():
+    screen = make_screen(code="A")
+    for _ in range(2):
+        make_contract(screen, day(-30), None, slots=2)
+    Claim.objects.all().delete()  # as it is a week after the face's last booking
+    with pytest.raises(BadRows, match="more than 3"):
+        load("faces", "code,slots\nA,3\n")
+    assert load("faces", "code,slots\nA,4\n").changed == 1
 
 
 def test_history_fixes_nothing():
