@@ -95,6 +95,7 @@ class Document:
                 [WIDTH * share / sum(shares) for share in shares],
                 style=[*FLUSH, ("LINEBELOW", (0, 0), (-1, len(body) - 1), 0.5, LINE)],
                 repeatRows=1,
+                splitInRow=1,
                 spaceAfter=10,
             )
         )
@@ -143,7 +144,7 @@ def letterhead_of(installation: Installation) -> str:
 
 def pdf_response(content: bytes, name: str) -> FileResponse:
     """A download named `<name>.pdf`."""
-    file_name = f"{' '.join(name.split())}.pdf"
+    file_name = f"{' '.join(name.replace('/', '-').split())}.pdf"
     return FileResponse(BytesIO(content), as_attachment=True, filename=file_name)
 
 
