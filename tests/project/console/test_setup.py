@@ -71,6 +71,18 @@ def test_a_change_of_settings_names_who_made_it_and_never_the_password(owner, ow
     assert "first secret" not in changes + owner_client.get("/admin/settings/").text
 
 
+def test_set_up_offers_locales_and_currencies_by_name_and_guesses_no_zone(owner_client):
+    page = owner_client.get("/admin/settings/").text
+    assert '<option value="" selected>Choose…</option>' in page
+    assert '<option value="de_AT">German (Austria)</option>' in page
+    assert '<option value="USD" selected>USD, US Dollar</option>' in page
+    assert 'value="DEM"' not in page
+    Installation(locale="eo", currency="DEM").save()
+    page = owner_client.get("/admin/settings/").text
+    assert '<option value="eo" selected>' in page
+    assert '<option value="DEM" selected>' in page
+
+
 def test_the_currency_cannot_change_under_priced_contracts(owner_client):
     owner_client.post("/admin/settings/", SETTINGS)
     make_contract(make_face(), day(1), day(7), price=100)

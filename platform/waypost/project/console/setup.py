@@ -1,9 +1,13 @@
 """The installation's settings, which are also its set-up."""
 
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any
 from zoneinfo import available_timezones
 
+from babel import Locale
+from babel.localedata import locale_identifiers
+from babel.numbers import get_currency_name, get_territory_currencies
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -34,7 +38,21 @@ GROUPS = {
 
 @cache
 def _zones() -> list[tuple[str, str]]:
-    return [(name, name) for name in sorted(available_timezones())]
+    return [("", "Choose…"), *((name, name) for name in sorted(available_timezones()))]
+
+
+@cache
+def _locales() -> dict[str, str]:
+    locales = (Locale.parse(code) for code in locale_identifiers())
+    names = {str(each): str(each.get_display_name("en")) for each in locales if each.territory}
+    return dict(sorted(names.items(), key=itemgetter(1)))
+
+
+@cache
+def _currencies() -> dict[str, str]:
+    """Those that are legal tender somewhere."""
+    codes = {code for territory in Locale("en").territories for code in get_territory_currencies(territory)}
+    return {code: f"{code}, {get_currency_name(code, locale='en')}" for code in sorted(codes)}
 
 
 class SettingsForm(forms.ModelForm[Installation]):
@@ -56,6 +74,13 @@ class SettingsForm(forms.ModelForm[Installation]):
             "smtp_password": "Leave it empty to keep the one that is stored.",
             "smtp_port": "Mail travels over TLS on any port, unless the server is this machine.",
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, usual in (("locale", _locales()), ("currency", _currencies())):
+            stored = getattr(self.instance, name)
+            choices = usual if stored in usual else {stored: stored} | usual
+            self.fields[name].widget = forms.Select(choices=choices.items())
 
     def clean_smtp_password(self) -> str:
         return self.cleaned_data["smtp_password"] or self.instance.smtp_password
