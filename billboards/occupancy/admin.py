@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -24,7 +24,7 @@ class ReservationAdmin(ReadOnlyAdmin):
     list_filter = ["kind", "state"]
     list_select_related = ["face"]
     search_fields = ["label", "face__code"]
-    ordering = ["-start"]
+    ordering = ["-pk"]
 
     def hours(self, reservation: Reservation) -> str:
         return "; ".join(map(str, reservation.play_windows)) or "All day"
@@ -43,7 +43,7 @@ class FlightAdmin(ReadOnlyAdmin):
     ]
     list_filter = ["reservation__state", "reservation__kind", "is_flexible"]
     search_fields = ["reservation__label", "reservation__face__code"]
-    ordering = ["-reservation__start"]
+    ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Flight]:
         return super().get_queryset(request).select_related("reservation__face").prefetch_related("creatives")
@@ -59,7 +59,7 @@ def occupancy_board(request: HttpRequest) -> HttpResponse:
     wanted: dict[str, Any] = form.cleaned_data if form.is_valid() else {}
     faces = Face.objects.filter(kind=wanted["kind"]) if wanted.get("kind") else Face.objects.all()
     if text := wanted.get("q"):
-        faces = faces.filter(Q(code__icontains=text) | Q(name__icontains=text) | Q(area__icontains=text))
+        faces = faces.matching(text)
     listed = Paginator(faces, 50).get_page(request.GET.get("page"))
     mondays = mondays_from(wanted.get("day") or Installation.current().today())
     return render_page(

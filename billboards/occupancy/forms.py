@@ -1,6 +1,7 @@
 from django import forms
 
 from billboards.inventory.models import Face
+from billboards.inventory.pickers import FACES
 from waypost.core.forms import DayField
 
 
@@ -11,7 +12,7 @@ class BoardForm(forms.Form):
 
 
 class MaintenanceForm(forms.Form):
-    face = forms.ModelChoiceField(Face.objects.defer("notes"))
+    face = forms.ModelChoiceField(FACES.records(), widget=FACES.one())
     first = DayField(label="First day")
     last = DayField(label="Last day (empty if unknown)", required=False)
     reason = forms.CharField(max_length=200)

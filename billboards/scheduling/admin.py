@@ -2,9 +2,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Min, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
-from unfold.widgets import UnfoldAdminSelectWidget
 
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
@@ -18,7 +17,7 @@ from billboards.scheduling.models import (
     Trigger,
 )
 from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section
-from waypost.core.models import Installation
+from waypost.core.pickers import Picker
 
 
 @admin.register(CategoryBan)
@@ -35,6 +34,21 @@ class SeparationWaiverAdmin(RecordAdmin):
     fields = list_display = ("category", "face")
     list_select_related = ("face",)
     empty_value_display = "All"
+
+
+def _flights_on_screens() -> QuerySet[Flight]:
+    flights = Flight.objects.filter(reservation__face__kind=Face.Kind.DIGITAL)
+    return flights.select_related("reservation").order_by("-pk")
+
+
+def _validate_campaign(key: str) -> None:
+    if not _flights_on_screens().filter(campaign=key).exists():
+        raise forms.ValidationError("Choose a campaign that is on a screen.")
+
+
+CAMPAIGNS = Picker(
+    "campaigns", "billboards.view_flight", _flights_on_screens, ["reservation__label"], key="campaign"
+)
 
 
 class CampaignRuleAdmin(RecordAdmin):
@@ -55,19 +69,11 @@ class CampaignRuleAdmin(RecordAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name != "campaign":
             return super().formfield_for_dbfield(db_field, request, **kwargs)
-        flights = Flight.objects.filter(reservation__face__kind=Face.Kind.DIGITAL)
-        coming = flights.filter(reservation__state="active").exclude(
-            reservation__end__lt=Installation.current().today()
-        )
-        flights = coming | flights.filter(campaign__in=self.model.objects.values("campaign"))
-        campaigns = (
-            flights.values_list("campaign").annotate(label=Min("reservation__label")).order_by("label")
-        )
-        return forms.ChoiceField(
-            choices=[("", "—"), *campaigns],
+        return forms.CharField(
             required=not db_field.blank,
             help_text=db_field.help_text,
-            widget=UnfoldAdminSelectWidget,
+            widget=CAMPAIGNS.one(),
+            validators=[_validate_campaign],
         )
 
 

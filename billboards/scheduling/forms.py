@@ -5,6 +5,7 @@ from django import forms
 from django.utils import timezone
 
 from billboards.inventory.models import Face
+from billboards.inventory.pickers import SCREENS
 from billboards.occupancy.models import Flight
 from billboards.scheduling.days import Day
 from billboards.scheduling.urgent import LONGEST, MAX_LETTERS
@@ -42,17 +43,15 @@ class UrgentMessageForm(forms.Form):
         max_value=LONGEST // timedelta(minutes=1),
     )
     everywhere = forms.BooleanField(label="Every screen", required=False)
-    areas = forms.MultipleChoiceField(label="Or the screens in these areas", required=False)
-    faces = forms.ModelMultipleChoiceField(Face.objects.screens(), label="And these screens", required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        areas = (
-            Face.objects.screens().exclude(area="").order_by("area").values_list("area", "area").distinct()
-        )
-        self.fields["areas"].choices = list(areas)  # type: ignore[attr-defined]
-        for name in ("areas", "faces"):
-            self.fields[name].widget.attrs["size"] = 7
+    areas = forms.MultipleChoiceField(
+        label="Or the screens in these areas",
+        choices=lambda: Face.objects.screens().area_choices(),
+        required=False,
+        widget=forms.SelectMultiple({"size": 7}),
+    )
+    faces = forms.ModelMultipleChoiceField(
+        SCREENS.records(), label="And these screens", required=False, widget=SCREENS.several()
+    )
 
     def screens(self) -> list[Face]:
         chosen, screens = self.cleaned_data, Face.objects.screens()

@@ -11,6 +11,7 @@ from billboards.inventory.models import Face
 from ooh_market.advertisers import joining
 from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
+from waypost.core.pickers import Picker
 
 
 class BusinessForm(forms.Form):
@@ -81,12 +82,16 @@ class PasswordForm(forms.Form):
     )
 
 
-class AdvertiserField(forms.ModelChoiceField):
-    def label_from_instance(self, advertiser: Any) -> str:
-        """Duplicates often have the very same name."""
-        origin = "signed up" if advertiser.signed_up else "entered"
-        return f"{advertiser} (no. {advertiser.pk}, {origin} {advertiser.created_at:%Y-%m-%d})"
+def _told_apart(advertiser: Advertiser) -> str:
+    """Duplicates often have the very same name."""
+    origin = "signed up" if advertiser.signed_up else "entered"
+    return f"{advertiser} (no. {advertiser.pk}, {origin} {advertiser.created_at:%Y-%m-%d})"
+
+
+ADVERTISERS = Picker(
+    "advertisers", "ooh_market.view_advertiser", Advertiser.objects.all, ["name"], _told_apart
+)
 
 
 class MergeForm(forms.Form):
-    into = AdvertiserField(Advertiser.objects.all(), label="Merge it into")
+    into = forms.ModelChoiceField(ADVERTISERS.records(), label="Merge it into", widget=ADVERTISERS.one())

@@ -96,7 +96,7 @@ class ContractLineAdmin(ReadOnlyAdmin):
     list_filter = ["contract__status"]
     list_select_related = ["face", "contract__advertiser"]
     search_fields = ["face__code", "contract__reference", "contract__advertiser__name"]
-    ordering = ["-start"]
+    ordering = ["-pk"]
 
 
 @page("deals/<int:pk>/", permission="ooh_market.view_contract")

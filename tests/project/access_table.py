@@ -68,7 +68,9 @@ ADDRESSES = [
     (
         ROLES,
         OWNER,
-        """admin/find/ admin/files/ admin/models/ admin/models/<slug:name>/""",
+        """admin/find/ admin/files/ admin/models/ admin/models/<slug:name>/
+        admin/pick/faces/ admin/pick/screens/ admin/pick/pedestrian-screens/ admin/pick/campaigns/
+        admin/pick/advertisers/""",
     ),
     (
         ROLES,

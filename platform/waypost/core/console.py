@@ -10,10 +10,12 @@ from django.contrib import admin, messages
 from django.contrib.admin.utils import unquote
 from django.core.paginator import Paginator
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from unfold.admin import ModelAdmin
 
+from waypost.core.searching import search
 from waypost.errors import Refusal
 
 View = Callable[..., HttpResponse]
@@ -46,9 +48,25 @@ class RecordAdmin(ModelAdmin):
     """The base of every record list. One with a `menu` appears in the sidebar."""
 
     menu: Menu | None = None
-    list_per_page = 50
+    list_per_page = 25
     show_full_result_count = False
     warn_unsaved_form = True
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        return search(queryset, self.search_fields, search_term), False
+
+    def get_autocomplete_fields(self, request: HttpRequest) -> list[str]:
+        """Whatever has a list that can be searched is chosen by searching, not from thousands of options."""
+        lists = self.admin_site._registry
+        return [
+            field.name
+            for field in (*self.opts.fields, *self.opts.many_to_many)
+            if (other := lists.get(field.related_model))
+            and other.search_fields
+            and other.has_view_permission(request)
+        ]
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         """Every change, wherever it was made. Django's own history knows only the admin's forms."""

@@ -42,7 +42,9 @@ def test_traffic_sends_and_ends_a_message_and_sales_cannot(db):
 
 def test_a_cap_is_set_by_its_campaigns_name(owner_client):
     flight, address = sell(make_screen()), reverse("admin:billboards_frequencycap_add")
-    assert str(flight) in owner_client.get(address).text
+    offered = owner_client.get("/admin/pick/campaigns/", {"term": str(flight)}).json()["results"]
+    assert offered == [{"id": flight.campaign, "text": str(flight)}]
+    assert owner_client.post(address, {"campaign": "no such", "plays_an_hour": 90}).context["errors"]
     listed = owner_client.post(address, {"campaign": flight.campaign, "plays_an_hour": 90}, follow=True)
     assert FrequencyCap.objects.get().campaign == flight.campaign
     assert str(flight) in listed.text

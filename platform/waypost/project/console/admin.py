@@ -4,6 +4,7 @@ from auditlog.models import LogEntry
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import linebreaksbr
 from django.template.loader import render_to_string
 
 from waypost.core.console import Menu, ReadOnlyAdmin, Section
@@ -18,10 +19,14 @@ class MailAdmin(ReadOnlyAdmin):
     list_display = ["subject", "to", "created_at", "sent_at", "error"]
     list_filter = [("sent_at", admin.EmptyFieldListFilter)]
     search_fields = ["subject"]
+    fields = ["to", "subject", "text", "created_at", "sent_at", "attempts", "retry_at", "error"]
     actions = ["send_now"]
 
     def to(self, mail: Mail) -> str:
         return ", ".join(mail.recipients)
+
+    def text(self, mail: Mail) -> str:
+        return linebreaksbr(mail.body)
 
     @admin.action(description="Try to send now")
     def send_now(self, request: HttpRequest, mail: QuerySet[Mail]) -> None:
