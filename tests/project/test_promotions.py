@@ -1,11 +1,15 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
+from django.apps import apps
 
 from billboards.audience.models import AudienceCount
+from billboards.creatives.library import set_status
 from billboards.creatives.models import Creative
 from tests.factories import make_screen, make_trip
 from tests.support import run_job, run_queued_jobs
-from waypost.project.promotions.choosing import choose
+from waypost.project.promotions.choosing import rank
 from waypost.project.promotions.models import PromotingScreen, Promotion
 
 PHONE = {
@@ -16,9 +20,9 @@ PHONE = {
 def test_the_sites_response_decides_until_scans_say_otherwise():
     response, random = np.array([4.0, 1.0, 1.0]), np.random.default_rng(0)
     plays, scans = np.zeros((2, 3)), np.zeros((2, 3))
-    assert choose(response, plays, scans, [1, 1], random) == [[0], [0]]
+    assert [trips[0] for trips in rank(response, plays, scans, random)] == [0, 0]
     scans = np.array([[10, 90, 10], [10, 10, 90]])
-    assert choose(response, plays + 20_000, scans, [1, 1], random) == [[1], [2]]
+    assert [trips[0] for trips in rank(response, plays + 20_000, scans, random)] == [1, 2]
 
 
 def test_a_roadside_screen_never_gets_a_code(owner_client):
@@ -58,3 +62,32 @@ def test_a_phone_counts_once_a_crawler_never_and_neither_is_audience(client):
     assert Promotion.objects.get().scans == 0
     assert {client.get(address, headers=PHONE).url for _ in range(3)} == {trip.get_absolute_url()}
     assert (Promotion.objects.get().scans, AudienceCount.objects.count()) == (1, 0)
+
+
+def test_what_staff_withdraw_stays_off_and_what_merely_rested_comes_back(owner_client):
+    trips, screen = [make_trip(), make_trip()], make_screen()
+    make_screen(venue_type=301)
+    owner_client.post("/admin/promotions/", {"everywhere": "on", "trips_at_once": 1})
+    run_queued_jobs()
+    first = Promotion.objects.get(face=screen)
+    set_status(first.creative, Creative.Status.WITHDRAWN)
+    run_job("promote_trips")
+    second = Creative.objects.playable().get().promotion
+    assert {first.trip, second.trip} == set(trips)
+
+    for is_hidden, playing in ((True, []), (False, [second.creative])):
+        second.trip.is_hidden = is_hidden
+        second.trip.save()
+        run_job("promote_trips")
+        assert list(Creative.objects.playable()) == playing
+
+
+@pytest.mark.django_db
+def test_after_an_upgrade_a_promotion_that_had_rested_comes_back():
+    make_trip()
+    PromotingScreen.objects.create(face=make_screen())
+    run_job("promote_trips")
+    set_status(Creative.objects.get(), Creative.Status.WITHDRAWN)
+    import_module("waypost.project.migrations.0002_resting_promotions").rest_the_withdrawn(apps, None)
+    run_job("promote_trips")
+    assert Creative.objects.get().status == Creative.Status.APPROVED

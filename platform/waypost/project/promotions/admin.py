@@ -7,31 +7,33 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face
+from billboards.inventory.pickers import SEARCHED
 from waypost.core.console import Menu, Section, page, render_page
 from waypost.core.mail import absolute_url
+from waypost.core.pickers import Picker
 from waypost.jobs.queue import enqueue
-from waypost.project.promotions.models import PromotingScreen, Promotion, is_pedestrian
+from waypost.project.promotions.models import PromotingScreen, Promotion, pedestrian_screens
 from waypost.project.promotions.results import results
+
+SCREENS = Picker("pedestrian-screens", "billboards.view_face", pedestrian_screens, SEARCHED)
 
 
 class ScreensForm(forms.Form):
-    screens = forms.TypedMultipleChoiceField(
-        label="Pedestrian screens",
-        choices=lambda: [(face.pk, str(face)) for face in Face.objects.screens() if is_pedestrian(face)],
-        coerce=int,
-        required=False,
-        widget=forms.CheckboxSelectMultiple({"class": "choices"}),
-    )
+    everywhere = forms.BooleanField(label="Every pedestrian screen", required=False)
+    screens = forms.ModelMultipleChoiceField(None, label="Or these", required=False, widget=SCREENS.several())
     trips_at_once = forms.IntegerField(label="Trips on a screen at a time", min_value=1, max_value=10)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["screens"].queryset = pedestrian_screens()  # type: ignore[attr-defined]
 
     @transaction.atomic
     def save(self, user: Any) -> None:
-        chosen = self.cleaned_data["screens"]
+        chosen = pedestrian_screens() if self.cleaned_data["everywhere"] else self.cleaned_data["screens"]
         PromotingScreen.objects.exclude(face__in=chosen).delete()
-        for face_id in chosen:
+        for face in chosen:
             count = {"trips_at_once": self.cleaned_data["trips_at_once"]}
-            PromotingScreen.objects.update_or_create(face_id=face_id, defaults=count)
+            PromotingScreen.objects.update_or_create(face=face, defaults=count)
         self.job = enqueue("promote_trips", created_by=user)
 
 

@@ -4,23 +4,20 @@ A screen's rate for a trip starts from the trip's rate on all screens, and that 
 site's visitors respond to it. So the site decides at first, and scans take over as they come in.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 PRIOR_SCANS = 8.0  # how many real scans weigh as much as what was believed before them
 FIRST_GUESS_PLAYS_A_SCAN = 500
 
 
-def choose(
+def rank(
     response: np.ndarray,
     plays: np.ndarray,
     scans: np.ndarray,
-    counts: Sequence[int],
     random: np.random.Generator,
 ) -> list[list[int]]:
-    """Each screen's `counts` best trips. `response` is (trips,); `plays` and `scans` are (screens, trips)."""
+    """Each screen's trips, best first. `response` is (trips,); `plays` and `scans` are (screens, trips)."""
     usual_rate = (scans.sum() + 1) / (plays.sum() + FIRST_GUESS_PLAYS_A_SCAN)
     trip_rate = (scans.sum(0) + PRIOR_SCANS) / (plays.sum(0) + PRIOR_SCANS / (usual_rate * response))
     sampled = random.gamma(scans + PRIOR_SCANS) / (plays + PRIOR_SCANS / trip_rate)
-    return [np.argsort(-rates)[:count].tolist() for rates, count in zip(sampled, counts, strict=True)]
+    return np.argsort(-sampled).tolist()

@@ -5,7 +5,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, FaceQuerySet
 from etourism.catalogue.models import Trip
 
 
@@ -37,13 +37,18 @@ class Promotion(models.Model):
     creative = models.OneToOneField(Creative, models.PROTECT, related_name="promotion")
     artwork_mark = models.CharField(max_length=64, help_text="Differs once the artwork is out of date.")
     scans = models.PositiveIntegerField(default=0)
+    is_resting = models.BooleanField(
+        default=False, help_text="Withdrawn for another trip's turn. What staff withdraw does not come back."
+    )
 
     def __str__(self) -> str:
         return f"{self.trip} on {self.face}"
 
 
-def is_pedestrian(face: Face) -> bool:
-    return face.is_digital and not face.is_roadside
+def pedestrian_screens() -> FaceQuerySet:
+    screens = Face.objects.screens()
+    venues = screens.order_by().values_list("venue_type", flat=True).distinct()
+    return screens.exclude(venue_type__in=[each for each in venues if Face(venue_type=each).is_roadside])
 
 
 auditlog.register(PromotingScreen)

@@ -14,8 +14,8 @@ from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
 from waypost.learning.results import Progress, no_progress
 from waypost.project.promotions import artwork
-from waypost.project.promotions.choosing import choose
-from waypost.project.promotions.models import PromotingScreen, Promotion, is_pedestrian
+from waypost.project.promotions.choosing import rank
+from waypost.project.promotions.models import PromotingScreen, Promotion, pedestrian_screens
 from waypost.project.promotions.results import results
 
 CANDIDATES = 50
@@ -27,17 +27,23 @@ def place_promotions(progress: Progress = no_progress) -> None:
     for done, (face, trip) in enumerate(chosen):
         progress(done / len(chosen), f"{trip} on {face.code}")
         running.append(_run(face, trip).creative_id)
-    for creative in Creative.objects.playable().filter(promotion__isnull=False).exclude(pk__in=running):
-        set_status(creative, Creative.Status.WITHDRAWN)
+    playing = Promotion.objects.filter(creative__in=Creative.objects.playable()).select_related("creative")
+    for promotion in playing.exclude(creative__in=running):
+        _set_resting(promotion, True)
+
+
+@transaction.atomic
+def _set_resting(promotion: Promotion, is_resting: bool) -> None:
+    set_status(promotion.creative, Creative.Status.WITHDRAWN if is_resting else Creative.Status.APPROVED)
+    promotion.is_resting = is_resting
+    promotion.save(update_fields=["is_resting"])
 
 
 def _chosen() -> list[tuple[Face, Trip]]:
     installation = Installation.current()
-    screens = [
-        each
-        for each in PromotingScreen.objects.select_related("face").order_by("pk")
-        if is_pedestrian(each.face)
-    ]
+    screens = list(
+        PromotingScreen.objects.filter(face__in=pedestrian_screens()).select_related("face").order_by("pk")
+    )
     candidates = trips_by_response()[:CANDIDATES] if installation.has_trips else []
     if not (screens and candidates):
         return []
@@ -51,23 +57,27 @@ def _chosen() -> list[tuple[Face, Trip]]:
             for screen in screens
         ]
     )
-    picks = choose(
+    stopped = Promotion.objects.filter(is_resting=False).exclude(creative__status=Creative.Status.APPROVED)
+    stopped_by_staff = set(stopped.values_list("face", "trip"))
+    picks = rank(
         np.array([max(response, 0.01) for _, response in candidates]),
         counts[..., 0],
         counts[..., 1],
-        [screen.trips_at_once for screen in screens],
         np.random.default_rng(installation.today().toordinal()),  # one draw a day, so that choices hold
     )
-    return [
-        (screen.face, candidates[pick][0]) for screen, own in zip(screens, picks, strict=True) for pick in own
-    ]
+    chosen = []
+    for screen, best_first in zip(screens, picks, strict=True):
+        trips = [candidates[pick][0] for pick in best_first]
+        allowed = [trip for trip in trips if (screen.face_id, trip.pk) not in stopped_by_staff]
+        chosen += [(screen.face, trip) for trip in allowed[: screen.trips_at_once]]
+    return chosen
 
 
 def _run(face: Face, trip: Trip) -> Promotion:
     mark = artwork.mark(face, trip)
     if promotion := Promotion.objects.filter(face=face, trip=trip, artwork_mark=mark).first():
-        if promotion.creative.status == Creative.Status.WITHDRAWN:
-            set_status(promotion.creative, Creative.Status.APPROVED)
+        if promotion.is_resting:
+            _set_resting(promotion, False)
         return promotion
     promotion = Promotion(face=face, trip=trip, artwork_mark=mark)
     poster = artwork.draw(face, trip, absolute_url(f"/go/{promotion.token}/"))
