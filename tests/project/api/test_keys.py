@@ -72,3 +72,10 @@ def test_every_kind_of_file_has_a_scope():
 
 def test_an_unknown_address_gets_the_one_error_format_whatever_it_holds(api):
     assert api.post("/api/v1/models/a%0Ab/pin/").json()["code"] == "not_found"
+
+
+def test_a_key_stops_when_its_maker_is_no_longer_an_owner(api, owner):
+    assert api.get("/api/v1/faces/").status_code == 200
+    owner.role = "read_only"
+    owner.save()
+    assert api.get("/api/v1/faces/").status_code == 401

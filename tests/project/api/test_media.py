@@ -141,3 +141,31 @@ def test_a_fleet_posts_positions(client_with):
 def test_a_roadside_screen_cannot_be_given_spots_too_short_to_play(api):
     answer = api.patch(f"/api/v1/faces/{make_screen(venue_type=301).pk}/", {"spot_seconds": 5})
     assert answer.json()["details"] == {"spot_seconds": ["A roadside spot lasts at least 6 s."]}
+
+
+def test_a_dry_run_is_not_the_same_request_as_the_real_one(api):
+    once = {"Idempotency-Key": "faces-1"}
+    assert api.post("/api/v1/faces/?dry_run=true", {"code": "A"}, headers=once).status_code == 200
+    again = api.post("/api/v1/faces/", {"code": "A"}, headers=once)
+    assert "different request" in again.json()["message"]
+
+
+def test_a_play_window_is_in_whole_minutes(api):
+    line = {"face": make_screen().code, "start": day(10), "end": day(20)}
+    line["windows"] = [{"start": "10:00:10", "end": "10:00:50"}]
+    refused = api.post("/api/v1/plans/", {"advertiser": make_advertiser().pk, "lines": [line]})
+    assert refused.status_code == 400 and "whole minutes" in refused.text
+
+
+def test_a_long_list_is_walked_by_its_next_links_while_rows_are_added(api):
+    code = make_screen().code
+    counts = [{"face": code, "time": f"2026-03-01 {hour}:00", "count": hour} for hour in range(8)]
+    api.post("/api/v1/audience-counts/", counts[:7])
+    page = api.get("/api/v1/audience-counts/?limit=2&offset=1").json()
+    api.post("/api/v1/audience-counts/", counts[7:])
+    seen = page["results"]
+    while page["next"]:
+        page = api.get(page["next"]).json()
+        seen += page["results"]
+    assert [row["count"] for row in seen] == [1, 2, 3, 4, 5, 6, 7]
+    assert api.get("/api/v1/audience-counts/?after=soon").status_code == 400

@@ -10,8 +10,10 @@ from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from waypost.accounts.roles import Role
 from waypost.core.limits import client_address, within_limit
-from waypost.project.api.models import ApiKey, digest_of
+from waypost.core.tokens import hash_of
+from waypost.project.api.models import ApiKey
 
 REQUESTS_A_MINUTE = 1200
 STRANGERS_REQUESTS_A_MINUTE = 120
@@ -21,8 +23,10 @@ class KeyAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, secret: str) -> tuple[Any, ApiKey]:
-        """The key acts in its maker's name, and stops when they may no longer sign in."""
-        valid = ApiKey.objects.filter(digest=digest_of(secret), revoked_at=None, created_by__is_active=True)
+        """The key acts in its maker's name, and stops when they are no longer an owner who may sign in."""
+        valid = ApiKey.objects.filter(
+            digest=hash_of(secret), revoked_at=None, created_by__is_active=True, created_by__role=Role.OWNER
+        )
         if key := valid.select_related("created_by").first():
             return key.created_by, key
         raise AuthenticationFailed("This key is unknown or has been revoked.")

@@ -1,7 +1,6 @@
 """What every resource shares."""
 
 from contextlib import ExitStack
-from datetime import date
 from typing import Any
 
 from auditlog.context import set_actor
@@ -10,22 +9,18 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
-from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from waypost.core.forms import EARLIEST_DAY, LATEST_DAY
 from waypost.project.api.idempotency import idempotent
+from waypost.project.api.paging import LogPaging, Paging
 
 Input = serializers.Serializer[Any]
 
 
-class Paging(LimitOffsetPagination):
-    default_limit = 100
-    max_limit = 1000
-
-
 class DayField(serializers.DateField):
-    default_validators = [MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(2199, 12, 31))]
+    default_validators = [MinValueValidator(EARLIEST_DAY), MaxValueValidator(LATEST_DAY)]
 
 
 class CodeField(serializers.SlugRelatedField[Any]):
@@ -85,6 +80,12 @@ class Resource(viewsets.GenericViewSet[Any]):
 
 class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):
     pass
+
+
+class Log(mixins.ListModelMixin, Resource):
+    """A list that grows to millions of rows, in the order that they were stored."""
+
+    pagination_class = LogPaging
 
 
 def step(body: type[Input] | None = None) -> Any:

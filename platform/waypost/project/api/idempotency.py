@@ -9,8 +9,9 @@ from django.db import transaction
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.response import Response
 
+from waypost.core.tokens import hash_of
 from waypost.errors import Refusal
-from waypost.project.api.models import RememberedAnswer, digest_of
+from waypost.project.api.models import RememberedAnswer
 
 HEADER = "Idempotency-Key"
 LONGEST_KEY = 200
@@ -32,7 +33,7 @@ def idempotent(handler: Callable[..., Response]) -> Any:
             return handler(view, request, *args, **kwargs)
         if len(key) > LONGEST_KEY:
             raise Refusal(f"An {HEADER} can be at most {LONGEST_KEY} characters.")
-        digest = digest_of(json.dumps([request.path, request.data], sort_keys=True, default=str))
+        digest = hash_of(json.dumps([request.get_full_path(), request.data], sort_keys=True, default=str))
         # A racing twin waits on this row's unique key until the first has committed or failed.
         answer, is_new = RememberedAnswer.objects.get_or_create(
             api_key=request.auth, idempotency_key=key, defaults={"request_digest": digest}

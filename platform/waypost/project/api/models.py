@@ -1,10 +1,11 @@
-import hashlib
 import secrets
 
 from auditlog.registry import auditlog
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
+
+from waypost.core.tokens import hash_of
 
 AREAS = {
     "inventory": "faces and their availability",
@@ -25,11 +26,6 @@ SCOPES = [
 ]
 
 
-def digest_of(secret: str) -> str:
-    # A plain hash is enough: the secret is random, so there is nothing to guess from.
-    return hashlib.sha256(secret.encode()).hexdigest()
-
-
 class ApiKey(models.Model):
     name = models.CharField(max_length=100, help_text="The system or fleet that uses it.")
     scopes = models.JSONField(default=list)
@@ -47,7 +43,7 @@ class ApiKey(models.Model):
     def issue(self) -> str:
         """Save the key, and give its secret. Only a hash is kept."""
         secret = f"wp_{secrets.token_urlsafe(32)}"
-        self.digest = digest_of(secret)
+        self.digest = hash_of(secret)
         self.save()
         return secret
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -10,7 +10,7 @@ from etourism.catalogue.models import Departure, Trip
 from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
 from etourism.visitors.models import Click
-from waypost.project.api.base import CodeField, DayField, Input, Records, Resource, step
+from waypost.project.api.base import CodeField, DayField, Input, Log, Records, Resource, step
 from waypost.project.api.idempotency import idempotent
 from waypost.project.api.rows import bulk_write
 
@@ -69,9 +69,9 @@ class ClickSerializer(serializers.ModelSerializer[Click]):
         fields = ["id", "visitor", "trip", "time", "served_list", "position"]
 
 
-class Clicks(mixins.ListModelMixin, Resource):
+class Clicks(Log):
     area = "trips"
-    queryset = Click.objects.select_related("trip").order_by("pk")
+    queryset = Click.objects.select_related("trip")
     serializer_class = ClickSerializer
     filterset_fields = {"trip__code": ["iexact"], "time": ["gte", "lt"]}
     create = bulk_write("clicks")

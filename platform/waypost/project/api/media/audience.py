@@ -2,14 +2,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from billboards.audience.models import AudienceCount
 from billboards.forecasts.export import forecast_rows
 from billboards.traces.positions import record_positions
-from waypost.project.api.base import CodeField, Input, Resource
+from waypost.project.api.base import CodeField, Input, Log, Resource
 from waypost.project.api.rows import ComputedTable, bulk_write, rows_of, rows_schema
 
 POSITION = {
@@ -33,9 +33,9 @@ class CountSerializer(serializers.ModelSerializer[AudienceCount]):
         exclude = ["id"]
 
 
-class AudienceCounts(mixins.ListModelMixin, Resource):
+class AudienceCounts(Log):
     area = "audience"
-    queryset = AudienceCount.objects.select_related("face", "creative").order_by("pk")
+    queryset = AudienceCount.objects.select_related("face", "creative")
     serializer_class = CountSerializer
     filterset_fields = {"face__code": ["iexact"], "time": ["gte", "lt"]}
     create = bulk_write("audience")

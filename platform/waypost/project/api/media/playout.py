@@ -3,7 +3,7 @@ from typing import Any
 
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,7 +13,7 @@ from billboards.delivery.plays import record_plays
 from billboards.delivery.reports import PlayReport, UnreadableReport
 from billboards.inventory.models import Face
 from billboards.scheduling.export import schedule_rows
-from waypost.project.api.base import CodeField, Input, Resource
+from waypost.project.api.base import CodeField, Input, Log
 from waypost.project.api.rows import MOST_ROWS, ComputedTable
 
 
@@ -84,9 +84,9 @@ class ReceiptSerializer(Input):
     set_aside = serializers.DictField(child=serializers.CharField(), help_text="Reasons, by place from 0.")
 
 
-class Plays(mixins.ListModelMixin, Resource):
+class Plays(Log):
     area = "playout"
-    queryset = Play.objects.select_related("face", "creative").order_by("face_id", "start")
+    queryset = Play.objects.select_related("face", "creative")
     serializer_class = PlaySerializer
     filterset_fields = {"face__code": ["iexact"], "start": ["gte", "lt"]}
 

@@ -55,9 +55,17 @@ class ContractSerializer(serializers.ModelSerializer[Contract]):
         ]
 
 
+class MinuteField(serializers.TimeField):
+    def to_internal_value(self, data: Any) -> Any:
+        moment = super().to_internal_value(data)
+        if moment.second or moment.microsecond:
+            raise serializers.ValidationError("Give whole minutes, like 07:30.")
+        return moment
+
+
 class WindowSerializer(Input):
-    start = serializers.TimeField()
-    end = serializers.TimeField(help_text="At or before the start, it is on the next day.")
+    start = MinuteField()
+    end = MinuteField(help_text="At or before the start, it is on the next day.")
     weekdays = serializers.ListField(
         child=serializers.IntegerField(min_value=0, max_value=6),
         default=list(EVERY_DAY),
