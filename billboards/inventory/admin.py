@@ -13,6 +13,7 @@ from billboards.creatives.serving import media_response
 from billboards.inventory.forms import FaceForm, MapForm
 from billboards.inventory.models import Face
 from billboards.inventory.overview import Standing, standings
+from billboards.inventory.sketches import sketches
 from billboards.inventory.venues import venue_names
 from waypost.core.console import Menu, RecordAdmin, Section, page, render_page
 from waypost.core.models import Installation
@@ -124,7 +125,7 @@ def inventory_map(request: HttpRequest) -> HttpResponse:
     if text := wanted.get("q"):
         faces = faces.matching(text)
     shown = "code", "name", "kind", "area", "latitude", "longitude", "slots", "daypart_starts", "is_for_sale"
-    rows = standings(list(faces.only(*shown)), wanted.get("day") or Installation.current().today())
+    rows = standings(sketches(faces, *shown), wanted.get("day") or Installation.current().today())
     address = reverse("admin:billboards_face_changelist")
     markers = [
         {

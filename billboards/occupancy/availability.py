@@ -64,17 +64,26 @@ def _taken_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
     reservations = Reservation.objects.blocking().overlapping(eve, last)
     if len(faces) <= MANY_FACES:
         reservations = reservations.filter(face__in=row_of)
-    for face_id, start, end, slots, windows in reservations.values_list(
-        "face", "start", "end", "slots", "windows"
+    columns = "face", "start", "end", "slots"
+    # Most play all day, and are added up together: their slots go on at the start and off after the end.
+    spans = [
+        (row_of[face_id], max((start - first).days, 0), (min(end or last, last) - eve).days, slots)
+        for face_id, start, end, slots in reservations.filter(windows=[]).values_list(*columns)
+        if face_id in row_of
+    ]
+    rows, ons, offs, counts = np.array(spans, int).reshape(-1, 4).T
+    changes = np.zeros((len(faces), days + 1), int)
+    np.add.at(changes, (rows, ons), counts)
+    np.subtract.at(changes, (rows, offs), counts)
+    taken[:] = changes.cumsum(axis=1)[:, :days, None]
+
+    for face_id, start, end, slots, windows in reservations.exclude(windows=[]).values_list(
+        *columns, "windows"
     ):
         if (row := row_of.get(face_id)) is None:
             continue
-        end = min(end or last, last)
-        if not windows:
-            taken[row, max((start - first).days, 0) : (end - first).days + 1] += slots
-            continue
-        opening = [Window.from_json(window) for window in windows]
-        for day, part in dayparts_touched(opening, faces[row].daypart_starts, max(start, eve), end):
+        opening, hours = [Window.from_json(window) for window in windows], faces[row].daypart_starts
+        for day, part in dayparts_touched(opening, hours, max(start, eve), min(end or last, last)):
             if first <= day <= last:
                 taken[row, (day - first).days, part] += slots
     return taken

@@ -44,12 +44,13 @@ class PlayerAdmin(ReadOnlyAdmin):
 def screen_health(request: HttpRequest) -> HttpResponse:
     screens = read_health()
     counts = Counter(health.state for health in screens)
+    mapped = [each for each in screens if None not in (each.face.latitude, each.face.longitude)]
     return render_page(
         request,
         "billboards/players/health.html",
         "Screen health",
         counts=[(state.label, counts[state]) for state in State],
-        markers=[_marker(each) for each in screens if None not in (each.face.latitude, each.face.longitude)],
+        markers=[_marker(each, request.path) for each in mapped],
         page=Paginator(screens, 50).get_page(request.GET.get("page")),
     )
 
@@ -86,7 +87,7 @@ def revoke_player(request: HttpRequest, player_id: int) -> HttpResponse:
     return redirect("admin:screen_players", player.face_id)
 
 
-def _marker(health: Health) -> dict[str, Any]:
+def _marker(health: Health, list_address: str) -> dict[str, Any]:
     face = health.face
     return {
         "id": face.pk,
@@ -94,6 +95,6 @@ def _marker(health: Health) -> dict[str, Any]:
         "longitude": face.longitude,
         "title": str(face),
         "text": " · ".join(filter(None, (str(health.state.label), health.playing))),
-        "url": reverse("admin:screen_players", args=[face.pk]),
+        "url": f"{list_address}{face.pk}/",
         "colour": COLOURS.get(health.state, "#64748b"),
     }

@@ -3,17 +3,19 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from math import isnan
+from typing import NamedTuple
 
 import numpy as np
-from django.db.models import F, Q
+from django.db.models import F
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, FaceQuerySet
+from billboards.inventory.sketches import sketches
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.alternatives import PLACE_FIELDS, kilometres
 from ooh_market.portal.dates import Dates
-from ooh_market.pricing.quotes import quote_faces
-from ooh_market.pricing.rules import RULE_FIELDS, broken_rule
+from ooh_market.pricing.quotes import PriceList
+from ooh_market.pricing.rules import RULE_FIELDS, sold_for
 
 NO_LIMIT = Decimal("Infinity")
 PRICE_FIELDS = ("rate", "rate_period", "production_charge")
@@ -33,8 +35,7 @@ class Search:
     """`price`; otherwise the nearest first if there is a point, else the largest audience."""
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     face: Face
     is_bookable: bool
     kilometres: float | None
@@ -42,32 +43,29 @@ class Found:
 
 def find_faces(advertiser: Advertiser, dates: Dates, search: Search) -> list[Found]:
     """Its faces have only the fields that a search and a map need; read the ones to show in full again."""
-    faces = _matching(search)
+    is_by_price = search.max_price is not None or search.order == "price"
+    faces = sketches(_matching(search), *PLACE_FIELDS, *RULE_FIELDS, "size", *PRICE_FIELDS * is_by_price)
     distances = kilometres(faces, *(search.near or (None, None)))
-    free = {face.pk for face in free_faces(faces, *dates)}
+    bookable = {face.pk for face in sold_for(free_faces(faces, *dates), *dates)}
     found = []
-    for place in np.argsort(distances, kind="stable"):
-        face, distance = faces[place], float(distances[place])
-        is_bookable = face.pk in free and not broken_rule(face, *dates)
+    for place in np.argsort(distances, kind="stable").tolist():
+        face, distance = faces[place], distances.item(place)
+        is_bookable = face.pk in bookable
         is_near = not (search.near and search.within_km) or distance <= search.within_km
         if is_near and (is_bookable or search.include_taken):
             found.append(Found(face, is_bookable, None if isnan(distance) else distance))
-    if search.max_price is None and search.order != "price":
+    if not is_by_price:
         return found
-    quotes = quote_faces((each.face for each in found), *dates, advertiser)
-    costs = {pk: NO_LIMIT if quote.cost is None else quote.cost for pk, quote in quotes.items()}
+    prices = PriceList(advertiser).costs([each.face for each in found], *dates)
+    costs = {pk: NO_LIMIT if cost is None else cost for pk, cost in prices.items()}
     found = [each for each in found if search.max_price is None or costs[each.face.pk] <= search.max_price]
     return sorted(found, key=lambda each: costs[each.face.pk]) if search.order == "price" else found
 
 
-def _matching(search: Search) -> list[Face]:
+def _matching(search: Search) -> FaceQuerySet:
     exact = {"area": search.area, "kind": search.kind, "size": search.size}
     faces = Face.objects.filter(is_for_sale=True, **{name: value for name, value in exact.items() if value})
-    if search.text:
-        faces = faces.filter(Q(name__icontains=search.text) | Q(code__icontains=search.text))
     slot_audience = F("weekly_impressions") / F("slots")
-    return list(
-        faces.only(*PLACE_FIELDS, *RULE_FIELDS, *PRICE_FIELDS, "size").order_by(
-            slot_audience.desc(nulls_last=True), "code"
-        )
+    return (faces.matching(search.text) if search.text else faces).order_by(
+        slot_audience.desc(nulls_last=True), "code"
     )

@@ -20,6 +20,7 @@ from ooh_market.pricing.shares import claimed_share
 from waypost.core.money import round_money
 
 DAYS_IN: dict[str, int] = {RatePeriod.DAY: 1, RatePeriod.WEEK: 7, RatePeriod.FOUR_WEEKS: 28}
+PERCENT_OF_PERCENT = Fraction(1, 100 * 100)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,11 @@ class Quote:
     @property
     def cost(self) -> Decimal | None:
         """With production, before tax."""
-        return None if self.price is None else self.price + self.production_charge
+        return _cost(self.price, self.production_charge)
+
+
+def _cost(price: Decimal | None, production_charge: Decimal | None) -> Decimal | None:
+    return None if price is None else price + (production_charge or 0)
 
 
 class PriceList:
@@ -57,10 +62,7 @@ class PriceList:
     def quote(
         self, face: Face, first: date, last: date | None, slots: int = 1, windows: Sequence[Window] = ()
     ) -> Quote:
-        list_price = price = None
-        if face.rate is not None:
-            list_price = self.times(face.rate * Decimal(slots), self.periods(face, first, last, windows))
-            price = self._discounted(list_price, (last - first).days + 1 if last else face.minimum_days)
+        list_price, price = self._prices(face, first, last, slots, windows)
         return Quote(
             list_price=list_price,
             price=price,
@@ -69,10 +71,26 @@ class PriceList:
             problem=broken_rule(face, first, last),
         )
 
+    def costs(self, faces: Iterable[Face], first: date, last: date) -> dict[int, Decimal | None]:
+        """Each face's `Quote.cost` for one slot, all day, by face id."""
+        prices = ((face, self._prices(face, first, last, 1, ())[1]) for face in faces)
+        return {face.pk: _cost(price, face.production_charge) for face, price in prices}
+
+    def _prices(
+        self, face: Face, first: date, last: date | None, slots: int, windows: Sequence[Window]
+    ) -> tuple[Decimal, Decimal] | tuple[None, None]:
+        """Before discounts, and after."""
+        if face.rate is None:
+            return None, None
+        list_price = self.times(face.rate * Decimal(slots), self.periods(face, first, last, windows))
+        return list_price, self._discounted(
+            list_price, (last - first).days + 1 if last else face.minimum_days
+        )
+
     def periods(self, face: Face, first: date, last: date | None, windows: Sequence[Window]) -> Fraction:
         """How many times the rate is due, with days weighted by their seasons. With no end, each period."""
-        share = claimed_share(face, windows, first, last)
-        return share * self._seasonal_periods(face, first, last) if last else share
+        periods = self._seasonal_periods(face, first, last) if last else Fraction(1)
+        return periods * claimed_share(face, windows, first, last) if windows else periods
 
     def _seasonal_periods(self, face: Face, first: date, last: date) -> Fraction:
         seasons = [season for season in self._seasons if season.applies_to(face)]
@@ -89,7 +107,7 @@ class PriceList:
 
     def _discounted(self, amount: Decimal, days: int) -> Decimal:
         best = max((each.percent for each in self._discounts if days >= each.minimum_days), default=0)
-        return self.times(amount * (100 - best) * (100 - self._extra_discount), Fraction(1, 100 * 100))
+        return self.times(amount * (100 - best) * (100 - self._extra_discount), PERCENT_OF_PERCENT)
 
     def times(self, amount: Decimal, factor: Fraction) -> Decimal:
         return (amount * factor.numerator / factor.denominator).quantize(self._smallest_coin, ROUND_HALF_UP)

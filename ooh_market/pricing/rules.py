@@ -1,6 +1,8 @@
 """Lead time, minimum flight and posting cycle."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
+from operator import attrgetter
 
 from django.utils.formats import date_format
 
@@ -43,6 +45,14 @@ def broken_rule(face: Face, first: date, last: date | None, *, carries_on: bool 
     if last and (last - first).days + 1 < face.minimum_days:
         return f"It is sold for at least {face.minimum_days} days."
     return ""
+
+
+def sold_for(faces: Sequence[Face], first: date, last: date | None) -> list[Face]:
+    """Those whose rules allow these dates. Thousands of faces have few sets of rules between them."""
+    rules_of = attrgetter(*RULE_FIELDS)
+    examples = {rules_of(face): face for face in faces}
+    allowing = {rules for rules, face in examples.items() if not broken_rule(face, first, last)}
+    return [face for face in faces if rules_of(face) in allowing]
 
 
 def next_start(face: Face, wanted: date) -> date:

@@ -53,8 +53,18 @@ def bookings_mark() -> tuple[int, ...]:
 
 
 def current_history() -> History:
-    """Two small queries, unless a face or a booking has changed."""
-    return _read_history(bookings_mark(), *Face.objects.aggregate(Count("pk"), Max("changed_at")).values())
+    """One small query, unless a face was touched, as every booking does."""
+    return _history_since(*Face.objects.aggregate(Count("pk"), Max("changed_at")).values())
+
+
+@lru_cache(maxsize=1)
+def _history_since(*last_touch: object) -> History:
+    """Most touches are holds, counts and artwork, which leave the history as it was."""
+    return _read_history(bookings_mark(), _face_values())
+
+
+def _face_values() -> tuple[tuple[Any, ...], ...]:
+    return tuple(Face.objects.order_by("pk").values_list(*FACE_COLUMNS))
 
 
 @lru_cache(maxsize=1)
@@ -62,7 +72,7 @@ def _read_history(*mark: object) -> History:
     # Faces and advertisers are read after the lines, so that a line made meanwhile names no unknown one.
     columns = "contract__advertiser", "face", "contract__created_at", "start", "end", "slots"
     lines = list(booked_lines().order_by("-start", "-pk").values_list(*columns)[:MOST_BOOKINGS])
-    face_values = tuple(Face.objects.order_by("pk").values_list(*FACE_COLUMNS))
+    face_values = _face_values()
     face_rows = {values[0]: row for row, values in enumerate(face_values)}
     advertisers = Advertiser.objects.only("industry", "latitude", "longitude").order_by("pk")
     buyer_rows = {advertiser.pk: row for row, advertiser in enumerate(advertisers)}

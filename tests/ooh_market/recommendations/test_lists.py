@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from billboards.inventory.models import Face
-from ooh_market.contracts.models import Contract
+from ooh_market.contracts.changes import cancel
 from ooh_market.recommendations.learner import LEARNER
 from ooh_market.recommendations.lists import recommend
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
@@ -85,7 +85,7 @@ def test_a_booking_moves_a_face_to_book_again_and_a_cancellation_back(cafe):
         (face, f"You booked it for {day(1):%B %Y}")
     ]
 
-    Contract.objects.filter(pk=contract.pk).update(status="cancelled")
+    cancel(contract, by=None)
     assert faces_of(recommend(cafe, *DATES).new_for_you) == [face]
 
 
