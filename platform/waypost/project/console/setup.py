@@ -51,7 +51,9 @@ def _locales() -> dict[str, str]:
 @cache
 def _currencies() -> dict[str, str]:
     """Those that are legal tender somewhere."""
-    codes = {code for territory in Locale("en").territories for code in get_territory_currencies(territory)}
+    codes = {
+        code for territory in Locale("en").territories for code in get_territory_currencies(str(territory))
+    }
     return {code: f"{code}, {get_currency_name(code, locale='en')}" for code in sorted(codes)}
 
 
