@@ -28,7 +28,6 @@ class Receipt:
     """The reason for each, by its place among the reports."""
 
 
-@transaction.atomic
 def record_plays(face: Face, reports: Iterable[PlayReport | UnreadableReport], source: str = "") -> Receipt:
     """Store each play once, however often or late it comes, and set bad reports aside with a reason.
 
@@ -47,18 +46,17 @@ def record_plays(face: Face, reports: Iterable[PlayReport | UnreadableReport], s
         except Refusal as refusal:
             receipt.set_aside[place] = str(refusal)
 
-    lock_face(face.pk)
-    for day, plays in by_day.items():
-        new = _not_yet_stored(face, plays)
-        receipt.stored += len(new)
-        receipt.repeated += len(plays) - len(new)
-        if new:
-            _insert(face, new, source)
-            _roll_up(face, day, new)
-    SetAsidePlay.objects.bulk_create(
-        [_set_aside(face, reports[place], reason, source) for place, reason in receipt.set_aside.items()],
-        ignore_conflicts=True,
-    )
+    set_aside = [_set_aside(face, reports[at], reason, source) for at, reason in receipt.set_aside.items()]
+    with transaction.atomic():
+        lock_face(face.pk)
+        for day, plays in by_day.items():
+            new = _not_yet_stored(face, plays)
+            receipt.stored += len(new)
+            receipt.repeated += len(plays) - len(new)
+            if new:
+                _insert(face, new, source)
+                _roll_up(face, day, new)
+        SetAsidePlay.objects.bulk_create(set_aside, ignore_conflicts=True)
     return receipt
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, Value
 from django.db.models.functions import Upper
 from django.utils import timezone
 
 from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
 from billboards.creatives.models import Creative
 from billboards.delivery.models import SoldFace
-from billboards.delivery.promise import last_day_on_air
+from billboards.delivery.promise import DAY, last_day_on_air
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from waypost.errors import Refusal
@@ -54,16 +54,16 @@ class FlightsOfFace:
     """Finds whose a play is."""
 
     def __init__(self, face: Face) -> None:
-        sold = Flight.objects.filter(reservation__face=face, reservation__kind=Reservation.Kind.CONTRACT)
-        self._sold = sold.select_related("reservation").order_by("pk")
+        self._sold = Reservation.objects.filter(face=face, kind=Reservation.Kind.CONTRACT)
         self._by_day: dict[date, list[Flight]] = {}
+        self._carried: set[tuple[int, int]] = set()
         self._found: dict[tuple[int, date], list[Flight]] = {}
 
     def candidates(self, creative: Creative, day: date) -> list[Flight]:
         """That day's flights that carry the creative or are its owner's, the likeliest first."""
         if (creative.pk, day) not in self._found:
             flights = [] if creative.is_house else self._on(day)
-            carrying = set(creative.flights.filter(pk__in=[each.pk for each in flights]))
+            carrying = {each for each in flights if (each.pk, creative.pk) in self._carried}
             self._found[creative.pk, day] = sorted(
                 (each for each in flights if each in carrying or each.owner == creative.owner),
                 key=lambda each: (each.reservation.state == Reservation.State.RELEASED, each not in carrying),
@@ -72,12 +72,10 @@ class FlightsOfFace:
 
     def _on(self, day: date) -> list[Flight]:
         if day not in self._by_day:
-            near = Reservation.objects.overlapping(day - timedelta(days=1), day)
-            self._by_day[day] = [
-                flight
-                for flight in self._sold.filter(reservation__in=near)
-                if day <= last_day_on_air(flight.reservation)
-            ]
+            near = Flight.objects.filter(reservation__in=self._sold.overlapping(day - DAY, day))
+            flights = near.select_related("reservation").order_by("pk")
+            self._by_day[day] = [each for each in flights if day <= last_day_on_air(each.reservation)]
+            self._carried.update(near.filter(creatives__isnull=False).values_list("pk", "creatives"))
         return self._by_day[day]
 
 
@@ -133,7 +131,7 @@ class Judge:
         return not windows or any(
             opens <= start < closes
             for window in windows
-            for opens, closes in window.spans(self._zone, day - timedelta(days=1), day)
+            for opens, closes in window.spans(self._zone, day - DAY, day)
         )
 
 
@@ -141,10 +139,8 @@ def _creatives_named(names: Collection[int | str]) -> dict[int | str, Creative]:
     ids = [name for name in names if isinstance(name, int) and 0 < name < 2**63]
     codes = {name: name.strip() for name in names if isinstance(name, str) and name.isprintable()}
     # SQLite's UPPER knows only ASCII, so a code in another script is matched as it is written.
-    named = (
-        Q(pk__in=ids) | Q(upper__in=[code.upper() for code in codes.values()]) | Q(code__in=[*codes.values()])
-    )
-    found = list(Creative.objects.alias(upper=Upper("code")).filter(named))
+    uppers = [each for code in codes.values() for each in (code.upper(), Upper(Value(code)))]
+    found = list(Creative.objects.alias(upper=Upper("code")).filter(Q(pk__in=ids) | Q(upper__in=uppers)))
     by_code = {creative.code.upper(): creative for creative in found}
     creatives: dict[int | str, Creative] = {creative.pk: creative for creative in found}
     return creatives | {

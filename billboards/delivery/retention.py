@@ -3,18 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
-from itertools import takewhile
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Min
 from django.utils import timezone
 
 from billboards.delivery.models import DeliveryPolicy, PackedPlays, Play, SetAsidePlay
 from billboards.inventory.models import Face
+from waypost.core.batches import batched, giving_way
 
 MILLISECOND = timedelta(milliseconds=1)
 OFFSET = np.dtype("<u4")
-BATCH = 20_000
+IDS_AT_ONCE = 500_000  # screens' plays are interleaved, so fewer would leave little for each pack
+PLAYS_A_TRANSACTION = 5_000
 
 
 def lock_face(face_id: int) -> None:
@@ -42,14 +44,22 @@ def pack_old_plays() -> int:
     """Pack the plays, and drop the set-aside reports, that were stored longer ago than the policy says."""
     cutoff, packed = _cutoff(), 0
     SetAsidePlay.objects.filter(stored_at__lt=cutoff).delete()
-    # Ids follow the order of storing, which spares this table an index on `stored_at`.
-    oldest = Play.objects.order_by("pk").values_list("stored_at", "face", "pk")
-    while batch := list(takewhile(lambda row: row[0] < cutoff, oldest[:BATCH])):
-        ids_by_face = defaultdict(list)
-        for _, face_id, play_id in batch:
-            ids_by_face[face_id].append(play_id)
-        packed += sum(_pack(face_id, ids) for face_id, ids in ids_by_face.items())
+    while ids_by_face := _oldest_plays(cutoff):
+        parts = (
+            (face, part) for face, ids in ids_by_face.items() for part in batched(ids, PLAYS_A_TRANSACTION)
+        )
+        packed += sum(_pack(*each) for each in giving_way(parts))
     return packed
+
+
+def _oldest_plays(cutoff: datetime) -> dict[int, list[int]]:
+    """Ids follow the order of storing, which spares this table an index on `stored_at`."""
+    first = Play.objects.aggregate(first=Min("pk"))["first"] or 0
+    old = Play.objects.filter(pk__range=(first, first + IDS_AT_ONCE), stored_at__lt=cutoff)
+    ids_by_face = defaultdict(list)
+    for face_id, play_id in old.values_list("face", "pk").iterator():
+        ids_by_face[face_id].append(play_id)
+    return ids_by_face
 
 
 def _cutoff() -> datetime:
@@ -63,8 +73,18 @@ def _pack(face_id: int, play_ids: list[int]) -> int:
     offsets: dict[tuple[date, int], list[int]] = defaultdict(list)
     for start, creative in plays.values_list("start", "creative"):
         offsets[start.date(), creative].append((start - datetime.combine(start, time(0), UTC)) // MILLISECOND)
-    for (day, creative), added in offsets.items():
-        pack, _ = PackedPlays.objects.get_or_create(face_id=face_id, utc_day=day, creative_id=creative)
-        pack.starts = bytes(pack.starts) + np.array(added, OFFSET).tobytes()
-        pack.save()
+    earlier = PackedPlays.objects.filter(face=face_id, utc_day__in={day for day, _ in offsets})
+    stored = {(pack.utc_day, pack.creative_id): bytes(pack.starts) for pack in earlier}
+    packs = [
+        PackedPlays(
+            face_id=face_id,
+            utc_day=day,
+            creative_id=creative,
+            starts=stored.get((day, creative), b"") + np.array(added, OFFSET).tobytes(),
+        )
+        for (day, creative), added in offsets.items()
+    ]
+    PackedPlays.objects.bulk_create(
+        packs, update_conflicts=True, unique_fields=["face", "utc_day", "creative"], update_fields=["starts"]
+    )
     return plays.delete()[0]
