@@ -4,29 +4,41 @@ from datetime import date, timedelta
 from typing import Any
 
 from django import forms
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from billboards.creatives.serving import media_response
 from billboards.delivery.models import Posting
-from billboards.delivery.postings import CrewTask, posting_list, record_posting, record_removal
+from billboards.delivery.postings import (
+    CrewTask,
+    crew_tasks,
+    crew_work,
+    record_posting,
+    record_removal,
+    without_photo,
+)
 from billboards.occupancy.models import Flight
 from waypost.core.console import Menu, Section, attempt, page, render_page
+from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.pdf import Document, pdf_response
 from waypost.errors import Refusal
 
 DAYS_AHEAD = timedelta(days=7)
+PAGE_SIZE = 20
 UP, DOWN = "#0f766e", "#c2410c"
 
 
 class HorizonForm(forms.Form):
-    through = forms.DateField(label="Work due by", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    through = DayField(label="Work due by")
+    q = forms.CharField(label="Area, face or contract", required=False, widget=forms.SearchInput)
 
 
 class WorkForm(forms.Form):
-    day = forms.DateField()
+    day = DayField()
     photo = forms.FileField(required=False, allow_empty_file=True)
 
 
@@ -37,25 +49,31 @@ class WorkForm(forms.Form):
 )
 def postings(request: HttpRequest) -> Any:
     today = Installation.current().today()
-    form = HorizonForm({"through": request.GET.get("through", today + DAYS_AHEAD)})
-    through = form.cleaned_data["through"] if form.is_valid() else today
-    tasks = posting_list(through)
+    form = HorizonForm({"through": today + DAYS_AHEAD} | request.GET.dict())
+    form.is_valid()
+    through, search = form.cleaned_data.get("through", today), form.cleaned_data.get("q", "")
+    work, unproved = crew_work(through, search), without_photo(search)
     if "pdf" in request.GET:
-        return pdf_response(_sheet(tasks, through), f"posting-list-{through}")
-    markers = [
-        {
-            "latitude": task.face.latitude,
-            "longitude": task.face.longitude,
-            "title": str(task.face),
-            "text": f"{_verb(task)} {task.flight}, {task.due}",
-            "colour": UP if task.goes_up else DOWN,
-        }
-        for task in tasks
-        if task.face.latitude is not None and task.face.longitude is not None
-    ]
-    unproved = Posting.objects.filter(photo="", removed_on=None).select_related("flight__reservation__face")
-    context = {"form": form, "tasks": tasks, "markers": markers, "unproved": unproved, "today": today}
-    return render_page(request, "billboards/delivery/postings.html", "Posting list", **context)
+        return pdf_response(_sheet(crew_tasks(work), through), f"posting-list-{through}")
+    lists = {
+        "work": Paginator(work, PAGE_SIZE),
+        "unproved": Paginator(unproved.select_related("posting", "reservation__face"), PAGE_SIZE),
+    }
+    shown = "unproved" if request.GET.get("show") == "unproved" else "work"
+    its_page = lists[shown].get_page(request.GET.get("page"))
+    tasks = crew_tasks(its_page) if shown == "work" else []
+    return render_page(
+        request,
+        "billboards/delivery/postings.html",
+        "Posting list",
+        form=form,
+        lists=lists,
+        shown=shown,
+        page=its_page,
+        tasks=tasks,
+        markers=[_marker(task) for task in tasks if None not in (task.face.latitude, task.face.longitude)],
+        today=today,
+    )
 
 
 @page("postings/<int:flight_id>/", permission="billboards.change_posting")
@@ -72,12 +90,22 @@ def record_crew_work(request: HttpRequest, flight_id: int) -> HttpResponse:
             record_posting(flight, form.cleaned_data["day"], form.cleaned_data["photo"])
 
     attempt(request, record, f"Recorded for {flight.reservation.face.code}.")
-    return redirect("admin:postings")
+    return redirect(reverse("admin:postings", query=request.GET))
 
 
 @page("postings/<int:pk>/photo", permission="billboards.view_posting")
 def posting_photo(request: HttpRequest, pk: int) -> Any:
     return media_response(request, get_object_or_404(Posting, pk=pk).photo)
+
+
+def _marker(task: CrewTask) -> dict[str, Any]:
+    return {
+        "latitude": task.face.latitude,
+        "longitude": task.face.longitude,
+        "title": str(task.face),
+        "text": f"{_verb(task)} {task.flight}, {task.due}",
+        "colour": UP if task.goes_up else DOWN,
+    }
 
 
 def _verb(task: CrewTask) -> str:

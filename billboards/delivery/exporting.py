@@ -1,48 +1,61 @@
 from collections.abc import Iterator
 from datetime import date
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from billboards.delivery.impressions import Audiences
 from billboards.delivery.models import DailyDelivery, Play
 from billboards.inventory.models import Face, FaceQuerySet
+from waypost.core.batches import batched
 from waypost.files.exporting import on_days
+
+FACES_A_QUERY = 64
+ROWS_AT_ONCE = 1024  # so that a usual page of the API reads its audiences once
 
 
 def play_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]]:
-    for face in _faces_with_plays():
-        plays = Play.objects.filter(on_days("start", first, last, face.zone), face=face).order_by("start")
+    for face in _with_plays(Face.objects.all(), DailyDelivery.objects.all()):
+        zone = face.zone
+        plays = Play.objects.filter(on_days("start", first, last, zone), face=face).order_by("start")
         for code, start, seconds in plays.values_list("creative__code", "start", "seconds").iterator():
-            yield face.code, code, start.astimezone(face.zone), _plain(seconds)
+            yield face.code, code, start.astimezone(zone), _plain(seconds)
 
 
 def delivery_rows(
-    first: date | None, last: date | None, faces: FaceQuerySet | None = None
+    first: date | None, last: date | None, faces: FaceQuerySet | None = None, skip: int = 0
 ) -> Iterator[tuple[Any, ...]]:
-    for face in _faces_with_plays(faces):
-        wanted = face.deliveries.filter(day__range=(first or date.min, last or date.max))
-        if not (rows := list(wanted.select_related("creative").order_by("day", "creative__code"))):
-            continue
-        audiences = Audiences([face], rows[0].day, rows[-1].day)
-        for (day, code), group in groupby(rows, lambda row: (row.day, row.creative.code)):
-            alike = list(group)  # one for each flight that carried it
-            known = [seen for row in alike if (seen := audiences.of_plays(face, row).total) is not None]
-            plays, seconds = sum(row.plays for row in alike), sum(row.seconds for row in alike)
-            yield (
-                face.code,
-                day,
-                code,
-                plays,
-                _plain(seconds),
-                _plain(round(sum(known), 2)) if known else None,
-            )
+    """By face, day and creative. No audience is read for the first `skip` rows, which are left out."""
+    wanted = DailyDelivery.objects.filter(day__range=(first or date.min, last or date.max))
+    groups = islice(_groups(Face.objects.all() if faces is None else faces, wanted), skip, None)
+    for batch in batched(groups, ROWS_AT_ONCE):
+        yield from _with_impressions(batch)
 
 
-def _faces_with_plays(faces: FaceQuerySet | None = None) -> list[Face]:
-    has_plays = Exists(DailyDelivery.objects.filter(face=OuterRef("pk")))
-    return list((Face.objects.all() if faces is None else faces).filter(has_plays))
+def _groups(faces: FaceQuerySet, wanted: QuerySet[DailyDelivery]) -> Iterator[list[Any]]:
+    """For each face, day and creative, a row for each flight that carried it."""
+    columns = "face", "day", "creative__code", "plays", "seconds", "hourly_plays"
+    for face_ids in batched(_with_plays(faces, wanted).values_list("pk", flat=True), FACES_A_QUERY):
+        rows = wanted.filter(face__in=face_ids).order_by("face__code", "day", "creative__code")
+        for _, alike in groupby(rows.values_list(*columns), lambda row: row[:3]):
+            yield list(alike)
+
+
+def _with_impressions(groups: list[list[Any]]) -> Iterator[tuple[Any, ...]]:
+    faces, days = Face.objects.in_bulk({alike[0][0] for alike in groups}), [alike[0][1] for alike in groups]
+    audiences = Audiences(faces.values(), min(days), max(days))
+    for alike in groups:
+        face_id, day, code = alike[0][:3]
+        *_, plays, seconds, hourly_plays = zip(*alike, strict=True)
+        seen = [audiences.of_plays(faces[face_id], day, each).total for each in hourly_plays]
+        known = [each for each in seen if each is not None]
+        impressions = _plain(round(sum(known), 2)) if known else None
+        yield faces[face_id].code, day, code, sum(plays), _plain(sum(seconds)), impressions
+
+
+def _with_plays(faces: FaceQuerySet, deliveries: QuerySet[DailyDelivery]) -> FaceQuerySet:
+    return faces.filter(Exists(deliveries.filter(face=OuterRef("pk"))))
 
 
 def _plain(number: float) -> float:

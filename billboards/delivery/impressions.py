@@ -3,18 +3,22 @@
 They are worked out on reading, so counts that arrive after the plays replace the estimate by themselves.
 """
 
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from billboards.audience.forecasts import forecast_audience
-from billboards.audience.history import by_zone, hourly_counts, latest_counts
+from billboards.audience.history import by_zone, hourly_counts
 from billboards.audience.hours import is_open, local_hours
-from billboards.delivery.models import DailyDelivery, day_start
+from billboards.audience.models import AudienceCount
+from billboards.delivery.models import day_start
 from billboards.delivery.promise import DAY
 from billboards.inventory.models import Face
+from billboards.occupancy.windows import days_between
 
 
 class Impressions(NamedTuple):
@@ -28,60 +32,46 @@ class Impressions(NamedTuple):
         return self.measured + self.estimated if self.is_known else None
 
 
-class _Hours(NamedTuple):
-    starts: np.ndarray
-    """In Unix seconds. All four arrays are (hours,)."""
-    people: np.ndarray
-    is_measured: np.ndarray
-    is_open: np.ndarray
-
-
 class Audiences:
     """Some faces' audiences over their local days from `first` to `last`, read once."""
 
     def __init__(self, faces: Iterable[Face], first: date, last: date) -> None:
         faces = list(dict.fromkeys(faces))
-        counted = latest_counts(faces)
-        self._hours: dict[int, _Hours] = {}
+        self._people: dict[int, np.ndarray] = {}
+        """By face id, as (3, hours): people measured, people estimated, and 1 where neither is known."""
+        self._is_open: dict[int, np.ndarray] = {}
+        self._hours_of_day: dict[tuple[str, date], slice] = {}
         for zone, positions in by_zone(faces).items():
             group, hours = [faces[at] for at in positions], local_hours(zone, first, last)
-            starts = hours.as_unit("s").asi8
-            for face, people, opens in zip(
-                group, forecast_audience(group, hours), is_open(group, hours), strict=True
-            ):
-                its_hours = _Hours(starts, people.astype(float), np.zeros(len(starts), bool), opens)
-                self._hours[face.pk] = its_hours
-                if face.pk in counted:
-                    _put_in_counts(its_hours, face, first, last)
+            starts, ids = hours.as_unit("s").asi8, [face.pk for face in group]
+            midnights = {day: day_start(day, group[0].zone) for day in days_between(first, last + DAY)}
+            edges = np.searchsorted(starts, [each.timestamp() for each in midnights.values()])
+            for day, edge_pair in zip(midnights, pairwise(edges), strict=False):
+                self._hours_of_day[zone, day] = slice(*edge_pair)
 
-    def of_plays(self, face: Face, row: DailyDelivery) -> Impressions:
-        hours = self._day(face, row.day)
-        plays = np.array(row.hourly_plays[: len(hours.starts)])
-        return _weigh(hours, plays * face.audience_share_per_play)
+            measured = _counted(group, starts, midnights[first], midnights[last + DAY])
+            estimated = np.where(np.isnan(measured), forecast_audience(group, hours), 0)
+            people = np.nan_to_num(np.stack([measured, estimated, np.isnan(estimated)], axis=1))
+            self._people.update(zip(ids, people, strict=True))
+            self._is_open.update(zip(ids, is_open(group, hours), strict=True))
+
+    def of_plays(self, face: Face, day: date, hourly_plays: Sequence[int]) -> Impressions:
+        people = self._people[face.pk][:, self._hours_of_day[face.timezone, day]]
+        return _impressions(people @ hourly_plays[: people.shape[1]], face.audience_share_per_play)
 
     def of_poster(self, face: Face, day: date) -> Impressions:
-        hours = self._day(face, day)
-        return _weigh(hours, hours.is_open)
-
-    def _day(self, face: Face, day: date) -> _Hours:
-        hours = self._hours[face.pk]
-        start, end = np.searchsorted(
-            hours.starts, [day_start(each, face.zone).timestamp() for each in (day, day + DAY)]
-        )
-        return _Hours(*(column[start:end] for column in hours))
+        hours = self._hours_of_day[face.timezone, day]
+        return _impressions(self._people[face.pk][:, hours] @ self._is_open[face.pk][hours], 1)
 
 
-def _put_in_counts(hours: _Hours, face: Face, first: date, last: date) -> None:
-    counts = face.counts.filter(
-        time__gte=day_start(first, face.zone), time__lt=day_start(last + DAY, face.zone)
-    )
-    people = hourly_counts(face, counts).groupby("time")["count"].mean().reindex(hours.starts).to_numpy()
-    hours.is_measured[:] = ~np.isnan(people)
-    hours.people[hours.is_measured] = people[hours.is_measured]
+def _counted(faces: list[Face], starts: np.ndarray, since: datetime, until: datetime) -> np.ndarray:
+    """People as (faces, hours), for faces in one zone. NaN where the hour has no count."""
+    counts = AudienceCount.objects.filter(face__in=faces, time__gte=since, time__lt=until)
+    means = hourly_counts(faces[0], counts).groupby(["face", "time"])["count"].mean()
+    cells = pd.MultiIndex.from_product([[face.pk for face in faces], starts])
+    return means.reindex(cells).to_numpy().reshape(len(faces), len(starts))
 
 
-def _weigh(hours: _Hours, shares: np.ndarray) -> Impressions:
-    """`shares` is the part of each hour's audience that counts."""
-    seen = np.where(shares > 0, hours.people * shares, 0)
-    measured, estimated = seen[hours.is_measured].sum(), np.nansum(seen[~hours.is_measured])
-    return Impressions(float(measured), float(estimated), bool(measured or not np.isnan(seen).any()))
+def _impressions(sums: np.ndarray, share: float) -> Impressions:
+    measured, estimated, unknown_hours = sums.tolist()
+    return Impressions(measured * share, estimated * share, bool(measured or not unknown_hours))

@@ -41,7 +41,7 @@ class Pace:
         return 100 * self.delivered / self.due if self.due else None
 
     def is_under(self, percent: int) -> bool:
-        return 100 * self.delivered < percent * self.due
+        return self.percent is not None and self.percent < percent
 
 
 def paces(flights: Iterable[Flight]) -> dict[int, Pace]:
@@ -56,7 +56,7 @@ def paces(flights: Iterable[Flight]) -> dict[int, Pace]:
     reported = reported_until([flight.reservation.face_id for flight in flights])
     yesterdays = {flight.pk: flight.reservation.face.today() - DAY for flight in flights}
     delivered = dict.fromkeys(firsts, 0)
-    for pk, day, plays in DailyDelivery.objects.filter(flight__in=flights).values_list(
+    for pk, day, plays in DailyDelivery.objects.filter(flight__in=list(firsts)).values_list(
         "flight", "day", "plays"
     ):
         if pk and firsts[pk] <= day <= yesterdays[pk]:
@@ -89,11 +89,15 @@ def reported_until(face_ids: Sequence[int]) -> dict[int, datetime]:
 
 
 def catch_up_plays(flights: Iterable[Flight], day: date) -> dict[int, int]:
+    return extra_plays(paces(flights).values(), day)
+
+
+def extra_plays(flight_paces: Iterable[Pace], day: date) -> dict[int, int]:
     """Extra plays on that local day, by flight id, for those that are behind and still on air.
 
     A flight takes the cap each day from today until it is level, so days planned ahead owe no play twice.
     """
-    behind = [pace for pace in paces(flights).values() if pace.behind]
+    behind = [pace for pace in flight_paces if pace.behind]
     percent = DeliveryPolicy.current().catch_up_percent if behind else 0
     extras = {}
     for pace in behind:

@@ -1,22 +1,24 @@
 """Posters on static faces: what the crew must do, and the days that each was up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from uuid import uuid4
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Case, DateField, F, Q, QuerySet, Value, When
+from django.db.models.functions import Cast
 
 from billboards.creatives.media import inspect
 from billboards.creatives.models import Creative
 from billboards.delivery.models import Posting
-from billboards.delivery.promise import DAY, first_counted_days
+from billboards.delivery.promise import DAY, began_before_moving_in
 from billboards.delivery.retention import lock_face
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from waypost.core.models import Installation
+from waypost.core.searching import search
 from waypost.errors import Refusal
 
 LOOK_BACK = timedelta(days=30)
@@ -39,42 +41,61 @@ class CrewTask:
 
 def postings_of(flights: Sequence[Flight]) -> dict[int, Posting]:
     """By flight id. A poster whose flight began before the operator moved in is taken to be up."""
-    firsts = first_counted_days(flights)
+    ids = [flight.pk for flight in flights]
+    earlier = set(Flight.objects.filter(began_before_moving_in(), pk__in=ids).values_list("pk", flat=True))
     moved_in = {
         flight.pk: Posting(flight=flight, posted_on=flight.reservation.start)
         for flight in flights
-        if flight.reservation.start < firsts[flight.pk]
+        if flight.pk in earlier
     }
-    return moved_in | {each.flight_id: each for each in Posting.objects.filter(flight__in=flights)}
+    return moved_in | {each.flight_id: each for each in Posting.objects.filter(flight__in=ids)}
 
 
-def posting_list(through: date) -> list[CrewTask]:
-    """What must go up and come down by that day, overdue work included, by day and then by area."""
-    today = Installation.current().today()
-    unfinished = Q(posting__isnull=False, posting__removed_on=None)
-    flights = list(
-        Flight.objects.filter(
-            unfinished | Q(pk__in=Flight.objects.on_air(today - LOOK_BACK, through)),
-            reservation__face__kind=Face.Kind.STATIC,
-        )
-        .select_related("reservation__face")
-        .prefetch_related("creatives")
+def crew_work(through: date, words: str = "") -> list[tuple[int, date, bool]]:
+    """What must go up and come down by that day, overdue work included, by day and then by area.
+
+    Each is a flight's id, the day, and whether it goes up. `crew_tasks` reads the rest for those shown.
+    """
+    today, moved_in = Installation.current().today(), began_before_moving_in()
+    still_up = Posting.objects.filter(removed_on=None).values("flight")
+    recent = Flight.objects.on_air(today - LOOK_BACK, through).filter(posting=None).values("pk")
+    goes_up, released = Q(posting=None) & ~moved_in, Q(reservation__state=Reservation.State.RELEASED)
+    # One that ended long before the operator moved in came down then.
+    is_ours = Q(posting__isnull=False) | Q(reservation__end__gte=today - DAY)
+    due = Case(
+        When(goes_up, then="reservation__start"),
+        When(released, then=Value(today)),
+        default=Cast(F("reservation__end") + DAY, DateField()),
     )
-    postings, tasks = postings_of(flights), []
-    for flight in flights:
-        reservation, posting = flight.reservation, postings.get(flight.pk)
-        if posting is None:
-            tasks.append(CrewTask(flight, reservation.start, goes_up=True))
-        elif not posting.removed_on:
-            if reservation.state == Reservation.State.RELEASED:
-                tasks.append(CrewTask(flight, today, goes_up=False))
-            elif (
-                reservation.end
-                and reservation.end < through
-                and (posting.pk or reservation.end >= today - DAY)
-            ):
-                tasks.append(CrewTask(flight, reservation.end + DAY, goes_up=False))
-    return sorted(tasks, key=lambda task: (task.due, task.face.area, task.face.code, task.goes_up))
+    flights = Flight.objects.filter(
+        goes_up | released | (Q(reservation__end__lt=through) & is_ours),
+        pk__in=still_up.union(recent, all=True),
+        reservation__face__kind=Face.Kind.STATIC,
+    )
+    return list(
+        _matching(flights, words)
+        .annotate(due=due, goes_up=Case(When(goes_up, then=True), default=False))
+        .order_by("due", "reservation__face__area", "reservation__face__code", "goes_up", "pk")
+        .values_list("pk", "due", "goes_up")
+    )
+
+
+def crew_tasks(work: Iterable[tuple[int, date, bool]]) -> list[CrewTask]:
+    work = list(work)
+    flights = Flight.objects.select_related("reservation__face").prefetch_related("creatives")
+    by_id = flights.in_bulk([pk for pk, _, _ in work])
+    return [CrewTask(by_id[pk], due, goes_up) for pk, due, goes_up in work]
+
+
+def without_photo(words: str = "") -> QuerySet[Flight]:
+    """Those whose poster is up, the longest first."""
+    unproved = Flight.objects.filter(posting__photo="", posting__removed_on=None)
+    return _matching(unproved, words).order_by("posting__posted_on", "pk")
+
+
+def _matching(flights: QuerySet[Flight], words: str) -> QuerySet[Flight]:
+    fields = ("label", "face__code", "face__name", "face__area")
+    return search(flights, [f"reservation__{field}" for field in fields], words)
 
 
 @transaction.atomic

@@ -1,13 +1,13 @@
 """What a flight is owed: its slots in every loop as sold, while it is on air and any trigger holds."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
+from django.db.models import F, Q
 from django.dispatch import Signal
 
 from billboards.delivery.models import SoldFace, TriggerWait
@@ -18,19 +18,29 @@ from billboards.occupancy.windows import Window, days_between
 from waypost.core.models import Installation
 
 DAY = timedelta(days=1)
+OnAir = Callable[[date, date, date], tuple[list[Span], int]]
 
 settled_elsewhere = Signal()
-"""Asks whoever sold `flights` for the last day of each that was settled outside Waypost, by flight id."""
+"""Asks whoever sells flights for the lookup, from a flight, of its last day that was settled elsewhere."""
 
 
 def first_counted_days(flights: Sequence[Flight]) -> dict[int, date]:
     """By flight id. Earlier days are never billed, or counted as missed."""
     go_live = Installation.current().go_live or date.min
     firsts = {flight.pk: max(flight.reservation.start, go_live) for flight in flights}
-    answers: list[tuple[Any, Any]] = settled_elsewhere.send(Flight, flights=flights)
-    for _, last_days in answers:
-        firsts |= {pk: max(firsts[pk], last + DAY) for pk, last in last_days.items()}
+    for _, lookup in settled_elsewhere.send(Flight):
+        for pk, last in Flight.objects.filter(pk__in=list(firsts)).values_list("pk", lookup):
+            if last:
+                firsts[pk] = max(firsts[pk], last + DAY)
     return firsts
+
+
+def began_before_moving_in() -> Q:
+    """Selects the flights whose first counted day is after their start."""
+    began = Q(reservation__start__lt=Installation.current().go_live or date.min)
+    for _, lookup in settled_elsewhere.send(Flight):
+        began |= Q(**{f"{lookup}__isnull": False}, reservation__start__lte=F(lookup))
+    return began
 
 
 def last_day_on_air(reservation: Reservation) -> date:
@@ -56,7 +66,7 @@ class Promise:
     def is_digital(self) -> bool:
         return self.terms.kind == Face.Kind.DIGITAL
 
-    @property
+    @cached_property
     def booked(self) -> "Promise":
         """As if its triggers always held. The line's price and expected audience are for this."""
         return replace(self, waits={})
@@ -66,17 +76,24 @@ class Promise:
         reservation, terms, end = self.reservation, self.terms, self.reservation.end or date.max
         if not self.is_digital:
             return int(reservation.start <= day <= end)
-        openings = max(reservation.start, day - DAY), min(end, day)
-        open_hours = Window(time(terms.opens_at), time(terms.closes_at))
-        spans = _on_air(reservation.face.zone, open_hours, tuple(reservation.play_windows), openings, day)
-        if until:
+        spans, seconds = self._on_air(max(reservation.start, day - DAY), min(end, day), day)
+        if until and spans and until.timestamp() < spans[-1][1]:
             spans = within(spans, [(0, int(until.timestamp()))])
-        seconds = seconds_in(spans) - seconds_in(within(self.waits.get(day, []), spans))
+            seconds = seconds_in(spans)
+        if day in self.waits:
+            seconds -= seconds_in(within(self.waits[day], spans))
         return seconds * reservation.slots // (terms.slots * terms.spot_seconds)
 
     def between(self, first: date, last: date, until: datetime | None = None) -> int:
-        days = days_between(max(first, self.reservation.start), min(last, last_day_on_air(self.reservation)))
-        return sum(self.on(day, until) for day in days)
+        first, last = max(first, self.reservation.start), min(last, last_day_on_air(self.reservation))
+        if not self.is_digital:
+            return max((min(last, self.reservation.end or last) - first).days + 1, 0)
+        return sum(self.on(day, until) for day in days_between(first, last))
+
+    @cached_property
+    def _on_air(self) -> OnAir:
+        open_hours = Window(time(self.terms.opens_at), time(self.terms.closes_at))
+        return _timetable(self.reservation.face.zone, open_hours, tuple(self.reservation.play_windows))
 
 
 def promises_of(flights: Sequence[Flight]) -> dict[int, Promise]:
@@ -93,10 +110,15 @@ def promises_of(flights: Sequence[Flight]) -> dict[int, Promise]:
     }
 
 
-@lru_cache(maxsize=20_000)
-def _on_air(
-    zone: ZoneInfo, open_hours: Window, windows: tuple[Window, ...], openings: tuple[date, date], day: date
-) -> list[Span]:
-    """The parts of the day in which the face is open and a window is too."""
-    is_open = within(open_spans([open_hours], zone, day - DAY, day), open_spans([], zone, day, day))
-    return within(open_spans(windows, zone, *openings), is_open)
+@lru_cache(maxsize=128)
+def _timetable(zone: ZoneInfo, open_hours: Window, windows: tuple[Window, ...]) -> OnAir:
+    """Flights with the same hours share one, so each of their days is worked out once."""
+
+    @lru_cache(maxsize=2048)
+    def on_air(first_opening: date, last_opening: date, day: date) -> tuple[list[Span], int]:
+        """The parts of the day in which the face is open and a window is too, and their seconds."""
+        is_open = within(open_spans([open_hours], zone, day - DAY, day), open_spans([], zone, day, day))
+        spans = within(open_spans(windows, zone, first_opening, last_opening), is_open)
+        return spans, seconds_in(spans)
+
+    return on_air

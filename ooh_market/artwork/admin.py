@@ -1,9 +1,14 @@
 from functools import partial
+from typing import Any
 
+from django.core.paginator import Paginator
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from billboards.occupancy.models import Flight
 from ooh_market.artwork import submissions
 from ooh_market.artwork.deadlines import deadline, lines_missing_artwork
 from ooh_market.artwork.models import Artwork
@@ -12,15 +17,25 @@ from ooh_market.contracts.models import Contract
 from waypost.core.console import Menu, Section, attempt, page, render_page
 
 MAX_COMMENT = 2000
+PIECES_A_PAGE, LINES_A_PAGE = 12, 25
 
 
 @page("artwork/", permission="ooh_market.view_artwork", menu=Menu(Section.PLAYOUT, "approval", 60, "Artwork"))
 def artwork_queue(request: HttpRequest) -> HttpResponse:
     waiting = Artwork.objects.awaiting_approval().order_by("pk")
     waiting = waiting.select_related("creative", "contract__advertiser", "replaces__creative")
-    waiting = waiting.prefetch_related("creative__flights__reservation__face")
-    missing = sorted(((deadline(line), line) for line in lines_missing_artwork()), key=lambda pair: pair[0])
-    return render_page(request, "ooh_market/artwork/queue.html", "Artwork", waiting=waiting, missing=missing)
+    flights = Flight.objects.select_related("reservation__face")
+    waiting = waiting.prefetch_related(Prefetch("creative__flights", flights))
+    lists = {
+        "waiting": Paginator(waiting, PIECES_A_PAGE),
+        "missing": Paginator(lines_missing_artwork(), LINES_A_PAGE),
+    }
+    shown = "missing" if request.GET.get("show") == "missing" else "waiting"
+    its_page = lists[shown].get_page(request.GET.get("page"))
+    context: dict[str, Any] = {"lists": lists, "shown": shown, "page": its_page}
+    if shown == "missing":
+        context["missing"] = [(deadline(line), line) for line in its_page]
+    return render_page(request, "ooh_market/artwork/queue.html", "Artwork", **context)
 
 
 @page("artwork/contract/<int:pk>/", permission="ooh_market.view_artwork")
@@ -43,5 +58,5 @@ def review_artwork(request: HttpRequest, pk: int) -> HttpResponse:
     else:
         attempt(request, partial(submissions.reject, artwork, comment), f"“{artwork}” is rejected.")
     if "from_queue" in request.POST:
-        return redirect("admin:artwork_queue")
+        return redirect(reverse("admin:artwork_queue", query=request.GET))
     return redirect("admin:contract_artwork", artwork.contract_id)

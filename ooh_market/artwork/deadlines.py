@@ -4,10 +4,22 @@ from collections import defaultdict
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import (
+    DurationField,
+    Exists,
+    ExpressionWrapper,
+    F,
+    IntegerField,
+    Max,
+    OuterRef,
+    Q,
+    QuerySet,
+)
+from django.db.models.functions import Cast
 
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
 from ooh_market.artwork.models import LIVE, Reminder
 from ooh_market.artwork.submissions import place_artwork
 from ooh_market.contracts.models import Contract, ContractLine
@@ -23,18 +35,22 @@ def deadline(line: ContractLine) -> date:
 
 
 def lines_missing_artwork() -> QuerySet[ContractLine]:
-    """Booked lines with nothing approved or awaiting approval, that run on a screen now or start soon."""
+    """Booked lines with nothing approved or awaiting approval, that run on a screen now or start soon.
+
+    The earliest deadline is first.
+    """
     today = Installation.current().today()
     longest_lead = Face.objects.aggregate(days=Max("lead_days"))["days"] or 0
     soon = today + timedelta(days=longest_lead + DAYS_TO_REVIEW + max(REMIND_DAYS_BEFORE))
-    on_screen = Q(face__kind=Face.Kind.DIGITAL) & (Q(end=None) | Q(end__gte=today))
-    sent = Creative.objects.filter(flights=OuterRef("flight"), status__in=LIVE)
-    return ContractLine.objects.filter(
-        on_screen | Q(start__gte=today),
-        ~Exists(sent),
-        contract__status=Contract.Status.BOOKED,
-        start__lte=soon,
-    ).select_related("face", "contract__advertiser")
+    sent = Creative.objects.filter(flights=OuterRef("pk"), status__in=LIVE)
+    lines = ContractLine.objects.filter(
+        Q(face__kind=Face.Kind.DIGITAL) | Q(start__gte=today),
+        flight__in=Flight.objects.on_air(today, soon).filter(~Exists(sent)),
+    )
+    lead_time = ExpressionWrapper(
+        Cast("face__lead_days", IntegerField()) * timedelta(days=1), DurationField()
+    )
+    return lines.select_related("face", "contract__advertiser").order_by(F("start") - lead_time, "pk")
 
 
 def remind_of_missing_artwork() -> int:

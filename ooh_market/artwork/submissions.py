@@ -98,7 +98,6 @@ def place_artwork(contract: Contract) -> None:
         fitting = {line.flight_id for line in lines if line.flight_id and not misfit(creative, line.face)}
         if new := fitting - set(creative.flights.values_list("pk", flat=True)):
             creative.flights.add(*new)
-            library.touch_faces(creative)
 
 
 def _check_fit(media: Media, lines: Sequence[ContractLine], replaces: Artwork | None) -> None:

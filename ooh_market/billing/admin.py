@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -11,12 +12,13 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from billboards.delivery.promise import DAY
-from ooh_market.billing import console_pages, invoicing, make_goods  # noqa: F401  (registers its pages)
+from ooh_market.billing import console_pages, invoicing, make_goods, run_page  # noqa: F401  (they register pages)
 from ooh_market.billing.forms import CancelForm, CreditForm, ExtensionForm, PaymentForm, WriteOffForm
 from ooh_market.billing.models import Invoice, InvoiceSettings, MakeGood, Payment
 from waypost.core.console import Menu, ReadOnlyAdmin, Section, render_page
 from waypost.core.models import Installation
 from waypost.core.single_row_admin import SingleRowAdmin
+from waypost.core.templatetags.waypost import money, number
 from waypost.errors import Refusal
 
 Step = tuple[type[forms.Form], Callable[..., object]]
@@ -111,10 +113,31 @@ class InvoiceAdmin(StepsAdmin):
 class MakeGoodAdmin(StepsAdmin):
     menu = Menu(Section.FINANCE, "redeem", 30)
     page_template = "ooh_market/billing/make_good.html"
-    list_display = ["__str__", "line__contract", "line__end", "promised", "delivered", "value", "status"]
+    list_display = ["shortfall", "contract", "ended", "delivery", "worth", "status"]
+    list_per_page = 20
     list_select_related = ["line__face", "line__contract__advertiser"]
     list_filter = ["status"]
     search_fields = ["line__contract__reference", "line__contract__advertiser__name", "line__face__code"]
+
+    @admin.display(ordering="line__face__code")
+    def shortfall(self, make_good: MakeGood) -> str:
+        return str(make_good)
+
+    @admin.display(ordering="line__contract")
+    def contract(self, make_good: MakeGood) -> str:
+        return str(make_good.line.contract)
+
+    @admin.display(ordering="line__end")
+    def ended(self, make_good: MakeGood) -> date | None:
+        return make_good.line.end
+
+    @admin.display(description="Delivered", ordering="delivered")
+    def delivery(self, make_good: MakeGood) -> str:
+        return f"{number(make_good.delivered)} of {number(make_good.promised)}"
+
+    @admin.display(ordering="value")
+    def worth(self, make_good: MakeGood) -> str:
+        return money(make_good.value)
 
     def steps(self, request: Any, record: MakeGood) -> dict[str, Step]:
         return {

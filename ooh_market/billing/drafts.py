@@ -4,18 +4,19 @@ Working from totals means that a play which arrives months late lands on the nex
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
 from billboards.creatives.models import Creative
 from billboards.delivery.promise import DAY
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.billing.tallies import Tally, sold_lines, tally
-from ooh_market.contracts.models import Contract
+from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
 
 Kind = InvoiceLine.Kind
@@ -35,23 +36,26 @@ class Draft:
         return sum((line.amount for line in self.lines), Decimal(0))
 
 
-def draft_invoices(through: date, contracts: QuerySet[Contract] | None = None) -> list[Draft]:
+def billable_lines(through: date) -> QuerySet[ContractLine]:
+    return sold_lines().filter(start__lte=through).exclude(end__lt=Installation.current().go_live or date.min)
+
+
+def draft_invoices(through: date, contract_ids: Iterable[int] | None = None) -> list[Draft]:
     """One for each contract with something to bill up to that day, or with delivery that has no price."""
-    lines = (
-        sold_lines().filter(start__lte=through).exclude(end__lt=Installation.current().go_live or date.min)
-    )
-    if contracts is not None:
-        lines = lines.filter(contract__in=contracts)
-    earlier: dict[int | None, list[InvoiceLine]] = defaultdict(list)
-    for invoiced in InvoiceLine.objects.filter(contract_line__in=lines).select_related("invoice"):
-        earlier[invoiced.contract_line_id].append(invoiced)
-    names = {
-        str(each.pk): str(each)
-        for each in Creative.objects.filter(deliveries__flight__line__in=lines).distinct()
-    }
+    lines = billable_lines(through).order_by("contract_id", "start", "pk")
+    if contract_ids is not None:
+        lines = lines.filter(contract__in=list(contract_ids))
+    tallies = tally(list(lines), through)
+    earlier: dict[int | None, list[Any]] = defaultdict(list)
+    invoiced = InvoiceLine.objects.filter(contract_line__in=[each.line.pk for each in tallies])
+    figures = "contract_line", "kind", "quantity", "amount", "plays_by_creative", "period_end"
+    for row in invoiced.annotate(period_end=F("invoice__period_end")).values_list(*figures, named=True):
+        earlier[row.contract_line].append(row)
+    played = Creative.objects.filter(pk__in={pk for each in tallies for pk in each.plays_by_creative})
+    names = {str(each.pk): str(each) for each in played.only("name", "code")}
 
     drafts: dict[int, Draft] = {}
-    for each in tally(list(lines), through):
+    for each in tallies:
         if new_lines := list(_new_lines(each, earlier[each.line.pk], names)):
             draft = drafts.setdefault(each.line.contract_id, Draft(each.line.contract, each.first, each.last))
             draft.period_start, draft.period_end = (
@@ -77,10 +81,10 @@ def _last_period_ends(contract_ids: list[int]) -> dict[int, date]:
     return dict(standing.order_by().values_list("contract").annotate(Max("period_end")))
 
 
-def _new_lines(tallied: Tally, earlier: list[InvoiceLine], names: dict[str, str]) -> Iterator[InvoiceLine]:
+def _new_lines(tallied: Tally, earlier: list[Any], names: dict[str, str]) -> Iterator[InvoiceLine]:
     line = tallied.line
     # If `billed_through` was moved past an invoice, that invoice's days are no longer in the tally.
-    earlier = [each for each in earlier if each.invoice.period_end >= tallied.first]
+    earlier = [each for each in earlier if each.period_end >= tallied.first]
     media = [each for each in earlier if each.kind != Kind.PRODUCTION]
     quantity = tallied.delivered - sum(each.quantity for each in media)
     amount = tallied.earned - sum(each.amount for each in media) if tallied.delivered else Decimal(0)

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from ooh_market.billing.drafts import draft_invoices
+from ooh_market.billing.drafts import Draft, draft_invoices
 from ooh_market.billing.models import Invoice, InvoiceLine, InvoiceSettings, Payment
 from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Contract
@@ -18,18 +18,31 @@ from waypost.core.pdf import letterhead_of
 from waypost.errors import Conflict, Refusal
 
 
-@transaction.atomic
 def issue_invoice(contract: Contract, through: date, *, issued_on: date | None = None) -> Invoice:
-    """Bill what was delivered up to that day and is on no invoice yet."""
-    installation = Installation.current()
-    issued_on = issued_on or installation.today()
+    if not (invoices := issue_invoices([contract.pk], through, issued_on=issued_on)):
+        raise Conflict(f"{contract.reference} has nothing to invoice through {through}.")
+    return invoices[0]
+
+
+@transaction.atomic
+def issue_invoices(contract_ids: list[int], through: date, *, issued_on: date | None = None) -> list[Invoice]:
+    """Bill each contract for what it delivered up to that day and is on no invoice yet, if anything."""
+    issued_on = issued_on or Installation.current().today()
     if through > issued_on:
         raise Refusal(f"{through} is still to come. Invoices rest on what has been delivered.")
-    lock(contract)
-    drafts = draft_invoices(through, Contract.objects.filter(pk=contract.pk))
-    if not (drafts and drafts[0].net):
-        raise Conflict(f"{contract.reference} has nothing to invoice through {through}.")
-    draft, advertiser = drafts[0], contract.advertiser
+    # In id order, against deadlock.
+    locked = Contract.objects.select_for_update(no_key=True).filter(pk__in=contract_ids).order_by("pk")
+    drafts = draft_invoices(through, locked.values_list("pk", flat=True))
+    return [_issue_draft(draft, issued_on) for draft in drafts if draft.net]
+
+
+def numbers_of(invoices: list[Invoice]) -> str:
+    """Of invoices that were issued together, and so have consecutive ones."""
+    return invoices[0].number + (f" to {invoices[-1].number}" if invoices[1:] else "")
+
+
+def _issue_draft(draft: Draft, issued_on: date) -> Invoice:
+    installation, contract, advertiser = Installation.current(), draft.contract, draft.contract.advertiser
     return _issue(
         draft.lines,
         contract=contract,

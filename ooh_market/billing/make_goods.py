@@ -12,7 +12,7 @@ from billboards.delivery.promise import DAY, Promise, last_day_on_air
 from billboards.occupancy.models import Reservation
 from ooh_market.billing.invoicing import creditable, issue_credit_note
 from ooh_market.billing.models import MakeGood
-from ooh_market.billing.tallies import Tally, flight_of, sold_lines, tally
+from ooh_market.billing.tallies import Tally, contract_batches, flight_of, sold_lines, tally
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.history import lock, record
 from ooh_market.contracts.models import Contract, ContractLine
@@ -35,7 +35,27 @@ def find_make_goods() -> list[MakeGood]:
         contract__status=Contract.Status.BOOKED,
         end__lt=today,
     )
-    tallies = tally(list(lines), today)
+    short: dict[int, dict[str, object]] = {}
+    for contract_ids in contract_batches(lines):
+        short |= _ended_short(list(lines.filter(contract__in=contract_ids)), today)
+
+    with transaction.atomic():
+        still_open = MakeGood.objects.select_for_update().filter(status=MakeGood.Status.OPEN)
+        still_open.exclude(line__in=list(short)).delete()
+        for stored in still_open.values("line", "promised", "delivered", "value"):
+            line_id = stored.pop("line")
+            if stored != short[line_id]:
+                still_open.filter(line=line_id).update(**short[line_id])
+        unopened = sold_lines().filter(pk__in=list(short), make_good=None)
+        new = [MakeGood.objects.create(line=line, **short[line.pk]) for line in unopened]
+        if new:
+            mail.send_to_operator("ooh_market/billing/mail/make_goods.txt", make_goods=new)
+    return new
+
+
+def _ended_short(lines: list[ContractLine], today: date) -> dict[int, dict[str, object]]:
+    """The figures, by line id, of those that are short and expect no more logs."""
+    tallies = [each for each in tally(lines, today) if _is_short(each)]
     reported = reported_until([each.line.face_id for each in tallies])
     short = {}
     for each in tallies:
@@ -46,19 +66,9 @@ def find_make_goods() -> list[MakeGood]:
             not each.promise.is_digital or logs_are_in or today >= over + WAIT_FOR_LOGS
         )
         ran_elsewhere = reservation.state == Reservation.State.HISTORY and not each.delivered
-        if is_final and not ran_elsewhere and _is_short(each):
-            short[each.line] = _figures(each)
-
-    with transaction.atomic():
-        still_open = MakeGood.objects.select_for_update().filter(status=MakeGood.Status.OPEN)
-        still_open.exclude(line__in=list(short)).delete()
-        for make_good in still_open:
-            still_open.filter(pk=make_good.pk).update(**short[make_good.line])
-        known = set(MakeGood.objects.filter(line__in=list(short)).values_list("line", flat=True))
-        new = [MakeGood.objects.create(line=line, **short[line]) for line in short if line.pk not in known]
-        if new:
-            mail.send_to_operator("ooh_market/billing/mail/make_goods.txt", make_goods=new)
-    return new
+        if is_final and not ran_elsewhere:
+            short[each.line.pk] = _figures(each)
+    return short
 
 
 @transaction.atomic

@@ -1,5 +1,3 @@
-from collections.abc import Sequence
-from datetime import date
 from decimal import Decimal
 from typing import Any, NoReturn
 
@@ -13,7 +11,6 @@ from django.db.models.functions import Coalesce, Round
 from django.dispatch import receiver
 
 from billboards.delivery.promise import settled_elsewhere
-from billboards.occupancy.models import Flight
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
 from waypost.core.money import money_field
@@ -22,9 +19,8 @@ from waypost.errors import Refusal
 
 
 @receiver(settled_elsewhere)
-def _billed_before_moving_in(flights: Sequence[Flight], **_: Any) -> dict[int, date]:
-    lines = ContractLine.objects.filter(flight__in=flights)
-    return {pk: day for pk, day in lines.values_list("flight", "contract__billed_through") if day}
+def _billed_before_moving_in(**_: Any) -> str:
+    return "line__contract__billed_through"
 
 
 class InvoiceSettings(SingleRow):
@@ -127,6 +123,7 @@ class Invoice(Issued):
 
     class Meta:
         ordering = ["-id"]
+        indexes = [models.Index(fields=["corrects", "sequence"], name="invoice_series")]
 
     def __str__(self) -> str:
         return f"{'Credit note' if self.corrects_id else 'Invoice'} {self.number}"
@@ -222,6 +219,31 @@ class MakeGood(models.Model):
     @property
     def unit(self) -> str:
         return "plays" if self.line.face.is_digital else "days"
+
+
+class StoredPreview(models.Model):
+    """What a billing run would have invoiced at one moment."""
+
+    through = models.DateField(unique=True)
+    as_of = models.DateTimeField()
+    last_invoice_id = models.PositiveBigIntegerField(help_text="Later invoices are not allowed for in it.")
+    nets = models.JSONField(help_text="Each a contract's id and its amount before tax, as text.")
+
+    def __str__(self) -> str:
+        return f"Billing through {self.through}"
+
+
+class PaceCheck(models.Model):
+    """A line's pace at the last hourly check, by which all lines are ranked and counted."""
+
+    line = models.OneToOneField(ContractLine, models.CASCADE, primary_key=True, related_name="pace_check")
+    delivered = models.PositiveBigIntegerField()
+    due = models.PositiveBigIntegerField()
+    percent = models.FloatField(null=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.delivered} of {self.due} plays"
 
 
 class PacingWarning(models.Model):

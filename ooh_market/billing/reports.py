@@ -178,7 +178,8 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
     for row in deliveries:
         line = lines[row.flight_id or 0]
         row.face = line.face
-        figures = _seen(line.face, audiences.of_plays(line.face, row), plays=row.plays, seconds=row.seconds)
+        seen = audiences.of_plays(line.face, row.day, row.hourly_plays)
+        figures = _seen(line.face, seen, plays=row.plays, seconds=row.seconds)
         entries.append(Entry(line, row.day, row.creative, figures))
     posted = [each for each in postings.values() if each.pk]
     return Report(contract, first, last, entries, deliveries, posted, sum(each.owed for each in tallies))
@@ -187,8 +188,6 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
 def _period(
     first: date | None, last: date | None, firsts: Iterable[date], lasts: Iterable[date]
 ) -> tuple[date, date]:
-    if any(day and not 1970 < day.year < 3000 for day in (first, last)):
-        raise Refusal("Give dates between the years 1971 and 2999.")
     last = last or max(max(lasts, default=Installation.current().today()), first or date.min)
     first = first or min(max(min(firsts, default=last), last - LONGEST_PERIOD + DAY), last)
     if last < first:

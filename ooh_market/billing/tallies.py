@@ -17,7 +17,10 @@ from ooh_market.billing.displaced import displaced_plays, not_caught_up
 from ooh_market.billing.models import MakeGood
 from ooh_market.billing.worth import price_of_days
 from ooh_market.contracts.models import Contract, ContractLine
+from waypost.core.batches import batched
 from waypost.core.money import round_money
+
+CONTRACTS_AT_ONCE = 250
 
 
 def sold_lines() -> QuerySet[ContractLine]:
@@ -25,11 +28,18 @@ def sold_lines() -> QuerySet[ContractLine]:
     sold = ContractLine.objects.filter(flight__reservation__kind=Reservation.Kind.CONTRACT)
     # Cancelling takes the price and the audience off a line that never ran.
     sold = sold.exclude(contract__status=Contract.Status.CANCELLED, price=0, impressions=0)
-    return sold.select_related("face", "flight__reservation__face", "contract__advertiser")
+    return sold.select_related("face", "flight__reservation", "contract__advertiser")
+
+
+def contract_batches(lines: QuerySet[ContractLine]) -> list[list[int]]:
+    """The ids of their contracts, a few at a time. A line and its make-good's extension share a contract."""
+    ids = lines.order_by("contract_id").values_list("contract", flat=True).distinct()
+    return list(batched(ids, CONTRACTS_AT_ONCE))
 
 
 def flight_of(line: ContractLine) -> Flight:
     assert line.flight, "a sold line has a flight"
+    line.flight.reservation.face = line.face  # the same row, so it is read once
     return line.flight
 
 
@@ -66,7 +76,7 @@ class Tally:
             return of_days
         return price * self.promised / whole if whole else Decimal(0)
 
-    @property
+    @cached_property
     def earned(self) -> Decimal:
         """Never more than the price: over-delivery is free."""
         if not (self.price and self.promised):
@@ -100,7 +110,7 @@ def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tall
     lasts = {flight.pk: last_day_on_air(flight.reservation) for flight in counted}
     plays: dict[int, Counter[int]] = defaultdict(Counter)
     by_day: dict[int, Counter[date]] = defaultdict(Counter)
-    rows = DailyDelivery.objects.filter(flight__in=list(counted), day__lte=through)
+    rows = DailyDelivery.objects.filter(flight__in=list(lasts), day__lte=through)
     for flight_id, day, creative_id, count in rows.values_list("flight", "day", "creative", "plays"):
         if firsts[flight_id] <= day <= lasts[flight_id]:
             plays[flight_id][creative_id] += count

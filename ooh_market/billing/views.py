@@ -11,6 +11,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice
 from ooh_market.billing.report_page import report_response
+from waypost.core.models import Installation
 from waypost.core.pdf import pdf_response
 
 
@@ -31,12 +32,13 @@ def posting_photo(request: HttpRequest, advertiser: Advertiser, pk: int) -> Http
 @advertiser_view
 def invoices(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     own = Invoice.objects.filter(contract__advertiser=advertiser)
+    unpaid, today = own.unpaid().values_list("balance", "due_on"), Installation.current().today()
     context = {
-        "page": Paginator(own.with_balance().select_related("contract"), 50).get_page(
+        "page": Paginator(own.with_balance().select_related("contract"), 20).get_page(
             request.GET.get("page")
         ),
-        "owed": sum(invoice.balance for invoice in own.unpaid()),
-        "overdue": sum(invoice.balance for invoice in own.overdue()),
+        "owed": sum(balance for balance, _ in unpaid),
+        "overdue": sum(balance for balance, due_on in unpaid if due_on < today),
     }
     return render(request, "ooh_market/billing/portal_invoices.html", context)
 

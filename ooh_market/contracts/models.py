@@ -36,11 +36,15 @@ class ContractQuerySet(models.QuerySet["Contract"]):
         """Booked, in their last days, and not renewed yet."""
         today = Installation.current().today()
         lines = ContractLine.objects.filter(contract=models.OuterRef("pk"))
+        running = Flight.objects.on_air(today, today).filter(reservation__end__lte=today + RENEWAL_NOTICE)
         return self.filter(
-            models.Exists(lines.filter(end__gte=today, start__lte=today)),
             ~models.Exists(lines.filter(models.Q(end=None) | models.Q(end__gt=today + RENEWAL_NOTICE))),
-            status=Contract.Status.BOOKED,
-            renewals=None,
+            ~models.Exists(
+                Contract.objects.filter(renews=models.OuterRef("pk")).exclude(
+                    status=Contract.Status.CANCELLED
+                )
+            ),
+            pk__in=running.values("line__contract"),
         )
 
 

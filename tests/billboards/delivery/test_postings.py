@@ -1,7 +1,8 @@
 import pytest
 
+from billboards.delivery import crew_pages
 from billboards.delivery.models import Posting
-from billboards.delivery.postings import posting_list, record_posting, record_removal
+from billboards.delivery.postings import crew_tasks, crew_work, record_posting, record_removal
 from tests.billboards.delivery.helpers import client_of, make_creative, pdf_text, picture, poster_line, video
 from tests.factories import day, make_advertiser
 from waypost.core.models import Installation
@@ -11,7 +12,7 @@ pytestmark = pytest.mark.django_db
 
 
 def work(through):
-    return [(task.flight, task.due, task.goes_up) for task in posting_list(day(through))]
+    return [(task.flight, task.due, task.goes_up) for task in crew_tasks(crew_work(day(through)))]
 
 
 def test_the_list_follows_a_poster_up_and_down():
@@ -53,3 +54,22 @@ def test_the_crews_photo_reaches_only_the_posters_advertiser():
     photo = f"/advertise/postings/{Posting.objects.get().pk}/photo"
     assert client_of(line.contract.advertiser).head(photo)["Content-Type"] == "image/jpeg"
     assert client_of(make_advertiser()).get(photo).status_code == 404
+
+
+def test_a_poster_that_was_billed_elsewhere_is_up_already():
+    up, due = poster_line(-3, 3), poster_line(-2, 3)
+    for line in (up, due):
+        line.contract.billed_through = day(-3)
+        line.contract.save()
+    assert work(7) == [(due.flight, day(-2), True), (up.flight, day(4), False)]
+
+
+def test_the_sheet_has_every_page_and_the_crew_keeps_its_place(monkeypatch):
+    monkeypatch.setattr(crew_pages, "PAGE_SIZE", 1)
+    later, sooner, crew = poster_line(0, 20), poster_line(-1, 20), client_of(role="traffic")
+    assert [task.flight for task in crew.get("/admin/postings/?page=2").context["tasks"]] == [later.flight]
+    sheet = pdf_text(crew.get("/admin/postings/?pdf").getvalue())
+    assert sheet.index(sooner.face.code) < sheet.index(later.face.code)
+    done = crew.post(f"/admin/postings/{later.flight_id}/?q={later.face.code}", {"day": day(0)}, follow=True)
+    assert "Nothing matches" in done.text
+    assert list(crew.get("/admin/postings/?show=unproved").context["page"]) == [later.flight]

@@ -59,7 +59,7 @@ def test_each_play_is_billed_once_in_whatever_order_logs_and_invoices_come(steps
     stored = 0
     for offset, plays, through in [*steps, (-1, 0, 0)]:
         stored += play(line, creative, offset, plays).stored
-        if draft_invoices(day(through), Contract.objects.filter(pk=line.contract_id)):
+        if draft_invoices(day(through), [line.contract_id]):
             issue_invoice(line.contract, day(through))
     billed = InvoiceLine.objects.filter(contract_line=line)
     earned = (line.price * min(stored, 180) / 180).quantize(Decimal("0.01"), "ROUND_HALF_UP")

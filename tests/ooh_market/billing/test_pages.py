@@ -10,7 +10,7 @@ from billboards.delivery.models import DeliveryPolicy, Play
 from billboards.delivery.plays import record_plays
 from billboards.delivery.postings import record_posting
 from ooh_market.artwork.submissions import submit_artwork
-from ooh_market.billing import console_pages
+from ooh_market.billing import run_page
 from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.billing.make_goods import find_make_goods
 from ooh_market.billing.models import Invoice, MakeGood, Payment
@@ -56,7 +56,7 @@ def test_an_advertiser_gets_its_own_report_and_invoices_only():
     assert f"{day(-1)},{creative},33,330.0,0,60" in own.get(report, {"format": "csv"}).getvalue().decode()
     assert "33 plays" in pdf_text(own.get(report, {"format": "pdf"}).getvalue())
     assert "is before the first" in own.get(report, {"first": day(0), "last": day(-1)}).text
-    assert "between the years" in own.get(report, {"first": "0001-01-01"}).text
+    assert "in the years" in own.get(report, {"first": "0001-01-01"}).text
 
     invoice = issue_invoice(line.contract, day(0))
     pdf = f"/advertise/invoices/{invoice.pk}.pdf"
@@ -70,7 +70,7 @@ def test_an_advertiser_gets_its_own_report_and_invoices_only():
 
 @pytest.mark.parametrize("at_once", [10, 0])
 def test_finance_runs_the_billing_and_a_double_click_changes_nothing(at_once, monkeypatch):
-    monkeypatch.setattr(console_pages, "ISSUED_AT_ONCE", at_once)
+    monkeypatch.setattr(run_page, "ISSUED_AT_ONCE", at_once)
     line, creative = screen_line(-1, 8, price=600)
     play(line, creative, -1)
     finance, run = client_of(role="finance"), f"/admin/billing/?through={day(0)}"

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from billboards.delivery.postings import posting_list
+from billboards.delivery.postings import crew_tasks, crew_work
+from billboards.inventory.models import Face
 from billboards.players.health import silent_screens
 from billboards.scheduling.staleness import schedules_with_problems
 from etourism.enquiries.models import TripRequest
@@ -15,9 +17,10 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.artwork.deadlines import lines_missing_artwork
 from ooh_market.artwork.models import Artwork
 from ooh_market.billing.models import Invoice, MakeGood
-from ooh_market.billing.pace_warnings import lines_behind
+from ooh_market.billing.pace_warnings import checks_behind, last_checked
 from ooh_market.contracts.models import Contract
 from waypost.core.models import Installation, Mail
+from waypost.core.sides import is_on
 from waypost.jobs.queue import failures_to_look_at
 
 SHOWN = 3
@@ -31,8 +34,13 @@ class Chore:
     item: Callable[[Any], tuple[object, str]]
     """A record's name, and its page."""
     everything: str
-    side: str = "media"
+    side: str = "billboards"
+    """An app on the side that it belongs to, or nothing if it belongs to both."""
     permission: str = "jobs.view_job"
+    load: Callable[[Any], Iterable[Any]] = list
+    """Makes the few records that are shown into what `item` takes."""
+    as_of: Callable[[], datetime | None] | None = None
+    """When a job last counted them, where they are not counted on the spot."""
 
 
 @dataclass(frozen=True)
@@ -43,14 +51,12 @@ class Waiting:
 
 
 def waiting_for(user: Any) -> list[Waiting]:
-    installation = Installation.current()
-    is_on = {"media": installation.has_media, "trips": installation.has_trips, "": True}
     found = []
     for chore in _chores():
-        if is_on[chore.side] and user.has_perm(chore.permission):
+        if is_on(chore.side) and user.has_perm(chore.permission):
             records = chore.records()
             if count := records.count() if isinstance(records, QuerySet) else len(records):
-                found.append(Waiting(chore, count, [chore.item(record) for record in records[:SHOWN]]))
+                found.append(Waiting(chore, count, list(map(chore.item, chore.load(records[:SHOWN])))))
     return found
 
 
@@ -77,7 +83,7 @@ def _chores() -> Iterable[Chore]:
             lambda: TripRequest.objects.waiting().select_related("trip"),
             lambda request: (f"{request.trip}, for {request.party_size}", _at("trip_request", request.pk)),
             _at("etourism_triprequest_changelist"),
-            side="trips",
+            side="etourism",
         ),
         Chore(
             "Advertisers to approve",
@@ -98,26 +104,31 @@ def _chores() -> Iterable[Chore]:
         Chore(
             "Missing artwork",
             "image-off",
-            lambda: lines_missing_artwork().select_related("contract__advertiser", "face"),
+            lines_missing_artwork,
             lambda line: (
                 f"{line.contract.advertiser} on {line.face.code}",
                 _at("contract_artwork", line.contract_id),
             ),
-            _at("artwork_queue"),
+            _at("artwork_queue", show="missing"),
         ),
         Chore(
             "Posting due",
             "paint-roller",
-            lambda: posting_list(Installation.current().today()),
-            lambda task: (f"{'Up' if task.goes_up else 'Down'}: {task.face}", _at("postings")),
+            lambda: crew_work(Installation.current().today()),
+            lambda task: (
+                f"{'Up' if task.goes_up else 'Down'}: {task.face}",
+                _at("postings", q=task.face.code),
+            ),
             _at("postings"),
+            load=crew_tasks,
         ),
         Chore(
             "Silent screens",
             "wifi-off",
             silent_screens,
-            lambda health: (health.face, _at("screen_players", health.face.pk)),
+            lambda face: (face, _at("screen_players", face.pk)),
             _at("screen_health"),
+            load=lambda ids: Face.objects.filter(pk__in=ids),
         ),
         Chore(
             "Rules that cannot all hold",
@@ -129,12 +140,13 @@ def _chores() -> Iterable[Chore]:
         Chore(
             "Under-delivering",
             "trending-down",
-            lambda: [line for line, _ in lines_behind()],
-            lambda line: (
-                f"{line.contract.advertiser} on {line.face.code}",
-                _at("contract_delivery", line.contract_id),
+            checks_behind,
+            lambda check: (
+                f"{check.line.contract.advertiser} on {check.line.face.code}",
+                _at("contract_delivery", check.line.contract_id),
             ),
             _at("pacing"),
+            as_of=last_checked,
         ),
         Chore(
             "Make-goods to settle",

@@ -1,15 +1,16 @@
 """The home page's charts."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
-from django.db.models import Count, Sum
-from django.db.models.functions import TruncDate, TruncMonth
+from django.db.models import Case, Count, Sum, When
 
-from billboards.delivery.models import DailyDelivery
+from billboards.delivery.models import DailyDelivery, day_start
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_slots
 from billboards.occupancy.windows import days_between
@@ -73,7 +74,9 @@ def _revenue(today: date) -> Chart:
             days = max((min(after, next_month) - max(start, month)).days, 0)
             booked[place] += float(price) * days / (after - start).days
     issued = Invoice.objects.filter(issued_on__gte=edges[0]).order_by()
-    invoiced = dict(issued.values_list(TruncMonth("issued_on")).annotate(total=Sum("net")))
+    invoiced: dict[date, Decimal] = defaultdict(Decimal)
+    for day, net in issued.values_list("issued_on").annotate(total=Sum("net")):
+        invoiced[day.replace(day=1)] += net
     series = {
         "Booked for fixed terms": [round(amount, 2) for amount in booked],
         "Invoiced": [float(invoiced.get(month, 0)) for month in months],
@@ -88,14 +91,14 @@ def _delivery(days: list[date]) -> Chart:
 
 
 def _trips(days: list[date], installation: Installation) -> Chart:
-    since, series = datetime.combine(days[0], time(0), installation.zone), {}
+    midnights, series = [day_start(day, installation.zone) for day in days], {}
     for label, records, field in (
         ("Clicks", Click.objects, "time"),
         ("Requests", TripRequest.objects, "created_at"),
     ):
-        recent = records.filter(**{f"{field}__gte": since}).order_by()
-        counts = dict(
-            recent.values_list(TruncDate(field, tzinfo=installation.zone)).annotate(total=Count("pk"))
-        )
-        series[label] = [counts.get(day, 0) for day in days]
+        # Comparing with each midnight, because SQLite would call Python to find each record's local day.
+        since = [When(**{f"{field}__gte": midnight}, then=at) for at, midnight in enumerate(midnights)]
+        recent = records.filter(**{f"{field}__gte": midnights[0]}).order_by()
+        counts = dict(recent.values_list(Case(*reversed(since))).annotate(total=Count("pk")))
+        series[label] = [counts.get(at, 0) for at in range(len(days))]
     return _bars(_day_names(days), series)

@@ -1,39 +1,50 @@
 """Invoices for the first month and for contracts that have ended since. The rest await the next run."""
 
-from contextlib import suppress
-from datetime import timedelta
+from collections import defaultdict
+from datetime import date, timedelta
 
 from auditlog.context import disable_auditlog
 from django.db import transaction
 from django.db.models import Max, Min
 
 from billboards.delivery.promise import DAY
-from ooh_market.billing.invoicing import issue_invoice, record_payment
+from ooh_market.billing.invoicing import issue_invoices
 from ooh_market.billing.make_goods import find_make_goods
-from ooh_market.billing.models import InvoiceSettings
+from ooh_market.billing.models import InvoiceSettings, Payment
+from ooh_market.billing.pace_warnings import check_paces
+from ooh_market.billing.previews import last_month_end, store_preview
 from ooh_market.contracts.models import Contract
-from waypost.errors import Conflict
+from waypost.core.batches import batched
 from waypost.project.demo.context import Demo
 from waypost.project.demo.parts.artwork import go_live
 
 ORDER = 90
-MOST_INVOICES = 250
+MOST_INVOICES = 250  # at the demo's own scale
+ISSUED_TOGETHER = 100
 
 
 def seed_history(demo: Demo) -> None:
     random = demo.random("invoices")
     InvoiceSettings(payment_details="This is a demo: pay nothing. Your bank details would stand here.").save()
     month_end = (go_live(demo) + timedelta(days=31)).replace(day=1) - DAY
-    contracts = Contract.objects.filter(status=Contract.Status.BOOKED).select_related("advertiser")
+    contracts = Contract.objects.filter(status=Contract.Status.BOOKED)
     spans = contracts.annotate(first=Min("lines__start"), last=Max("lines__end")).filter(
         last__gte=go_live(demo)
     )
-    runs = [(month_end, each) for each in spans if each.first <= month_end]
-    runs += [(each.last, each) for each in spans if month_end < each.last < demo.today - DAY]
-    for through, contract in sorted(runs, key=lambda run: (run[0], run[1].pk))[:MOST_INVOICES]:
-        paid_on = through + int(random.gamma(4, 5) + 2) * DAY
-        with disable_auditlog(), suppress(Conflict), transaction.atomic():
-            invoice = issue_invoice(contract, through, issued_on=through + DAY)
-            if paid_on <= demo.today:
-                record_payment(invoice, invoice.total, paid_on, "Bank transfer")
+    runs = [(month_end, each.pk) for each in spans if each.first <= month_end]
+    runs += [(each.last, each.pk) for each in spans if month_end < each.last < demo.today - DAY]
+    by_day: dict[date, list[int]] = defaultdict(list)
+    for through, contract_id in sorted(runs)[: MOST_INVOICES * demo.scale]:
+        by_day[through].append(contract_id)
+    for through, contract_ids in by_day.items():
+        for batch in batched(contract_ids, ISSUED_TOGETHER):
+            with disable_auditlog(), transaction.atomic():
+                Payment.objects.bulk_create(
+                    Payment(invoice=invoice, amount=invoice.total, day=paid_on, reference="Bank transfer")
+                    for invoice in issue_invoices(batch, through, issued_on=through + DAY)
+                    if (paid_on := through + int(random.gamma(4, 5) + 2) * DAY) <= demo.today
+                )
+    # What the timetable's jobs keep up from here on.
     find_make_goods()
+    check_paces()
+    store_preview(last_month_end())

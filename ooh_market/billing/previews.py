@@ -1,0 +1,98 @@
+"""Which contracts a billing run would invoice, and for how much.
+
+That takes every line since going live, so with many of them a job works it out and it is kept, with its time.
+It only lists contracts and totals them: the invoices that are shown or issued are always drafted afresh.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+
+from django.db.models import Max
+from django.utils import timezone
+
+from billboards.delivery.promise import DAY
+from ooh_market.billing.drafts import billable_lines, draft_invoices
+from ooh_market.billing.models import Invoice, StoredPreview
+from ooh_market.billing.tallies import contract_batches
+from waypost.core.models import Installation
+from waypost.jobs.models import Job
+from waypost.jobs.queue import enqueue
+
+FEW = 100  # lines or contracts, which a page can work out while its reader waits
+FRESH_FOR = timedelta(minutes=5)
+KEPT_FOR = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Preview:
+    nets: dict[int, Decimal]
+    """Before tax, by contract id and in its order. Zero where all that was delivered has no price."""
+    as_of: datetime | None = None
+    """None if it was worked out just now."""
+    is_stale: bool = False
+
+
+def last_month_end() -> date:
+    return Installation.current().today().replace(day=1) - DAY
+
+
+def needs_a_job(through: date) -> bool:
+    return billable_lines(through).order_by()[FEW:].exists()
+
+
+def read_preview(through: date) -> Preview | None:
+    """None until a job has stored one."""
+    stored = StoredPreview.objects.filter(through=through).first()
+    if stored is None:
+        return None if needs_a_job(through) else Preview(_nets(through, None))
+    since = Invoice.objects.filter(pk__gt=stored.last_invoice_id).order_by()
+    invoiced = list(since.values_list("contract", flat=True)[: FEW + 1])
+    if len(invoiced) > FEW:
+        return None
+    nets = {pk: Decimal(net) for pk, net in stored.nets}
+    if invoiced:
+        for pk in invoiced:
+            nets.pop(pk, None)
+        nets = dict(sorted((nets | _nets(through, invoiced)).items()))
+    return Preview(nets, stored.as_of, bool(invoiced) or stored.as_of < timezone.now() - FRESH_FOR)
+
+
+def ask_for_preview(through: date) -> Job:
+    """The job that is on it. One that has just failed or was cancelled is not replaced by itself."""
+    arguments = {"through": through.isoformat()}
+    lately = Job.objects.exclude(finished_at__lt=timezone.now() - FRESH_FOR)
+    latest = lately.filter(kind="preview_billing", arguments=arguments).first()
+    return (
+        latest
+        if latest and latest.status != Job.Status.SUCCEEDED
+        else enqueue("preview_billing", **arguments)
+    )
+
+
+def start_afresh(through: date) -> None:
+    StoredPreview.objects.filter(through=through).delete()
+    if needs_a_job(through):
+        enqueue("preview_billing", through=through.isoformat())
+
+
+def store_preview(through: date, progress: Callable[[float], None] = lambda _: None) -> int:
+    """Gives the number of contracts in it."""
+    as_of, last_invoice_id = timezone.now(), Invoice.objects.aggregate(last=Max("pk"))["last"] or 0
+    batches, nets = contract_batches(billable_lines(through)), {}
+    for done, contract_ids in enumerate(batches):
+        progress(done / len(batches))
+        nets |= _nets(through, contract_ids)
+    figures = {
+        "as_of": as_of,
+        "last_invoice_id": last_invoice_id,
+        "nets": [(pk, str(net)) for pk, net in nets.items()],
+    }
+    StoredPreview.objects.update_or_create(through=through, defaults=figures)
+    StoredPreview.objects.filter(as_of__lt=as_of - KEPT_FOR).delete()
+    return len(nets)
+
+
+def _nets(through: date, contract_ids: Iterable[int] | None) -> dict[int, Decimal]:
+    return {draft.contract.pk: draft.net for draft in draft_invoices(through, contract_ids)}

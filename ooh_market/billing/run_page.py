@@ -1,0 +1,84 @@
+"""The billing run: a page of draft invoices, and issuing some or all of them."""
+
+from datetime import date
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from ooh_market.billing import previews
+from ooh_market.billing.drafts import draft_invoices
+from ooh_market.billing.forms import RunForm
+from ooh_market.billing.invoicing import issue_invoices, numbers_of
+from ooh_market.contracts.models import Contract
+from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.searching import search
+from waypost.jobs.dispatch import worker_is_alive
+from waypost.jobs.queue import enqueue
+
+PAGE_SIZE = 25
+ISSUED_AT_ONCE = PAGE_SIZE  # more than this go to a job, which shows its progress
+
+
+@page(
+    "billing/",
+    permission="ooh_market.view_invoice",
+    menu=Menu(Section.FINANCE, "request_quote", 10, "Billing run"),
+)
+def billing_run(request: HttpRequest) -> HttpResponse:
+    form = RunForm({"through": previews.last_month_end()} | request.GET.dict())
+    render = partial(render_page, request, "ooh_market/billing/run.html", "Billing run", form=form)
+    if not form.is_valid():
+        return render()
+    through = form.cleaned_data["through"]
+    if "again" in request.POST:
+        previews.start_afresh(through)
+        return redirect(request.get_full_path())
+
+    preview = previews.read_preview(through)
+    nets = _matching(preview.nets, form.cleaned_data["q"]) if preview else {}
+    billable = [pk for pk, net in nets.items() if net]
+    if request.method == "POST":
+        return _issue(request, _chosen(request, billable), through)
+
+    context: dict[str, Any] = {"preview": preview}
+    if preview is None or preview.is_stale:
+        context |= {"job": previews.ask_for_preview(through), "has_worker": worker_is_alive()}
+    its_page = Paginator(list(nets), PAGE_SIZE).get_page(request.GET.get("page"))
+    drafts = draft_invoices(through, its_page)
+    return render(page=its_page, drafts=drafts, net=sum(nets.values()), billable=len(billable), **context)
+
+
+def _matching(by_contract: dict[int, Any], words: str) -> dict[int, Any]:
+    if not words:
+        return by_contract
+    found = search(Contract.objects.all(), ["reference", "name", "advertiser__name"], words)
+    ids = set(found.values_list("pk", flat=True))
+    return {pk: value for pk, value in by_contract.items() if pk in ids}
+
+
+def _chosen(request: HttpRequest, contract_ids: list[int]) -> list[int]:
+    ticked = set(request.POST.getlist("contract"))
+    if "all" in request.POST:
+        unticked = set(request.POST.getlist("shown")) - ticked
+        return [pk for pk in contract_ids if str(pk) not in unticked]
+    return [pk for pk in contract_ids if str(pk) in ticked]
+
+
+def _issue(request: HttpRequest, contract_ids: list[int], through: date) -> HttpResponse:
+    if not contract_ids:
+        messages.warning(request, "Nothing was issued: no ticked contract is still in the run.")
+        return redirect(request.get_full_path())
+    if len(contract_ids) > ISSUED_AT_ONCE:
+        job = enqueue(
+            "issue_invoices", created_by=request.user, through=through.isoformat(), contract_ids=contract_ids
+        )
+        return redirect("admin:jobs_job_change", job.pk)
+    if not (invoices := issue_invoices(contract_ids, through)):
+        messages.warning(request, "Nothing was issued: no ticked contract has anything left to bill.")
+        return redirect(request.get_full_path())
+    messages.success(request, f"Issued {numbers_of(invoices)}.")
+    return redirect("admin:ooh_market_invoice_changelist")
