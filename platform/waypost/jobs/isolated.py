@@ -15,7 +15,8 @@ def start(job_id: int, attempt: int) -> "subprocess.Popen[bytes]":
         stdout=subprocess.DEVNULL,
         # One thread by default, so that pages keep a core. Operators may raise it.
         env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        start_new_session=True,
+        # Out of Ctrl-C's reach. Not a new session: Linux weighs niceness only within one (autogroup, in sched(7)).
+        process_group=0,
     )
 
 
@@ -27,7 +28,7 @@ def _exit_with_worker() -> None:
 def _main(job_id: int, attempt: int) -> None:
     threading.Thread(target=_exit_with_worker, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(15)
     django.setup()
     from waypost.jobs.models import Job
     from waypost.jobs.runs import Run

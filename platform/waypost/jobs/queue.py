@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, TypeVar
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
@@ -57,10 +58,13 @@ def job_kinds() -> dict[str, JobKind]:
     return _kinds
 
 
+@transaction.atomic
 def enqueue(kind: str, *, created_by: Any = None, **arguments: Any) -> Job:
     """Record a job in the caller's transaction. If the same job is already waiting, that one serves."""
     declared = job_kinds()[kind]
-    waiting = Job.objects.filter(kind=kind, status=Job.Status.QUEUED, arguments=arguments).first()
+    twins = Job.objects.filter(kind=kind, status=Job.Status.QUEUED, arguments=arguments)
+    # Locked, or a worker could run it before the caller's rows are committed.
+    waiting = twins.select_for_update(skip_locked=True).first()
     return waiting or Job.objects.create(
         kind=kind,
         title=declared.title.format(**arguments)[:200],
