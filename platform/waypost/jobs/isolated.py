@@ -15,7 +15,7 @@ def start(job_id: int, attempt: int) -> "subprocess.Popen[bytes]":
         stdout=subprocess.DEVNULL,
         # One thread by default, so that pages keep a core. Operators may raise it.
         env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        # Out of Ctrl-C's reach. Not a new session: Linux weighs niceness only within one (autogroup, in sched(7)).
+        # Out of Ctrl-C's reach. Not a new session: with autogroups, niceness counts only within one.
         process_group=0,
     )
 

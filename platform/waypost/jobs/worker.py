@@ -12,6 +12,7 @@ from celery import Celery
 from celery.worker import WorkController, state
 from django.conf import settings
 from django.db import connection
+from django.urls import get_resolver
 
 from waypost.jobs import dispatch, isolated
 from waypost.jobs.models import WorkerHeartbeat
@@ -53,6 +54,9 @@ class Worker:
 
     def __enter__(self) -> "Worker":
         job_kinds()
+        if ROUTINE in self._queues and not self._only_job:
+            # Mail holds links. The first would import every view, for seconds, inside a transaction.
+            get_resolver().url_patterns  # noqa: B018
         controller = WorkController(
             app=self._celery,
             hostname=self._name,
