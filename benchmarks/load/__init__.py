@@ -1,0 +1,50 @@
+"""The load held: screens that poll and report, beside travellers and advertisers, on the real servers."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.load import servers, traffic
+from benchmarks.load.clients import Crowd
+
+SECONDS = 30
+POSTGRES_PROCESSES = 2
+
+
+def run(data: Path | None) -> dict[str, float]:
+    """On the demo's data. `DATABASE_URL`, if set, must name an empty database."""
+    with tempfile.TemporaryDirectory() as folder:
+        servers.Site(Path(folder), DATABASE_URL="").call("benchmarks.web.installations.fill", 1)
+        return measure(Path(folder))
+
+
+def measure(folder: Path, seconds: int = SECONDS, processes: int | None = None) -> dict[str, float]:
+    """On a filled data folder, to which it adds players, plays and visits.
+
+    With `DATABASE_URL` the folder's rows are first moved there, and two web processes serve, not one.
+    """
+    site, is_postgres = servers.Site(folder), bool(os.environ.get("DATABASE_URL"))
+    if is_postgres:
+        site.run("move_to_postgres")
+    cast = site.call("benchmarks.load.preparing.prepare", traffic.SCREENS)
+    processes = processes or (POSTGRES_PROCESSES if is_postgres else 1)
+    figures = {"screens": float(traffic.SCREENS), "web_processes": float(processes)}
+    with site.serving(processes) as (port, web), site.started("worker", "--queue=routine") as worker:
+        crowd = Crowd(port, **cast)
+
+        def hold(phase: str, **process_trees: int) -> None:
+            print(f"{phase.capitalize()}, for {seconds} s", file=sys.stderr)
+            with servers.Memory(process_trees) as memory:
+                held = traffic.hold(crowd, seconds)
+            figures.update({f"{phase}_{name}": value for name, value in (held | memory.figures()).items()})
+
+        traffic.warm_up(crowd)
+        hold("idle", web=web, worker=worker)
+        site.call("benchmarks.load.preparing.queue_training")
+        with site.started("worker", "--queue=training") as trainer:
+            servers.wait_for_a_child(trainer)
+            hold("training", web=web, worker=worker, trainer=trainer)
+            if not site.call("benchmarks.load.preparing.is_training"):
+                raise RuntimeError("Training ended before the load did. Use more data, or fewer seconds.")
+    return figures

@@ -1,0 +1,45 @@
+"""What runs inside the installation."""
+
+from typing import Any
+
+from django.conf import settings
+from django.test import Client
+
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from billboards.players.tokens import add_player
+from billboards.scheduling.planning import reschedule
+from billboards.scheduling.staleness import stale_screens
+from waypost.accounts.models import User
+from waypost.jobs.learners import all_learners
+from waypost.jobs.models import Job
+from waypost.jobs.queue import enqueue
+from waypost.project.demo.logins import ADVERTISERS
+
+
+def prepare(screens: int) -> dict[str, Any]:
+    """Give that many screens a schedule and a player, and sign the advertisers in."""
+    missing = range(Face.objects.screens().count(), screens)
+    Face.objects.bulk_create(Face(code=f"LOAD-{n}", kind=Face.Kind.DIGITAL, slots=6) for n in missing)
+    reschedule(list(stale_screens()))
+    return {
+        "tokens": [add_player(face)[1] for face in Face.objects.screens()[:screens]],
+        "house_creative": Creative.objects.playable().filter(is_house=True).values_list("pk", flat=True)[0],
+        "sessions": [_signed_in(User.objects.get(email=login.email)) for login in ADVERTISERS],
+    }
+
+
+def queue_training() -> None:
+    for variant in ("paper", "default"):
+        for name in all_learners():
+            enqueue("train", model=name, variant=variant)
+
+
+def is_training() -> bool:
+    return Job.objects.filter(kind="train", status__in=Job.UNFINISHED).exists()
+
+
+def _signed_in(user: User) -> str:
+    client = Client()
+    client.force_login(user)
+    return f"{settings.SESSION_COOKIE_NAME}={client.cookies[settings.SESSION_COOKIE_NAME].value}"
