@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import ContractLine
 
 Row = tuple[int, dict[str, Any]]
 
@@ -20,10 +20,12 @@ LINE_MATCHES: tuple[Callable[[ContractLine, dict[str, Any]], bool], ...] = (
 )
 
 
-def match_lines(contract: Contract, rows: list[Row]) -> tuple[dict[int, ContractLine], list[ContractLine]]:
+def match_lines(
+    stored: list[ContractLine], rows: list[Row]
+) -> tuple[dict[int, ContractLine], list[ContractLine]]:
     """The stored lines by row number, and those that no row stands for."""
     spare: dict[int, list[ContractLine]] = defaultdict(list)
-    for line in contract.lines.all() if contract.pk else []:
+    for line in stored:
         spare[line.face_id].append(line)
     matched: dict[int, ContractLine] = {}
     for matches in LINE_MATCHES:
@@ -48,5 +50,5 @@ def update_line(line: ContractLine, row: dict[str, Any]) -> bool:
     line.start, line.end = row["start"], row.get("end")
     line.slots, line.price = row.get("slots", line.slots), row.get("price", line.price)
     if not keeps_period:
-        line.price_period = "" if line.end else line.price_period or line.face.rate_period
+        line.price_period = "" if line.end else line.price_period or row["face"].rate_period
     return (line.start, line.end, line.slots, line.price) != before

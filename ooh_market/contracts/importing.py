@@ -2,19 +2,22 @@
 
 import hashlib
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from billboards.occupancy.booking import MAX_YEARS_AHEAD, Unavailable
 from ooh_market.advertisers.matching import find_or_create
+from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.flights import label_of, save_with_flights
+from ooh_market.contracts.history import lines_of
 from ooh_market.contracts.imported_lines import Row, match_lines, update_line
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
@@ -25,6 +28,9 @@ if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCELLED)
+
+Groups = dict[str, list[Row]]
+"""Each contract's rows, by its folded reference."""
 
 
 @dataclass
@@ -38,13 +44,17 @@ class _Plan:
 def store_contracts(batch: "Batch") -> None:
     # Imports take turns, on a row that is always there. A new reference or advertiser has none to lock yet.
     ContentType.objects.select_for_update(no_key=True).get(app_label="ooh_market", model="contract")
-    _reject_unsound(batch)
+    groups, stored = _by_reference(batch)
+    _reject_unsound(batch, groups, stored)
     while True:
+        rows_before = len(batch.frame)
         batch.drop_rejected()
+        if len(batch.frame) < rows_before:  # as after every try that failed, which changed what was read
+            groups, stored = _by_reference(batch)
         plan = _Plan()
         try:
             with transaction.atomic():
-                _save(batch, plan)
+                _save(batch, plan, groups, stored)
         except Unavailable as refusal:
             for clash in refusal.clashes:
                 wanted = clash.wanted
@@ -55,22 +65,30 @@ def store_contracts(batch: "Batch") -> None:
             return batch.count(**plan.counts)
 
 
-def _by_reference(batch: "Batch") -> tuple[dict[str, list[Row]], dict[str, Contract]]:
-    groups: dict[str, list[Row]] = defaultdict(list)
+def _by_reference(batch: "Batch") -> tuple[Groups, dict[str, Contract]]:
+    groups: Groups = defaultdict(list)
     for number, row in batch.records():
         if "reference" not in row:  # made from the row, so that the same file finds it again
             identity = f"{fold(row['advertiser'])}\n{fold(row['face'].code)}\n{row['start']}"
             row["reference"] = f"IMP-{hashlib.sha256(identity.encode()).hexdigest()[:12].upper()}"
         groups[fold(row["reference"])].append((number, row))
     stored = by_code(Contract.objects.select_for_update(no_key=True).order_by("pk"), groups, "reference")
-    lines = ContractLine.objects.select_related("face", "flight__reservation")
-    for contracts in in_chunks(stored.values()):
-        prefetch_related_objects(contracts, "advertiser", Prefetch("lines", lines))
+    advertisers = Advertiser.objects.in_bulk({contract.advertiser_id for contract in stored.values()})
+    for contract in stored.values():
+        contract.advertiser = advertisers[contract.advertiser_id]
     return groups, stored
 
 
-def _reject_unsound(batch: "Batch") -> None:
-    groups, stored = _by_reference(batch)
+def _stored_lines(contracts: Iterable[Contract]) -> dict[int | None, list[ContractLine]]:
+    """By contract id, and without their faces and flights, which only the few that change need."""
+    lines: dict[int | None, list[ContractLine]] = defaultdict(list)
+    for ids in in_chunks([contract.pk for contract in contracts]):
+        for line in ContractLine.objects.filter(contract__in=ids):
+            lines[line.contract_id].append(line)
+    return lines
+
+
+def _reject_unsound(batch: "Batch", groups: Groups, stored: dict[str, Contract]) -> None:
     for reference, rows in groups.items():
         contract = stored.get(reference)
         advertiser = contract.advertiser.name if contract else rows[0][1]["advertiser"]
@@ -97,8 +115,7 @@ def _reject_unsound(batch: "Batch") -> None:
                 )
 
 
-def _save(batch: "Batch", plan: _Plan) -> None:
-    groups, stored = _by_reference(batch)
+def _save(batch: "Batch", plan: _Plan, groups: Groups, stored: dict[str, Contract]) -> None:
     in_order = sorted(
         (number, row["advertiser"], row.get("industry", ""))
         for reference, rows in groups.items()
@@ -110,6 +127,7 @@ def _save(batch: "Batch", plan: _Plan) -> None:
     for known in stored.values():
         known.advertiser = with_industry.get(known.advertiser_id, known.advertiser)
     tax_percent = Installation.current().tax_percent
+    stored_lines = _stored_lines(stored.values())
     new: list[Contract] = []
     for reference, rows in groups.items():
         first = rows[0][1]
@@ -129,8 +147,11 @@ def _save(batch: "Batch", plan: _Plan) -> None:
             new.append(contract)
         elif differs:
             contract.save()
-        _plan_lines(batch, plan, contract, rows, differs, all_lines=contract.status != status_before)
+        lines, all_lines = stored_lines[contract.pk], contract.status != status_before
+        _plan_lines(batch, plan, contract, lines, rows, differs, all_lines=all_lines)
     Contract.objects.bulk_create(new, batch_size=500)
+    for changed in in_chunks([line for line in plan.lines if line.pk]):
+        prefetch_related_objects(changed, "face", "flight__reservation")
     # What was sold before goes first, so that a clash is the newcomer's.
     save_with_flights(sorted(plan.lines, key=lambda line: line.pk is None))
 
@@ -140,7 +161,7 @@ def _is_being_cancelled(contract: Contract, rows: list[Row]) -> bool:
     says_so = any(row.get("status") == Contract.Status.CANCELLED for _, row in rows)
     if not (says_so and contract.pk and contract.is_booked):
         return False
-    return any((line.end or date.max) >= line.face.today() for line in contract.lines.all())
+    return any((line.end or date.max) >= line.face.today() for line in lines_of(contract))
 
 
 def _update_contract(contract: Contract, rows: list[Row]) -> bool:
@@ -160,12 +181,13 @@ def _plan_lines(
     batch: "Batch",
     plan: _Plan,
     contract: Contract,
+    stored: list[ContractLine],
     rows: list[Row],
     contract_differs: bool,
     *,
     all_lines: bool,
 ) -> None:
-    matched, others = match_lines(contract, rows)
+    matched, others = match_lines(stored, rows)
     planned = []
     for number, row in rows:
         line = matched.get(number) or ContractLine(
@@ -183,5 +205,6 @@ def _plan_lines(
         batch.note("Some contracts have lines that the file lacks. Those lines stay.")
         planned += [(rows[0][0], line) for line in others if all_lines]
     for number, line in planned:
+        line.contract = contract
         plan.lines.append(line)
         plan.rows[label_of(contract), line.face_id, line.start] = number

@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from billboards.occupancy.models import Claim, Flight
 from ooh_market.advertisers.models import Advertiser
@@ -106,3 +108,15 @@ def test_an_industry_that_arrives_later_reaches_what_was_already_sold(new_end):
     contracts(("C1", "Brewery", "S", 1, 9), ("C2", "Brewery", "A", 1, 9))
     contracts(("C1", "Brewery", "S", 1, new_end, "Alcohol"), extra=",industry")
     assert list(Flight.objects.values_list("category", flat=True)) == ["Alcohol", "Alcohol"]
+
+
+def test_a_file_that_changes_nothing_reads_no_more_as_it_grows():
+    def queries(count):
+        rows = [(f"C{number}", "Acme", "A", -2 * number, -2 * number) for number in range(1, count)]
+        contracts(*rows)
+        with CaptureQueriesContext(connection) as seen:
+            assert contracts(*rows).unchanged == len(rows)
+        assert not any("billboards_flight" in query["sql"] for query in seen)
+        return sum("core_installation" not in query["sql"] for query in seen)
+
+    assert queries(3) == queries(9)
