@@ -6,6 +6,11 @@ from billboards.switching.learner import LEARNER
 from waypost.jobs.models import Job, ModelVersion
 
 SWEEPS = {"boards": "screens", "products": "ads", "vehicles": "vehicles"}
+SWEEP_GROUPS = {
+    "sweeps": "Parts of the network",
+    "paper_sweeps": "A small network, with MADDPG trained for each size",
+}
+SWEPT_POLICIES = ("default", "greedy", "rotation", "paper", "paper_without_inference")
 MOBILITY = {"default": "Learned predictor", "paper": "Semi-Markov, as published"}
 
 
@@ -32,7 +37,9 @@ def latest_comparison() -> dict[str, Any] | None:
         "rows": rows,
         "mobility": [figures[name] | {"title": title} for name, title in MOBILITY.items()],
         "calibration": _calibration_chart(details["calibration"]),
-        "sweeps": {noun: _sweep_chart(details["sweeps"][key], noun) for key, noun in SWEEPS.items() if job},
+        "sweeps": [
+            _sweep_group(title, details[key]) for key, title in SWEEP_GROUPS.items() if details.get(key)
+        ],
     }
 
 
@@ -58,10 +65,19 @@ def _calibration_chart(bands: dict[str, list[dict[str, float]]]) -> dict[str, An
     return {"datasets": datasets, "options": {"scales": scales, "interaction": {"mode": "nearest"}}}
 
 
+def _sweep_group(title: str, sweeps: dict[str, list[dict[str, float]]]) -> dict[str, Any]:
+    return {
+        "title": title,
+        "largest": {noun: sweeps[key][-1]["count"] for key, noun in SWEEPS.items()},
+        "charts": {noun: _sweep_chart(sweeps[key], noun) for key, noun in SWEEPS.items()},
+    }
+
+
 def _sweep_chart(rows: list[dict[str, float]], noun: str) -> dict[str, Any]:
     datasets = [
         {"label": LEARNER.form_titles[name], "data": [round(row[name], 1) for row in rows]}
-        for name in ("default", "greedy", "rotation")
+        for name in SWEPT_POLICIES
+        if name in rows[0]
     ]
     scales = {"x": _axis(noun.capitalize()), "y": _axis("Simulated profit")}
     return {

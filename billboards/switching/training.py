@@ -1,6 +1,7 @@
 """Training and backtesting on the stored traces, screens, preferences and creatives."""
 
 from dataclasses import asdict
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from waypost.learning.results import Backtest, Progress, Trained, part_of
 from waypost.learning.switching.episodes import Split
 from waypost.learning.switching.paper_policy import PaperPolicy
 from waypost.learning.switching.serving import Roster, pack_default, pack_paper, pack_setting
-from waypost.learning.switching.study import Study
+from waypost.learning.switching.study import PAPER_FORMS, Study
 from waypost.learning.switching.traffic import OUTSIDE, Grid
 
 MOST_BOARDS = 60
@@ -63,7 +64,7 @@ class Setting:
             f"{study.market.products} ads and {study.traffic.vehicles} vehicles: the mean of the last "
             f"{len(study.split.test)} episodes, after training on {len(study.split.training)} earlier ones."
         )
-        details = {"calibration": study.calibration(), "sweeps": study.sweeps() if in_full else {}}
+        details = {"calibration": study.calibration()}
         return Backtest(figures, " ".join([method, *generated]), margins, details)
 
 
@@ -88,13 +89,16 @@ def train(variant: str, progress: Progress) -> Trained:
 def evaluate(progress: Progress) -> Backtest:
     setting = Setting(progress)
     study = setting.study
-    study.fit_default(part_of(progress, 0.05, 0.35))
+    study.fit_default(part_of(progress, 0.05, 0.3))
+    steps = pairwise(np.linspace(0.3, 0.75, len(PAPER_FORMS) + 1).tolist())
     forms = {
-        "paper": study.fit_paper(part_of(progress, 0.4, 0.55)),
-        "paper_without_inference": study.fit_paper(part_of(progress, 0.55, 0.7), infers_policies=False),
-        "independent_ddpg": study.fit_paper(
-            part_of(progress, 0.7, 0.8), infers_policies=False, centralised=False
-        ),
+        form: study.fit_paper(part_of(progress, *step), form=form)[0]
+        for form, step in zip(PAPER_FORMS, steps, strict=True)
     }
-    progress(0.8, "Playing the rules")
-    return setting.backtest({name: policy for name, (policy, _) in forms.items()}, in_full=True)
+    progress(0.75, "Playing the rules")
+    backtest = setting.backtest(forms, in_full=True)
+    if backtest.figures:
+        backtest.details.update(
+            sweeps=study.sweeps(), paper_sweeps=study.paper_sweeps(part_of(progress, 0.85, 1))
+        )
+    return backtest

@@ -3,6 +3,7 @@ import pytest
 from django.urls import reverse
 
 from billboards.creatives.models import Creative
+from billboards.switching.comparison import latest_comparison
 from billboards.switching.learner import LEARNER
 from billboards.switching.markets import live_market, simulated_market
 from billboards.switching.models import Replay
@@ -58,6 +59,10 @@ def test_screens_and_traces_alone_give_a_model_a_replay_and_a_comparison(owner_c
     assert "10 ads were generated" in owner_client.get(reverse("admin:switching_replay")).text
     comparison = owner_client.get(reverse("admin:switching_comparison")).text
     assert all(title in comparison for title in LEARNER.form_titles.values())
+    whole, small = (group["charts"] for group in latest_comparison()["sweeps"])
+    assert [chart["labels"] for chart in small.values()] == [[1, 2, 3], [2, 3, 6], [6, 12, 24]]
+    assert [len(charts["ads"]["datasets"]) for charts in (whole, small)] == [3, 5]
+    assert whole["ads"]["datasets"][0]["data"][-1] == pytest.approx(figures["default"]["profit"], rel=0.02)
 
 
 def test_the_papers_form_can_be_pinned_and_needs_no_backtest():

@@ -1,6 +1,7 @@
 """Fitting the learned mobility model, in torch. `predictor.py` serves it with numpy."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import torch
@@ -33,9 +34,23 @@ class Network(nn.Module):
         self.cells = nn.Linear(settings.hidden, len(base_rates))
         nn.init.normal_(self.places.weight, std=0.02)
         self.cells.bias.data = torch.logit(base_rates, eps=1e-4)
+        self._place_gradients = torch.zeros_like(self.places.weight)
 
-    def forward(self, places: torch.Tensor, numbers: torch.Tensor) -> torch.Tensor:
-        return self.cells(self.middle((self.places(places) + self.numbers(numbers)).relu()).relu())
+    def write_gradients(self, places: torch.Tensor, numbers: torch.Tensor, passed: torch.Tensor) -> float:
+        """Of log loss. Gives the Brier score.
+
+        The loss's own gradient and the table's are written out: autograd's would add half to the step.
+        """
+        self.zero_grad()
+        with torch.no_grad():
+            where = self.places(places)
+        logits = self.cells(self.middle((where.requires_grad_() + self.numbers(numbers)).relu_()).relu_())
+        error = logits.detach().sigmoid() - passed
+        logits.backward(error / len(places))
+        self.places.weight.grad = self._place_gradients.zero_()
+        for rows in places.long().T.contiguous():
+            self._place_gradients.index_add_(0, rows, cast(torch.Tensor, where.grad))
+        return float(error.square().mean())
 
 
 def fit_predictor(
@@ -70,14 +85,11 @@ def fit_predictor(
         # The last column takes the ticks spent in cells without a screen.
         passed = np.zeros((len(rows), len(cells) + 1), np.float32)
         np.put_along_axis(passed, paths[rows], 1, axis=1)
-        logits = network(torch.from_numpy(places[rows]), torch.from_numpy(numbers[rows]))
-        # The gradient of log loss, written out: the loss itself would cost a third of the step.
-        error = logits.detach().sigmoid() - torch.from_numpy(passed[:, :-1])
-        optimiser.zero_grad()
-        logits.backward(error / len(rows))
+        losses.append(
+            network.write_gradients(*map(torch.from_numpy, (places[rows], numbers[rows], passed[:, :-1])))
+        )
         optimiser.step()
         schedule.step()
-        losses.append(float(error.square().mean()))
         progress(step / steps, "Learning where traffic goes")
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
     return Predictor(cells, weights), [float(part.mean()) for part in np.array_split(np.array(losses), 20)]

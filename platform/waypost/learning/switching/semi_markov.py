@@ -26,12 +26,16 @@ def next_move(path: np.ndarray, states: int, horizon: int) -> np.ndarray:
 
 def whereabouts(moves: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Equation 3's G, as (ticks, from, targets): the chance of being in a target state at each tick."""
-    there = np.arange(moves.shape[1])[:, None] == targets
-    not_moved = 1 - moves.sum(axis=2).cumsum(axis=0)
-    chances = there * not_moved[:, :, None]
-    for tick in range(1, len(moves)):
-        for stay in range(1, tick + 1):
-            chances[tick] += moves[stay] @ chances[tick - stay]
+    from scipy.sparse import csr_array  # only training needs it
+
+    ticks, states, _ = moves.shape
+    made = np.flatnonzero(moves > 0)
+    first_moves = csr_array((moves.take(made), divmod(made, states)), (ticks * states, states))
+    not_moved = 1 - first_moves.sum(axis=1).reshape(ticks, states).cumsum(axis=0)
+    chances = (np.arange(states)[:, None] == targets) * not_moved[:, :, None]
+    for tick in range(ticks - 1):
+        # A first move after any stay, and then so many more ticks from where it led.
+        chances[tick + 1 :] += (first_moves @ chances[tick]).reshape(chances.shape)[1 : ticks - tick]
     return chances
 
 

@@ -21,12 +21,18 @@ from waypost.learning.switching.predictor import Predictor
 from waypost.learning.switching.predictor_training import fit_predictor
 from waypost.learning.switching.rules import CoordinatedGreedy, Rotation, at_random, independent_greedy
 from waypost.learning.switching.semi_markov import SemiMarkov
+from waypost.learning.switching.sweeps import Part, Size, Sweeps, sweep
 from waypost.learning.switching.traffic import TICKS_A_SLICE, Traffic, visits
 
 ROUNDS_AN_EPISODE, MOST_ROUNDS = 2, 24
 PAPER = maddpg.Settings(hidden=32, panel=100)
+PAPER_FORMS = {
+    "paper": PAPER,
+    "paper_without_inference": replace(PAPER, infers_policies=False),
+    "independent_ddpg": replace(PAPER, infers_policies=False, centralised=False),
+}
 PAPER_UPDATES_AN_EPISODE, MOST_PAPER_UPDATES = 12, 200
-SWEEP_SHARES = (0.25, 0.5, 1)
+SMALL_NETWORK = Size(boards=8, products=6, vehicles=80)
 SWEEP_EPISODES = 5
 
 
@@ -54,11 +60,15 @@ class Study:
         return {"Traffic prediction: Brier score in training": errors, "Critic: loss": losses}
 
     def fit_paper(
-        self, progress: Progress = no_progress, effort: int = 1, **changes: Any
+        self, progress: Progress = no_progress, effort: int = 1, form: str = "paper"
     ) -> tuple[PaperPolicy, list[float]]:
+        return train_maddpg(
+            self._paper_training, self.market, self._budgeted(form, effort), progress=progress
+        )
+
+    def _budgeted(self, form: str, effort: int = 1) -> maddpg.Settings:
         updates = effort * min(PAPER_UPDATES_AN_EPISODE * len(self.split.training), MOST_PAPER_UPDATES)
-        settings = replace(PAPER, updates=updates, **changes)
-        return train_maddpg(self._paper_training, self.market, settings, progress=progress)
+        return replace(PAPER_FORMS[form], updates=updates)
 
     @cached_property
     def semi_markov(self) -> SemiMarkov:
@@ -120,36 +130,36 @@ class Study:
     def calibration(self) -> dict[str, list[dict[str, Any]]]:
         return {"default": calibration(self._test), "paper": calibration(self._paper_test)}
 
-    def sweeps(self) -> dict[str, list[dict[str, float]]]:
+    def sweeps(self) -> Sweeps:
         """Profit with a random part of the boards, products or vehicles. The actor is not retrained."""
-        random = np.random.default_rng(0)
-        sizes = {
-            "boards": len(self.board_cells),
-            "products": self.market.products,
-            "vehicles": self.traffic.vehicles,
-        }
-        everyone = {name: random.permutation(size) for name, size in sizes.items()}
+        return sweep(self._whole, self._whole, self._rule_profits)
+
+    def paper_sweeps(self, progress: Progress = no_progress) -> Sweeps:
+        """The same with the paper's form, which must be trained for each size, and so on a small network."""
+        small = Size(*map(min, self._whole, SMALL_NETWORK))
+
+        def with_paper(part: Part) -> dict[str, float]:
+            training, test = map(part.episodes, (self._paper_training, self._paper_test[:SWEEP_EPISODES]))
+            market, earned = part.market(self.market), self._rule_profits(part)
+            for form in ("paper", "paper_without_inference"):
+                policy, _ = train_maddpg(training, market, self._budgeted(form))
+                earned[form] = float(profits(test, market, policy).mean())
+            return earned
+
+        return sweep(self._whole, small, with_paper, progress)
+
+    @property
+    def _whole(self) -> Size:
+        return Size(len(self.board_cells), self.market.products, self.traffic.vehicles)
+
+    def _rule_profits(self, part: Part) -> dict[str, float]:
+        episodes, market = part.episodes(self._test[:SWEEP_EPISODES]), part.market(self.market)
         policies: dict[str, Policy] = {
             "default": self.actor(),
             "greedy": CoordinatedGreedy(),
             "rotation": Rotation(),
         }
-
-        def row(varied: str, count: int) -> dict[str, float]:
-            boards, products, vehicles = (everyone | {varied: everyone[varied][:count]}).values()
-            market = Market(self.market.match[np.ix_(vehicles, products)], self.market.profit[products])
-            episodes = [episode.only(boards, vehicles) for episode in self._test[:SWEEP_EPISODES]]
-            earned = {
-                name: float(profits(episodes, market, policy).mean()) for name, policy in policies.items()
-            }
-            return {"count": count} | earned
-
-        return {
-            name: [
-                row(name, count) for count in sorted({int(np.ceil(size * share)) for share in SWEEP_SHARES})
-            ]
-            for name, size in sizes.items()
-        }
+        return {name: float(profits(episodes, market, policy).mean()) for name, policy in policies.items()}
 
 
 def _ratio(earned: np.ndarray, baseline: np.ndarray) -> float:
