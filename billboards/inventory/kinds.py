@@ -3,10 +3,9 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from django.core.exceptions import ValidationError
-
 from billboards.inventory.changes import check_change, slots_for, zone_at
 from billboards.inventory.models import Face, RatePeriod
+from billboards.inventory.swaps import Swaps
 from billboards.inventory.venues import read_venue
 from waypost.files.cells import Choice, Code, Integer, Money, Parsed, Text, Zone, words
 from waypost.files.kinds import Field, Kind, coordinates, register
@@ -138,13 +137,15 @@ FIELDS = (
 
 
 def store_faces(batch: "Batch") -> None:
+    swaps = Swaps()
+
     def prepare(face: Face, values: dict[str, Any]) -> None:
         if "kind" not in values and face.pk is None and values.get("slots", 1) > 1:
             values["kind"] = Face.Kind.DIGITAL
             batch.note("Took faces with several slots to be digital.")
         values.setdefault("slots", slots_for(face, values.get("kind", face.kind)))
         if "latitude" in values:
-            _check_place(batch, face, values)
+            _check_place(batch, face, values, swaps)
         elif face.pk is None:
             values.setdefault("timezone", zone_at(None, None))
         check_change(face, values)
@@ -153,20 +154,14 @@ def store_faces(batch: "Batch") -> None:
     save_by_code(batch, prepare)
 
 
-def _check_place(batch: "Batch", face: Face, values: dict[str, Any]) -> None:
+def _check_place(batch: "Batch", face: Face, values: dict[str, Any], swaps: Swaps) -> None:
     """Give a new or moved face its zone, and notice a whole file whose coordinates are swapped."""
     north, east = values["latitude"], values["longitude"]
     if (north, east) == (face.latitude, face.longitude):
         return
     zone = zone_at(north, east)
-    if abs(east) <= 90 and (if_swapped := zone_at(east, north)) != zone:
-        if values.get("timezone") == if_swapped:
-            raise ValidationError({"latitude": f"latitude and longitude look swapped, for {if_swapped}"})
-        at_home = if_swapped == zone_at(None, None)
-        if at_home or (zone.startswith("Etc/") and not if_swapped.startswith("Etc/")):
-            batch.note(
-                f"Check for swapped coordinates: some lie in {zone}, and swapped would lie in {if_swapped}."
-            )
+    if doubt := swaps.check(north, east, values.get("timezone")):
+        batch.note(doubt)
     # A zone that someone chose stays when the face moves.
     if face.pk is None or face.timezone == zone_at(face.latitude, face.longitude):
         values.setdefault("timezone", zone)

@@ -77,6 +77,11 @@ def test_the_encoding_is_stated_and_can_be_named():
     assert names() == {"A": "Łódź"}
 
 
+def test_a_guessed_encoding_is_shown_on_words_of_the_file():
+    report = load("faces", "code,name\nA,Main St\nB,Café Müller".encode("cp1252"))
+    assert "Read the text as cp1252, as in “Café”, “Müller”." in said(report)
+
+
 def test_a_sheet_can_be_chosen():
     content = workbook(North=[["code"], ["N"]], South=[["code"], ["S"]])
     assert "and not “South”" in said(load("faces", content, dry_run=True))
@@ -107,7 +112,7 @@ def test_a_formula_that_failed_is_not_an_empty_cell():
 
 
 def test_a_header_that_may_be_data_is_pointed_out():
-    assert "use --no-header" in said(load("faces", "A,red\nB,blue\n", mapping={"code": "1"}))
+    assert "--no-header" in said(load("faces", "A,red\nB,blue\n", mapping={"code": "1"}))
 
 
 def test_an_unlabelled_sum_is_passed_over():

@@ -182,7 +182,31 @@ def test_a_whole_file_that_is_swapped_is_reported():
     with pytest.raises(BadRows, match="look swapped"):
         load("faces", text, values={"timezone": "Europe/Rome"})
     install(timezone="Europe/Rome")
-    assert "swapped would lie in Europe/Rome" in said(load("faces", text))
+    with pytest.raises(BadRows, match="if they are right, give the timezone Africa/Mogadishu"):
+        load("faces", text)
+    assert load("faces", text, values={"timezone": "Africa/Mogadishu"}).new == 1
+
+
+def test_a_swapped_file_is_known_by_the_faces_that_are_stored():
+    load("faces", "code,lat,lon\nA,45.46,9.19\n")
+    with pytest.raises(BadRows, match="look swapped, for Europe/Rome"):
+        load("faces", "code,lat,lon\nB,9.2,45.4\n")
+
+
+def test_a_file_that_may_be_swapped_is_loaded_with_a_warning():
+    install(timezone="Europe/Berlin")
+    assert "swapped would lie in Europe/Rome" in said(load("faces", "code,lat,lon\nA,9.19,45.46\n"))
+
+
+def test_faces_that_were_stored_swapped_can_be_put_right():
+    load("faces", "code,lat,lon\nA,9.19,45.46\n")
+    install(timezone="Europe/Rome")
+    assert load("faces", "code,lat,lon\nA,45.46,9.19\n").changed == 1
+
+
+def test_a_face_over_the_border_is_not_refused_as_swapped():
+    install(timezone="Europe/Istanbul")
+    assert load("faces", "code,lat,lon\nAleppo,36.2,37.15\n").new == 1
 
 
 def test_durations():

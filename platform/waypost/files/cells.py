@@ -134,6 +134,8 @@ class Time(Cell):
 
     zone_of: str = ""
     """The `Reference` whose record has the `timezone` of times without one. By default, the installation."""
+    hourly: bool = False
+    """A row is about an hour at most, so a table with a row a day is refused."""
     expected: str = "a time like 2026-03-31 14:00 or 2026-03-31T14:00+02:00"
 
 

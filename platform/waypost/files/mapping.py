@@ -57,8 +57,8 @@ def check_required(kind: Kind, table: Table, mapping: Mapping, options: Options)
     if missing := [field.name for field in kind.fields if field.required and field.name not in given]:
         columns = ", ".join(f"“{header[:40]}”" for header in table.headers[:40])
         raise Unmapped(
-            f"No column was found for {', '.join(missing)}. Map one, as in --map {missing[0]}=COLUMN. "
-            f"The columns are {columns}."
+            f"No column was found for {', '.join(missing)}. Choose one "
+            f"(in a command, --map {missing[0]}=COLUMN). The columns are {columns}."
         )
 
 
@@ -113,7 +113,8 @@ def _guess(fields: list[Field], table: Table, mapping: Mapping) -> None:
                 continue
             headers = " and ".join(f"{each + 1} (“{table.headers[each]}”)" for each in [place, *rivals])
             raise Refusal(
-                f"Columns {headers} could each be {name}. Name one, as in --map {name}={place + 1}."
+                f"Columns {headers} could each be {name}. "
+                f"Choose one (in a command, --map {name}={place + 1})."
             )
         mapping[name] = [place]
 

@@ -41,6 +41,10 @@ class Upload(models.Model):
         return self.outcome.get("layout") or {}
 
     @property
+    def has_good_rows(self) -> bool:
+        return any(self.outcome.get(count) for count in ("new", "changed", "unchanged"))
+
+    @property
     def state(self) -> str:
         if self.imported_at:
             return "Imported"

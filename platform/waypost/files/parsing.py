@@ -21,6 +21,9 @@ from waypost.files.spelling.numbers import NumberStyle, read_numbers
 
 OFFSET = "{} offset"
 """The frame's column for the offsets that came with a time, until `checking` has applied them."""
+CLOCK = r"(?i)\d[:hT]\d\d|\d ?[ap]\.?m|^\d{9,}"  # the last is Unix time
+MOST_MIDNIGHTS = 2
+"""Spreadsheets write a bare day with 00:00. More days than this, with no other hour, are taken to be such."""
 
 
 @dataclass
@@ -116,8 +119,7 @@ def _read(column: Column, cell: Cell, numbers: NumberStyle, dates: DateStyle) ->
         times, offsets = read_times(column, dates)
         times[empty] = "NaT"
         if isinstance(cell, Time):
-            if len(times) > 1 and np.all(times == times.astype("datetime64[D]")):
-                dates.notes.append(f"Column “{column.header}” has no time of day but midnight.")
+            _check_time_of_day(column, cell, times, dates.notes)
             return _Reading(pd.Series(times), empty, offsets)
         return _Reading(pd.Series(times.astype("datetime64[D]").tolist(), dtype=object), empty)
 
@@ -131,6 +133,21 @@ def _read(column: Column, cell: Cell, numbers: NumberStyle, dates: DateStyle) ->
         None if skip else read(text) for text, skip in zip(column.texts.to_pylist(), empty, strict=True)
     ]
     return _Reading(pd.Series(values, dtype=cell.dtype), empty)
+
+
+def _check_time_of_day(column: Column, cell: Time, times: np.ndarray, notes: list[str]) -> None:
+    """A day's total must not pass for the hour after midnight."""
+    known = np.unique(times[~np.isnat(times)])
+    if not len(known) or np.any(known != known.astype("datetime64[D]")):
+        return
+    has_clock = pc.any(pc.match_substring_regex(column.texts, CLOCK)).as_py()
+    if cell.hourly and (len(known) > MOST_MIDNIGHTS or not has_clock):
+        raise Refusal(
+            f"Column “{column.header}” gives days, but each row must be an hour or less. "
+            "Export the figures by the hour, or put the day and the hour in one column."
+        )
+    if len(known) > 1:
+        notes.append(f"Column “{column.header}” has no time of day but midnight.")
 
 
 def _is_wrong_guess(field: Field, column: Column, reading: _Reading) -> bool:

@@ -32,6 +32,7 @@ USUAL = [
     "mac_roman",
     "cp850",
 ]
+SAMPLED_BYTES = 100_000
 # Windows' € and £ beside a number. A column of them looks to the detector like noise in that code page.
 CURRENCY_SIGN = re.compile(rb'(?<=\d)[ \xa0]?[\x80\xa3](?![^\s,;|"])|(?<![^\s,;|"])[\x80\xa3](?= ?\d)')
 
@@ -47,6 +48,14 @@ def to_utf8(content: bytes, encoding: str, locale: str) -> tuple[bytes, str]:
         raise Refusal(f"“{chosen}” is not an encoding. Write it like utf-8 or cp1252.") from None
     except UnicodeError as error:
         raise Refusal(f"It is not in {chosen}: {error}.") from None
+
+
+def describe_guess(encoding: str, utf8: bytes) -> str:
+    """A short file fits many code pages. A wrong guess shows in its words, so some are quoted."""
+    words = re.findall(r'[^\s,;|"]+', utf8[:SAMPLED_BYTES].decode(errors="ignore"))
+    unusual = list(dict.fromkeys(word[:30] for word in words if not word.isascii()))[:3]
+    examples = f", as in {', '.join(f'“{word}”' for word in unusual)}" if unusual else ""
+    return f"Read the text as {encoding}{examples}. If letters look wrong, name the encoding."
 
 
 def _is_utf8(content: bytes) -> bool:

@@ -9,7 +9,7 @@ from waypost.files.reading import workbooks
 from waypost.files.reading.archives import Member
 from waypost.files.reading.delimited import read_delimited
 from waypost.files.reading.documents import read_json, read_kml
-from waypost.files.reading.encodings import to_utf8
+from waypost.files.reading.encodings import describe_guess, to_utf8
 from waypost.files.reading.grids import Grid, Recognise
 
 TABLE_SUFFIXES = (
@@ -48,5 +48,5 @@ def read_grid(member: Member, options: Options, recognise: Recognise) -> Grid:
         raise Refusal("It is not a table. Waypost reads CSV, TSV, XLSX, XLS, ODS, JSON, GeoJSON and KML.")
     grid = read_json(content) if is_json else read_delimited(content, recognise)
     if guess:
-        grid.notes.append(f"Read the text as {guess}. If letters look wrong, name the encoding.")
+        grid.notes.append(describe_guess(guess, content))
     return grid

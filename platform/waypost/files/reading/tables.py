@@ -90,7 +90,8 @@ def read_table(grid: Grid, recognise: Recognise, *, has_header: bool) -> Table:
         grid.notes.append(f"Took row {start} as the header, and passed over the rows above it.")
     elif has_header and grid.first_row and not recognise(head[start - 1]):
         grid.notes.append(
-            f"Took row {start} as the header, though none of it is known. If it is data, use --no-header."
+            f"Took row {start} as the header, though none of it is known. "
+            "If it is data, say that there is no header (in a command, --no-header)."
         )
     names = [" ".join(name.strip(PADDING).split()) for name in head[start - 1]] if has_header else []
     cells = _columns(chain(head[start:], rows), len(names))
