@@ -27,6 +27,12 @@ def number(value: float | None, missing: str = "unknown") -> str:
     return format_decimal(round(value), locale=Installation.current().locale)
 
 
+@register.simple_tag
+def legal_name() -> str:
+    """For mail that is rendered without a request, and so without `installation`."""
+    return Installation.current().legal_name
+
+
 @register.inclusion_tag("components/chart.html")
 def chart(spec: dict[str, Any], description: str) -> dict[str, Any]:
     """Draw `{type, labels, datasets, options}` with Chart.js; `description` is for screen readers."""
