@@ -1,6 +1,6 @@
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from auditlog.registry import auditlog
@@ -9,12 +9,13 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.timezone import localdate
 
+from waypost.core.single_row import SingleRow
 from waypost.core.validators import validate_currency, validate_locale, validate_timezone
 
 PERCENT = [MinValueValidator(0), MaxValueValidator(100)]
 
 
-class Installation(models.Model):
+class Installation(SingleRow):
     """The operator's business. There is one row."""
 
     legal_name = models.CharField(max_length=200, default="Waypost")
@@ -56,16 +57,15 @@ class Installation(models.Model):
         return self.legal_name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.pk = 1
         super().save(*args, **kwargs)
         caches["local"].delete("installation")
 
     @classmethod
-    def current(cls) -> "Installation":
+    def current(cls) -> Self:
         """Read on every page, so other processes see a change up to two seconds late."""
         installation = caches["local"].get("installation")
         if installation is None:
-            installation = cls.objects.first() or cls()
+            installation = super().current()
             caches["local"].set("installation", installation, 2)
         return installation
 

@@ -1,0 +1,24 @@
+// The theme's markup assumes a mouse and eyes. This gives it what keyboards and screen readers need.
+
+document.getElementById("main").setAttribute("role", "main");
+document.getElementById("nav-sidebar-inner")?.setAttribute("aria-label", "Menu");
+
+// An icon is a word in a special font, which would be read aloud.
+for (const icon of document.querySelectorAll("span.material-symbols-outlined")) {
+  const control = icon.closest("a, button, label");
+  const hasOtherName = !control || control.title || control.textContent.trim() !== icon.textContent.trim();
+  if (hasOtherName) icon.setAttribute("aria-hidden", "true");
+}
+
+// Filters, the account's menu and row actions open on a click of something that Tab cannot reach.
+for (const control of document.querySelectorAll(":is(a:not([href]), div, span)[x-on\\:click]")) {
+  if (!control.textContent.trim() || control.querySelector("a, button, input")) continue;
+  control.tabIndex = 0;
+  control.setAttribute("role", "button");
+  control.removeAttribute("aria-hidden");
+  control.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    control.click();
+  });
+}
