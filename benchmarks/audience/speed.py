@@ -62,7 +62,8 @@ def measure_grid() -> dict[str, float]:
     features, targets = _rows(20_000)
     peer = FFMRegressor(n_factors=kernel.RANK, max_iter=2, n_jobs=1, random_state=0)
     peer.fit(_sparse(features), targets, field_ids=FIELD_OF)
-    machine = Machine(VOCABULARY, float(peer.w0_), peer.w_, peer.V_)
+    # In single precision, as Waypost trains and stores its own.
+    machine = Machine(VOCABULARY, float(peer.w0_), peer.w_.astype(np.float32), peer.V_.astype(np.float32))
     faces = pd.DataFrame({"face": range(1000), "area": random.integers(20, size=1000)})
     ads = pd.DataFrame({"ad": range(200), "category": random.integers(12, size=200)})
     weekday, hour = np.divmod(np.arange(168), 24)

@@ -18,7 +18,7 @@ from waypost.learning.results import Trained
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = "__waypost__"
 
 

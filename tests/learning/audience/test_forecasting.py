@@ -10,8 +10,10 @@ from waypost.errors import NotEnoughData
 from waypost.learning.audience import default, paper, training
 from waypost.learning.audience.analysis import analyse_contexts
 from waypost.learning.audience.backtest import forecast_spells, latest_spells, splits, summarise
+from waypost.learning.audience.clock import unix_seconds
 from waypost.learning.audience.forms import FORMS, SIMPLE_RULE
 from waypost.learning.audience.history import by_hour
+from waypost.learning.audience.model import AudienceModel
 
 
 def on_some_days(share, seed):
@@ -100,6 +102,67 @@ def test_part_of_a_crowd_at_one_face_returns_a_year_later():
     anniversary, week_after = forecast(records([first, *others]), evenings)
     assert 1.4 < anniversary < 4
     assert week_after == pytest.approx(1, abs=0.15)
+
+
+def test_a_crowd_at_one_face_returns_on_its_holiday_whenever_that_falls():
+    zone = "Europe/Berlin"
+    first, *others = town(52, zone, start="2024-03-04")
+    parade = unix_seconds(pd.date_range("2024-04-01 19:00", periods=3, freq="h", tz=zone))  # Easter Monday
+    first.loc[first["time"].isin(parade), "count"] *= 12
+    evenings = pd.DatetimeIndex(["2025-03-31 20:00", "2025-04-21 20:00"], tz=zone)
+    after_52_weeks, easter_monday = forecast(records([first, *others], zone), evenings, zone)
+    assert easter_monday > 5
+    assert after_52_weeks == pytest.approx(1, abs=0.2)
+
+
+def uneven_weeks(hours):
+    return np.random.default_rng(5).lognormal(0, 0.08, len(hours) // 168).repeat(168)
+
+
+def rush_hours(hours):
+    return uneven_weeks(hours) * np.where(np.isin(hours.hour, [8, 18]), 12, 1)
+
+
+@pytest.mark.parametrize(
+    ("zone", "effect", "least", "most"),
+    [
+        ("Europe/Berlin", uneven_weeks, 1.3, 1.6),
+        ("Europe/Berlin", rush_hours, 0.95, 1.1),
+        ("Europe/Berlin", 1, 0.97, 1.03),
+        ("Asia/Riyadh", uneven_weeks, 0.95, 1.05),
+    ],
+)
+def test_only_a_shopping_street_that_keeps_christmas_expects_a_rush_it_has_not_seen(
+    zone, effect, least, most
+):
+    noons = pd.DatetimeIndex(["2025-11-10 12:00", "2025-12-22 12:00"], tz=zone)
+    november, before_christmas = forecast(records(town(42, zone, 1, effect), zone), noons, zone)
+    assert least < before_christmas / november < most
+
+
+@pytest.mark.parametrize("lift", [0, 0.8])
+def test_the_christmas_rush_that_a_face_has_had_outweighs_what_was_expected(lift):
+    def rush(hours):
+        days_left = 357 - hours.day_of_year.to_numpy()
+        return 1 + lift * np.where(days_left >= 0, 1 - days_left / 42, 0).clip(0)
+
+    past, _ = records(town(52, "Europe/Berlin", 1, rush), "Europe/Berlin").past()
+    assert default.fit(past).model.advent_lifts == pytest.approx([lift], abs=0.05)
+
+
+def test_a_model_of_the_first_format_has_no_holiday_echo_and_no_christmas_rush():
+    zone = "Europe/Berlin"
+    stored = records(town(4, zone, 1, start="2024-12-09"), zone)
+    past, regions = stored.past()
+    arrays, settings = default.fit(past).model.stored()
+    del arrays["advent_lifts"]
+    hours = pd.DatetimeIndex(["2025-12-22 12:00", "2025-12-25 12:00"], tz=zone)
+    ahead = stored.ahead(by_hour(readings(hours, 0), zone), regions, 0)
+    plain, echoed = (
+        AudienceModel.restore(arrays | {"echoes": np.full((1, 364 * 24), echo)}, settings) for echo in (1, 2)
+    )
+    assert (echoed.predict(ahead) / plain.predict(ahead)).tolist() == [2, 1]
+    assert not plain.advent_lifts.any()
 
 
 def test_a_backtest_is_blind_to_all_that_came_after_its_origin(changeable):

@@ -82,13 +82,13 @@ def test_what_was_observed_beats_the_areas_forecast_which_beats_everywheres():
     assert past["event"].tolist() == ["fair", "fair", "", ""]
 
 
-def test_the_interval_holds_eight_in_ten_new_counts_quiet_or_busy():
+def test_the_interval_holds_eight_in_ten_new_counts_quiet_or_busy_though_the_level_has_moved():
     random = np.random.default_rng(0)
     forecast = np.exp(random.uniform(2, 7, 4000))
-    past, new = random.poisson(forecast * random.lognormal(0, 0.1, (2, 4000)))
+    past, new = random.poisson(forecast * random.lognormal([[0], [0.05]], 0.1, (2, 4000)))
     low, high = interval(forecast, forecast, past)
     inside = (low <= new) & (new <= high)
     assert [inside[forecast < 50].mean(), inside[forecast > 200].mean()] == pytest.approx(
-        [0.8, 0.8], abs=0.05
+        [0.82, 0.82], abs=0.04
     )
     assert np.isnan(interval(forecast, forecast[:9], past[:9])).all()

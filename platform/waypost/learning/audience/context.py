@@ -51,8 +51,16 @@ def calendar(clock: np.ndarray, zone: str, region: str | None) -> pd.DataFrame:
             "day_kind": np.where(holiday != "", HOLIDAY, weekday).astype(np.int8)[at],
             "holiday": pd.Categorical(names)[at],
             "day_of_year": (days % DAYS_IN_52_WEEKS).astype(np.int16)[at],
+            "days_to_christmas": _days_to_christmas(days, zone, region).astype(np.int16)[at],
         }
     )
+
+
+def _days_to_christmas(days: np.ndarray, zone: str, region: str | None) -> np.ndarray:
+    """Negative once it has passed, and all year where it is no public holiday."""
+    next_year = days.astype("datetime64[D]").astype("datetime64[Y]") + 1
+    christmas = next_year.astype("datetime64[D]").astype(int) - 7
+    return np.where(holiday_names(zone, region, christmas) != "", christmas - days, -1)
 
 
 def condition_fields(table: pd.DataFrame) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """The default form: a Poisson machine that corrects each face's usual day for its context."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from waypost.learning.audience import adagrad, kernel
+from waypost.learning.audience import adagrad, advent, kernel
 from waypost.learning.audience.context import ANY_EVENT, Vocabulary
 from waypost.learning.audience.echoes import echoes
 from waypost.learning.audience.model import AudienceModel, Fit
@@ -29,10 +29,8 @@ class Settings:
     least_gain: float = 0.02
     """Training stops once `patience` epochs have taken less than this share off the held-out deviance."""
     dropout: float = 0.3
-    season_carry: float = 0.4
+    season_carry: float = 0.3
     """How much of what was special about a day is expected again 52 weeks later."""
-    echo_carry: float = 0.25
-    """The same for what is then left of one face's hour."""
     half_lives: tuple[int, ...] = (28, 14, 56, 112)
     """In days. The first is kept unless another is clearly better."""
     clearly_better: float = 0.98
@@ -43,6 +41,9 @@ def fit(history: pd.DataFrame, settings: Settings | None = None) -> Fit:
     settings = settings or Settings()
     random = np.random.default_rng(settings.seed)
     faces, counts = Counts.of(history)
+    lifts = advent.lifts(history, counts)
+    # All the rest is learned from the counts as they would have been without Christmas shopping.
+    counts = replace(counts, people=counts.people / (1 + lifts[counts.face] * advent.season(history)))
     usual = counts.usual_days()
 
     vocabulary = Vocabulary.of(history, FIELDS)
@@ -73,8 +74,9 @@ def fit(history: pd.DataFrame, settings: Settings | None = None) -> Fit:
         adagrad.machine_of(table, vocabulary),
         faces,
         counts.current_days(usual, effects, half_life).astype(np.float32),
-        echoes(history, counts, fitted, settings.echo_carry),
         log_link=True,
+        echoes=echoes(history, vocabulary.values["holiday"], counts, fitted),
+        advent_lifts=lifts.astype(np.float32),
     )
     return Fit(model, curve, {"fields": fields, "half_life": half_life})
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from scipy.linalg.blas import sgemm
 
 from waypost.learning.audience.context import AD_FIELDS, FACE_FIELDS, Vocabulary
 
@@ -93,21 +93,24 @@ class Tables:
     ad_hour: np.ndarray
 
     def grid(self) -> np.ndarray:
-        """The scores, as (faces, ads, hours)."""
-        cells = _outer((self.face_ad, 1), (1, self.face_hour))
-        cells += self.ad_hour
-        return cells
+        """The scores, as (faces, ads, hours). Each ad's plane is finished while it is still in the cache."""
+        planes = self._planes()
+        # A column plus a row is a matrix product, which outruns broadcasting and can be added in place.
+        by_face = np.stack(np.broadcast_arrays(self.face_ad.T, 1), axis=1, dtype=np.float32)
+        by_hour = np.stack(np.broadcast_arrays(1, self.ad_hour), axis=1, dtype=np.float32)
+        for plane, faces, hours in zip(planes, by_face, by_hour, strict=True):
+            plane[:] = self.face_hour
+            sgemm(1, hours.T, faces.T, beta=1, c=plane.T, trans_b=True, overwrite_c=True)
+        return planes.swapaxes(0, 1)
 
     def exp_grid(self, scales: np.ndarray) -> np.ndarray:
         """Their exponentials times `scales` of (faces, hours), with none taken on the whole grid."""
-        cells = _outer((np.exp(self.face_ad), 0), (np.exp(self.face_hour) * scales, 0))
-        cells *= np.exp(self.ad_hour)
-        return cells
+        planes, scaled = self._planes(), np.exp(self.face_hour) * scales
+        for plane, faces, hours in zip(planes, np.exp(self.face_ad.T), np.exp(self.ad_hour), strict=True):
+            sgemm(1, hours[:, None], faces[None], c=plane.T, overwrite_c=True)
+            plane *= scaled
+        return planes.swapaxes(0, 1)
 
-
-def _outer(by_ad: tuple[ArrayLike, ArrayLike], by_hour: tuple[ArrayLike, ArrayLike]) -> np.ndarray:
-    """For each face, the sum of two outer products. As a matrix product it outruns broadcasting."""
-    left, right = (
-        np.stack(np.broadcast_arrays(*pair), axis=1, dtype=np.float32) for pair in (by_ad, by_hour)
-    )
-    return left.swapaxes(1, 2) @ right
+    def _planes(self) -> np.ndarray:
+        """Room for (ads, faces, hours). A plane's transpose is in the order that BLAS writes in place."""
+        return np.empty((len(self.ad_hour), *self.face_hour.shape), np.float32)

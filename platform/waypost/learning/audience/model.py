@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from waypost.learning.audience import advent
 from waypost.learning.audience.context import Vocabulary
+from waypost.learning.audience.echoes import echo_hours
 from waypost.learning.audience.machine import Machine, cases_of
 
 
@@ -17,15 +19,17 @@ class AudienceModel:
     """The ids of the faces that it was trained on, in order."""
     scales: np.ndarray
     """What each face's score is multiplied by, as (faces, kinds of day, 24)."""
-    echoes: np.ndarray
-    """And by this, outside holidays, as (faces, hours of a cycle)."""
     log_link: bool
+    echoes: np.ndarray
+    """And by this, as (faces, `echo_hours`). Hours past its end have no echo."""
+    advent_lifts: np.ndarray
+    """The share that each face gains just before Christmas."""
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         """People an hour for each row, whose face must be one that it was trained on."""
         scores = self.machine.scores(cases_of(self.machine.vocabulary, table))
         rows = self.faces.searchsorted(table["face"])
-        scales = self.scales[rows, table["day_kind"], table["hour"]] * self._echoes(rows, table)
+        scales = self.scales[rows, table["day_kind"], table["hour"]] * self._yearly(rows, table)
         return scales * (np.exp(scores) if self.log_link else scores.clip(0))
 
     def grid(
@@ -35,18 +39,21 @@ class AudienceModel:
         tables = self.machine.split(faces, ads, hours)
         by_hour = scales[:, hours["day_kind"], hours["hour"]]
         rows = pd.Index(self.faces).get_indexer(faces["face"])
-        by_hour[rows >= 0] *= self._echoes(rows[rows >= 0, None], hours)
+        by_hour[rows >= 0] *= self._yearly(rows[rows >= 0, None], hours)
         return tables.exp_grid(by_hour) if self.log_link else tables.grid().clip(0) * by_hour[:, None]
 
-    def _echoes(self, rows: np.ndarray, hours: pd.DataFrame) -> np.ndarray:
-        echoes = self.echoes[rows, hours["clock"].to_numpy() % self.echoes.shape[1]]
-        return np.where(hours["holiday"] == "", echoes, 1)
+    def _yearly(self, rows: np.ndarray, hours: pd.DataFrame) -> np.ndarray:
+        at = echo_hours(hours, self.machine.vocabulary.values.get("holiday", []))
+        kept = self.echoes.shape[1]
+        echoes = np.where(at < kept, self.echoes[rows, at % kept], 1)
+        return echoes * (1 + self.advent_lifts[rows] * advent.season(hours))
 
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         machine, fields = self.machine, list(self.machine.vocabulary.values.items())
         arrays = {"faces": self.faces, "scales": self.scales, "echoes": self.echoes}
         return (
-            arrays | {"linear": machine.linear, "factors": machine.factors},
+            arrays
+            | {"advent_lifts": self.advent_lifts, "linear": machine.linear, "factors": machine.factors},
             {"fields": fields, "bias": machine.bias, "log_link": self.log_link},
         )
 
@@ -54,7 +61,9 @@ class AudienceModel:
     def restore(cls, arrays: dict[str, np.ndarray], settings: dict[str, Any]) -> "AudienceModel":
         vocabulary = Vocabulary(dict(settings["fields"]))
         machine = Machine(vocabulary, settings["bias"], arrays["linear"], arrays["factors"])
-        return cls(machine, arrays["faces"], arrays["scales"], arrays["echoes"], settings["log_link"])
+        # The first release's files have no lifts, and their echoes end before the holidays.
+        lifts = arrays.get("advent_lifts", np.zeros(len(arrays["faces"]), np.float32))
+        return cls(machine, arrays["faces"], arrays["scales"], settings["log_link"], arrays["echoes"], lifts)
 
 
 @dataclass(frozen=True)
