@@ -6,7 +6,7 @@ def test_an_older_database_is_copied_then_migrated_and_a_newer_one_is_refused_un
     site = new_site()
     site.python("Face.objects.create(code='KEPT')")
     site.run("migrate", "sessions", "zero")
-    assert "KEPT" in site.run("export_data", "faces")
+    assert [line.split(",")[0] for line in site.run("export_data", "faces").splitlines()] == ["code", "KEPT"]
     [copy] = site.folder.glob("before-upgrade-*.sqlite3")
     with closing(sqlite3.connect(copy)) as before:
         assert before.execute("SELECT code FROM billboards_face").fetchall() == [("KEPT",)]

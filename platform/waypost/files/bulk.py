@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
+from waypost.core.inserting import insert_values
+
 CHUNK_ROWS = 20_000
-ROWS_A_STATEMENT = 100
 
 
 def upsert(frame: pd.DataFrame, stored: models.QuerySet[Any], key: list[str]) -> tuple[int, int]:
@@ -43,22 +44,9 @@ def upsert(frame: pd.DataFrame, stored: models.QuerySet[Any], key: list[str]) ->
 
 def insert(model: type[models.Model], frame: pd.DataFrame) -> None:
     """Fields that the frame lacks take their defaults. In key order, an index fills several times faster."""
-    connection = connections[DEFAULT_DB_ALIAS]
     fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    columns = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
-    target = f"{connection.ops.quote_name(model._meta.db_table)} ({columns})"
-    with connection.cursor() as cursor:
-        for rows in _database_rows(model, fields, frame):
-            if connection.vendor == "postgresql":
-                with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                    for row in rows.tolist():
-                        copy.write_row(row)
-                continue
-            whole = len(rows) - len(rows) % ROWS_A_STATEMENT
-            for part, count in ((rows[:whole], ROWS_A_STATEMENT), (rows[whole:], 1)):
-                marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * count)
-                values = part.reshape(-1, count * len(fields)).tolist()
-                cursor.executemany(f"INSERT INTO {target} VALUES {marks}", values)
+    for rows in _database_rows(model, fields, frame):
+        insert_values(connections[DEFAULT_DB_ALIAS], fields, rows.ravel().tolist())
 
 
 def _update(model: type[models.Model], frame: pd.DataFrame, ids: list[int]) -> None:

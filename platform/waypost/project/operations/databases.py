@@ -3,15 +3,24 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from django.apps import apps
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
+from django.db.models.functions import Cast
+
+from waypost.core.inserting import insert_values
 
 BATCH = 5000
+PLAIN_FIELDS = (models.IntegerField, models.FloatField, models.CharField, models.TextField, models.ForeignKey)
+FOREIGN_KEYS = """
+    SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid)
+    FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY(%s::text[]::regclass[])
+"""
 
 
 @contextmanager
@@ -28,7 +37,7 @@ def sqlite_file(path: Path) -> Iterator[str]:
 
 
 def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
-    call_command("createcachetable", database=alias)
+    call_command("createcachetable", database=alias, verbosity=0)
     call_command("migrate", database=alias, verbosity=0, skip_checks=True)
 
 
@@ -48,30 +57,58 @@ def snapshot(path: Path) -> None:
 
 def replace_rows(source: str, target: str) -> None:
     """Make the target's rows the source's, in one transaction. Both must be fully migrated."""
-    tables = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     database = connections[target]
-    # With its checks on, SQLite scans the large unindexed tables once for each row that it deletes.
-    with database.constraint_checks_disabled(), transaction.atomic(target), database.cursor() as cursor:
-        for statement in database.ops.sql_flush(no_style(), [model._meta.db_table for model in tables]):
+    if connections[source].vendor == database.vendor == "sqlite":
+        connections[source].ensure_connection()
+        database.ensure_connection()
+        with database.wrap_database_errors:
+            connections[source].connection.backup(database.connection)
+        return
+    tables = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+    names = [model._meta.db_table for model in tables]
+    with _unchecked_transaction(target, names), database.cursor() as cursor:
+        for statement in database.ops.sql_flush(no_style(), names):
             cursor.execute(statement)
-        for model in tables:  # in any order: PostgreSQL checks foreign keys at the commit
+        for model in tables:
             _copy_table(model, source, target)
         for statement in database.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
+
+
+@contextmanager
+def _unchecked_transaction(alias: str, tables: list[str]) -> Iterator[None]:
+    """Checking foreign keys row by row takes longer than the copy. PostgreSQL checks each once, last."""
+    database = connections[alias]
+    with database.constraint_checks_disabled(), transaction.atomic(alias), database.cursor() as cursor:
+        if database.vendor == "sqlite":
+            yield
+            return
+        cursor.execute(FOREIGN_KEYS, [tables])
+        keys = cursor.fetchall()
+        for table, name, _ in keys:
+            cursor.execute(f"ALTER TABLE {table} DROP CONSTRAINT {name}")
+        yield
+        cursor.execute(f"ANALYZE {', '.join(tables)}")
+        for table, name, definition in keys:
+            cursor.execute(f"ALTER TABLE {table} ADD CONSTRAINT {name} {definition}")
 
 
 def _copy_table(model: type[models.Model], source: str, target: str) -> None:
     # Not bulk_create, which would stamp every automatic date with today's.
     database = connections[target]
     fields = [field for field in model._meta.local_concrete_fields if not field.generated]
-    columns = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
-    places = ", ".join(["%s"] * len(fields))
-    insert = f"INSERT INTO {database.ops.quote_name(model._meta.db_table)} ({columns}) VALUES ({places})"
-    stored = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
-    rows = (
-        [field.get_db_prep_save(value, database) for field, value in zip(fields, row, strict=True)]
-        for row in stored.iterator(BATCH)
-    )
-    with database.cursor() as cursor:
-        while batch := list(islice(rows, BATCH)):
-            cursor.executemany(insert, batch)
+    columns: list[Any] = [field.attname for field in fields]
+    to_adapt = {}
+    for place, field in enumerate(fields):
+        if isinstance(field, models.DateTimeField) and connections[source].vendor == "sqlite":
+            columns[place] = Cast(
+                field.attname, models.TextField()
+            )  # in UTC, which is how PostgreSQL reads it
+        elif not isinstance(field, PLAIN_FIELDS):
+            to_adapt[place] = field
+    rows = model._base_manager.using(source).order_by().values_list(*columns).iterator(BATCH)
+    while values := list(chain.from_iterable(islice(rows, BATCH))):
+        for place, field in to_adapt.items():
+            column = slice(place, None, len(fields))
+            values[column] = [field.get_db_prep_save(value, database) for value in values[column]]
+        insert_values(database, fields, values)
