@@ -3,10 +3,12 @@
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.load import servers, traffic
 from benchmarks.load.clients import Crowd
+from benchmarks.web.processes import call_on
 
 SECONDS = 30
 POSTGRES_PROCESSES = 2
@@ -15,7 +17,7 @@ POSTGRES_PROCESSES = 2
 def run(data: Path | None) -> dict[str, float]:
     """On the demo's data. `DATABASE_URL`, if set, must name an empty database."""
     with tempfile.TemporaryDirectory() as folder:
-        servers.Site(Path(folder), DATABASE_URL="").call("benchmarks.web.installations.fill", 1)
+        call_on(Path(folder), "web.installations.fill", 1)
         return measure(Path(folder))
 
 
@@ -24,11 +26,12 @@ def measure(folder: Path, seconds: int = SECONDS, processes: int | None = None) 
 
     With `DATABASE_URL` the folder's rows are first moved there, and two web processes serve, not one.
     """
-    site, is_postgres = servers.Site(folder), bool(os.environ.get("DATABASE_URL"))
-    if is_postgres:
+    site, postgres = servers.Site(folder), os.environ.get("DATABASE_URL", "")
+    call = partial(call_on, folder, database_url=postgres)
+    if postgres:
         site.run("move_to_postgres")
-    cast = site.call("benchmarks.load.preparing.prepare", traffic.SCREENS)
-    processes = processes or (POSTGRES_PROCESSES if is_postgres else 1)
+    cast = call("load.preparing.prepare", traffic.SCREENS)
+    processes = processes or (POSTGRES_PROCESSES if postgres else 1)
     figures = {"screens": float(traffic.SCREENS), "web_processes": float(processes)}
     with site.serving(processes) as (port, web), site.started("worker", "--queue=routine") as worker:
         crowd = Crowd(port, **cast)
@@ -39,12 +42,13 @@ def measure(folder: Path, seconds: int = SECONDS, processes: int | None = None) 
                 held = traffic.hold(crowd, seconds)
             figures.update({f"{phase}_{name}": value for name, value in (held | memory.figures()).items()})
 
+        call("load.preparing.wait_for_routine_jobs")
         traffic.warm_up(crowd)
         hold("idle", web=web, worker=worker)
-        site.call("benchmarks.load.preparing.queue_training")
+        call("load.preparing.queue_training")
         with site.started("worker", "--queue=training") as trainer:
             servers.wait_for_a_child(trainer)
             hold("training", web=web, worker=worker, trainer=trainer)
-            if not site.call("benchmarks.load.preparing.is_training"):
+            if not call("load.preparing.is_training"):
                 raise RuntimeError("Training ended before the load did. Use more data, or fewer seconds.")
     return figures

@@ -8,9 +8,7 @@ import time
 from html import unescape
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 
-BROWSER = (
-    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
-)
+BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 PATIENCE_SECONDS = 10
 PLAYS_A_REPORT, PLAY_SECONDS = 6, 10
 TRAVELLERS = 200

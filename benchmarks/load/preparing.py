@@ -1,5 +1,6 @@
 """What runs inside the installation."""
 
+import time
 from typing import Any
 
 from django.conf import settings
@@ -13,7 +14,7 @@ from billboards.scheduling.staleness import stale_screens
 from waypost.accounts.models import User
 from waypost.jobs.learners import all_learners
 from waypost.jobs.models import Job
-from waypost.jobs.queue import enqueue
+from waypost.jobs.queue import ROUTINE, enqueue
 from waypost.project.demo.logins import ADVERTISERS
 
 
@@ -27,6 +28,14 @@ def prepare(screens: int) -> dict[str, Any]:
         "house_creative": Creative.objects.playable().filter(is_house=True).values_list("pk", flat=True)[0],
         "sessions": [_signed_in(User.objects.get(email=login.email)) for login in ADVERTISERS],
     }
+
+
+def wait_for_routine_jobs() -> None:
+    """A worker that has just started runs every hourly and daily job at once."""
+    for _ in range(180):
+        time.sleep(1)
+        if not Job.objects.filter(queue=ROUTINE, status__in=Job.UNFINISHED).exists():
+            return
 
 
 def queue_training() -> None:

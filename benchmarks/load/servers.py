@@ -1,6 +1,5 @@
 """Waypost's processes, and the memory that they take. It reads /proc, so it needs Linux."""
 
-import json
 import os
 import re
 import socket
@@ -11,25 +10,20 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
 IGNORED = ("WAYPOST_DEMO", "WAYPOST_PUBLIC_ADDRESS", "WAYPOST_STORAGE", "DJANGO_SETTINGS_MODULE")
 
 
 class Site:
-    def __init__(self, folder: Path, **variables: str) -> None:
+    def __init__(self, folder: Path) -> None:
         inherited = {name: value for name, value in os.environ.items() if name not in IGNORED}
-        self._environment = inherited | {"WAYPOST_DATA": str(folder)} | variables
+        self._environment = inherited | {"WAYPOST_DATA": str(folder)}
 
-    def run(self, *arguments: str) -> str:
-        return subprocess.check_output([sys.executable, MANAGE, *arguments], env=self._environment, text=True)
-
-    def call(self, function: str, *arguments: Any) -> Any:
-        """Call a function, named in full, inside the installation."""
-        module = function.rpartition(".")[0]
-        code = f"import json, {module}; print(json.dumps({function}(*{arguments!r})))"
-        return json.loads(self.run("shell", "--no-imports", "--command", code))
+    def run(self, *arguments: str) -> None:
+        subprocess.run(
+            [sys.executable, MANAGE, *arguments], env=self._environment, stdout=sys.stderr, check=True
+        )
 
     @contextmanager
     def started(self, *arguments: str) -> Iterator[int]:

@@ -19,6 +19,7 @@ services:
   worker:
     <<: *waypost
     command: worker
+    cpu_shares: 200 # of 1,024: pages come first when the processor is busy
     deploy: { replicas: 2 }
   postgres:
     image: postgres:17

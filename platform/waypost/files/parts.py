@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from django.db import connection
 
+from waypost.core.batches import SQLITE_RETRY_SECONDS
 from waypost.files.batches import Batch
 
 ROWS_AT_ONCE = 50_000
 """An import of no more rows than this is one transaction."""
 FEWEST_ROWS, MOST_ROWS = 5_000, 500_000
 SECONDS_ALONE, SECONDS_IN_COMPANY = 1.5, 0.25
-SQLITE_RETRY_SECONDS = 0.11  # a waiting writer tries again every 100 ms at most: SQLite has no queue
 
 
 class Turns:
