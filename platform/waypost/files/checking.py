@@ -85,7 +85,8 @@ def _resolve(batch: Batch, name: str, reference: Reference, create: Create) -> N
         records = by_code(model, codes)
     ids = pd.array([getattr(records.get(fold(code)), "pk", None) for code in codes], "Int64")
     found = ids.take(places, allow_fill=True)
-    advice = f"import {reference.kind} first" + (", or use --create-missing" if reference.creatable else "")
+    other_way = f", or choose to create unknown {reference.kind} (in a command, --create-missing)"
+    advice = f"import {reference.kind} first" + (other_way if reference.creatable else "")
     batch.reject_where(
         found.isna() & (places >= 0), name, f"no {model._meta.verbose_name} has this code; {advice}"
     )
