@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 
 from billboards.audience.models import Condition
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, FaceQuerySet
 from waypost.errors import Refusal
 
 HOUR = timedelta(hours=1)
@@ -42,6 +42,11 @@ def announce(
         unique_fields=["time", "area"],
         update_fields=[*given, "known_at"],
     )
-    screens = Face.objects.screens()
-    (screens.filter(area__iexact=area) if area else screens).touch()
+    screens_under(area).touch()
     return hours
+
+
+def screens_under(area: str) -> FaceQuerySet:
+    """Those that a condition for that area concerns. No area means everywhere."""
+    screens = Face.objects.screens()
+    return screens.filter(area__iexact=area) if area else screens

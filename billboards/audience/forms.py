@@ -31,5 +31,5 @@ class ConditionsForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        areas = Face.objects.exclude(area="").order_by("area").values_list("area", "area").distinct()
+        areas = Face.objects.area_choices()
         self.fields["area"] = forms.ChoiceField(choices=[("", "Everywhere"), *areas], required=False)

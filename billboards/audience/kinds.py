@@ -89,7 +89,7 @@ register(
                 f"location, standort",
                 "12B",
             ),
-            Field("time", Time(zone_of="face"), True, TIME_HEADERS, "2026-03-31 14:00"),
+            Field("time", Time(zone_of="face", hourly=True), True, TIME_HEADERS, "2026-03-31 14:00"),
             Field(
                 "count",
                 Integer(),
@@ -118,7 +118,7 @@ register(
         "conditions",
         Condition,
         (
-            Field("time", Time(), True, TIME_HEADERS, "2026-03-31 14:00"),
+            Field("time", Time(hourly=True), True, TIME_HEADERS, "2026-03-31 14:00"),
             Field("area", Text(100), synonyms="borough, district, market, city, region", example="Downtown"),
             *CONDITIONS,
         ),

@@ -28,6 +28,11 @@ class AudienceCount(models.Model):
         return f"{self.count} at {self.time:%Y-%m-%d %H:%M} UTC"
 
 
+def has_counts() -> models.Exists:
+    """A filter for faces."""
+    return models.Exists(AudienceCount.objects.filter(face=models.OuterRef("pk")))
+
+
 class Condition(models.Model):
     """A weather forecast or a planned event, for one hour."""
 

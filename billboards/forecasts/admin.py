@@ -1,29 +1,23 @@
 """The forecast's pages. They load pandas on first use, so that the server starts without it."""
 
-from datetime import date
-
 from django import forms
 from django.core.paginator import Paginator
-from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from billboards.audience.models import AudienceCount
+from billboards.audience.models import has_counts
 from billboards.forecasts.findings import latest_findings
 from billboards.inventory.models import Face
 from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.forms import DayField
 from waypost.core.models import Installation
 
 PERMISSION = "billboards.view_audiencecount"
 
 
 class WeekForm(forms.Form):
-    day = forms.DateField(
-        label="Week from",
-        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
-        validators=[MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(2199, 12, 1))],
-    )
+    day = DayField(label="Week from")
 
 
 class SearchForm(forms.Form):
@@ -37,11 +31,10 @@ def forecasts(request: HttpRequest) -> HttpResponse:
     from billboards.audience.forecasts import grp
     from billboards.forecasts.outlook import sources, weeks_ahead
 
-    counted = Exists(AudienceCount.objects.filter(face=OuterRef("pk")))
-    found = Face.objects.filter(Q(kind=Face.Kind.DIGITAL) | counted)
+    found = Face.objects.filter(Q(kind=Face.Kind.DIGITAL) | has_counts())
     form = SearchForm(request.GET)
     if form.is_valid() and (words := form.cleaned_data["q"]):
-        found = found.filter(Q(code__icontains=words) | Q(name__icontains=words) | Q(area__icontains=words))
+        found = found.matching(words)
     shown = Paginator(found, 50).get_page(request.GET.get("page"))
     faces = list(shown)
     weeks, source = weeks_ahead(faces, Installation.current().today()), sources(faces)

@@ -1,9 +1,9 @@
 from datetime import timedelta
 
-from django.db.models import Count, Exists, Max, Min, OuterRef, Sum
+from django.db.models import Count, Max, Min, Sum
 from django.utils import timezone
 
-from billboards.audience.models import AudienceCount, Condition
+from billboards.audience.models import AudienceCount, Condition, has_counts
 from billboards.inventory.models import Face
 from waypost.jobs.learners import Learner, register
 from waypost.learning.results import Backtest, Progress, Trained
@@ -36,7 +36,7 @@ def advice() -> list[str]:
     span = counts.aggregate(first=Min("time"), last=Max("time"))
     if span["first"] is None:
         return ["Import audience counts by the hour or finer. Four weeks give a first forecast."]
-    uncounted = screens.exclude(Exists(counts.filter(face=OuterRef("pk")))).count()
+    uncounted = screens.exclude(has_counts()).count()
     lines = {
         "Import a full year of counts, so that it learns the seasons and each public holiday.": (
             span["last"] - span["first"] < timedelta(weeks=51)

@@ -5,9 +5,10 @@ Bulk writes send no signal, so their callers `touch()` the screens themselves.
 
 from typing import Any
 
-from django.db.models.signals import m2m_changed, post_save, pre_delete, pre_save
+from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
+from billboards.audience.conditions import screens_under
 from billboards.audience.models import Condition
 from billboards.creatives.library import touch_faces
 from billboards.creatives.models import Creative
@@ -36,6 +37,8 @@ for rule in (CategoryBan, SeparationWaiver, FrequencyCap, Trigger, Pin, HousePla
     pre_save.connect(touch_formerly_concerned, rule)
     post_save.connect(touch_concerned, rule)
     pre_delete.connect(touch_concerned, rule)
+# When several go at once, only afterwards can it be seen that the creative has none left.
+post_delete.connect(touch_concerned, HousePlacement)
 
 
 @receiver([post_save, pre_delete], sender=Creative)
@@ -53,5 +56,4 @@ def touch_for_assignment(instance: Flight | Creative, action: str, **_: Any) -> 
 
 @receiver([post_save, pre_delete], sender=Condition)
 def touch_for_condition(instance: Condition, **_: Any) -> None:
-    screens = Face.objects.screens()
-    (screens.filter(area__iexact=instance.area) if instance.area else screens).touch()
+    screens_under(instance.area).touch()

@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from auditlog.registry import auditlog
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -11,6 +9,7 @@ from billboards.audience.models import Condition
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face, FaceQuerySet
 from billboards.occupancy.models import Flight
+from waypost.learning.audience.weather import weather_kind
 
 SCREENS_ONLY = {"kind": Face.Kind.DIGITAL}
 
@@ -131,10 +130,10 @@ class Trigger(CampaignRule):
             raise ValidationError("The lowest temperature is above the highest.")
 
     def holds_in(self, condition: Condition) -> bool:
-        """What is not known does not hold."""
+        """What is not known does not hold. "Rain" holds in a thunderstorm, but not the other way round."""
         low, high, degrees = self.lowest_temperature, self.highest_temperature, condition.temperature
         return (
-            self.weather.casefold() in ("", condition.weather.casefold())
+            self.weather.casefold() in ("", condition.weather.casefold(), weather_kind(condition.weather))
             and self.event.casefold() in condition.event.casefold()
             and (low is None or (degrees is not None and degrees >= low))
             and (high is None or (degrees is not None and degrees <= high))
@@ -283,5 +282,3 @@ class DayPlan(models.Model):
 
 for _model in (CategoryBan, SeparationWaiver, FrequencyCap, Trigger, Pin, HousePlacement, UrgentMessage):
     auditlog.register(_model)
-
-import_module("billboards.scheduling.changes")  # its receivers need the models above

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, OuterRef, Subquery, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -26,9 +26,7 @@ FURTHEST = timedelta(days=3660)
 def schedules(request: HttpRequest) -> HttpResponse:
     screens = Face.objects.screens().select_related("schedule")
     if search := request.GET.get("q", "").replace("\0", "").strip():
-        screens = screens.filter(
-            Q(code__icontains=search) | Q(name__icontains=search) | Q(area__icontains=search)
-        )
+        screens = screens.matching(search)
     if "problems" in request.GET:
         screens = screens.filter(schedule__in=schedules_with_problems())
     shown = Paginator(screens, 50).get_page(request.GET.get("page"))

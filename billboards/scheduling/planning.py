@@ -8,7 +8,7 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from billboards.delivery.pacing import catch_up_plays, paces
+from billboards.delivery.pacing import extra_plays, paces
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import days_between
@@ -128,5 +128,5 @@ def _faults(problem: Problem, plays: np.ndarray) -> list[str]:
 def _catch_up(days: Sequence[Day]) -> dict[date, dict[int, int]]:
     flights = list(Flight.objects.filter(pk__in={ad.flight_id for day in days for ad in day.ads}))
     dates = sorted({day.date for day in days})
-    behind = {pace.flight for pace in paces(flights).values() if pace.behind}
-    return {each: catch_up_plays(behind, each) for each in dates}
+    behind = [pace for pace in paces(flights).values() if pace.behind]
+    return {each: extra_plays(behind, each) for each in dates}

@@ -115,15 +115,24 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
 def _ads(faces: Sequence[Face], first: date, last: date) -> list[tuple[int, Ad]]:
     sold = Flight.objects.on_air(first, last).filter(reservation__face__in=faces)
     flights = list(sold.select_related("reservation").order_by("pk"))
-    links = Flight.creatives.through.objects.filter(
-        flight__in=flights, creative__in=Creative.objects.playable()
-    )
-    creatives = defaultdict(list)
-    for link in links.select_related("creative").order_by("creative"):
-        creatives[link.flight_id].append(Media.of(link.creative))
+    creatives = _creatives(flights, stills_only={face.pk for face in faces if not face.takes_video})
     waivers = SeparationWaiver.objects.filter(Q(face=None) | Q(face__in=faces))
     waived = {(waiver.face_id, waiver.category.casefold()) for waiver in waivers}
     return [(flight.reservation.face_id, _ad(flight, creatives[flight.pk], waived)) for flight in flights]
+
+
+def _creatives(flights: Sequence[Flight], stills_only: set[int]) -> dict[int, list[Media]]:
+    """By flight id. A screen may have stopped taking video since one was approved for it."""
+    face_of = {flight.pk: flight.reservation.face_id for flight in flights}
+    stored = Flight.creatives.through.objects.filter(flight__in=list(face_of)).order_by("creative")
+    links = list(stored.values_list("flight", "creative"))
+    playable = Creative.objects.playable().filter(pk__in={creative_id for _, creative_id in links})
+    media = {creative.pk: Media.of(creative) for creative in playable}
+    creatives = defaultdict(list)
+    for flight_id, creative_id in links:
+        if (each := media.get(creative_id)) and not (each.is_video and face_of[flight_id] in stills_only):
+            creatives[flight_id].append(each)
+    return creatives
 
 
 def _ad(flight: Flight, creatives: list[Media], waived: set[tuple[int | None, str]]) -> Ad:

@@ -6,6 +6,7 @@ from billboards.audience.models import AudienceCount, Condition
 from billboards.inventory.models import Face
 from tests.factories import make_face
 from tests.files.support import counts, exported, exported_text, load
+from waypost.errors import Refusal
 from waypost.files.report import BadRows
 
 pytestmark = pytest.mark.django_db
@@ -55,3 +56,13 @@ def test_a_condition_is_known_from_when_it_last_changed():
     assert (Condition.objects.get().known_at, first.temperature) == (first.known_at, 10)
     load("conditions", "time,event\n2026-01-01 10:00,Parade\n")
     assert Condition.objects.get().known_at > first.known_at
+
+
+@pytest.mark.parametrize(
+    "days", [["2026-03-01"], ["01.03.2026", "02.03.2026"], [f"2026-03-0{day} 00:00:00" for day in (1, 2, 3)]]
+)
+def test_daily_totals_are_refused(days):
+    with pytest.raises(Refusal, match="gives days, but each row must be an hour"):
+        load(
+            "audience", "face,date,total\n" + "".join(f"A,{day},9000\n" for day in days), create_missing=True
+        )

@@ -75,6 +75,15 @@ def test_the_export_has_each_open_hour_of_each_counted_face_in_local_time(screen
     assert rows[20:22] == [("B", f"2030-10-27T02:00:00+0{offset}:00", 40, None) for offset in (2, 1)]
 
 
+def test_the_export_is_in_order_of_code_across_zones_and_batches(monkeypatch):
+    monkeypatch.setattr("billboards.forecasts.export.FIRST_CELLS", 50)
+    for people, code in enumerate("DACEB"):
+        face = make_screen(code=code, timezone=("UTC", "Asia/Tokyo")[people % 2])
+        count(face, hours("2026-01-05", 24), people + 1)
+    rows = [(code, people) for code, _, people, _ in forecast_rows(DAY, DAY)]
+    assert rows == [row for row in zip("ABCDE", [2, 5, 3, 1, 4], strict=True) for _ in range(24)]
+
+
 @pytest.mark.parametrize(
     ("first", "last", "cause"),
     [

@@ -3,9 +3,11 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from django.db import connection
 
 from billboards.audience.models import Condition
 from billboards.delivery.models import DailyDelivery
+from billboards.inventory.models import Face
 from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import (
     CategoryBan,
@@ -16,6 +18,7 @@ from billboards.scheduling.models import (
     Trigger,
 )
 from billboards.scheduling.pins import pin
+from billboards.scheduling.solver import solve
 from billboards.scheduling.staleness import stale_screens
 from billboards.scheduling.urgent import start_message
 from tests.billboards.scheduling.support import (
@@ -28,7 +31,7 @@ from tests.billboards.scheduling.support import (
     set_clock,
 )
 from tests.factories import day, make_screen
-from tests.support import run_job
+from tests.support import race, run_job
 from waypost.errors import Refusal
 from waypost.files.exporting import export_table
 
@@ -119,6 +122,39 @@ def test_a_trigger_holds_only_where_the_forecast_says_so():
     Condition.objects.create(time=at(1, 11), weather="rain")
     Condition.objects.create(time=at(1, 12), area="Hills", weather="rain", temperature=8)
     assert np.flatnonzero(hourly_plays(face, flight)).tolist() == [9]
+
+
+@pytest.mark.parametrize(("wanted", "hours"), [("Rain", [9, 10]), ("thunderstorm", [10])])
+def test_a_trigger_for_a_kind_of_weather_holds_under_any_name_for_it(wanted, hours):
+    face = make_screen()
+    flight = sell(face)
+    Trigger.objects.create(campaign=flight.campaign, weather=wanted)
+    for hour, weather in enumerate(["Light showers", "Thunderstorm", "Sunny"], 9):
+        Condition.objects.create(time=at(1, hour), weather=weather)
+    assert np.flatnonzero(hourly_plays(face, flight)).tolist() == hours
+
+
+def test_a_video_stops_when_its_screen_no_longer_takes_video():
+    face = make_screen(allows_motion=True)
+    flight = sell(face, artwork=False)
+    flight.creatives.add(make_creative(owner=flight.owner, content_type="video/mp4"))
+    assert hourly_plays(face, flight).any()
+    face.allows_motion = False
+    face.save()
+    assert not hourly_plays(face, flight).any()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_others_can_write_while_the_job_solves(face, monkeypatch):
+    def solve_as_another_writes(problems):
+        assert race([Face.objects.filter(pk=face.pk).touch]) == [None]
+        assert not connection.in_atomic_block
+        return solve(problems)
+
+    sell(face, flexible=True)
+    monkeypatch.setattr("billboards.scheduling.planning.solve", solve_as_another_writes)
+    run_job("schedule_screens")
+    assert list(stale_screens()) == [face]  # the change came after its rules were read
 
 
 def test_a_pin_holds_an_ad_in_a_quiet_hour(face):
@@ -227,6 +263,11 @@ def test_house_content_follows_its_placements_weights_and_shape():
 
     assert (shown(face).count(placed.pk), shown(face).count(anywhere.pk)) == (270, 90)
     assert (set(shown(other)), set(shown(tall))) == ({anywhere.pk}, {None})
+
+    HousePlacement.objects.create(creative=placed, face=tall)
+    assert placed.pk not in shown(other)
+    HousePlacement.objects.all().delete()
+    assert placed.pk in shown(other)
 
 
 def test_the_export_agrees_with_what_plays(face):

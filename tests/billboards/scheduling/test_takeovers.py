@@ -6,9 +6,7 @@ from datetime import timedelta
 import pytest
 
 from billboards.scheduling.decisions import decide
-from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, OwedPlays, Schedule
-from billboards.scheduling.overrides import override_choices
-from billboards.scheduling.pins import pin
+from billboards.scheduling.models import Override, OwedPlays, Schedule
 from billboards.scheduling.urgent import end_message, start_message
 from tests.billboards.scheduling.support import HOUR, at, make_creative, plan, sell, set_clock
 from tests.factories import make_face, make_screen
@@ -67,23 +65,6 @@ def test_an_override_takes_only_flexible_and_unsold_spots():
     Override.objects.create(face=face, start=span[0], end=span[1], flight=chosen)
     assert Counter(spot.flight_id for spot in decide(face, *span)) == {fixed.pk: 10, chosen.pk: 20}
     assert sum(spot.flight_id == other.pk for spot in decide(face, span[1], at(1, 9, 10))) == 5
-
-
-def test_choices_leave_out_what_may_not_be_chosen():
-    face, span = make_screen(slots=10), (at(1, 9), at(1, 9, 5))
-    sell(face)
-    sell(face, flexible=True, artwork=False)
-    sell(face, flexible=True, category="Beer")
-    free, capped = sell(face, flexible=True), sell(face, flexible=True)
-    CategoryBan.objects.create(category="Beer", from_hour=9, until_hour=10)
-    FrequencyCap.objects.create(campaign=capped.campaign, plays_an_hour=40)
-
-    def choices():
-        return {each.flight_id: (each.quota, each.plays) for each in override_choices([face], *span)[face.pk]}
-
-    assert choices() == {free.pk: (864, 27), capped.pk: (864, 7)}
-    pin(capped, span[0])
-    assert list(choices()) == [capped.pk]
 
 
 @pytest.mark.parametrize(("venue", "seconds", "plays"), [(301, 5, False), (301, 6, True), (1001, 5, True)])

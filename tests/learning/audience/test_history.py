@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from tests.learning.audience.towns import announced, readings, records, town
 from waypost.learning.audience.clock import unix_seconds
-from waypost.learning.audience.context import weather_kind
 from waypost.learning.audience.history import by_hour, without_outages
 from waypost.learning.audience.intervals import interval
 from waypost.learning.audience.public_holidays import country_of, holiday_names, likeliest_region
+from waypost.learning.audience.weather import weather_kind
 
 
 def times(start, periods, freq="h", zone="UTC"):

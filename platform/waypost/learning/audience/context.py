@@ -10,6 +10,7 @@ import pandas as pd
 
 from waypost.learning.audience.clock import EPOCH_WEEKDAY
 from waypost.learning.audience.public_holidays import holiday_names
+from waypost.learning.audience.weather import weather_kind
 
 FACE_FIELDS = ("face", "area", "venue")
 AD_FIELDS = ("ad", "category")
@@ -19,21 +20,6 @@ HOLIDAY = 7
 DAYS_IN_52_WEEKS = 364
 DEGREES_A_BAND = 5
 ANY_EVENT = "an event"
-WEATHER_WORDS = {
-    "snow": ("snow", "sleet", "hail"),
-    "rain": ("rain", "shower", "drizzle", "storm", "thunder"),
-    "fog": ("fog", "mist", "haze"),
-    "wind": ("wind", "gale"),
-    "partly cloudy": ("partly",),
-    "cloudy": ("cloud", "overcast"),
-    "clear": ("clear", "sun", "fair"),
-}
-
-
-def weather_kind(text: str) -> str:
-    """So that a forecast's "Light showers" meets a sensor's "rain". Other words stand for themselves."""
-    text = text.strip().casefold()
-    return next((kind for kind, words in WEATHER_WORDS.items() if any(word in text for word in words)), text)
 
 
 def calendar(clock: np.ndarray, zone: str, region: str | None) -> pd.DataFrame:
