@@ -6,6 +6,7 @@ from contextlib import suppress
 from django.db import transaction
 
 from billboards.occupancy.booking import DAY
+from billboards.scheduling.models import FrequencyCap, Trigger
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.history import lines_of, lock, record
@@ -42,8 +43,17 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
         raise Refusal("There is nothing to renew: its faces run until further notice, or are off sale.")
     estimate(renewal, lines)
     ContractLine.objects.bulk_create(lines)
+    _copy_rules(contract, renewal)
     record(contract, "Renewal started", f"It is {renewal.reference}.", by=by)
     with suppress(Refusal):
         holds.hold(renewal, by=by)
     renewal.refresh_from_db()
     return renewal
+
+
+def _copy_rules(contract: Contract, renewal: Contract) -> None:
+    """An ad that played only in the rain, or so often an hour, goes on that way."""
+    for model in (FrequencyCap, Trigger):
+        for rule in model.objects.filter(campaign=contract.campaign_key):
+            rule.pk, rule.campaign = None, renewal.campaign_key
+            rule.save()

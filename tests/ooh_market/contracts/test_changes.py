@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from billboards.delivery.postings import record_posting
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
+from billboards.scheduling.models import FrequencyCap, Trigger
 from ooh_market.billing.make_goods import find_make_goods, settle_by_credit
 from ooh_market.contracts import changes, holds, plans, renewals
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.models import Season
 from tests.billboards.delivery.helpers import poster_line
-from tests.factories import day, make_contract, make_face
+from tests.factories import day, make_contract, make_face, make_screen
 from tests.ooh_market.shopping import booked, claimed_days, plan_for
 from waypost.errors import Conflict, Refusal
 
@@ -115,3 +116,13 @@ def test_a_line_whose_shortfall_was_written_off_is_renewed_and_not_extended():
     settle_by_credit(find_make_goods()[0], by=None)
     with pytest.raises(Refusal, match="Renew what is over"):
         changes.extend(line.contract, day(3), by=None)
+
+
+def test_a_renewal_keeps_the_contracts_triggers_and_caps():
+    contract = make_contract(make_screen(rate=100), day(1), day(7), slots=1)
+    Trigger.objects.create(campaign=contract.campaign_key, weather="rain")
+    FrequencyCap.objects.create(campaign=contract.campaign_key, plays_an_hour=20)
+    campaign = renewals.renew(contract, by=None).lines.get().flight.campaign
+    assert Trigger.objects.get(campaign=campaign).weather == "rain"
+    assert FrequencyCap.objects.get(campaign=campaign).plays_an_hour == 20
+    assert Trigger.objects.filter(campaign=contract.campaign_key).count() == 1
