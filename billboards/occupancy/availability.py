@@ -1,10 +1,12 @@
 """What is free, for showing and recommending. Only `booking.occupy` can promise it."""
 
+import json
 from collections.abc import Sequence
 from datetime import date, timedelta
 
 import numpy as np
-from django.db.models import Max
+from django.db.models import Max, TextField
+from django.db.models.functions import Cast
 
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
@@ -64,26 +66,27 @@ def _taken_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
     reservations = Reservation.objects.blocking().overlapping(eve, last)
     if len(faces) <= MANY_FACES:
         reservations = reservations.filter(face__in=row_of)
-    columns = "face", "start", "end", "slots"
-    # Most play all day, and are added up together: their slots go on at the start and off after the end.
-    spans = [
-        (row_of[face_id], max((start - first).days, 0), (min(end or last, last) - eve).days, slots)
-        for face_id, start, end, slots in reservations.filter(windows=[]).values_list(*columns)
-        if face_id in row_of
-    ]
-    rows, ons, offs, counts = np.array(spans, int).reshape(-1, 4).T
-    changes = np.zeros((len(faces), days + 1), int)
-    np.add.at(changes, (rows, ons), counts)
-    np.subtract.at(changes, (rows, offs), counts)
-    taken[:] = changes.cumsum(axis=1)[:, :days, None]
-
-    for face_id, start, end, slots, windows in reservations.exclude(windows=[]).values_list(
-        *columns, "windows"
-    ):
+    all_day = []
+    # Windows come as text, since decoding thousands of empty lists would take half of the time.
+    columns = "face", "start", "end", "slots", Cast("windows", TextField())
+    for face_id, start, end, slots, windows in reservations.values_list(*columns):
         if (row := row_of.get(face_id)) is None:
             continue
-        opening, hours = [Window.from_json(window) for window in windows], faces[row].daypart_starts
-        for day, part in dayparts_touched(opening, hours, max(start, eve), min(end or last, last)):
+        end = min(end or last, last)
+        if windows == "[]":
+            all_day.append((row, max((start - first).days, 0), (end - eve).days, slots))
+            continue
+        opening = [Window.from_json(window) for window in json.loads(windows)]
+        for day, part in dayparts_touched(opening, faces[row].daypart_starts, max(start, eve), end):
             if first <= day <= last:
                 taken[row, (day - first).days, part] += slots
-    return taken
+    return taken + _running_totals(all_day, len(faces), days)[:, :, None]
+
+
+def _running_totals(spans: list[tuple[int, int, int, int]], face_count: int, days: int) -> np.ndarray:
+    """As (faces, days). A span is a face's row, its first day, the day after its last, and its slots."""
+    rows, ons, offs, slots = np.array(spans, int).reshape(-1, 4).T
+    changes = np.zeros((face_count, days + 1), np.int16)
+    np.add.at(changes, (rows, ons), slots)
+    np.subtract.at(changes, (rows, offs), slots)
+    return changes.cumsum(axis=1, dtype=np.int16)[:, :days]

@@ -2,7 +2,7 @@ from typing import Any
 
 from allauth.account.models import EmailAddress
 from django.contrib import admin
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -12,6 +12,7 @@ from ooh_market.advertisers import joining, review
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.forms import InviteForm, MergeForm
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.models import Contract
 from waypost.core.console import Menu, RecordAdmin, Section, attempt, page, render_page
 
 
@@ -28,7 +29,10 @@ class AdvertiserAdmin(RecordAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Advertiser]:
         confirmed = EmailAddress.objects.filter(user__membership__advertiser=OuterRef("pk"), verified=True)
         advertisers = super().get_queryset(request).order_by("name")
-        return advertisers.annotate(orders=Count("contracts", distinct=True), confirmed=Exists(confirmed))
+        # A subquery runs for the rows that are shown; a join would count every advertiser's contracts.
+        contracts = Contract.objects.filter(advertiser=OuterRef("pk")).order_by()
+        orders = contracts.annotate(count=Func("pk", function="COUNT")).values("count")
+        return advertisers.annotate(orders=Subquery(orders), confirmed=Exists(confirmed))
 
     def save_model(self, request: HttpRequest, obj: Advertiser, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

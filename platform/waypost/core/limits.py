@@ -8,7 +8,10 @@ from django.http import HttpRequest
 
 
 def within_limit(key: str, limit: int, seconds: int) -> bool:
-    """Count one use of `key`, and say whether it is among the first `limit` of this period."""
+    """Count one use of `key`, and say whether it is among the first `limit` of this period.
+
+    Uses that come in the same instant may count as one: a lock on every request would cost more than they do.
+    """
     counter = f"limit:{key}:{int(time.time() // seconds)}"
     uses = cache.get(counter, 0) + 1
     if uses <= limit:

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
 from billboards.inventory.pickers import SEARCHED
 from waypost.core.console import Menu, Section, page, render_page
 from waypost.core.mail import absolute_url
@@ -20,7 +21,9 @@ SCREENS = Picker("pedestrian-screens", "billboards.view_face", pedestrian_screen
 
 class ScreensForm(forms.Form):
     everywhere = forms.BooleanField(label="Every pedestrian screen", required=False)
-    screens = forms.ModelMultipleChoiceField(None, label="Or these", required=False, widget=SCREENS.several())
+    screens = forms.ModelMultipleChoiceField(
+        Face.objects.none(), label="Or these", required=False, widget=SCREENS.several()
+    )
     trips_at_once = forms.IntegerField(label="Trips on a screen at a time", min_value=1, max_value=10)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
