@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.template.defaultfilters import pluralize
+
 from billboards.switching.reach import Reach, reach_and_frequency
+from ooh_market.contracts.cautions import cautions
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines
 from ooh_market.contracts.totals import Totals, total_up
@@ -10,6 +13,7 @@ from ooh_market.contracts.totals import Totals, total_up
 
 @dataclass(frozen=True)
 class Summary:
+    contract: Contract
     lines: list[ContractLine]
     totals: Totals
     reach: Reach | None
@@ -19,18 +23,29 @@ class Summary:
         """What the totals leave out, and what the sample of traffic adds to them."""
         notes, totals, reach = [], self.totals, self.reach
         if totals.unpriced:
-            notes.append(f"The total leaves out {totals.unpriced} line(s) whose price is on request.")
+            notes.append(f"The total leaves out {_count(totals.unpriced, 'line')} whose price is on request.")
         if totals.unmeasured and totals.impressions is not None:
-            notes.append(f"Impressions and CPM leave out {totals.unmeasured} line(s) of unknown audience.")
+            notes.append(
+                f"Impressions and CPM leave out {_count(totals.unmeasured, 'line')} of unknown audience."
+            )
         if reach:
             notes.append(
-                f"Reach, in a sample of {reach.tracked:,} tracked vehicles over {reach.days} day(s): "
+                f"Reach, in a sample of {reach.tracked:,} tracked vehicles over {_count(reach.days, 'day')}: "
                 f"{reach.percent:.0f}% passed these faces, {reach.frequency:.1f} times each."
             )
         return notes
+
+    @property
+    def cautions(self) -> list[str]:
+        """For staff only: they tell of other advertisers' business."""
+        return cautions(self.contract, self.lines)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{pluralize(number)}"
 
 
 def summarise(contract: Contract) -> Summary:
     lines = current_lines(contract)
     reach = reach_and_frequency({line.face for line in lines})
-    return Summary(lines, total_up(lines, contract.tax_percent), reach)
+    return Summary(contract, lines, total_up(lines, contract.tax_percent), reach)
