@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import template
-from django.http import HttpRequest
 from django.urls import reverse
 
 from ooh_market.advertisers.models import Advertiser
@@ -19,8 +18,10 @@ def plan_bar(advertiser: Advertiser) -> dict[str, Any]:
     return {"plan": plan, "totals": plan and total_up(list(plan.lines.all()), plan.tax_percent)}
 
 
-@register.inclusion_tag("portal/nav_link.html")
-def nav_link(request: HttpRequest, name: str, title: str) -> dict[str, Any]:
-    address = reverse(f"portal:{name}")
-    is_current = request.path == address if name == "home" else request.path.startswith(address)
+@register.inclusion_tag("portal/nav_link.html", takes_context=True)
+def nav_link(context: Any, name: str, title: str) -> dict[str, Any]:
+    address, contract = reverse(f"portal:{name}"), context.get("contract")
+    # A plan is shown at the address of the contract that it may become.
+    here = reverse("portal:plan") if contract and contract.is_draft else context.request.path
+    is_current = here == address if name == "home" else here.startswith(address)
     return {"address": address, "title": title, "is_current": is_current}

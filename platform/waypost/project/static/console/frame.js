@@ -16,9 +16,18 @@ for (const control of document.querySelectorAll(":is(a:not([href]), div, span)[x
   control.tabIndex = 0;
   control.setAttribute("role", "button");
   control.removeAttribute("aria-hidden");
+  if (control.textContent.trim().startsWith("more_")) control.setAttribute("aria-label", "More actions");
   control.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     control.click();
   });
 }
+
+// Select2 stands in for a <select> once the page is ready, and leaves its label behind.
+addEventListener("load", () => {
+  for (const select of document.querySelectorAll("select.select2-hidden-accessible")) {
+    const name = select.labels[0]?.textContent.trim() ?? select.name;
+    for (const part of select.nextElementSibling.querySelectorAll("[role]")) part.setAttribute("aria-label", name);
+  }
+});
