@@ -56,7 +56,7 @@ class _One(AutocompleteWidgetMixin, forms.Select):
     def __init__(self, picker: Picker) -> None:
         self.picker = picker
         address = reverse_lazy(f"admin:{picker.url_name}")
-        super().__init__({"data-ajax--url": address, "data-width": "100%"})
+        super().__init__({"data-ajax--url": address, "data-width": "min(22rem, 78vw)"})
         self.attrs["data-placeholder"] = "Type to search"
 
     def use_required_attribute(self, initial: Any) -> bool:
