@@ -28,7 +28,7 @@ def _exit_with_worker() -> None:
 def _main(job_id: int, attempt: int) -> None:
     threading.Thread(target=_exit_with_worker, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(15)
+        os.nice(5)  # a third of a page's share; much less, and a busy machine would never finish training
     django.setup()
     from waypost.jobs.models import Job
     from waypost.jobs.runs import Run
