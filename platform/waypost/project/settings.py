@@ -122,6 +122,8 @@ STORAGES = {
     else {"BACKEND": "django.core.files.storage.FileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+# By default django-storages would let one face's photo.jpg replace another's.
+AWS_S3_FILE_OVERWRITE = GS_FILE_OVERWRITE = False
 
 CELERY = {
     "broker_url": REDIS_URL or "memory://localhost/",
