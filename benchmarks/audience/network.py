@@ -3,35 +3,50 @@
 import resource
 import sys
 import time
-from collections.abc import Sequence
 from datetime import timedelta
-from unittest.mock import patch
+from itertools import groupby, repeat
 
 import numpy as np
 import pandas as pd
+from django.db import connection, transaction
 from django.utils import timezone
 
+from billboards.audience.live import live_forecaster
+from billboards.audience.models import AudienceCount
+from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Flight, Reservation
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Schedule
-from billboards.scheduling.planning import reschedule, week_problems
+from billboards.scheduling.planning import week_problems
 from billboards.scheduling.solver import relax
-from billboards.scheduling.staleness import stale_screens
+from waypost.jobs.models import Job
+from waypost.jobs.queue import enqueue
+from waypost.jobs.runs import Run
 
 SCREENS, CAMPAIGNS, CATEGORIES = 1000, 200, 25
 SCREENS_BOUNDED = 120
+COUNTED_HOURS = 3 * 168
 EVENINGS = [{"start": "16:00", "end": "23:30", "weekdays": list(range(7))}]
 
 
+def set_up() -> None:
+    """Book the screens, count their audiences and train the model that will forecast them."""
+    random = np.random.default_rng(0)
+    _book(random)
+    _count(random)
+    _run("train", model="audience", variant="default")
+
+
 def schedule_network() -> dict[str, float]:
-    _book(np.random.default_rng(0))
-    with patch("billboards.scheduling.audiences.forecast_audience", _audience):
-        now, started, cpu_started = timezone.now(), time.perf_counter(), time.process_time()
-        reschedule(list(stale_screens()))
-        seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        weeks = week_problems(list(Face.objects.all()[:SCREENS_BOUNDED]), now)
+    """The worker's own job, from a cold start: it reads, forecasts, solves and stores."""
+    now, started, cpu_started = timezone.now(), time.perf_counter(), time.process_time()
+    _run("schedule_screens")
+    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    if live_forecaster() is None:
+        raise RuntimeError("The model did not go live, so its forecasts were not timed.")
+    weeks = week_problems(list(Face.objects.all()[:SCREENS_BOUNDED]), now)
 
     # Only what the scheduler can move counts: fixed shares would flatter both ratios.
     whole = bound = even = 0.0
@@ -89,6 +104,19 @@ def _book(random: np.random.Generator) -> None:
     ]
     occupy([flight.reservation for flight in flights])
     Flight.objects.bulk_create(flights)
+    creatives = {
+        f"campaign:{campaign}": Creative.objects.create(
+            code=f"C{campaign}",
+            owner=f"owner:{campaign}",
+            category=str(campaign % CATEGORIES),
+            status=Creative.Status.APPROVED,
+            file="creatives/still.png",
+            content_type="image/png",
+        )
+        for campaign in range(CAMPAIGNS)
+    }
+    link = Flight.creatives.through
+    link.objects.bulk_create(link(flight=flight, creative=creatives[flight.campaign]) for flight in flights)
     CategoryBan.objects.create(category="1", from_hour=7, until_hour=10)
     FrequencyCap.objects.bulk_create(
         FrequencyCap(campaign=f"campaign:{campaign}", plays_an_hour=120)
@@ -96,16 +124,32 @@ def _book(random: np.random.Generator) -> None:
     )
 
 
-def _audience(
-    faces: Sequence[Face], hours: pd.DatetimeIndex, ads: Sequence[tuple[int | None, str]]
-) -> np.ndarray:
+def _count(random: np.random.Generator) -> None:
     """Each screen has a busy time of day, each category does up to 30% better at its own, and hours vary."""
-    clock = hours.hour.to_numpy()
+    hours = pd.date_range(end=timezone.now(), periods=COUNTED_HOURS, freq="h").floor("h")
+    times = [connection.ops.adapt_datetimefield_value(hour) for hour in hours.to_pydatetime()]
 
-    def wave(peaks: list[int]) -> np.ndarray:
-        return np.cos((clock - np.array(peaks)[:, None]) * np.pi / 12)
+    def wave(peak: np.ndarray | int) -> np.ndarray:
+        return np.cos((hours.hour.to_numpy() - peak) * np.pi / 12)
 
-    ids = np.array([face.pk for face in faces])[:, None]
-    unevenness = 1 + 0.15 * np.sin(ids * 12.9898 + (clock + 24 * hours.day.to_numpy()) ** 2 * 78.233)
-    by_screen = (200 + 50 * (ids % 20)) * np.exp(wave([11 + face.pk % 8 for face in faces])) * unevenness
-    return by_screen[:, None] * (1 + 0.3 * wave([int(category) for _, category in ads]))
+    ads = Flight.objects.values_list("reservation__face", "creatives", "category")
+    with transaction.atomic(), connection.cursor() as cursor:
+        for face, on_face in groupby(ads.order_by("reservation__face", "pk"), lambda ad: ad[0]):
+            _, creatives, categories = random.choice(np.array(list(on_face), int), len(hours)).T
+            usual = (200 + 50 * (face % 20)) * np.exp(wave(11 + face % 8))
+            unevenness = np.resize(random.uniform(0.85, 1.15, 168), len(hours))
+            people = random.poisson(usual * unevenness * (1 + 0.3 * wave(categories)))
+            cursor.executemany(
+                f"INSERT INTO {AudienceCount._meta.db_table} "
+                "(face_id, time, count, creative_id, weather, event) VALUES (%s, %s, %s, %s, '', '')",
+                list(zip(repeat(face), times, people.tolist(), creatives.tolist())),
+            )
+
+
+def _run(kind: str, **arguments: str) -> None:
+    job = enqueue(kind, **arguments)
+    if run := Run.claim(job.pk):
+        run.execute()
+    job.refresh_from_db()
+    if job.status != Job.Status.SUCCEEDED:
+        raise RuntimeError(f"The job {kind} did not succeed. {job.error}")

@@ -4,10 +4,12 @@ It runs in a process and a database of its own, so that the peak memory is the s
 """
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import django
@@ -27,12 +29,22 @@ def main() -> None:
             DATABASE_URL="",
             REDIS_URL="",
         )
+        # Training has a process of its own, as it has in the worker.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            pool.submit(_set_up).result()
         django.setup()
         from benchmarks.audience.network import schedule_network
-        from waypost.project.operations.upgrades import bring_up_to_date
 
-        bring_up_to_date()
         print(json.dumps(schedule_network()))
+
+
+def _set_up() -> None:
+    django.setup()
+    from benchmarks.audience.network import set_up
+    from waypost.project.operations.upgrades import bring_up_to_date
+
+    bring_up_to_date()
+    set_up()
 
 
 if __name__ == "__main__":
