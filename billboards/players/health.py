@@ -1,5 +1,6 @@
 """Which screens are in touch, and what they last said that they were playing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -10,12 +11,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face, FaceQuerySet
+from billboards.inventory.models import Face
+from billboards.inventory.sketches import sketches
 from billboards.players.content import Content, read_key
 from billboards.players.models import Player
 from waypost.core import mail
 
 SILENT_AFTER = timedelta(minutes=10)
+HOURS = ("timezone", "opens_at", "closes_at")
 
 
 class State(models.TextChoices):
@@ -31,61 +34,53 @@ class State(models.TextChoices):
 @dataclass(frozen=True)
 class Health:
     face: Face
-    player: Player | None
-    """The one that was last in touch."""
+    last_seen: datetime | None
     state: State
     playing: str
 
 
-def read_health(screens: FaceQuerySet | None = None) -> list[Health]:
-    now, screens = timezone.now(), Face.objects.screens() if screens is None else screens
-    players = Player.objects.filter(face__in=screens, revoked_at=None)
-    players = players.order_by(F("last_seen").asc(nulls_first=True))
-    latest = {player.face_id: player for player in players}
-    shown = {face_id: content for face_id, player in latest.items() if (content := read_key(player.playing))}
-    creatives = Creative.objects.in_bulk({each.creative_id for each in shown.values() if each.creative_id})
-    found = [
-        Health(
-            face,
-            latest.get(face.pk),
-            _state(face, latest.get(face.pk), now),
-            _title(shown.get(face.pk), creatives),
-        )
-        for face in screens
-    ]
-    return sorted(found, key=lambda health: list(State).index(health.state))
+def read_health() -> list[Health]:
+    """The most pressing first. Each face is a sketch: its names, its place and its hours."""
+    now, is_due = timezone.now(), _due_test()
+    players = Player.objects.filter(revoked_at=None).order_by(F("last_seen").asc(nulls_first=True))
+    latest = {
+        pk: (seen, read_key(key)) for pk, seen, key in players.values_list("face", "last_seen", "playing")
+    }
+    creatives = Creative.objects.only("name", "code").in_bulk(
+        {content.creative_id for _, content in latest.values() if content and content.creative_id}
+    )
+    by_state: dict[State, list[Health]] = {state: [] for state in State}
+    for face in sketches(Face.objects.screens(), "code", "name", "latitude", "longitude", *HOURS):
+        last_seen, content = latest.get(face.pk, (None, None))
+        if last_seen is None:
+            state = State.WAITING if face.pk in latest else State.UNPAIRED
+        elif now - last_seen < SILENT_AFTER:
+            state = State.ONLINE
+        else:
+            state = State.SILENT if is_due(face.timezone, face.opens_at, face.closes_at) else State.CLOSED
+        by_state[state].append(Health(face, last_seen, state, _title(content, creatives)))
+    return [health for alike in by_state.values() for health in alike]
 
 
 def silent_screens() -> list[int]:
     """Their ids, by code. No screen is read whole, since an outage can silence all of them."""
-    now, players = timezone.now(), Player.objects.filter(revoked_at=None)
-    last_contact = players.values("face").annotate(last=Max("last_seen"))
-    quiet = Face.objects.screens().filter(
-        pk__in=last_contact.filter(last__lte=now - SILENT_AFTER).values("face")
-    )
-
-    @cache
-    def is_due(zone: str, opens_at: int, closes_at: int) -> bool:
-        return _is_due(Face(timezone=zone, opens_at=opens_at, closes_at=closes_at), now)
-
-    return [
-        pk for pk, *hours in quiet.values_list("pk", "timezone", "opens_at", "closes_at") if is_due(*hours)
-    ]
+    last_contact = Player.objects.filter(revoked_at=None).values("face").annotate(last=Max("last_seen"))
+    quiet, is_due = last_contact.filter(last__lte=timezone.now() - SILENT_AFTER), _due_test()
+    screens = Face.objects.screens().filter(pk__in=quiet.values("face"))
+    return [pk for pk, *hours in screens.values_list("pk", *HOURS) if is_due(*hours)]
 
 
 def newly_silent() -> list[Player]:
     """The last players of silent screens, where the operator has not been told since they were in touch."""
-    players = []
-    for health in read_health(Face.objects.filter(pk__in=silent_screens())):
-        player = health.player
-        if (
-            player
-            and player.last_seen
-            and (player.silence_reported_at or player.last_seen) <= player.last_seen
-        ):
-            player.face = health.face
-            players.append(player)
-    return players
+    players = Player.objects.filter(face__in=silent_screens(), revoked_at=None, last_seen__isnull=False)
+    latest = {
+        each.face_id: each for each in players.select_related("face").order_by("face__code", "last_seen")
+    }
+    return [
+        player
+        for player in latest.values()
+        if player.last_seen and (player.silence_reported_at or player.last_seen) <= player.last_seen
+    ]
 
 
 @transaction.atomic
@@ -97,19 +92,17 @@ def report_silence() -> int:
     return len(players)
 
 
-def _state(face: Face, player: Player | None, now: datetime) -> State:
-    if player is None:
-        return State.UNPAIRED
-    if player.last_seen is None:
-        return State.WAITING
-    if now - player.last_seen < SILENT_AFTER:
-        return State.ONLINE
-    return State.SILENT if _is_due(face, now) else State.CLOSED
+def _due_test() -> Callable[[str, int, int], bool]:
+    """Whether a screen with these `HOURS` should be in touch now. Screens mostly share theirs."""
+    now = timezone.now()
 
+    @cache
+    def is_due(zone: str, opens_at: int, closes_at: int) -> bool:
+        face = Face(timezone=zone, opens_at=opens_at, closes_at=closes_at)
+        # A screen that is switched off overnight gets the same time to come back.
+        return all(each.astimezone(face.zone).hour in face.open_hours for each in (now - SILENT_AFTER, now))
 
-def _is_due(face: Face, now: datetime) -> bool:
-    """A screen that is switched off overnight gets the same time to come back."""
-    return all(moment.astimezone(face.zone).hour in face.open_hours for moment in (now - SILENT_AFTER, now))
+    return is_due
 
 
 def _title(content: Content | None, creatives: dict[int, Creative]) -> str:
