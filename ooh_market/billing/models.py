@@ -111,7 +111,7 @@ class Invoice(Issued):
     currency = models.CharField(max_length=3)
     locale = models.CharField(max_length=20)
     net = money_field()
-    tax_percent = models.DecimalField(max_digits=5, decimal_places=2)
+    tax_percent = models.DecimalField(max_digits=6, decimal_places=3)
     tax = money_field()
     total = money_field()
 
@@ -138,6 +138,10 @@ class Invoice(Issued):
         if self.balance < 0:
             return self.State.REFUND_DUE
         return self.State.PAID if self.paid else self.State.CREDITED
+
+    @property
+    def tax_label(self) -> str:
+        return f"Tax at {self.tax_percent.normalize():f}%"
 
     def written(self, amount: Decimal) -> str:
         """An amount as this invoice prints it, whatever the settings have become since."""

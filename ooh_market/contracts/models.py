@@ -64,7 +64,7 @@ class Contract(models.Model):
     name = models.CharField(max_length=200, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, db_index=True)
     hold_expires_at = models.DateTimeField(null=True, blank=True)
-    tax_percent = models.DecimalField(max_digits=5, decimal_places=2, default=Decimal(0), validators=PERCENT)
+    tax_percent = models.DecimalField(max_digits=6, decimal_places=3, default=Decimal(0), validators=PERCENT)
     make_good_percent = models.PositiveSmallIntegerField(
         default=90, validators=PERCENT, help_text="Delivery under this share of the promise is made good."
     )

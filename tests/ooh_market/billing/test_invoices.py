@@ -68,12 +68,13 @@ def test_each_play_is_billed_once_in_whatever_order_logs_and_invoices_come(steps
 
 
 def test_a_poster_is_billed_for_days_posted_with_production_once_and_tax():
-    line = poster_line(-9, 0, price=1000, production_charge=220, contract={"tax_percent": Decimal("8.63")})
+    line = poster_line(-9, 0, price=1000, production_charge=220, contract={"tax_percent": Decimal("8.625")})
     with pytest.raises(Conflict, match="nothing to invoice"):
         issue_invoice(line.contract, day(-5))
     record_posting(line.flight, day(-7))
     first, second = (issue_invoice(line.contract, day(offset)) for offset in (-5, 0))
-    assert (first.net, first.tax, first.total) == (520, Decimal("44.88"), Decimal("564.88"))
+    assert (first.net, first.tax, first.total) == (520, Decimal("44.85"), Decimal("564.85"))
+    assert first.tax_label == "Tax at 8.625%"
     assert (second.net, second.period_start, second.lines.get().quantity) == (500, day(-4), 5)
 
 
