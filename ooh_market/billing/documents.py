@@ -6,8 +6,8 @@ from typing import Any
 
 from django.template.defaultfilters import floatformat
 
+from ooh_market.billing.figures import Figures, Report
 from ooh_market.billing.models import Invoice
-from ooh_market.billing.reports import Figures, Report
 from waypost.core.pdf import Document
 from waypost.core.templatetags.waypost import number
 
@@ -36,7 +36,7 @@ def invoice_pdf(invoice: Invoice) -> bytes:
         numeric={1, 2},
         totals=[
             ("", "Before tax", invoice.written(invoice.net)),
-            ("", f"Tax at {invoice.tax_percent.normalize():f}%", invoice.written(invoice.tax)),
+            ("", invoice.tax_label, invoice.written(invoice.tax)),
             ("", "Total", invoice.written(invoice.total)),
         ],
     )

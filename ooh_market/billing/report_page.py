@@ -7,8 +7,9 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 
 from ooh_market.billing.documents import DELIVERY_COLUMNS, METHOD, delivery_table, proof_pdf
+from ooh_market.billing.figures import Report
 from ooh_market.billing.models import MakeGood
-from ooh_market.billing.reports import Report, delivery_report
+from ooh_market.billing.reports import delivery_report
 from ooh_market.contracts.models import Contract
 from waypost.core.forms import DayField
 from waypost.core.pdf import pdf_response

@@ -4,9 +4,10 @@ import pytest
 
 from billboards.audience.models import AudienceCount
 from billboards.creatives.models import Creative
+from billboards.delivery import exporting
 from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
 from billboards.delivery.plays import record_plays
-from tests.billboards.delivery.helpers import at, each_minute, make_creative, screen_line
+from tests.billboards.delivery.helpers import at, each_minute, make_creative, play, screen_line
 from tests.factories import day, make_advertiser, make_screen
 from tests.support import run_job
 from waypost.files.exporting import export_table
@@ -90,3 +91,15 @@ def test_plays_that_came_before_their_contract_find_it():
     assert run_job("match_plays").result == {"matched": 3}
     assert list(DailyDelivery.objects.values_list("flight", "plays")) == [(line.flight_id, 5)]
     assert Play.objects.filter(flight=line.flight).count() == 5
+
+
+def test_delivery_is_the_same_however_it_is_cut(monkeypatch):
+    for people in (600, 1200, 2400):
+        line, creative = screen_line(-2, 5)
+        play(line, creative, -2, 30), play(line, creative, -1, 60)
+        AudienceCount.objects.create(face=line.face, time=at(-2, 10), count=people)
+    whole = list(exporting.delivery_rows(None, None))
+    assert sorted(row[-1] for row in whole if row[1] == day(-2)) == [300, 600, 1200]
+    monkeypatch.setattr(exporting, "FACES_A_QUERY", 2)
+    monkeypatch.setattr(exporting, "ROWS_AT_ONCE", 2)
+    assert list(exporting.delivery_rows(None, None, skip=1)) == whole[1:]

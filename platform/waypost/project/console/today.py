@@ -1,5 +1,6 @@
 """The console's home: what needs doing, then how the business is going."""
 
+from django.conf import settings
 from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
 
@@ -29,5 +30,6 @@ def today(request: HttpRequest) -> HttpResponse:
         has_worker=worker_is_alive(),
         working=Job.objects.filter(queue=TRAINING, status=Job.Status.RUNNING),
         needs_faces=installation.has_media and not Face.objects.exists(),
+        needs_mail_server=not (installation.smtp_host or settings.DEMO),
         needs_trips=installation.has_trips and not Trip.objects.exists(),
     )

@@ -95,8 +95,15 @@ def _chores() -> Iterable[Chore]:
         Chore(
             "Artwork to approve",
             "image",
-            lambda: Artwork.objects.awaiting_approval().select_related("creative"),
-            lambda artwork: (artwork.creative, _at("contract_artwork", artwork.contract_id)),
+            lambda: (
+                Artwork.objects.awaiting_approval()
+                .select_related("creative", "contract__advertiser")
+                .order_by("pk")
+            ),
+            lambda artwork: (
+                f"{artwork.contract.advertiser}: {artwork}",
+                _at("contract_artwork", artwork.contract_id),
+            ),
             _at("artwork_queue"),
         ),
         _contracts("Holds about to end", "hourglass", "expiring"),
@@ -160,7 +167,7 @@ def _chores() -> Iterable[Chore]:
         Chore(
             "Overdue invoices",
             "receipt",
-            lambda: Invoice.objects.overdue().select_related("contract__advertiser"),
+            lambda: Invoice.objects.overdue().select_related("contract__advertiser").order_by("pk"),
             lambda invoice: (
                 f"{invoice.number}, {invoice.contract.advertiser}",
                 _at("ooh_market_invoice_change", invoice.pk),
