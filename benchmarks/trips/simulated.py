@@ -1,6 +1,6 @@
 """The box's precision on a simulated site, where what is shown decides what can be clicked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +11,12 @@ from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import Features, TripFacts
 from waypost.learning.trips.paper import PaperRanker
 from waypost.learning.trips.signals import Ranker
-from waypost.learning.trips.simulation import Travellers, browse, draw_travellers
+from waypost.learning.trips.simulation import DAY, PageView, Travellers, browse, draw_travellers, serve
 
 TRIPS, TRAVELLERS, PAGES, SEEDS = 100, 1000, 6000, 3
+MAIN, BOX = range(2)
+STUDENTS, PAGES_A_VISIT, STUDENT_SEEDS = 115, 3, 20
+"""The paper's experiment. It gives no pages a visit; three make about as many clicks as Table 2 has."""
 RANKERS: dict[str, Callable[[Features, Travellers], Ranker]] = {
     "default": lambda features, _: DefaultRanker(features),
     "paper": lambda features, _: PaperRanker(features),
@@ -37,19 +40,25 @@ def generate_catalogue(random: np.random.Generator, count: int = TRIPS) -> Featu
 
 
 def precision() -> dict[str, float]:
-    figures = {}
-    for name in RANKERS:
-        figures[f"precision_{name}"], figures[f"trips_in_use_{name}"] = _simulate(name, keenness=1)
+    sites = {name: _site(name, keenness=1) for name in RANKERS}
     # The ratio depends on how much tastes differ, which nobody has measured here, so it is given twice.
-    keen, keen_random = (_simulate(name, keenness=2)[0] for name in ("default", "random"))
-    return figures | {
-        "precision_vs_random": figures["precision_default"] / figures["precision_random"],
+    keen, keen_random = (_site(name, keenness=2)["precision"] for name in ("default", "random"))
+    default, random = sites["default"], sites["random"]
+    students = {name: _students(name) for name in ("default", "paper", "random")}
+    return {
+        **{f"{figure}_{name}": value for name, site in sites.items() for figure, value in site.items()},
+        "precision_vs_random": default["precision"] / random["precision"],
+        "precision_vs_random_with_first_visits": (
+            default["precision_with_first_visits"] / random["precision_with_first_visits"]
+        ),
         "precision_vs_random_with_tastes_doubled": keen / keen_random,
+        **{f"precision_of_students_{name}": value for name, value in students.items()},
+        "precision_vs_random_of_students": students["default"] / students["random"],
     }
 
 
-def _simulate(name: str, keenness: float) -> list[float]:
-    """Clicks over trips shown in the box, and how many trips it held, in the later half of the pages."""
+def _site(name: str, keenness: float) -> dict[str, float]:
+    """Figures for the later half of the pages."""
     outcomes = []
     for seed in range(SEEDS):
         random = np.random.default_rng(seed)
@@ -57,7 +66,42 @@ def _simulate(name: str, keenness: float) -> list[float]:
         travellers = draw_travellers(features, TRAVELLERS, random, keenness)
         if name == "perfect":
             travellers = replace(travellers, groups=np.arange(TRAVELLERS))
-        pages = list(browse(RANKERS[name](features, travellers), travellers, PAGES, random))[PAGES // 2 :]
-        shown = [trip for page in pages for trip in page.lists[1]]
-        outcomes.append((sum(len(page.clicked[1]) for page in pages) / len(shown), len(set(shown))))
-    return np.mean(outcomes, axis=0).tolist()
+        pages = list(browse(RANKERS[name](features, travellers), travellers, PAGES, random))
+        later = pages[PAGES // 2 :]
+        outcomes.append(
+            {
+                "precision": _precision(_after_learning(pages, later), BOX),
+                "precision_with_first_visits": _precision(later, BOX),
+                "main_list_precision": _precision(later, MAIN),
+                "trips_in_use": len({trip for page in later for trip in page.lists[BOX]}),
+            }
+        )
+    return {figure: float(np.mean([each[figure] for each in outcomes])) for figure in outcomes[0]}
+
+
+def _students(name: str) -> float:
+    """The box's precision at the paper's size: 115 people of one age, on a new site, who come twice."""
+    outcomes = []
+    for seed in range(STUDENT_SEEDS):
+        random = np.random.default_rng(seed)
+        features = generate_catalogue(random)
+        students = draw_travellers(features, STUDENTS, random, oldest_band=1)
+        arrivals = [
+            (each, day * DAY) for day in (0, 1) for each in range(STUDENTS) for _ in range(PAGES_A_VISIT)
+        ]
+        pages = list(serve(RANKERS[name](features, students), students, arrivals, random))
+        outcomes.append(_precision(_after_learning(pages, pages), BOX))
+    return float(np.mean(outcomes))
+
+
+def _after_learning(pages: Sequence[PageView], among: Sequence[PageView]) -> list[PageView]:
+    """As the paper has it: those served a day or more after the traveller's first."""
+    first = {page.traveller: page.time for page in reversed(pages)}
+    return [page for page in among if page.time >= first[page.traveller] + DAY]
+
+
+def _precision(pages: Sequence[PageView], placement: int) -> float:
+    """Trips clicked over trips recommended."""
+    return sum(len(page.clicked[placement]) for page in pages) / sum(
+        len(page.lists[placement]) for page in pages
+    )

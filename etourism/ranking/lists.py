@@ -16,7 +16,8 @@ from etourism.ranking.log import history_of
 from etourism.ranking.reasons import reasons_for
 from etourism.visitors.models import ServedList, Visitor
 from waypost.learning.trips.backtest import BOX, PAGE
-from waypost.learning.trips.signals import Context, best
+from waypost.learning.trips.model import TripModel
+from waypost.learning.trips.signals import Context, Scores, best
 
 SIMILAR = 4
 AHEAD = 1e9
@@ -60,9 +61,7 @@ def browse(catalogue: Catalogue, visitor: Visitor | None, search: Search, page: 
     )
     with live_model(catalogue) as model:
         scores = model.popular() if is_control else model.scores(context)
-        order = _order(
-            catalogue, search, relevance, model.popularity if search.sort == "popular" else scores.main
-        )
+        order = _order(catalogue, search, relevance, _merits(model, search, scores))
         main = _page(catalogue, order, page, _pages_served(visitor, search) if visitor and page > 1 else {})
         if not history:
             # With nothing to go on, the box would only repeat the list.
@@ -105,6 +104,13 @@ def trips_by_response() -> list[tuple[Trip, float]]:
 def _luck_of(catalogue: Catalogue, visitor: Visitor | None) -> int:
     """Exploration differs by visitor and by day, but a reload changes nothing."""
     return catalogue.today.toordinal() + (visitor.pk if visitor else 0)
+
+
+def _merits(model: TripModel, search: Search, scores: Scores) -> np.ndarray:
+    if search.sort == "popular":
+        return model.popularity
+    # Whoever has said what they want gets the likeliest first, where the plain list would explore.
+    return scores.box.copy() if search.is_narrowed and model.variant == "default" else scores.main
 
 
 def _order(catalogue: Catalogue, search: Search, relevance: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -62,7 +62,7 @@ def _own_reason(catalogue: Catalogue, model: TripModel, liked: Sequence[Signal],
         ):
             return _("Because you looked at trips in %s") % where
     for signal in liked[:3]:
-        if model.default.companions.count(signal.trip, place) >= ENOUGH_OTHERS:
+        if model.default.trails.companions.count(signal.trip, place) >= ENOUGH_OTHERS:
             return _("Often viewed with %s") % catalogue.trips[signal.trip]
     values = catalogue.features.values
     for feature, reason in (
@@ -77,7 +77,7 @@ def _own_reason(catalogue: Catalogue, model: TripModel, liked: Sequence[Signal],
 
 
 def _common_reason(model: TripModel, group: int, place: int) -> str:
-    clicks, expected = model.default.clicks[:, place], model.default.exposure[:, place]
+    clicks, expected = model.default.crowd.clicks[:, place], model.default.crowd.exposure[:, place]
     if group and clicks[1 + group] >= max(ENOUGH_OTHERS, 1.1 * expected[1 + group]):
         return _("Popular with travellers like you")
     if clicks[0] >= max(

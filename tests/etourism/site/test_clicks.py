@@ -98,7 +98,7 @@ def test_paging_after_clicks_shows_each_trip_once(traveller):
 def test_a_page_view_is_one_impression_a_trip(traveller):
     traveller.look_at("Diving", 3)
     ServedList.objects.update(is_tallied=True)
-    response = traveller.get("/")
+    response = traveller.get("/?category=Diving")
     main, box = (set(trips_in(response, name)) for name in ("trips", "recommended"))
     assert main & box
     assert (tally_lists(), tally_lists()) == (2, 0)

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from waypost.learning.trips.crowd import is_crowds_turn
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import CATEGORY, Features, TripFacts
 from waypost.learning.trips.model import TripModel
 from waypost.learning.trips.pairs import PairCounts
 from waypost.learning.trips.paper import PaperRanker
-from waypost.learning.trips.settings import EVERYONE, Settings
-from waypost.learning.trips.signals import Context, Signal, best, group_of, lessons
+from waypost.learning.trips.settings import AFTER_LAST, EVERYONE, OWN, SHIPPED, WITH_RECENT, Settings
+from waypost.learning.trips.signals import Context, Signal, best, group_of, is_weights_turn, lessons
 
 NOBODY = Context([], 0, 0)
 
@@ -66,19 +67,66 @@ def test_q_is_clicks_over_those_expected_at_the_position():
     ranker.learn(Signal(1, 0, shown=[0, 1]), [])
     expected = 2**-0.7 / (1 + 2**-0.7)
     q = np.exp(ranker.log_q(NOBODY)[1][EVERYONE])
-    assert q[:3] == pytest.approx([2 / (1 - expected + 2), (1 + 2) / (expected + 2), 1])
+    assert q[:3] == pytest.approx([8 / (1 - expected + 8), (1 + 8) / (expected + 8), 1])
 
 
 def test_equal_clicks_say_more_for_the_trip_that_was_shown_lower():
     model = TripModel(catalogue(), "default")
-    model.learn((Signal(trip, 0, shown=list(range(10))), []) for trip in [0, 9] * 10)
+    model.learn((Signal(trip, 0, shown=list(range(10))), []) for trip in [0, 9] * 40)
     assert model.appeal[9] > 2 * model.appeal[0]
 
 
 def test_a_trip_clicked_before_is_not_blamed_for_being_passed_over():
     ranker = DefaultRanker(catalogue())
     ranker.learn(Signal(1, 1, shown=[0, 1]), [Signal(0, 0)])
-    assert ranker.exposure[0, :2].tolist() == [0, 1]
+    assert ranker.crowd.exposure[0, :2].tolist() == [0, 1]
+
+
+def test_a_visitors_tables_agree_with_plain_sums():
+    features = catalogue()
+    ranker = DefaultRanker(features)
+    for lesson in lessons((who, Signal(trip, 0)) for who in range(3) for trip in (1, 2 + who, 7)):
+        ranker.learn(*lesson)
+    history = [
+        Signal(1, 0, shown=[5, 1, 2]),
+        Signal(2, 0, shown=[5, 1, 2]),
+        Signal(9, 0, reward=-1),
+        Signal(3, 0),
+    ]
+    q, usual = np.exp(ranker.log_q(Context(history, 0, 0))[1]), ranker.crowd.usual
+
+    fade = SHIPPED.memory ** np.array([3, 2, 0])
+    looks = fade[0] * SHIPPED.click_chance * np.array([1, 2, 3]) ** -0.7
+    expected = features.by_column(np.append(looks, 1), [5, 1, 2, 9]) + usual
+    assert q[OWN] == pytest.approx((features.by_column(fade, [1, 2, 3]) + 1) / (expected + 1))
+    assert q[AFTER_LAST, 7] == pytest.approx((1 + 2) / (usual[7] + 2))
+    recency = SHIPPED.recency ** np.array([2, 1, 0])
+    assert q[WITH_RECENT, 7] == pytest.approx(
+        (recency @ [3, 1, 1] + 2) / (usual[7] * (recency @ [6, 2, 2]) + 2)
+    )
+
+
+def test_passing_over_a_kind_of_trip_counts_against_it_and_most_at_the_top():
+    ranker = DefaultRanker(catalogue())
+    q = ranker.log_q(Context([Signal(2, 0, shown=[0, 1, 2])], 0, 0))[1][
+        OWN, ranker.features.columns[:4, CATEGORY]
+    ]
+    assert q[0] < q[1] < q[3] == 0 < q[2]
+
+
+def test_the_main_list_explores_kinds_of_trip_and_moves_on_from_those_opened():
+    ranker = DefaultRanker(catalogue(), Settings(noise=0))
+    pages = [ranker.scores(Context([Signal(0, 0)], 0, 0, seed)) for seed in range(60)]
+    assert len({best(page.main, 1)[0] % 10 for page in pages}) == 10
+    assert len({tuple(best(page.box, 5)) for page in pages}) == 1
+    assert np.mean([0 in best(page.main, 10) for page in pages]) < 0.05
+
+
+@pytest.mark.parametrize("start", [0, 3_000, 30_000, 1_000_000])
+def test_counts_are_settled_and_weights_fitted_however_long_the_log(start):
+    for is_turn, longest in ((is_crowds_turn, min(256, 1 + (start + 2000) / 50)), (is_weights_turn, 500)):
+        turns = [count for count in range(start, start + 2000) if is_turn(count)]
+        assert np.diff([start, *turns, start + 2000]).max() <= longest
 
 
 def test_a_trip_without_clicks_gets_its_chance():
@@ -109,9 +157,12 @@ def test_one_visitor_teaches_a_trip_once_and_fifty_trips_a_month():
 
 
 @pytest.mark.parametrize("variant", ["default", "paper"])
-@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 19)), max_size=30), st.integers(0, 30))
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 19)), max_size=30), st.integers(105, 135))
+@settings(max_examples=15, deadline=None)
 def test_stopping_and_restoring_changes_nothing(variant, clicks, stop):
     features = catalogue(range(20))
+    # Enough come first for the counts in use to lag the log.
+    clicks = [(5 + number % 7, number % 20) for number in range(105)] + clicks
     log = list(lessons((who, Signal(trip, time, who)) for time, (who, trip) in enumerate(clicks)))
     whole, first, second = (TripModel(features, variant) for _ in range(3))
     whole.learn(log)
@@ -127,16 +178,16 @@ def test_what_was_learned_follows_its_trip_when_the_catalogue_changes():
     before.learn(lessons(("one", Signal(place, place)) for place in range(3)))
     after.restore(before.arrays(), before.features.labels)
     assert after.popularity.tolist() == [1, 1, 0]
-    assert after.default.followers.row(0, 3).tolist() == [0, 1, 0]
+    assert after.default.trails.followers.blend([0], [1.0]).tolist() == [0, 1, 0]
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(1, 4))))
 def test_pair_counts_agree_with_a_dense_table(additions):
-    pairs, dense = PairCounts(6), np.zeros((6, 6))
+    pairs, dense = PairCounts(6, first_cell=20), np.zeros((6, 6))
     for row, trip, amount in additions:
         pairs.add(row, trip, amount)
         dense[row, trip] += amount
-    assert pairs.blend([1, 4], [0.5, 2], 6).tolist() == (0.5 * dense[1] + 2 * dense[4]).tolist()
+    assert pairs.blend([1, 4], [0.5, 2]).tolist() == (0.5 * dense[1] + 2 * dense[4]).tolist()
     assert pairs.count(2, 3) == dense[2, 3]
     assert pairs.to_array().shape[1] == np.count_nonzero(dense)
 

@@ -62,11 +62,9 @@ class ItemNeighbours(Popularity):
         scores = popularity_weight * self.clicks / (self.clicks.max() + 1)
         if trips := [each.trip for each in context.history[-HISTORY:]]:
             weights = memory ** np.arange(len(trips))[::-1] * (self.clicks[trips] + 1) ** (asymmetry - 1)
-            scores += self.common.blend(trips, weights.tolist(), len(scores)) / (self.clicks + 1) ** asymmetry
+            scores += self.common.blend(trips, weights.tolist()) / (self.clicks + 1) ** asymmetry
         return Scores(scores, scores)
 
     def learn(self, signal: Signal, history: Sequence[Signal]) -> None:
         super().learn(signal, history)
-        for earlier in history:
-            self.common.add(earlier.trip, signal.trip, 1)
-            self.common.add(signal.trip, earlier.trip, 1)
+        self.common.link(signal.trip, [earlier.trip for earlier in history], 1)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from waypost.learning.globe import unit_vectors
+
 FEATURES = ("duration", "category", "lowest price", "highest price", "destination")
 DURATION, CATEGORY, LOWEST_PRICE, HIGHEST_PRICE, DESTINATION = range(1, 6)
 """Places in a row of `Features.columns`, where 0 is the trip itself."""
@@ -63,7 +65,9 @@ class Features:
         self.block_sizes = np.array([len(set(block)) for block in blocks])
         self.block_starts = np.cumsum(self.block_sizes) - self.block_sizes
         self.even_share = self.by_column(np.ones(len(trips))) / max(len(trips), 1)
-        self.points = _points(np.radians(latitude), np.radians(longitude))
+        points = unit_vectors(numbers[:, 3:])
+        # A trip without coordinates lies at the centre, equally far from all.
+        self.points = np.where(np.isnan(points).any(axis=1, keepdims=True), 0.0, points)
 
     def by_column(self, amounts: np.ndarray, trips: Sequence[int] | None = None) -> np.ndarray:
         """Credit each trip's amount to the trip's own column and to those of its five values."""
@@ -90,10 +94,3 @@ def _destinations(trips: Sequence[TripFacts], latitude: np.ndarray, longitude: n
             return names
     squares = zip(_bands(latitude, 3), _bands(longitude, 3), strict=True)
     return [row and f"area {row}-{column}" for row, column in squares]
-
-
-def _points(latitude: np.ndarray, longitude: np.ndarray) -> np.ndarray:
-    """A trip without coordinates lies at the centre, equally far from all."""
-    flat = np.cos(latitude)
-    points = np.stack([flat * np.cos(longitude), flat * np.sin(longitude), np.sin(latitude)], axis=1)
-    return np.where(np.isnan(points).any(axis=1, keepdims=True), 0.0, points)

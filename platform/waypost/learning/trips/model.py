@@ -26,13 +26,13 @@ class TripModel:
 
     @property
     def popularity(self) -> np.ndarray:
-        return self.default.clicks[0, : self.features.trip_count]
+        return self.default.crowd.clicks[0]
 
     @property
     def appeal(self) -> np.ndarray:
         """Everyone's Q for each trip: its clicks over those to be expected from its places in lists."""
         prior = self.default.settings.prior_clicks[0]
-        return (self.popularity + prior) / (self.default.exposure[0, : self.features.trip_count] + prior)
+        return (self.popularity + prior) / (self.default.crowd.exposure[0] + prior)
 
     def scores(self, context: Context) -> Scores:
         return self.popular() if self.variant == "popularity" else self._forms[-1].scores(context)
@@ -44,7 +44,7 @@ class TripModel:
         """(groups, columns)"""
         if self.paper:
             return self.paper.group_q
-        return np.exp([self.default.log_q(Context([], group, 0))[1][GROUP] for group in range(len(GROUPS))])
+        return np.exp([self.default.crowd.log_q(group)[GROUP] for group in range(len(GROUPS))])
 
     def likeness(self, trip: int) -> np.ndarray:
         """How like each trip is to this one: in its features, its place, and who looks at it."""

@@ -6,23 +6,27 @@ import numpy as np
 
 from waypost.learning.trips.features import CATEGORY
 
-EVERYONE, GROUP, OWN, AFTER_LAST, WITH_RECENT, LIKE_LAST, NEAR_LAST = range(7)
-FIRST_CLICK, SAME_VISIT, LATER_VISIT = range(3)
+EVERYONE, GROUP, OWN, AFTER_LAST, WITH_RECENT, LIKE_LAST, NEAR_LAST, LUCK = range(8)
+FIRST_CLICK, SAME_VISIT, LATER_VISIT = MOMENTS = range(3)
 """Each moment has weights of its own: the last click says more a minute later than a year later."""
 
-STARTING_WEIGHTS = np.array(
-    [
-        # trip, duration, category, lowest price, highest price, destination
-        [0.9, 0.05, 0.1, 0.05, 0.05, 0.1],  # everyone's clicks
-        [0.3, 0.1, 0.3, 0.1, 0.1, 0.2],  # the group's
-        [0.0, 0.2, 0.9, 0.2, 0.1, 0.4],  # the visitor's own
-        [0.4, 0.0, 0.0, 0.0, 0.0, 0.0],  # what others clicked straight after the last click
-        [0.6, 0.0, 0.0, 0.0, 0.0, 0.0],  # what others clicked along with the last ten
-        [0.0, 0.05, 0.3, 0.05, 0.0, 0.1],  # sharing a value with the last click
-        [0.2, 0.0, 0.0, 0.0, 0.0, 0.0],  # nearness to the last click
-    ]
-)
-LEAST_WEIGHTS = np.zeros_like(STARTING_WEIGHTS)
+STARTING_WEIGHTS = np.zeros((3, LUCK, 6))
+STARTING_WEIGHTS[[FIRST_CLICK, LATER_VISIT], :AFTER_LAST] = [
+    # trip, duration, category, lowest price, highest price, destination
+    [1.0, 0.2, 0.6, 0.2, 0.1, 0.35],  # everyone's clicks
+    [0.1, 0.6, 1.5, 0.5, 0.3, 0.8],  # the group's
+    [0.0, 0.3, 0.7, 0.25, 0.15, 0.4],  # the visitor's own
+]
+STARTING_WEIGHTS[SAME_VISIT] = [
+    [0.9, 0.05, 0.1, 0.05, 0.05, 0.1],
+    [0.3, 0.1, 0.3, 0.1, 0.1, 0.2],
+    [0.0, 0.2, 0.9, 0.2, 0.1, 0.4],
+    [0.4, 0.0, 0.0, 0.0, 0.0, 0.0],  # what others clicked straight after the last click
+    [0.6, 0.0, 0.0, 0.0, 0.0, 0.0],  # what others clicked along with the last ten
+    [0.0, 0.05, 0.3, 0.05, 0.0, 0.1],  # sharing a value with the last click
+    [0.2, 0.0, 0.0, 0.0, 0.0, 0.0],  # nearness to the last click
+]
+LEAST_WEIGHTS = np.zeros((LUCK, 6))
 """A served list follows the visitor's taste already, so choices within it understate that taste. Left
 to those alone, a visit's weights sink until three clicks on diving trips bring no diving into the box."""
 LEAST_WEIGHTS[OWN] = 0, 0.2, 1.4, 0.2, 0.1, 0.4
@@ -31,18 +35,29 @@ LEAST_WEIGHTS[LIKE_LAST, CATEGORY] = 0.4
 
 @dataclass(frozen=True)
 class Settings:
-    prior_clicks: tuple[float, ...] = (2, 8, 1, 2, 2)
+    prior_clicks: tuple[float, ...] = (8, 14, 1, 2, 2)
     """m, for each of the five tables."""
-    memory: float = 0.95
+    memory: float = 0.97
     """What a visitor's signal is worth beside their next one, as a sign of their taste."""
     recency: float = 0.85
     """The same, as a pointer to what others clicked along with it."""
     attention_decay: float = 0.7
     """Position k is looked at 1 / k^decay as often as the first."""
+    click_chance: float = 0.18
+    """That of a list's first trip, for a visitor with no taste for or against it."""
     step: float = 0.2
-    noise: float = 0.6
-    own_share_of_main: float = 0.15
+    served_step: float = 0.02
+    """A choice among a few trips that the weights themselves picked says little about the weights."""
+    noise: float = 0.7
+    """The spread of a trip's luck, before it has any clicks."""
+    curiosity: tuple[float, ...] = (0.7, 1.1, 0.6, 0.3, 0.8)
+    """The spread of each feature's luck in the main list, which so finds tastes that the box then serves."""
+    opened_penalty: float = 3
+    """What a trip loses in the main list once the visitor has opened it."""
     visit_seconds: float = 8 * 3600
+
+    def attention(self, list_length: int) -> np.ndarray:
+        return np.arange(1.0, list_length + 1) ** -self.attention_decay
 
 
 SHIPPED = Settings()

@@ -81,7 +81,7 @@ def teaches_others(signal: Signal, history: Sequence[Signal]) -> bool:
 
 def is_weights_turn(count: int) -> bool:
     """A few weights settle long before the tables do, so ever fewer signals are spent on them."""
-    return count % (1 + count // 500) == 0
+    return count % min(1 + count // 500, 500) == 0
 
 
 def best(scores: np.ndarray, count: int) -> np.ndarray:
@@ -91,4 +91,4 @@ def best(scores: np.ndarray, count: int) -> np.ndarray:
         chosen = leaders[(-scores[leaders]).argsort(kind="stable")[:count]]
     else:
         chosen = (-scores).argsort(kind="stable")[:count]
-    return chosen[scores[chosen] > -np.inf]
+    return chosen[scores[chosen] > -np.inf] if chosen.size and scores[chosen[-1]] == -np.inf else chosen

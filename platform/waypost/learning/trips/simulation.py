@@ -1,7 +1,7 @@
 """Simulated travellers with tastes, who look at the top of a list more than its end."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -36,10 +36,14 @@ class PageView(NamedTuple):
 
 
 def draw_travellers(
-    features: Features, count: int, random: np.random.Generator, keenness: float = 1
+    features: Features,
+    count: int,
+    random: np.random.Generator,
+    keenness: float = 1,
+    oldest_band: int = len(AGE_BANDS) - 1,
 ) -> Travellers:
     """A taste is partly the traveller's own and partly their age's and gender's. Some trips please all."""
-    ages, genders = random.integers(1, len(AGE_BANDS), count), random.integers(1, 3, count)
+    ages, genders = random.integers(1, oldest_band + 1, count), random.integers(1, 3, count)
     log_odds = np.tile(random.normal(-1.5, 0.4, features.trip_count), (count, 1))
     for block, strength in TASTE_STRENGTH.items():
         size = features.block_sizes[block]
@@ -60,19 +64,28 @@ def browse(
     days: float = 60,
     controls: Container[int] = (),
 ) -> Iterator[PageView]:
-    """Serve pages to travellers drawn at random, and let the ranker learn from their clicks.
+    """Serve pages, evenly through so many days, to travellers drawn at random."""
+    arrivals = random.integers(len(travellers.groups), size=page_count).tolist()
+    times = [page / page_count * days * DAY for page in range(page_count)]
+    return serve(ranker, travellers, zip(arrivals, times, strict=True), random, controls)
+
+
+def serve(
+    ranker: Ranker,
+    travellers: Travellers,
+    arrivals: Iterable[tuple[int, float]],
+    random: np.random.Generator,
+    controls: Container[int] = (),
+) -> Iterator[PageView]:
+    """Serve a page at each (traveller, time), and let the ranker learn from the clicks.
 
     The travellers in `controls` see plain popularity.
     """
     popularity = Popularity(travellers.interest.shape[1])
     histories: dict[int, list[Signal]] = defaultdict(list)
     attention = np.arange(1, 11) ** -ATTENTION_DECAY
-    for page, traveller in enumerate(random.integers(len(travellers.groups), size=page_count).tolist()):
-        history, group, time = (
-            histories[traveller],
-            int(travellers.groups[traveller]),
-            page / page_count * days * DAY,
-        )
+    for page, (traveller, time) in enumerate(arrivals):
+        history, group = histories[traveller], int(travellers.groups[traveller])
         context = Context(history[-HISTORY:], group, time, page)
         scores = (popularity if traveller in controls else ranker).scores(context)
         scores.box.put([each.trip for each in history], -np.inf)
