@@ -3,8 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.utils.html import format_html
 from unfold.admin import TabularInline
 
@@ -13,6 +12,7 @@ from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
 from etourism.enquiries.requesting import check_departure_change, seats_taken
 from waypost.core.console import Menu, RecordAdmin, Section
+from waypost.core.single_row_admin import SingleRowAdmin
 from waypost.errors import Refusal
 
 LARGEST_PHOTO = 15 * 2**20
@@ -181,14 +181,5 @@ class DepartureAdmin(RecordAdmin):
 
 
 @admin.register(SiteSettings)
-class SiteSettingsAdmin(RecordAdmin):
+class SiteSettingsAdmin(SingleRowAdmin):
     menu = Menu(Section.TRIPS, "tune", 90, "Site settings")
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return redirect("admin:etourism_sitesettings_change", SiteSettings.objects.get_or_create(pk=1)[0].pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False

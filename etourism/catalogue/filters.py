@@ -16,6 +16,7 @@ from django.utils.translation import get_language, gettext, gettext_lazy
 
 from etourism.catalogue.snapshot import Catalogue
 from etourism.catalogue.wording import price_text
+from waypost.learning.trips.features import DURATION_BANDS
 
 LONGEST_TEXT, MOST_CHOICES = 100, 20
 FACETS = {
@@ -34,12 +35,13 @@ SORTS = {
     "-duration": gettext_lazy("Longest"),
 }
 DURATIONS = {
-    "hours": (0, 4, gettext_lazy("Up to 4 hours")),
-    "day": (4, 24, gettext_lazy("4 hours to a day")),
-    "2-3-days": (24, 72, gettext_lazy("2 to 3 days")),
-    "4-7-days": (72, 168, gettext_lazy("4 to 7 days")),
-    "longer": (168, np.inf, gettext_lazy("Over a week")),
+    "hours": gettext_lazy("Up to 4 hours"),
+    "day": gettext_lazy("4 hours to a day"),
+    "2-3-days": gettext_lazy("2 to 3 days"),
+    "4-7-days": gettext_lazy("4 to 7 days"),
+    "longer": gettext_lazy("Over a week"),
 }
+"""The learner's `DURATION_BANDS`, in addresses and in the traveller's language."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,9 @@ def _options(catalogue: Catalogue, language: str) -> dict[str, dict[str, Option]
         "category": _named([trip.category for trip in catalogue.trips]),
         "duration": {
             value: Option(str(label), np.flatnonzero((hours > over) & (hours <= up_to)))
-            for value, (over, up_to, label) in DURATIONS.items()
+            for (value, label), (over, up_to) in zip(
+                DURATIONS.items(), pairwise([0, *DURATION_BANDS.values()]), strict=True
+            )
         },
         "price": {
             f"{low}-{high or ''}": _price_band(catalogue, low, high)

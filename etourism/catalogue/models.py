@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.text import slugify
 
 from waypost.core.money import money_field
+from waypost.core.single_row import SingleRow
 
 USUAL_PARTY = 2
 """Prices compare by what each of so many travellers pays."""
@@ -100,9 +101,7 @@ class Departure(models.Model):
         return f"{self.trip}, {self.date}"
 
 
-class SiteSettings(models.Model):
-    """There is one row, or none while the defaults serve."""
-
+class SiteSettings(SingleRow):
     headline = models.CharField(
         max_length=80, blank=True, help_text="Above the search. Empty gives the usual one."
     )
@@ -121,13 +120,6 @@ class SiteSettings(models.Model):
 
     class Meta:
         verbose_name = verbose_name_plural = "trip site settings"
-
-    def __str__(self) -> str:
-        return "Trip site settings"
-
-    @classmethod
-    def current(cls) -> "SiteSettings":
-        return cls.objects.first() or cls()
 
 
 auditlog.register(SiteSettings)

@@ -1,10 +1,13 @@
 """Search that forgives case, accents and small typos."""
 
 import re
+import sys
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,34 +24,56 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", re.sub("[\u0300-\u036f]", "", decomposed))
 
 
+class Words:
+    """The places of the texts that hold each word."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        places = defaultdict(list)
+        for place, text in enumerate(texts):
+            for word in set(words_of(text)):
+                places[word].append(place)
+        self.known = sorted(places)
+        self.places = {word: np.array(each, dtype=np.intc) for word, each in places.items()}
+
+    def beginning_with(self, start: str) -> list[str]:
+        return self.known[
+            bisect_left(self.known, start) : bisect_left(self.known, start + chr(sys.maxunicode))
+        ]
+
+    def meant_by(self, word: str) -> list[str]:
+        """Words that hold it, as in scripts without spaces, or else the nearest spellings."""
+        if (holding := [known for known in self.known if word in known]) or len(word) <= 3:
+            return holding
+        alike = [known for known in self.known if abs(len(known) - len(word)) <= 2]
+        return get_close_matches(word, alike, n=2, cutoff=0.75)
+
+
 class SearchIndex:
     """Takes each trip's heading (name, category and place) and its description."""
 
-    def __init__(self, texts: Sequence[tuple[str, str]]) -> None:
-        self.trip_count = len(texts)
-        self.headings: dict[str, list[int]] = defaultdict(list)
-        self.descriptions: dict[str, list[int]] = defaultdict(list)
-        for place, pair in enumerate(texts):
-            for index, text in zip((self.headings, self.descriptions), pair, strict=True):
-                for word in set(words_of(text)):
-                    index[word].append(place)
+    def __init__(self, headings: Sequence[str], descriptions: Sequence[str]) -> None:
+        self.trip_count, self.headings, self.descriptions = (
+            len(headings),
+            Words(headings),
+            Words(descriptions),
+        )
+        # A page asks once for its list and once for the filters' counts.
+        self._matches = lru_cache(maxsize=256)(self._match)
 
     def relevance(self, query: str) -> np.ndarray:
         """For each trip: 2 if its heading has every word, 1 if it takes the description too, or else 0."""
         words = words_of(query)
-        relevance = np.full(self.trip_count, 2 if words or not query else 0)
+        relevance = np.full(self.trip_count, 2 if words or not query else 0, dtype=np.int8)
         for word in ([word for word in words if word not in FILLERS] or words)[:MOST_WORDS]:
-            found = np.zeros(self.trip_count, dtype=int)
-            for known in self.descriptions:
-                if known.startswith(word):
-                    found[self.descriptions[known]] = 1
-            begun = [known for known in self.headings if known.startswith(word)]
-            for known in begun or ([] if found.any() else self._meant_by(word)):
-                found[self.headings[known]] = 2
-            relevance = np.minimum(relevance, found)
+            relevance = np.minimum(relevance, self._matches(word))
         return relevance
 
-    def _meant_by(self, word: str) -> list[str]:
-        """Words that hold it, as in scripts without spaces, or else the nearest spellings."""
-        holding = [known for known in self.headings if word in known]
-        return holding or (get_close_matches(word, self.headings, n=2, cutoff=0.75) if len(word) > 3 else [])
+    def _match(self, word: str) -> np.ndarray:
+        found = np.zeros(self.trip_count, dtype=np.int8)
+        for known in self.descriptions.beginning_with(word):
+            found[self.descriptions.places[known]] = 1
+        for known in self.headings.beginning_with(word) or (
+            [] if found.any() else self.headings.meant_by(word)
+        ):
+            found[self.headings.places[known]] = 2
+        return found

@@ -41,6 +41,7 @@ class Catalogue:
         self.features = Features(self.facts)
         self.hours = np.array([facts.hours for facts in self.facts])
         self.prices = np.array([facts.lowest_price for facts in self.facts])
+        self.highest_prices = np.array([facts.highest_price for facts in self.facts])
 
     def places(self, trip_ids: Iterable[int]) -> list[int]:
         return [self.place_of[trip_id] for trip_id in trip_ids if trip_id in self.place_of]
@@ -50,9 +51,8 @@ class Catalogue:
 
     @cached_property
     def search_index(self) -> SearchIndex:
-        return SearchIndex(
-            [(f"{trip} {trip.category} {trip.city} {trip.country}", trip.description) for trip in self.trips]
-        )
+        headings = [f"{trip} {trip.category} {trip.city} {trip.country}" for trip in self.trips]
+        return SearchIndex(headings, [trip.description for trip in self.trips])
 
     @cached_property
     def places_by_month(self) -> dict[date, list[int]]:

@@ -11,12 +11,13 @@ from django.utils.html import format_html
 from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
 from waypost.core.console import Menu, ReadOnlyAdmin, Section, attempt, page, render_page
+from waypost.core.forms import DayField
 
 TONES = {TripRequest.Status.WAITING: "warning", TripRequest.Status.CONFIRMED: "success"}
 
 
 class AnswerForm(forms.Form):
-    day = forms.DateField(label="Date", required=False, widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    day = DayField(label="Date", required=False)
     reply = forms.CharField(
         label="A note for the traveller",
         required=False,
@@ -30,7 +31,7 @@ class AnswerForm(forms.Form):
 class TripRequestAdmin(ReadOnlyAdmin):
     menu = Menu(Section.TRIPS, "inbox", 20, "Requests")
     list_display = ["trip", "standing", "date", "party_size", "name", "email", "created_at"]
-    list_select_related = ["trip"]
+    list_select_related = ["trip", "departure__trip"]  # an export names the departure too
     list_filter = ["status"]
     search_fields = ["name", "email", "trip__name", "trip__code"]
 

@@ -1,22 +1,21 @@
-from dataclasses import astuple
 from datetime import timedelta
 
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
+from etourism.catalogue.models import Trip
 from etourism.catalogue.snapshot import current_catalogue
-from etourism.insights import trial
+from etourism.insights import summaries, trial
 from etourism.insights.heat_map import SMALLEST_GROUP, heat_map
 from etourism.insights.models import FailedSearch
-from etourism.insights.reports import Funnel, funnel_by_position, funnel_by_trip
+from etourism.insights.reports import ORDERS, Funnel, funnel_by_position
+from etourism.insights.summaries import PERIODS, USUAL_PERIOD
 from etourism.site.visits import whole_number
 from etourism.visitors.models import ServedList
 from waypost.core.console import Menu, ReadOnlyAdmin, Section, page, render_page
+from waypost.core.models import Installation
 from waypost.learning.trips.features import FEATURES
-
-PERIODS = (7, 30, 90, 365)
-ORDERS = ("clicks", "views", "requests", "click_percent")
 
 
 @admin.register(FailedSearch)
@@ -29,29 +28,29 @@ class FailedSearchAdmin(ReadOnlyAdmin):
     "trips/traffic/", permission="etourism.view_click", menu=Menu(Section.TRIPS, "monitoring", 30, "Traffic")
 )
 def trip_traffic(request: HttpRequest) -> HttpResponse:
-    catalogue = current_catalogue()
-    days = next((each for each in PERIODS if str(each) == request.GET.get("days")), 30)
+    days = next((each for each in PERIODS if str(each) == request.GET.get("days")), USUAL_PERIOD)
     order = next((each for each in ORDERS if each == request.GET.get("order")), ORDERS[0])
-    since = catalogue.today - timedelta(days=days - 1)
-    trips = {trip.pk: trip for trip in catalogue.trips}
-    chosen = trips.get(whole_number(request.GET.get("trip")) or 0)
-    by_trip = [
-        (trips[trip_id], funnel) for trip_id, funnel in funnel_by_trip(since).items() if trip_id in trips
-    ]
-    by_trip.sort(key=lambda row: -(getattr(row[1], order) or 0))
-    by_position = sorted(funnel_by_position(since, chosen.pk if chosen else None).items())
+    traffic, counted_at = summaries.traffic(days)
+    rows = Paginator(traffic.ranked(order), 20).get_page(request.GET.get("page"))
+    figures = {trip_id: Funnel(*counts) for trip_id, *counts in rows.object_list.tolist()}
+    trips = Trip.objects.only("name", "category", "code").in_bulk(figures)
+    chosen = Trip.objects.filter(pk=whole_number(request.GET.get("trip"))).first()
+    since = Installation.current().today() - timedelta(days=days - 1)
+    by_position = funnel_by_position(since, chosen.pk) if chosen else traffic.by_position
     return render_page(
         request,
         "etourism/console/traffic.html",
         "Trip site traffic",
         days=days,
         periods=PERIODS,
+        counted_at=counted_at,
         chosen=chosen,
-        total=Funnel(*map(sum, zip(*(astuple(funnel) for _, funnel in by_trip), strict=True))),
-        by_trip=Paginator(by_trip, 20).get_page(request.GET.get("page")),
+        total=traffic.total,
+        rows=rows,
+        by_trip=[(trips[trip_id], funnel) for trip_id, funnel in figures.items() if trip_id in trips],
         by_position=[
             (ServedList.Placement(placement).label, place, funnel)
-            for (placement, place), funnel in by_position
+            for (placement, place), funnel in sorted(by_position.items())
         ],
         searches=FailedSearch.objects.all()[:8],
     )
@@ -62,17 +61,18 @@ def trip_traffic(request: HttpRequest) -> HttpResponse:
 )
 def trip_ranking(request: HttpRequest) -> HttpResponse:
     feature = next((each for each in FEATURES if each == request.GET.get("feature")), "category")
-    measured = trial.measure_trial()
+    measured, counted_at = summaries.trial()
     return render_page(
         request,
         "etourism/console/ranking.html",
         "Trip ranking",
         trial=measured,
+        counted_at=counted_at,
         arms={"Learned ranking": measured.learned, "Control: most popular": measured.control},
         trial_days=trial.TRIAL_DAYS,
         fewest=(trial.FEWEST_VISITORS, trial.FEWEST_CLICKS),
         feature=feature,
         features=FEATURES,
-        heat_map=heat_map(current_catalogue(), feature),
+        heat_map=heat_map(current_catalogue(), feature, summaries.groups().figures),
         smallest_group=SMALLEST_GROUP,
     )

@@ -28,27 +28,30 @@ class HeatMap:
     variant: str
 
 
-def heat_map(catalogue: Catalogue, feature: str) -> HeatMap:
+def heat_map(catalogue: Catalogue, feature: str, sizes: dict[int, int]) -> HeatMap:
+    """`sizes` are those of `group_sizes`."""
     block, features = FEATURES.index(feature) + 1, catalogue.features
-    trips_with = Counter(values[block - 1] for values in features.values if values[block - 1])
-    order = list(DURATION_BANDS).index if block == DURATION else str
-    values = sorted(dict(trips_with.most_common(MOST_VALUES)), key=order)
-    sizes = _group_sizes()
+    trips_with = np.bincount(features.columns_by_block[block])
+    commonest = np.argsort(-trips_with, kind="stable")[: min(MOST_VALUES + 1, features.block_sizes[block])]
+    named = [(value, column) for column in commonest if (value := features.labels[column].partition(":")[2])]
+    column_of = dict(named[:MOST_VALUES])
+    values = sorted(column_of, key=list(DURATION_BANDS).index if block == DURATION else str)
+    columns = np.array([column_of[value] for value in values], dtype=int)
     shown = sorted(group for group, size in sizes.items() if size >= SMALLEST_GROUP)
-    columns = features.places_of([f"{feature}:{each}" for each in values])
     with live_model(catalogue) as model:
-        q, variant = model.group_q()[shown][:, columns], model.variant
+        q, variant = np.array([model.group_q(group, columns) for group in shown]), model.variant
     heat = (q - q.min()) / (np.ptp(q) or 1) if q.size else q
     rows = [
         (_group_name(group), sizes[group], list(zip(q[row].tolist(), heat[row].tolist(), strict=True)))
         for row, group in enumerate(shown)
     ]
     if block in (LOWEST_PRICE, HIGHEST_PRICE):
-        values = [_band_name(catalogue, block, value) for value in values]
+        values = [_band_name(catalogue, block, column) for column in columns]
     return HeatMap(values, rows, len(sizes) - len(shown), variant)
 
 
-def _group_sizes() -> Counter[int]:
+def group_sizes() -> dict[int, int]:
+    """How many of each group have clicked a trip."""
     active = Visitor.objects.filter(Exists(Click.objects.filter(visitor=OuterRef("pk"))))
     sizes: Counter[int] = Counter()
     for age, gender, count in active.values_list("age", "gender").annotate(Count("pk")):
@@ -60,10 +63,7 @@ def _group_name(group: int) -> str:
     return ", ".join(filter(None, reversed(GROUPS[group]))).capitalize() or "Gave neither"
 
 
-def _band_name(catalogue: Catalogue, block: int, band: str) -> str:
-    prices = [
-        facts.lowest_price if block == LOWEST_PRICE else facts.highest_price
-        for facts, values in zip(catalogue.facts, catalogue.features.values, strict=True)
-        if values[block - 1] == band
-    ]
-    return " to ".join(price_text(Decimal(round(price))) for price in (min(prices), max(prices)))
+def _band_name(catalogue: Catalogue, block: int, column: int) -> str:
+    prices = catalogue.prices if block == LOWEST_PRICE else catalogue.highest_prices
+    prices = prices[catalogue.features.columns_by_block[block] == column]
+    return " to ".join(price_text(Decimal(round(price))) for price in (prices.min(), prices.max()))

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
+import numpy as np
 from django.db.models import Count, F, QuerySet, Sum
 
 from etourism.enquiries.models import TripRequest
 from etourism.insights.models import DailyViews
 from etourism.visitors.models import Click
 from waypost.core.models import Installation
+
+ORDERS = ("clicks", "views", "requests", "click_percent")
 
 
 @dataclass
@@ -22,6 +25,30 @@ class Funnel:
     @property
     def click_percent(self) -> float | None:
         return 100 * self.clicks / self.views if self.views else None
+
+
+@dataclass(frozen=True)
+class Traffic:
+    by_trip: np.ndarray
+    """(trips, 4): each one's id, views, clicks and requests."""
+    by_position: dict[tuple[str, int], Funnel]
+
+    @property
+    def total(self) -> Funnel:
+        return Funnel(*self.by_trip[:, 1:].sum(axis=0).tolist())
+
+    def ranked(self, order: str) -> np.ndarray:
+        """The rows of `by_trip`, highest first by one of `ORDERS`."""
+        _, views, clicks, requests = self.by_trip.T
+        figures = clicks, views, requests, clicks / np.maximum(views, 1)
+        return self.by_trip[np.argsort(-figures[ORDERS.index(order)], kind="stable")]
+
+
+def count_traffic(since: date) -> Traffic:
+    rows = [
+        (trip_id, each.views, each.clicks, each.requests) for trip_id, each in funnel_by_trip(since).items()
+    ]
+    return Traffic(np.array(sorted(rows), dtype=int).reshape(-1, 4), funnel_by_position(since))
 
 
 def funnel_by_trip(since: date) -> dict[int, Funnel]:

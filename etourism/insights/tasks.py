@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from etourism.insights import summaries
 from etourism.insights.tallies import tally_lists
 from etourism.visitors.models import ServedList
 from waypost.jobs.queue import job
@@ -12,4 +13,6 @@ from waypost.jobs.runs import Run
     only_if=lambda: ServedList.objects.filter(is_tallied=False).exists(),
 )
 def tally_trip_views(run: Run) -> dict[str, int]:
-    return {"lists": tally_lists()}
+    lists = tally_lists()
+    summaries.renew()
+    return {"lists": lists}

@@ -9,15 +9,13 @@ from etourism.catalogue.wording import price_text
 from etourism.enquiries.models import new_token
 from etourism.enquiries.requesting import LARGEST_PARTY, Enquiry
 from etourism.visitors.models import Visitor
+from waypost.core.forms import DayField
 
 
 class RequestForm(forms.Form):
-    departure = forms.DateField(required=False)
-    other_date = forms.DateField(
-        label=_("Preferred date"),
-        required=False,
-        help_text=_("Leave it empty if any date suits you."),
-        widget=forms.DateInput({"type": "date"}),
+    departure = DayField(required=False)
+    other_date = DayField(
+        label=_("Preferred date"), required=False, help_text=_("Leave it empty if any date suits you.")
     )
     party_size = forms.IntegerField(
         label=_("Travellers"), min_value=1, max_value=LARGEST_PARTY, initial=USUAL_PARTY

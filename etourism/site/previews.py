@@ -1,11 +1,10 @@
 """What search engines read."""
 
 import json
-from datetime import datetime
+from functools import lru_cache
 from typing import Any
+from xml.sax.saxutils import escape
 
-from django.contrib.sitemaps import Sitemap
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
@@ -13,19 +12,34 @@ from django.views.decorators.http import require_safe
 
 from etourism.catalogue.models import Departure, Trip
 from etourism.catalogue.pictures import picture_address
+from etourism.catalogue.snapshot import Catalogue, current_catalogue
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
 
+LONGEST_SITEMAP = 50_000
+"""The protocol's limit for one file."""
 
-class TripSitemap(Sitemap[Trip]):
-    def items(self) -> QuerySet[Trip]:
-        shown = (
-            Trip.objects.filter(is_hidden=False).only("name", "category", "code", "changed_at").order_by("pk")
-        )
-        return shown if Installation.current().has_trips else shown.none()
 
-    def lastmod(self, trip: Trip) -> datetime:
-        return trip.changed_at
+@require_safe
+def sitemap(request: HttpRequest) -> HttpResponse:
+    entries = (
+        _sitemap_entries(current_catalogue(), absolute_url("")) if Installation.current().has_trips else b""
+    )
+    start = (
+        b'<?xml version="1.0" encoding="UTF-8"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
+    )
+    return HttpResponse(start + entries + b"</urlset>", content_type="application/xml")
+
+
+@lru_cache(maxsize=1)
+def _sitemap_entries(catalogue: Catalogue, site_address: str) -> bytes:
+    """Written once for each state of the catalogue. Django's view would do it for every request."""
+    shown = [trip for trip in catalogue.trips if not trip.is_hidden][:LONGEST_SITEMAP]
+    return "".join(
+        f"<url><loc>{escape(site_address + trip.get_absolute_url())}</loc>"
+        f"<lastmod>{trip.changed_at.date()}</lastmod></url>"
+        for trip in shown
+    ).encode()
 
 
 @require_safe

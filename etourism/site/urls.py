@@ -1,4 +1,3 @@
-from django.contrib.sitemaps.views import sitemap
 from django.urls import path
 
 from etourism.site import home, personal, previews, trip
@@ -18,6 +17,6 @@ urlpatterns = [
     path("you/reset/", personal.reset, name="reset"),
     path("you/data.json", personal.download, name="download"),
     path("you/delete/", personal.erase, name="erase"),
-    path("sitemap.xml", sitemap, {"sitemaps": {"trips": previews.TripSitemap}}, name="sitemap"),
+    path("sitemap.xml", previews.sitemap, name="sitemap"),
     path("robots.txt", previews.robots),
 ]

@@ -106,5 +106,8 @@ class Click(models.Model):
     objects = PlainClicks()
     log = models.Manager()
 
+    class Meta:
+        indexes = [models.Index(fields=["time"], name="clicks_by_time")]
+
     def __str__(self) -> str:
         return f"Click {self.pk}"

@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from etourism.catalogue.models import SiteSettings, Trip
+from etourism.catalogue.models import Departure, SiteSettings, Trip
 from etourism.catalogue.snapshot import current_catalogue
-from etourism.insights.heat_map import heat_map
+from etourism.enquiries.models import TripRequest
+from etourism.enquiries.requesting import Enquiry, request_trip
+from etourism.insights.heat_map import group_sizes, heat_map
 from etourism.insights.reports import Funnel, funnel_by_position
 from etourism.insights.trial import Trial, arm_of, measure_trial
 from etourism.visitors.models import Click, Visitor
@@ -21,6 +25,41 @@ def test_views_clicks_and_requests_are_counted_by_position(traveller, owner_clie
     funnels = funnel_by_position(day(-1))
     assert (funnels["main", 1], funnels["main", 2]) == (Funnel(1, 0, 0), Funnel(1, 1, 1))
     assert "Main list 2" in owner_client.get("/admin/trips/traffic/", {"trip": link.split("/")[2]}).text
+
+
+def test_traffic_is_kept_until_new_visits_are_tallied(traveller, owner_client, trips):
+    def report(**query):
+        return owner_client.get("/admin/trips/traffic/", query).context
+
+    first, second = traveller.links()[:2]
+    traveller.get(first)
+    run_job("tally_trip_views")
+    assert (report()["total"].clicks, report(days=7)["total"].clicks) == (1, 1)
+    traveller.get(second)
+    traveller.post(second, {"name": "A", "email": "a@example.com", "party_size": 1})
+    assert report()["total"].clicks == 1
+    run_job("tally_trip_views")
+    assert (report()["total"].clicks, report(days=7)["total"].clicks) == (2, 2)
+    trip, funnel = report(order="requests")["by_trip"][0]
+    assert (second.startswith(trip.get_absolute_url()), funnel.requests) == (True, 1)
+
+
+def test_exporting_requests_makes_no_query_a_row(owner_client, trips):
+    def queries():
+        chosen = {
+            "action": "export_csv",
+            "_selected_action": TripRequest.objects.values_list("pk", flat=True),
+        }
+        with CaptureQueriesContext(connection) as made:
+            assert b"a@example.com" in owner_client.post("/admin/etourism/triprequest/", chosen).getvalue()
+        return sum("etourism_" in query["sql"] for query in made)
+
+    counts = []
+    for trip in trips[:3]:
+        departure = Departure.objects.create(trip=trip, date=day(9))
+        request_trip(trip, Enquiry("A", "a@example.com", 1, departure.date))
+        counts.append(queries())
+    assert len(set(counts)) == 1
 
 
 def test_the_control_group_sees_popularity_whatever_it_clicks(owner_client, trips):
@@ -53,7 +92,7 @@ def test_the_heat_map_shows_tastes_and_hides_small_groups(owner_client, trips):
     for age, count, trip in ((20, 10, trips[0]), (40, 10, trips[1]), (70, 9, trips[2])):
         visitors = Visitor.objects.bulk_create(Visitor(key=f"{age}-{n}", age=age) for n in range(count))
         Click.objects.bulk_create(Click(visitor=visitor, trip=trip) for visitor in visitors)
-    heat = heat_map(current_catalogue(), "category")
+    heat = heat_map(current_catalogue(), "category", group_sizes())
     favourites = {name: heat.values[cells.index(max(cells))] for name, _, cells in heat.rows}
     assert (favourites, heat.hidden_groups) == ({"Under 25": "Diving", "35 to 49": "Trekking"}, 1)
     for feature in FEATURES:

@@ -8,7 +8,7 @@ from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import Features
 from waypost.learning.trips.paper import PaperRanker
 from waypost.learning.trips.settings import GROUP, LIKE_LAST, NEAR_LAST, WITH_RECENT
-from waypost.learning.trips.signals import GROUPS, Context, Lesson, Scores, Signal
+from waypost.learning.trips.signals import Context, Lesson, Scores, Signal
 
 LIKENESS_OF_VALUES = np.array([0, 0.4, 2.0, 0.3, 0.2, 0.8])
 
@@ -40,11 +40,10 @@ class TripModel:
     def popular(self) -> Scores:
         return Scores(self.popularity.copy(), self.popularity.copy())
 
-    def group_q(self) -> np.ndarray:
-        """(groups, columns)"""
+    def group_q(self, group: int, columns: np.ndarray) -> np.ndarray:
         if self.paper:
-            return self.paper.group_q
-        return np.exp([self.default.crowd.log_q(group)[GROUP] for group in range(len(GROUPS))])
+            return self.paper.group_q[group, columns]
+        return np.exp(self.default.crowd.log_q(group)[GROUP, columns])
 
     def likeness(self, trip: int) -> np.ndarray:
         """How like each trip is to this one: in its features, its place, and who looks at it."""
