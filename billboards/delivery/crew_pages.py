@@ -118,11 +118,11 @@ def _sheet(tasks: list[CrewTask], through: date) -> bytes:
         (
             task.due,
             _verb(task),
-            "\n".join(filter(None, [str(task.face), task.face.area, task.face.facing, task.face.size])),
+            f"{task.face}\n" + " · ".join(filter(None, [task.face.area, task.face.facing, task.face.size])),
             "\n".join([str(task.flight), *map(str, task.artwork)]),
             "",
         )
         for task in tasks
     ]
-    document.table(["Due", "Work", "Where", "Poster", "Done on"], rows, widths=[2, 2, 4, 5, 2])
+    document.table(["Due", "Work", "Where", "Poster", "Done on"], rows, widths=[1.7, 1.7, 5.3, 4.8, 1.5])
     return document.render()

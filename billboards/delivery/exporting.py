@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from datetime import date
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -12,7 +12,7 @@ from waypost.core.batches import batched
 from waypost.files.exporting import on_days
 
 FACES_A_QUERY = 64
-ROWS_AT_ONCE = 1024  # so that a usual page of the API reads its audiences once
+FIRST_ROWS, ROWS_AT_ONCE = 128, 1024
 
 
 def play_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]]:
@@ -24,12 +24,12 @@ def play_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]
 
 
 def delivery_rows(
-    first: date | None, last: date | None, faces: FaceQuerySet | None = None, skip: int = 0
+    first: date | None, last: date | None, faces: FaceQuerySet | None = None
 ) -> Iterator[tuple[Any, ...]]:
-    """By face, day and creative. No audience is read for the first `skip` rows, which are left out."""
+    """By face, day and creative. The first few come quickly, for a reader who wants only a page."""
     wanted = DailyDelivery.objects.filter(day__range=(first or date.min, last or date.max))
-    groups = islice(_groups(Face.objects.all() if faces is None else faces, wanted), skip, None)
-    for batch in batched(groups, ROWS_AT_ONCE):
+    groups = _groups(Face.objects.all() if faces is None else faces, wanted)
+    for batch in chain(batched(islice(groups, FIRST_ROWS), FIRST_ROWS), batched(groups, ROWS_AT_ONCE)):
         yield from _with_impressions(batch)
 
 
@@ -38,7 +38,7 @@ def _groups(faces: FaceQuerySet, wanted: QuerySet[DailyDelivery]) -> Iterator[li
     columns = "face", "day", "creative__code", "plays", "seconds", "hourly_plays"
     for face_ids in batched(_with_plays(faces, wanted).values_list("pk", flat=True), FACES_A_QUERY):
         rows = wanted.filter(face__in=face_ids).order_by("face__code", "day", "creative__code")
-        for _, alike in groupby(rows.values_list(*columns), lambda row: row[:3]):
+        for _, alike in groupby(rows.values_list(*columns).iterator(FIRST_ROWS), lambda row: row[:3]):
             yield list(alike)
 
 

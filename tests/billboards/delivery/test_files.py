@@ -101,5 +101,6 @@ def test_delivery_is_the_same_however_it_is_cut(monkeypatch):
     whole = list(exporting.delivery_rows(None, None))
     assert sorted(row[-1] for row in whole if row[1] == day(-2)) == [300, 600, 1200]
     monkeypatch.setattr(exporting, "FACES_A_QUERY", 2)
+    monkeypatch.setattr(exporting, "FIRST_ROWS", 1)
     monkeypatch.setattr(exporting, "ROWS_AT_ONCE", 2)
-    assert list(exporting.delivery_rows(None, None, skip=1)) == whole[1:]
+    assert list(exporting.delivery_rows(None, None)) == whole
