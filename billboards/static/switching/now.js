@@ -6,8 +6,9 @@ const [status, countdown] = [document.getElementById("status"), document.getElem
 let secondsLeft = 0;
 
 async function look() {
-  const now = await (await fetch(status.dataset.feed)).json();
-  status.textContent = now.status;
+  const now = await fetch(status.dataset.feed).then((answer) => answer.json()).catch(() => null);
+  status.textContent = now?.status ?? "The server is not answering, or you were signed out. What is shown may be out of date.";
+  if (!now) return;
   secondsLeft = now.next_in;
   showTraffic(now.vehicles);
   for (const [screen, choice] of Object.entries(now.screens)) showChoice(Number(screen), choice);
@@ -15,6 +16,7 @@ async function look() {
 
 function tick() {
   countdown.textContent = `Next switch in ${Math.floor(secondsLeft / 60)}:${String(secondsLeft % 60).padStart(2, "0")}`;
+  if (secondsLeft === 1) setTimeout(look, 1000);
   secondsLeft = Math.max(secondsLeft - 1, 0);
 }
 
