@@ -2,7 +2,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from ooh_market.advertisers.models import Advertiser
 from tests.factories import day, make_contract, make_face, make_screen, make_user
 from waypost.core.console import PAGES
 
@@ -18,8 +17,7 @@ def violations(page, addresses):
 
 @pytest.fixture
 def contract(transactional_db):
-    booked = make_contract(make_face(latitude=37.78, longitude=-122.41, rate=900), day(-3), day(20))
-    return make_contract(make_screen(rate=300), day(-3), day(20), contract=booked, slots=1)
+    return make_contract(make_screen(latitude=37.78, longitude=-122.41, rate=300), day(-3), day(20), slots=1)
 
 
 @pytest.mark.slow
@@ -34,7 +32,7 @@ def test_the_pages_for_signing_in_pass_axe(page, sign_in, owner):
 @pytest.mark.slow
 def test_the_admin_passes_axe(page, sign_in, owner, contract):
     sign_in(owner)
-    screen = contract.lines.get(face__kind="digital").face_id
+    screen = contract.lines.get().face_id
     addresses = [
         "",
         *(each.route for each in PAGES if each.menu),
@@ -48,10 +46,10 @@ def test_the_admin_passes_axe(page, sign_in, owner, contract):
 
 @pytest.mark.slow
 def test_the_portal_passes_axe(page, sign_in, contract):
-    sign_in(make_user(Advertiser.objects.get(contracts=contract)))
+    sign_in(make_user(contract.advertiser))
     addresses = [
         *("", "faces/", "networks/", "plan-for-me/", "plan/", "contracts/", "invoices/", "account/"),
-        f"faces/{contract.lines.first().face_id}/",
+        f"faces/{contract.lines.get().face_id}/",
         *(f"contracts/{contract.pk}/{each}" for each in ("", "artwork/", "delivery/")),
     ]
     assert violations(page, [f"/advertise/{each}" for each in addresses]) == []

@@ -33,7 +33,7 @@ class Installation(SingleRow):
         help_text="Settles how 03/04/2026 and 1.299 are read, and how money is written.",
     )
     timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_timezone])
-    tax_percent = models.DecimalField(max_digits=5, decimal_places=2, default=Decimal(0), validators=PERCENT)
+    tax_percent = models.DecimalField(max_digits=6, decimal_places=3, default=Decimal(0), validators=PERCENT)
 
     has_media = models.BooleanField("we sell billboards or screens", default=True)
     has_trips = models.BooleanField("we run a trip site", default=True)

@@ -24,8 +24,8 @@ for (const control of document.querySelectorAll(":is(a:not([href]), div, span)[x
   });
 }
 
-// Select2 stands in for a <select> once the page is ready, and leaves its label behind.
-addEventListener("load", () => {
+// Select2 stands in for a <select> earlier in jQuery's queue, and leaves its label behind.
+window.django?.jQuery?.(() => {
   for (const select of document.querySelectorAll("select.select2-hidden-accessible")) {
     const name = select.labels[0]?.textContent.trim() ?? select.name;
     for (const part of select.nextElementSibling.querySelectorAll("[role]")) part.setAttribute("aria-label", name);
