@@ -9,7 +9,7 @@ from operator import or_
 import numpy as np
 import pandas as pd
 from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Coalesce
 
 from billboards.audience.models import AudienceCount, Condition
 from billboards.inventory.models import Face
@@ -19,6 +19,7 @@ from waypost.learning.audience.history import by_hour
 from waypost.learning.audience.records import CONDITIONS
 
 FACES_A_QUERY = 16
+NUMBER_TYPES = {"face": int, "count": float, "ad": int, "temperature": np.float32}
 
 
 def latest_counts(faces: Sequence[Face] | None = None) -> dict[int, datetime]:
@@ -28,15 +29,17 @@ def latest_counts(faces: Sequence[Face] | None = None) -> dict[int, datetime]:
     return {pk: time for pk, time in asked.order_by().values_list("pk", Subquery(latest)) if time}
 
 
-def recent_histories(faces: Sequence[Face], seconds: int) -> Iterator[pd.DataFrame]:
-    """People an hour, for so long up to each face's latest count, a few faces at a time."""
+def recent_histories(
+    faces: Sequence[Face], seconds: int, context: Sequence[str] = ()
+) -> Iterator[pd.DataFrame]:
+    """People an hour and those columns of context, for so long up to each face's latest count, in parts."""
     latest = latest_counts(faces)
     counted = [face for face in faces if face.pk in latest]
     for zone, positions in by_zone(counted).items():
         for start in range(0, len(positions), FACES_A_QUERY):
             ids = [counted[at].pk for at in positions[start : start + FACES_A_QUERY]]
             recent = [Q(face=pk, time__gte=latest[pk] - timedelta(seconds=seconds)) for pk in ids]
-            yield _by_hour(AudienceCount.objects.filter(reduce(or_, recent)), zone)
+            yield _by_hour(AudienceCount.objects.filter(reduce(or_, recent)), zone, context)
 
 
 def hourly_counts(face: Face, counts: QuerySet[AudienceCount]) -> pd.DataFrame:
@@ -44,11 +47,11 @@ def hourly_counts(face: Face, counts: QuerySet[AudienceCount]) -> pd.DataFrame:
     return _by_hour(counts, face.timezone)
 
 
-def _by_hour(counts: QuerySet[AudienceCount], zone: str) -> pd.DataFrame:
-    rows = counts.values_list("face", _as_text("time"), "count", "creative", *CONDITIONS)
-    readings = pd.DataFrame(list(rows), columns=["face", "time", "count", "ad", *CONDITIONS])
-    readings = readings.astype({"count": float, "ad": float, "temperature": np.float32})
-    readings = readings.assign(time=_seconds(readings["time"]), ad=readings["ad"].fillna(0).astype(int))
+def _by_hour(counts: QuerySet[AudienceCount], zone: str, context: Sequence[str] = ()) -> pd.DataFrame:
+    rows = counts.values_list("face", _as_text("time"), "count", Coalesce("creative", 0), *context)
+    columns = [(name, NUMBER_TYPES.get(name, object)) for name in ("face", "time", "count", "ad", *context)]
+    readings = pd.DataFrame(np.fromiter(rows, columns))
+    readings["time"] = _seconds(readings["time"])
     return readings if readings.empty else by_hour(readings, zone)
 
 

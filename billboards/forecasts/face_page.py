@@ -108,5 +108,5 @@ def _record(face: Face, table: pd.DataFrame) -> dict[str, Any]:
         "last": table.index[-1].date(),
         "is_unseen": counted["is_unseen"].any(),
         "miss": float(misses.abs().mean()),
-        "total_gap": f"{misses.sum() / total:+.1%}" if total else "",
+        "total_gap": f"{misses.sum() / total:+z.1%}" if total else "",
     }

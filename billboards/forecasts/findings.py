@@ -41,12 +41,12 @@ def latest_findings() -> dict[str, Any]:
             {
                 "title": model["title"],
                 "rmse": model["curve"][-1],
-                "change": f"{model['curve'][-1] / alone - 1:+.1%}",
+                "change": f"{model['curve'][-1] / alone - 1:+z.1%}",
             }
             for model in [*models, with_all]
         ],
         "worth": [
-            {"title": capfirst(NAMES[name]), "rise": f"{found['rise']:+.1%}", "helps": found["helps"]}
+            {"title": capfirst(NAMES[name]), "rise": f"{found['rise']:+z.1%}", "helps": found["helps"]}
             for name, found in worth
         ],
     }

@@ -9,14 +9,16 @@ from billboards.inventory.models import Face
 from waypost.errors import NotEnoughData
 from waypost.learning.audience.backtest import HORIZON, MOST_ORIGINS
 from waypost.learning.audience.history import MEMORY
-from waypost.learning.audience.records import Records
+from waypost.learning.audience.records import CONDITIONS, Records
 
 
 def stored_records() -> Records:
     if not AudienceCount.objects.exists():
         raise NotEnoughData("There are no audience counts. Import a file of the kind “audience” first.")
     faces = list(Face.objects.all())
-    history = pd.concat(recent_histories(faces, MEMORY + MOST_ORIGINS * HORIZON), ignore_index=True)
+    history = pd.concat(
+        recent_histories(faces, MEMORY + MOST_ORIGINS * HORIZON, CONDITIONS), ignore_index=True
+    )
     return Records(
         history.astype({"weather": "category", "event": "category"}),
         face_table(faces),
