@@ -56,7 +56,6 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
-    "django.contrib.sitemaps",
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
@@ -168,6 +167,7 @@ WHITENOISE_USE_FINDERS = True  # served from the packages, with no collectstatic
 WHITENOISE_MAX_AGE = 600
 
 LANGUAGE_CODE = env.str("WAYPOST_LANGUAGE", "en")
+LOCALE_PATHS = [DATA_FOLDER / "locale"]
 TIME_ZONE = "UTC"  # pages use the installation's zone, and screens their own
 
 UNFOLD = {
