@@ -169,3 +169,19 @@ def test_a_long_list_is_walked_by_its_next_links_while_rows_are_added(api):
         seen += page["results"]
     assert [row["count"] for row in seen] == [1, 2, 3, 4, 5, 6, 7]
     assert api.get("/api/v1/audience-counts/?after=soon").status_code == 400
+
+
+@pytest.mark.parametrize("table", ["forecasts", "schedules"])
+def test_a_tables_pages_add_up_to_the_whole_across_time_zones(api, table):
+    for code, zone in (("C", "Asia/Tokyo"), ("a", "UTC"), ("B", "UTC"), ("D", "America/Lima")):
+        make_contract(make_screen(code=code, timezone=zone), day(-1), day(9), slots=1)
+        api.post("/api/v1/audience-counts/", {"face": code, "time": f"{day(-7)} 12:00", "count": 100})
+    address = f"/api/v1/{table}/?first={day(2)}&last={day(3)}"
+    whole = api.get(f"{address}&limit=10000").json()["results"]
+    assert {row["face"] for row in whole} == {"a", "B", "C", "D"}
+    page = api.get(f"{address}&limit=20&offset=50").json()
+    seen = page["results"]
+    while page["next"]:
+        page = api.get(page["next"]).json()
+        seen += page["results"]
+    assert seen == whole[50:]

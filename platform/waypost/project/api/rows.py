@@ -1,7 +1,8 @@
 """Bulk writes and computed tables, which are the importers and exports that files use."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
@@ -16,6 +17,7 @@ from waypost.files.kinds import get_kind
 from waypost.files.options import Options
 from waypost.project.api.base import CodeField, DaysSerializer, Input, Resource
 from waypost.project.api.idempotency import idempotent
+from waypost.project.api.paging import Paging
 
 MOST_ROWS = 10_000
 
@@ -72,8 +74,9 @@ def bulk_write(kind: str) -> Any:
 
 class TableQuerySerializer(DaysSerializer):
     face = CodeField(Face.objects.all(), required=False)
-    limit = serializers.IntegerField(min_value=1, max_value=MOST_ROWS, default=1000)
+    limit = serializers.IntegerField(min_value=1, max_value=MOST_ROWS, default=Paging.default_limit)
     offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
+    from_face = serializers.CharField(max_length=100, default="", help_text="Set by `next`.")
 
 
 class ComputedTable(Resource):
@@ -83,6 +86,7 @@ class ComputedTable(Resource):
     filter_backends: Any = []
 
     def rows(self, first: Any, last: Any, faces: Any) -> Iterable[Sequence[Any]]:
+        """Each starts with its face's code, and they come in that order."""
         raise NotImplementedError
 
     def __init_subclass__(cls) -> None:
@@ -94,17 +98,16 @@ class ComputedTable(Resource):
     def list(self, request: Request) -> Response:
         query = self.query(TableQuerySerializer)
         faces = Face.objects.filter(pk=query["face"].pk) if "face" in query else Face.objects.all()
-        end = query["offset"] + query["limit"]
-        rows = list(islice(self.rows(query["first"], query["last"], faces), query["offset"], end + 1))
-        more = (
-            replace_query_param(request.build_absolute_uri(), "offset", end)
-            if rows[query["limit"] :]
-            else None
-        )
+        rows = self.rows(query["first"], query["last"], faces.filter(code__gte=query["from_face"]))
+        numbered = (each for _, its in groupby(rows, itemgetter(0)) for each in enumerate(its))
+        page = list(islice(numbered, query["offset"], query["offset"] + query["limit"] + 1))
+        following = None
+        if len(page) > query["limit"]:
+            # From that row's face on, so that no earlier face is worked out again.
+            place, (code, *_) = page.pop()
+            address = replace_query_param(request.build_absolute_uri(), "from_face", code)
+            following = replace_query_param(address, "offset", place)
         columns = list(self.get_serializer().fields)  # type: ignore[attr-defined]
         return Response(
-            {
-                "next": more,
-                "results": [dict(zip(columns, row, strict=True)) for row in rows[: query["limit"]]],
-            }
+            {"next": following, "results": [dict(zip(columns, row, strict=True)) for _, row in page]}
         )
