@@ -1,16 +1,13 @@
 """Giving a screen's flexible and unsold spots to one flight for a slice of time, within the hard rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from billboards.inventory.models import Face
 from billboards.scheduling.clock import HOUR
 from billboards.scheduling.loops import SPARE
-from billboards.scheduling.programmes import Programme, programmes, read_revisions
+from billboards.scheduling.programmes import Programme
 
 
 class Takeover(NamedTuple):
@@ -19,29 +16,6 @@ class Takeover(NamedTuple):
     start: float
     end: float
     flight_id: int
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    flight_id: int
-    creative_ids: tuple[int, ...]
-    quota: int
-    """The plays that it is sold on the slice's local day."""
-    plays: int
-    """The spots that an override would give it in the slice."""
-
-
-def override_choices(faces: Sequence[Face], start: datetime, end: datetime) -> dict[int, list[Choice]]:
-    """By face id, the flights that may be chosen for a slice that lies within one local day.
-
-    They are flexible and have approved artwork, and no ban, cap, pin or urgent message keeps them out.
-    """
-    revisions = read_revisions(faces)
-    days = programmes([(revision, revision.local_day(start)) for revision in revisions])
-    return {
-        revision.face_id: _choices(programme, start.timestamp(), end.timestamp())
-        for revision, programme in zip(revisions, days, strict=True)
-    }
 
 
 def overridden(programme: Programme, takeovers: Sequence[Takeover], wanted: range) -> np.ndarray:
@@ -66,19 +40,6 @@ def overridden(programme: Programme, takeovers: Sequence[Takeover], wanted: rang
     return spots
 
 
-def _choices(programme: Programme, start: float, end: float) -> list[Choice]:
-    span, choices = programme.grid.starting(start, end), []
-    is_free = np.ones(len(span), bool)
-    for message in programme.messages:
-        is_free &= ~np.isin(span, programme.grid.touching(message.start, message.end))
-    for row, ad in enumerate(programme.ads):
-        spots = programme.spots.copy()
-        if _take(programme, spots, row, span, []) and (plays := np.sum(is_free & (spots[span] == row))):
-            creative_ids = tuple(each.id for each in ad.creatives)
-            choices.append(Choice(ad.flight_id, creative_ids, programme.quotas[row], int(plays)))
-    return choices
-
-
 def movable_plays(programme: Programme, hour: int, part_seconds: int) -> tuple[np.ndarray, np.ndarray]:
     """For overrides that each last one part of the hour, two tables of (ads, parts).
 
@@ -100,10 +61,10 @@ def _hour_span(programme: Programme, hour: int) -> range:
     return programme.grid.starting(begins, begins + HOUR)
 
 
-def _take(programme: Programme, spots: np.ndarray, row: int, span: range, before: list[int]) -> bool:
-    """Give one ad what it may have of a span within one hour. False if it may have nothing."""
+def _take(programme: Programme, spots: np.ndarray, row: int, span: range, before: list[int]) -> None:
+    """Give one ad what it may have of a span within one hour. If that is nothing, all stays as it was."""
     if not span:
-        return False
+        return
     [vacated], [taken] = _reach(programme, spots, [row], span, np.zeros(len(span), int), before)
     hour = _hour_span(programme, span.start * programme.grid.spot_seconds // HOUR)
     in_span, in_hour = spots[span.start : span.stop], spots[hour.start : hour.stop]
@@ -115,7 +76,6 @@ def _take(programme: Programme, spots: np.ndarray, row: int, span: range, before
     places = np.flatnonzero(taken)[: max(min(rooms, default=len(span)), 0)]
     if len(places):
         in_span[vacated], in_span[places] = SPARE, row
-    return bool(len(places))
 
 
 def _reach(
