@@ -13,7 +13,10 @@ ORDER = 70
 
 
 def seed(demo: Demo) -> None:
-    FrequencyCap.objects.create(plays_an_hour=120)
+    # Not on the network: a flight that is scheduled up to its cap leaves switching nothing to move.
+    FrequencyCap.objects.bulk_create(
+        FrequencyCap(face=face, plays_an_hour=120) for face in Face.objects.screens().filter(networks=None)
+    )
     CategoryBan.objects.create(category="Alcohol", from_hour=6, until_hour=20)
     CategoryBan.objects.create(category="Political", venue_type=ROADSIDE_BILLBOARD)
     flights = Flight.objects.on_air(demo.today, demo.today).filter(reservation__face__kind=Face.Kind.DIGITAL)
