@@ -21,11 +21,11 @@ PEER_SETUPS = [(CALENDAR, 56), ([*CALENDAR, "day_of_year"], 365)]
 
 
 def measure(data: Path | None) -> dict[str, float]:
-    places = (
-        {"melbourne": cities.melbourne(data), "wuerzburg": cities.wuerzburg(data)}
-        if data
-        else {"simulated": cities.simulated()}
-    )
+    if data:
+        in_2014, in_2015 = cities.melbourne(data)
+        places = {"melbourne": in_2014, "melbourne_2015": in_2015, "wuerzburg": cities.wuerzburg(data)}
+    else:
+        places = {"simulated": cities.simulated()}
     return {
         f"{place}_{name}": value for place, city in places.items() for name, value in _figures(city).items()
     }

@@ -14,15 +14,16 @@ from waypost.learning.audience.records import Records
 City = tuple[Records, list[Spell]]
 
 
-def melbourne(data: Path) -> City:
-    """Every four weeks of 2014. The settings were tuned on 2013."""
+def melbourne(data: Path) -> tuple[City, City]:
+    """Every four weeks of 2014, and the six weeks that follow. The settings were tuned on 2012 and 2013."""
     zone, names = "Australia/Melbourne", ["time", "weekday", "hour", "face", "name", "count"]
     table = pd.read_csv(data / "audience/melbourne_pedestrians_2012_2015.zip", names=names)
     local = pd.to_datetime(table["time"].str.strip(), format="%d-%b-%Y %H:%M")
     table["time"] = local.dt.tz_localize(zone, ambiguous=np.ones(len(table), bool), nonexistent="NaT")
     table = table[["time", "face", "count"]].dropna().drop_duplicates(["face", "time"])
-    origins = unix_seconds(pd.date_range("2014-01-06", periods=13, freq="28D", tz=zone)).tolist()
-    return _records(table, zone), [(origin, origin + HORIZON) for origin in origins]
+    origins = unix_seconds(pd.date_range("2014-01-06", periods=15, freq="28D", tz=zone)).tolist()
+    records, spells = _records(table, zone), [(origin, origin + HORIZON) for origin in origins]
+    return (records, spells[:13]), (records, spells[13:])
 
 
 def wuerzburg(data: Path) -> City:
