@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from billboards.delivery.spans import Span, open_spans
+from billboards.occupancy.separation import room_for_competitors
 from billboards.scheduling.clock import HOUR, Grid
 from billboards.scheduling.limits import Limits, LimitsBuilder
 from billboards.scheduling.rules import DAY, Ad, ScreenRules, changes_too_fast
@@ -89,9 +90,7 @@ class Day:
             for row in rows:
                 by_owner[self.ads[row].owner] = by_owner.get(self.ads[row].owner, False) | self.allowed[row]
             owners = np.sum(list(by_owner.values()), axis=0)
-            # A loop keeps rivals apart if it has a spot to follow each of them, or to follow each play.
-            in_a_loop = np.where(owners > 1, np.maximum(slots - owners, slots // 2), slots)
-            limits.limit(rows, each_period, self.loops * in_a_loop)
+            limits.limit(rows, each_period, self.loops * room_for_competitors(slots, owners))
         hours = np.arange(len(self.clock_hours))[:, None]
         each_hour = (self.hour <= hours) & (hours <= self._last_hour)
         for cap in self.caps:

@@ -71,7 +71,6 @@ class Programme:
     caps: list[Cap]
     pins: list[tuple[int, int]]
     """Each as (ad, hour)."""
-    quotas: list[int]
 
     @property
     def filler(self) -> list[Media]:
@@ -189,7 +188,6 @@ def _programme(day: Day, spots: np.ndarray, house: tuple[Media, ...]) -> Program
         allowed=day.allowed,
         caps=day.caps,
         pins=list(day.pins),
-        quotas=day.share.sum(axis=1).tolist(),
     )
 
 
