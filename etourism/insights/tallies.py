@@ -11,6 +11,7 @@ from django.utils import timezone
 from etourism.catalogue.models import Trip
 from etourism.insights.models import FailedSearch
 from etourism.visitors.models import ServedList
+from etourism.visitors.privacy import LISTS_KEPT
 from waypost.core.models import Installation
 
 BATCH = 2000
@@ -20,6 +21,11 @@ Place = tuple[date, int, str, int]
 def note_failed_search(text: str) -> None:
     search, _ = FailedSearch.objects.get_or_create(text=text.lower()[:100])
     FailedSearch.objects.filter(pk=search.pk).update(count=F("count") + 1, last_at=timezone.now())
+
+
+def forget_old_searches() -> int:
+    """Typed words may be personal, so they go as the lists do."""
+    return FailedSearch.objects.filter(last_at__lt=timezone.now() - LISTS_KEPT).delete()[0]
 
 
 def tally_lists() -> int:

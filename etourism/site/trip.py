@@ -84,10 +84,13 @@ def picture(request: HttpRequest, trip_id: int, size: str) -> HttpResponse:
         if "photo" in request.GET
         else None
     )
-    response = HttpResponse(
-        pictures.picture_jpeg(trip, pictures.SIZES[size], photo), content_type="image/jpeg"
-    )
-    patch_cache_control(response, max_age=0 if trip.is_hidden or "v" not in request.GET else YEAR)
+    is_lasting = not trip.is_hidden and "v" in request.GET
+    try:
+        jpeg = pictures.picture_jpeg(trip, pictures.SIZES[size], photo)
+    except pictures.UnreadablePhoto:
+        jpeg, is_lasting = pictures.landscape_jpeg(trip, pictures.SIZES[size]), False
+    response = HttpResponse(jpeg, content_type="image/jpeg")
+    patch_cache_control(response, max_age=YEAR if is_lasting else 0)
     return response
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from auditlog.context import disable_auditlog
 from auditlog.models import LogEntry
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from etourism.catalogue.models import SiteSettings, Trip
@@ -91,6 +91,9 @@ def join_account(guest: Visitor, user: User) -> None:
     """Move what a guest did into an account. The guest goes, so their cookie is worth nothing after."""
     member, _ = Visitor.objects.get_or_create(user=user, defaults={"key": secrets.token_urlsafe(24)})
     with changing(member):
+        # Only plain clicks may come twice for one trip.
+        twins = Click.log.filter(visitor=member, trip=OuterRef("trip"), kind=OuterRef("kind"))
+        Click.log.filter(Exists(twins), visitor=guest).exclude(kind=Click.Kind.CLICK).delete()
         for model in (Click.log, ServedList.objects, TripRequest.objects):
             model.filter(visitor=guest).update(visitor=member)
         for field, most in MOST_KEPT.items():

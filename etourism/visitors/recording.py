@@ -37,7 +37,7 @@ def record_arrival(visitor: Visitor, trip: Trip, source: str) -> None:
     """An advertisement chose this trip, not the visitor, so it teaches only their own lists."""
     with changing(visitor):
         visitor.source = source[:100]
-        Click.log.get_or_create(visitor=visitor, trip=trip, kind=Click.Kind.ARRIVAL, is_shared=False)
+        _log_privately(visitor, trip, Click.Kind.ARRIVAL)
 
 
 def record_request(visitor: Visitor, trip: Trip, address: str) -> None:
@@ -60,7 +60,7 @@ def set_dismissed(visitor: Visitor, trip: Trip, *, dismissed: bool, learn: bool)
         if not dismissed:
             Click.log.filter(visitor=visitor, trip=trip, kind=Click.Kind.DISMISSAL).delete()
         elif learn:
-            Click.log.get_or_create(visitor=visitor, trip=trip, kind=Click.Kind.DISMISSAL, is_shared=False)
+            _log_privately(visitor, trip, Click.Kind.DISMISSAL)
 
 
 def last_click(visitor: Visitor, trip: Trip) -> Click | None:
@@ -78,6 +78,11 @@ def _log_once(visitor: Visitor, trip: Trip, kind: Click.Kind, address: str) -> N
     if not Click.log.filter(visitor=visitor, trip=trip, kind=kind).exists():
         click = last_click(visitor, trip)
         _log(visitor, trip, kind, click.served_list if click else None, address)
+
+
+def _log_privately(visitor: Visitor, trip: Trip, kind: Click.Kind) -> None:
+    if not Click.log.filter(visitor=visitor, trip=trip, kind=kind).exists():
+        Click.log.create(visitor=visitor, trip=trip, kind=kind, is_shared=False)
 
 
 def _log(visitor: Visitor, trip: Trip, kind: Click.Kind, served: ServedList | None, address: str) -> None:

@@ -4,9 +4,13 @@ from datetime import date
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy
 
 EARLIEST_DAY, LATEST_DAY = date(1970, 1, 1), date(2199, 12, 31)
-_OUT_OF_RANGE = f"Give a day in the years {EARLIEST_DAY.year} to {LATEST_DAY.year}."
+_OUT_OF_RANGE = format_lazy(
+    gettext_lazy("Give a day in the years {first} to {last}."), first=EARLIEST_DAY.year, last=LATEST_DAY.year
+)
 
 
 class DayField(forms.DateField):

@@ -5,6 +5,7 @@ from io import BytesIO
 
 import pytest
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from PIL import Image
 
 from etourism.catalogue.models import Departure
@@ -127,3 +128,13 @@ def test_the_name_chooses_the_scene_before_the_category():
     assert scene_for("Safaris", "Dubai desert safari", 1) == "desert"
     assert scene_for("Scuba Diving", "Koh Tao", 1) == "reef"
     assert scene_for("Walking Tours", "Skip-the-line: a diverse gallery", 1) == "city"
+
+
+def test_nothing_keeps_the_stand_in_for_a_photo_that_could_not_be_read(traveller):
+    trip = make_trip(photo="trips/late.png")
+    stand_in = traveller.get(picture_address(trip, "card"))
+    with default_storage.open(default_storage.save("trips/late.png", ContentFile(b"")), "wb") as file:
+        Image.new("RGB", (9, 9)).save(file, "PNG")
+    photo = traveller.get(picture_address(trip, "card"))
+    assert (stand_in["Cache-Control"], photo["Cache-Control"]) == ("max-age=0", "max-age=31536000")
+    assert stand_in.content != photo.content

@@ -5,7 +5,10 @@ from django.utils import timezone
 
 from etourism.catalogue.models import SiteSettings
 from etourism.enquiries.models import TripRequest
+from etourism.insights.models import FailedSearch
 from etourism.visitors.models import Click, ServedList, Visitor
+from etourism.visitors.privacy import LISTS_KEPT, join_account
+from etourism.visitors.recording import record_arrival, set_wish
 from tests.etourism.traveller import Traveller
 from tests.factories import PASSWORD, make_user
 from tests.support import run_job
@@ -135,3 +138,21 @@ def test_old_lists_go_unless_they_were_clicked(traveller):
 def test_forms_are_rate_limited(traveller, monkeypatch):
     monkeypatch.setattr("etourism.site.visits.POSTS_A_MINUTE", 2)
     assert 429 in [traveller.post("/you/reset/").status_code for _ in range(5)]
+
+
+def test_signing_in_keeps_one_of_what_the_guest_and_the_account_both_did(trips):
+    user = make_user()
+    for key in ("first", "second"):
+        guest = Visitor.objects.create(key=key)
+        record_arrival(guest, trips[0], "poster")
+        set_wish(guest, trips[1], wished=True, address="", learn=True)
+        join_account(guest, user)
+    assert sorted(Click.log.values_list("kind", flat=True)) == ["arrival", "wish"]
+
+
+def test_old_searches_are_forgotten(traveller, trips):
+    traveller.get("/?q=zzzzzz")
+    FailedSearch.objects.update(last_at=timezone.now() - LISTS_KEPT)
+    traveller.get("/?q=qqqqqq")
+    run_job("forget_visits")
+    assert FailedSearch.objects.get().text == "qqqqqq"
