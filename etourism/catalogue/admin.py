@@ -2,7 +2,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import PROTECT, QuerySet
+from django.db.models.deletion import get_candidate_relations_to_delete
 from django.http import HttpRequest
 from django.utils.html import format_html
 from unfold.admin import TabularInline
@@ -10,7 +11,7 @@ from unfold.admin import TabularInline
 from etourism.catalogue.models import Departure, SiteSettings, Trip, TripPhoto
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
-from etourism.enquiries.requesting import check_departure_change, seats_taken
+from etourism.enquiries.requesting import check_departure_change, seats_taken_of_each
 from waypost.core.console import Menu, RecordAdmin, Section
 from waypost.core.single_row_admin import SingleRowAdmin
 from waypost.errors import Refusal
@@ -66,9 +67,12 @@ class DepartureInline(TabularInline):
     extra = 0
     hide_title = True
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Departure]:
+        return super().get_queryset(request).select_related("trip").annotate(held=seats_taken_of_each())
+
     @admin.display(description="Confirmed or held")
     def taken(self, departure: Departure) -> int:
-        return seats_taken(departure) if departure.pk else 0
+        return getattr(departure, "held", None) or 0
 
 
 class PhotoInline(TabularInline):
@@ -158,9 +162,15 @@ class TripAdmin(RecordAdmin):
         self.message_user(request, f"Trips changed: {len(changing)}.")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Nobody may delete a click by itself, but a trip takes its own with it."""
-        listed, counts, _, protected = super().get_deleted_objects(objs, request)
-        return listed, counts, set(), protected
+        """A trip takes its clicks and views with it. Those are counted, being too many to list."""
+        counts, protected = {"trips": len(objs)}, []
+        for link in get_candidate_relations_to_delete(self.opts):
+            records = link.related_model._base_manager.filter(**{f"{link.field.name}__in": objs})
+            if link.on_delete is PROTECT:
+                protected += map(str, records[:20])
+            elif count := records.count():
+                counts[str(records.model._meta.verbose_name_plural)] = count
+        return [str(trip) for trip in objs], counts, set(), protected
 
 
 @admin.register(Departure)
@@ -170,7 +180,8 @@ class DepartureAdmin(RecordAdmin):
     list_select_related = ["trip"]
     search_fields = ["trip__name", "trip__code"]
     autocomplete_fields = ["trip"]
-    date_hierarchy = "date"
+    list_filter = ["date"]
+    ordering = ["date", "pk"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Departure | None = None) -> list[str]:
         return ["trip"] if obj else []

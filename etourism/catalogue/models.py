@@ -96,6 +96,7 @@ class Departure(models.Model):
     class Meta:
         ordering = ["date"]
         constraints = [models.UniqueConstraint(fields=["trip", "date"], name="one_departure_a_day")]
+        indexes = [models.Index(fields=["date", "id"], name="departures_by_date")]
 
     def __str__(self) -> str:
         return f"{self.trip}, {self.date}"

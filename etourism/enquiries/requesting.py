@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import OuterRef, Subquery, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -37,6 +37,12 @@ def seats_taken(departure: Departure) -> int:
     """By date, so that a request made before the departure was added counts too."""
     held = TripRequest.objects.holding_seats().filter(trip=departure.trip_id, date=departure.date)
     return held.aggregate(seats=Sum("party_size"))["seats"] or 0
+
+
+def seats_taken_of_each() -> Subquery:
+    """The same, to annotate departures with."""
+    held = TripRequest.objects.holding_seats().filter(trip=OuterRef("trip"), date=OuterRef("date"))
+    return Subquery(held.order_by().values("trip").annotate(seats=Sum("party_size")).values("seats"))
 
 
 def coming_departures(trip: Trip) -> list[tuple[Departure, int | None]]:

@@ -67,7 +67,7 @@ def _own_reason(catalogue: Catalogue, model: TripModel, liked: Sequence[Signal],
     values = catalogue.features.values
     for feature, reason in (
         (LOWEST_PRICE, _("Priced like a trip you looked at")),
-        (DURATION, _("As long as a trip you looked at")),
+        (DURATION, _("Lasts about as long as a trip you looked at")),
     ):
         if (value := values[place][feature - 1]) and any(
             values[signal.trip][feature - 1] == value for signal in liked

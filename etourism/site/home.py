@@ -47,7 +47,8 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
         _note_if_not_offered(catalogue, search.text, visit.address)
 
     paging = results.found, results.page, results.page_count
-    frame = Frame(search, *paging, bool(results.box.trips), results.is_personal, visit.asks_consent)
+    asks_consent = visit.asks_consent and bool(catalogue.trips)
+    frame = Frame(search, *paging, bool(results.box.trips), results.is_personal, asks_consent)
     # Searches are endless, and would crowd everything else out of the cache.
     if search.is_narrowed or get_messages(request):
         html = _render(request, catalogue, frame)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from django.db import connection
@@ -126,3 +128,12 @@ def test_an_operator_adds_hides_and_deletes_a_trip(traveller, owner_client):
     assert traveller.trips() == []
     owner_client.post(f"/admin/etourism/trip/{trip.pk}/delete/", {"post": "yes"})
     assert not Trip.objects.exists()
+
+
+def test_a_trip_with_a_request_shows_its_held_seats_and_cannot_be_deleted(owner_client, trips):
+    departure = Departure.objects.create(trip=trips[0], date=day(9))
+    asked = request_trip(trips[0], Enquiry("A", "a@example.com", 37, departure.date))
+    address = f"/admin/etourism/trip/{trips[0].pk}"
+    assert re.search(r">\s*37\s*<", owner_client.get(f"{address}/change/").text)
+    assert str(asked) in owner_client.post(f"{address}/delete/", {"post": "yes"}).text
+    assert Trip.objects.count() == len(trips)
