@@ -185,7 +185,7 @@ def test_what_was_learned_follows_its_trip_when_the_catalogue_changes():
 def test_pair_counts_agree_with_a_dense_table(additions):
     pairs, dense = PairCounts(6, first_cell=20), np.zeros((6, 6))
     for row, trip, amount in additions:
-        pairs.add(row, trip, amount)
+        pairs.add([row], [trip], amount)
         dense[row, trip] += amount
     assert pairs.blend([1, 4], [0.5, 2]).tolist() == (0.5 * dense[1] + 2 * dense[4]).tolist()
     assert pairs.count(2, 3) == dense[2, 3]

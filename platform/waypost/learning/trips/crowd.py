@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from waypost.learning.trips.features import Features
-from waypost.learning.trips.signals import GROUPS
+from waypost.learning.trips.signals import GROUPS, Signal
 
 LONGEST_TURN = 256
 
@@ -25,29 +25,37 @@ class Crowd:
     def __init__(self, features: Features, everyones_prior: float, groups_prior: float) -> None:
         self.features, self._everyones_prior, self._groups_prior = features, everyones_prior, groups_prior
         self._counts = np.zeros((2, 1 + len(GROUPS), features.trip_count))
-        self.clicks, self.exposure = self._counts
+        self.clicks = self._counts[0]
+        self._unlisted = [0.0] * (1 + len(GROUPS))
         # A memoryview adds to a few cells in a fraction of the time that numpy takes.
         self._rows = [(clicks.data, exposure.data) for clicks, exposure in zip(*self._counts, strict=True)]
         self.settle()
 
-    def add(
-        self, group: int, trip: int, reward: float, shown: Sequence[int], shares: Sequence[float]
-    ) -> None:
-        """`shares` is how the reward was expected to fall on the trips shown. With none, it falls evenly."""
+    @property
+    def exposure(self) -> np.ndarray:
+        """A click without a list falls evenly on every trip. That is put off until it is read."""
+        if self._unlisted[0]:
+            self._counts[1] += np.array(self._unlisted)[:, None] / self.features.trip_count
+            self._unlisted = [0.0] * len(self._unlisted)
+        return self._counts[1]
+
+    def add(self, signal: Signal, shares: Sequence[float]) -> None:
+        """`shares` is how its reward was expected to fall on the trips shown."""
+        trip, _, group, shown, reward, _ = signal
         all_clicks, all_exposure = self._rows[0]
         clicks, exposure = self._rows[1 + group]
         all_clicks[trip] += reward
         clicks[trip] += reward
+        if not shown:
+            self._unlisted[0] += reward
+            self._unlisted[1 + group] += reward
         for place, each in enumerate(shown):
             expected = reward * shares[place]
             all_exposure[each] += expected
             exposure[each] += expected
-        if not shown:
-            # A slice that steps from everyone's row to the group's.
-            self.exposure[: 2 + group : 1 + group] += reward / len(exposure)
 
     def settle(self, counts: np.ndarray | None = None) -> None:
-        self.settled = self._counts.copy() if counts is None else counts
+        self.settled = np.array((self.clicks, self.exposure)) if counts is None else counts
         clicks, expected = self._by_column(0)
         self._everyones_q = (clicks + self._everyones_prior) / (expected + self._everyones_prior)
         self._log_q: dict[int, np.ndarray] = {}

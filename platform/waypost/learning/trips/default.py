@@ -81,9 +81,7 @@ class DefaultRanker:
         is_turn = is_crowds_turn(self.signal_count)
         if is_turn if signal.shown else is_weights_turn(self.signal_count):
             self._fit_weights(signal, history)
-        self.crowd.add(
-            signal.group, signal.trip, signal.reward, signal.shown, self._attention(signal, history)
-        )
+        self.crowd.add(signal, self._attention(signal, history) if signal.shown else ())
         self.trails.add(signal, history)
         self.signal_count += 1
         self.total_reward += signal.reward
@@ -142,7 +140,7 @@ class DefaultRanker:
         moment, table = self.log_q(Context(before, signal.group, signal.time))
         table[LUCK] = 0
         scores = self._weigh(moment, table)[features.trip_count :]
-        chances = np.exp(scores - scores.max())
+        chances = np.exp(scores - scores[signal.trip])
         if signal.shown:
             chances *= np.bincount(signal.shown, self._attention(signal, history), features.trip_count)
         else:

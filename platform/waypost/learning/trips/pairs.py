@@ -34,21 +34,24 @@ class PairCounts:
         self.totals = [0.0] * row_count
         self.first_cell = first_cell
 
-    def add(self, row: int, trip: int, amount: float) -> None:
-        cells, cell = self.cells[row], self.first_cell + trip
-        place = bisect_left(cells, cell)
-        if place < len(cells) and cells[place] == cell:
-            self.counts[row][place] += amount
-        else:
-            cells.insert(place, cell)
-            self.counts[row].insert(place, amount)
-        self.totals[row] += amount
+    def add(self, rows: Iterable[int], trips: Sequence[int], amount: float) -> None:
+        """Add to the count of each of these trips in each of these rows."""
+        for row in rows:
+            cells, counts = self.cells[row], self.counts[row]
+            for trip in trips:
+                cell = self.first_cell + trip
+                place = bisect_left(cells, cell)
+                if place < len(cells) and cells[place] == cell:
+                    counts[place] += amount
+                else:
+                    cells.insert(place, cell)
+                    counts.insert(place, amount)
+            self.totals[row] += amount * len(trips)
 
-    def link(self, trip: int, others: Iterable[int], amount: float) -> None:
+    def link(self, trip: int, others: Sequence[int], amount: float) -> None:
         """Add each pair both ways."""
-        for other in others:
-            self.add(other, trip, amount)
-            self.add(trip, other, amount)
+        self.add(others, (trip,), amount)
+        self.add((trip,), others, amount)
 
     def count(self, row: int, trip: int) -> float:
         cell = self.first_cell + trip

@@ -13,9 +13,9 @@ FIRST_CLICK, SAME_VISIT, LATER_VISIT = MOMENTS = range(3)
 STARTING_WEIGHTS = np.zeros((3, LUCK, 6))
 STARTING_WEIGHTS[[FIRST_CLICK, LATER_VISIT], :AFTER_LAST] = [
     # trip, duration, category, lowest price, highest price, destination
-    [1.0, 0.2, 0.6, 0.2, 0.1, 0.35],  # everyone's clicks
-    [0.1, 0.6, 1.5, 0.5, 0.3, 0.8],  # the group's
-    [0.0, 0.3, 0.7, 0.25, 0.15, 0.4],  # the visitor's own
+    [1.0, 0.6, 0.9, 0.5, 0.2, 0.7],  # everyone's clicks
+    [0.1, 1.0, 1.5, 0.8, 0.3, 1.2],  # the group's
+    [0.0, 0.35, 0.9, 0.3, 0.1, 0.5],  # the visitor's own
 ]
 STARTING_WEIGHTS[SAME_VISIT] = [
     [0.9, 0.05, 0.1, 0.05, 0.05, 0.1],
@@ -50,7 +50,7 @@ class Settings:
     """A choice among a few trips that the weights themselves picked says little about the weights."""
     noise: float = 0.7
     """The spread of a trip's luck, before it has any clicks."""
-    curiosity: tuple[float, ...] = (0.7, 1.1, 0.6, 0.3, 0.8)
+    curiosity: tuple[float, ...] = (1.2, 1.3, 1.0, 0.6, 1.2)
     """The spread of each feature's luck in the main list, which so finds tastes that the box then serves."""
     opened_penalty: float = 3
     """What a trip loses in the main list once the visitor has opened it."""

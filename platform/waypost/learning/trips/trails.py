@@ -44,7 +44,7 @@ class Trails:
     def add(self, signal: Signal, history: Sequence[Signal]) -> None:
         trip = signal.trip
         if recent := [each.trip for each in history[-RECENT:] if each.reward > 0 and each.trip != trip]:
-            self.followers.add(recent[-1], trip, signal.reward)
+            self.followers.add(recent[-1:], (trip,), signal.reward)
             self.companions.link(trip, recent, signal.reward)
 
     def cells(self, history: Sequence[Signal]) -> np.ndarray:
