@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import timedelta
 
 import pytest
@@ -108,6 +109,17 @@ def test_a_periodic_job_is_not_skipped_because_the_database_was_locked():
 def test_asking_twice_for_what_is_waiting_makes_one_job():
     assert enqueue("add_test_face", code="A") == enqueue("add_test_face", code="A")
     assert enqueue("add_test_face", code="B") != enqueue("add_test_face", code="A")
+
+
+@pytest.mark.race
+@pytest.mark.django_db(transaction=True)
+def test_a_waiting_job_that_is_asked_for_again_starts_only_once_the_asker_has_committed():
+    queued = enqueue("add_test_face", code="A")
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        assert enqueue("add_test_face", code="A") == queued
+        claiming = pool.submit(race, [lambda: Run.claim(queued.pk)])
+        assert not wait([claiming], 0.3).done
+    assert isinstance(claiming.result()[0], Run)
 
 
 def test_two_workers_add_a_periodic_job_once():
