@@ -36,6 +36,7 @@ def warm_up(crowd: Crowd) -> None:
     for number in range(SCREENS):
         _sleep_until(started + WARM_UP_SECONDS * number / SCREENS)
         crowd.poll(number)
+    hold(crowd, 5)  # those calls shared a connection, and so reached only one web process
 
 
 def hold(crowd: Crowd, seconds: int) -> dict[str, float]:
