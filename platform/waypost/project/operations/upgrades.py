@@ -19,12 +19,14 @@ def bring_up_to_date() -> None:
     with FileLock(settings.DATA_FOLDER / "upgrade.lock"):
         if not is_behind():
             return
-        if connection.vendor == "sqlite" and connection.introspection.table_names():
+        if not connection.introspection.table_names():
+            print(f"Setting up the database for {settings.DATA_FOLDER}", file=sys.stderr)
+        elif connection.vendor == "sqlite":
             copy = settings.DATA_FOLDER / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
             print(f"Upgrading the database. It is kept as it was in {copy}", file=sys.stderr)
             databases.snapshot(copy)
         else:
-            print(f"Setting up the database for {settings.DATA_FOLDER}", file=sys.stderr)
+            print("Upgrading the database.", file=sys.stderr)
         databases.migrate()
 
 
