@@ -64,6 +64,22 @@ def test_the_region_is_the_one_whose_holidays_the_counts_keep(region):
     assert likeliest_region("Europe/Berlin", history) == region
 
 
+def test_a_holiday_keeps_its_name_on_its_own_date_when_its_day_off_is_moved():
+    def names(zone, region, *days):
+        return holiday_names(zone, region, np.array(days, "datetime64[D]").astype(int)).tolist()
+
+    assert names("Australia/Melbourne", "VIC", "2014-01-26", "2014-01-27", "2015-01-26") == [
+        "Australia Day",
+        "Australia Day (observed)",
+        "Australia Day",
+    ]
+    # Moved from a Wednesday, which is then a working day like any other.
+    assert names("America/Argentina/Buenos_Aires", None, "2024-11-18", "2024-11-20") == [
+        "National Sovereignty Day",
+        "",
+    ]
+
+
 def test_words_for_the_same_weather_meet():
     words = ("Light showers", "rain", "partly-cloudy-night", " Sunny", "Föhn")
     assert [weather_kind(word) for word in words] == ["rain", "rain", "partly cloudy", "clear", "föhn"]

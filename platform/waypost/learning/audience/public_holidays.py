@@ -31,7 +31,18 @@ def _year(zone: str, region: str | None, year: int) -> dict:
     if (country := country_of(zone)) is None:
         return {}
     # Names are features, so they must not follow the server's language.
-    return dict(holidays.country_holidays(country, subdiv=region, years=year, language="en_US"))
+    days_off, own_dates = (
+        holidays.country_holidays(country, subdiv=region, years=year, language="en_US", observed=observed)
+        for observed in (True, False)
+    )
+    # Some calendars give a weekend holiday's name to the day off in its place, but its parades do not move.
+    moved = {
+        name: day
+        for day, name in own_dates.items()
+        if day not in days_off and day.weekday() in days_off.weekend and name in days_off.values()
+    }
+    observed = {day: f"{name} (observed)" if name in moved else name for day, name in days_off.items()}
+    return observed | {day: name for name, day in moved.items()}
 
 
 def likeliest_region(zone: str, history: pd.DataFrame) -> str | None:
