@@ -55,7 +55,7 @@ def postings(request: HttpRequest) -> Any:
     work, unproved = crew_work(through, search), without_photo(search)
     if "pdf" in request.GET:
         return pdf_response(_sheet(crew_tasks(work), through), f"posting-list-{through}")
-    lists = {
+    lists: dict[str, Paginator[Any]] = {
         "work": Paginator(work, PAGE_SIZE),
         "unproved": Paginator(unproved.select_related("posting", "reservation__face"), PAGE_SIZE),
     }

@@ -28,7 +28,7 @@ def first_counted_days(flights: Sequence[Flight]) -> dict[int, date]:
     """By flight id. Earlier days are never billed, or counted as missed."""
     go_live = Installation.current().go_live or date.min
     firsts = {flight.pk: max(flight.reservation.start, go_live) for flight in flights}
-    for _, lookup in settled_elsewhere.send(Flight):
+    for lookup in _settled_lookups():
         for pk, last in Flight.objects.filter(pk__in=list(firsts)).values_list("pk", lookup):
             if last:
                 firsts[pk] = max(firsts[pk], last + DAY)
@@ -38,9 +38,13 @@ def first_counted_days(flights: Sequence[Flight]) -> dict[int, date]:
 def began_before_moving_in() -> Q:
     """Selects the flights whose first counted day is after their start."""
     began = Q(reservation__start__lt=Installation.current().go_live or date.min)
-    for _, lookup in settled_elsewhere.send(Flight):
+    for lookup in _settled_lookups():
         began |= Q(**{f"{lookup}__isnull": False}, reservation__start__lte=F(lookup))
     return began
+
+
+def _settled_lookups() -> list[str]:
+    return [lookup for _, lookup in settled_elsewhere.send(Flight) if lookup]
 
 
 def last_day_on_air(reservation: Reservation) -> date:

@@ -1,9 +1,9 @@
 """Which screens are in touch, and what they last said that they were playing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
+from typing import NamedTuple
 
 from django.db import models, transaction
 from django.db.models import F, Max
@@ -31,8 +31,7 @@ class State(models.TextChoices):
     UNPAIRED = "unpaired", "No player"
 
 
-@dataclass(frozen=True)
-class Health:
+class Health(NamedTuple):
     face: Face
     last_seen: datetime | None
     state: State

@@ -26,7 +26,7 @@ def artwork_queue(request: HttpRequest) -> HttpResponse:
     waiting = waiting.select_related("creative", "contract__advertiser", "replaces__creative")
     flights = Flight.objects.select_related("reservation__face")
     waiting = waiting.prefetch_related(Prefetch("creative__flights", flights))
-    lists = {
+    lists: dict[str, Paginator[Any]] = {
         "waiting": Paginator(waiting, PIECES_A_PAGE),
         "missing": Paginator(lines_missing_artwork(), LINES_A_PAGE),
     }

@@ -114,7 +114,7 @@ class MakeGoodAdmin(StepsAdmin):
     menu = Menu(Section.FINANCE, "redeem", 30)
     page_template = "ooh_market/billing/make_good.html"
     list_display = ["shortfall", "contract", "ended", "delivery", "worth", "status"]
-    list_per_page = 20
+    list_per_page = 15
     list_select_related = ["line__face", "line__contract__advertiser"]
     list_filter = ["status"]
     search_fields = ["line__contract__reference", "line__contract__advertiser__name", "line__face__code"]

@@ -36,8 +36,9 @@ class Figures:
     @classmethod
     def sum(cls, parts: Iterable["Figures"]) -> "Figures":
         columns = zip(*map(_values_of, parts), strict=True)
-        known: Iterable[Any] = ([each for each in column if each is not None] for column in columns)
-        return cls(*(sum(column) if column else None for column in known))
+        known = ([each for each in column if each is not None] for column in columns)
+        totals: list[Any] = [sum(column) if column else None for column in known]
+        return cls(*totals)
 
     @property
     def impressions(self) -> float | None:

@@ -42,10 +42,10 @@ def find_make_goods() -> list[MakeGood]:
     with transaction.atomic():
         still_open = MakeGood.objects.select_for_update().filter(status=MakeGood.Status.OPEN)
         still_open.exclude(line__in=list(short)).delete()
-        for stored in still_open.values("line", "promised", "delivered", "value"):
-            line_id = stored.pop("line")
-            if stored != short[line_id]:
-                still_open.filter(line=line_id).update(**short[line_id])
+        for make_good in still_open:
+            figures = short[make_good.line_id]
+            if any(getattr(make_good, name) != figure for name, figure in figures.items()):
+                still_open.filter(pk=make_good.pk).update(**figures)
         unopened = sold_lines().filter(pk__in=list(short), make_good=None)
         new = [MakeGood.objects.create(line=line, **short[line.pk]) for line in unopened]
         if new:

@@ -80,7 +80,8 @@ def start_afresh(through: date) -> None:
 def store_preview(through: date, progress: Callable[[float], None] = lambda _: None) -> int:
     """Gives the number of contracts in it."""
     as_of, last_invoice_id = timezone.now(), Invoice.objects.aggregate(last=Max("pk"))["last"] or 0
-    batches, nets = contract_batches(billable_lines(through)), {}
+    batches = contract_batches(billable_lines(through))
+    nets: dict[int, Decimal] = {}
     for done, contract_ids in enumerate(batches):
         progress(done / len(batches))
         nets |= _nets(through, contract_ids)
