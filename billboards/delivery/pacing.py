@@ -88,10 +88,6 @@ def reported_until(face_ids: Sequence[int]) -> dict[int, datetime]:
     }
 
 
-def catch_up_plays(flights: Iterable[Flight], day: date) -> dict[int, int]:
-    return extra_plays(paces(flights).values(), day)
-
-
 def extra_plays(flight_paces: Iterable[Pace], day: date) -> dict[int, int]:
     """Extra plays on that local day, by flight id, for those that are behind and still on air.
 

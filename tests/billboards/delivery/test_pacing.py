@@ -2,7 +2,7 @@ from datetime import date, time
 
 import pytest
 
-from billboards.delivery.pacing import catch_up_plays, paces
+from billboards.delivery.pacing import extra_plays, paces
 from billboards.delivery.promise import Promise
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
@@ -39,7 +39,10 @@ def test_catch_up_is_capped_and_owes_no_play_twice():
     line, creative = screen_line(-2, 5)
     play(line, creative, -2)
     play(line, creative, -1, 20)
-    extras = [catch_up_plays([line.flight], day(offset)).get(line.flight_id, 0) for offset in range(-1, 5)]
+    extras = [
+        extra_plays(paces([line.flight]).values(), day(offset)).get(line.flight_id, 0)
+        for offset in range(-1, 5)
+    ]
     assert extras == [0, 15, 15, 10, 0, 0]
 
 
@@ -48,14 +51,14 @@ def test_missing_logs_are_not_missed_plays():
     play(line, creative, -3)
     pace = paces([line.flight])[line.flight_id]
     assert (pace.delivered, pace.due, pace.unreported) == (60, 60, 120)
-    assert catch_up_plays([line.flight], day(0)) == {}
+    assert extra_plays(paces([line.flight]).values(), day(0)) == {}
 
 
 def test_a_flight_that_has_ended_takes_nothing_from_today():
     line, creative = screen_line(-9, -1)
     play(line, creative, -1, 40)
     assert paces([line.flight])[line.flight_id].behind == 500
-    assert catch_up_plays([line.flight], day(0)) == {}
+    assert extra_plays(paces([line.flight]).values(), day(0)) == {}
 
 
 def test_days_before_going_live_are_not_missed():

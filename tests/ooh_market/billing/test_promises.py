@@ -6,7 +6,7 @@ import pytest
 
 from billboards.audience.models import Condition
 from billboards.delivery.models import SoldFace
-from billboards.delivery.pacing import catch_up_plays, paces
+from billboards.delivery.pacing import extra_plays, paces
 from billboards.delivery.plays import PlayReport, record_plays
 from billboards.delivery.postings import record_posting
 from billboards.scheduling.decisions import decide
@@ -67,7 +67,11 @@ def test_a_triggered_line_is_promised_and_charged_only_the_hours_that_held(monke
     campaign.rain_on(1, 3)
     campaign.air(1, 2)
     pace = paces([campaign.flight])[campaign.flight.pk]
-    assert (pace.delivered, pace.due, catch_up_plays([campaign.flight], at(3).date())) == (60, 60, {})
+    assert (pace.delivered, pace.due, extra_plays(paces([campaign.flight]).values(), at(3).date())) == (
+        60,
+        60,
+        {},
+    )
     campaign.air(3, 4, 5)
     total = delivery_report(campaign.contract).total
     assert (total.plays, total.promised_plays, total.untriggered_plays) == (120, 120, 360)
