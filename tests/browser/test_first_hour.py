@@ -34,13 +34,10 @@ def test_set_up_import_book_and_invoice(page):
     page.get_by_label("Email").fill("owner@example.com")
     page.get_by_label("Password").fill(PASSWORD)
     press("Continue to set-up")
-    for label, value in {
-        "Legal name": "Plakat GmbH",
-        "Locale": "de_DE",
-        "Currency": "EUR",
-        "Tax percent": "19",
-    }.items():
-        page.get_by_label(label).fill(value)
+    page.get_by_label("Legal name").fill("Plakat GmbH")
+    page.get_by_label("Tax percent").fill("19")
+    for label, value in {"Time zone": "UTC", "Locale": "de_DE", "Currency": "EUR"}.items():
+        page.get_by_label(label).select_option(value)
     page.get_by_label("We run a trip site").uncheck()
     press("Save")
     expect(page.get_by_role("link", name="Import your faces")).to_be_visible()
