@@ -64,7 +64,7 @@ def test_set_up_import_book_and_invoice(page):
     booked = Contract.objects.get(lines__face__code="W299", status="booked")
 
     page.goto("/admin/postings/?q=W299")
-    take(page.locator(f"form[action$='/{booked.lines.get().flight_id}/']"))
+    take(page.locator(f"form[action*='/postings/{booked.lines.get().flight_id}/']"))
     assert Posting.objects.filter(flight__line__contract=booked).exists()
     page.goto(f"/admin/billing/?through={day(0)}")
     press("Issue the ticked invoices")
