@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -163,8 +164,9 @@ class TripAdmin(RecordAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """A trip takes its clicks and views with it. Those are counted, being too many to list."""
-        counts, protected = {"trips": len(objs)}, []
-        for link in get_candidate_relations_to_delete(self.opts):
+        counts, protected = {"trips": len(objs)}, list[str]()
+        links: Iterable[Any] = get_candidate_relations_to_delete(self.opts)
+        for link in links:
             records = link.related_model._base_manager.filter(**{f"{link.field.name}__in": objs})
             if link.on_delete is PROTECT:
                 protected += map(str, records[:20])

@@ -32,9 +32,9 @@ def trip_traffic(request: HttpRequest) -> HttpResponse:
     order = next((each for each in ORDERS if each == request.GET.get("order")), ORDERS[0])
     traffic, counted_at = summaries.traffic(days)
     rows = Paginator(traffic.ranked(order), 20).get_page(request.GET.get("page"))
-    figures = {trip_id: Funnel(*counts) for trip_id, *counts in rows.object_list.tolist()}
+    figures = {trip_id: Funnel(*counts) for trip_id, *counts in (row.tolist() for row in rows)}
     trips = Trip.objects.only("name", "category", "code").in_bulk(figures)
-    chosen = Trip.objects.filter(pk=whole_number(request.GET.get("trip"))).first()
+    chosen = Trip.objects.filter(pk=whole_number(request.GET.get("trip")) or 0).first()
     since = Installation.current().today() - timedelta(days=days - 1)
     by_position = funnel_by_position(since, chosen.pk) if chosen else traffic.by_position
     return render_page(

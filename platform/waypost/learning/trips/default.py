@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -69,9 +70,9 @@ class DefaultRanker:
         start = context.seed * 2003 % NOISE_DRAWS
         np.multiply(self._noise[start : start + len(self._luck)], self._doubt, self._luck)
         both = self._weigh(moment, table)
-        cells, penalty = both.data, self.settings.opened_penalty
+        cells: Any = both.data  # a memoryview, which is quicker than numpy for a few cells
         for signal in context.history:
-            cells[signal.trip] -= penalty
+            cells[signal.trip] -= self.settings.opened_penalty
         trip_count = self.features.trip_count
         return Scores(both[:trip_count], both[trip_count:])
 
