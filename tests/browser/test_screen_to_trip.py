@@ -18,7 +18,7 @@ def test_a_code_on_the_player_leads_to_a_request_that_the_operator_can_trace(
     make_trip(name="Reef dive", category="Diving", price_min=80)
     sign_in(operator)
     page.goto("/admin/promotions/")
-    page.get_by_label("PLAZA").check()
+    page.get_by_label("Every pedestrian screen").check()
     with page.expect_navigation():
         page.get_by_role("button", name="Save, and make the artwork").click()
     run_queued_jobs()
