@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.trips.ceilings import Informed
+from waypost.learning.results import paired_margin
 from waypost.learning.trips.baselines import ItemNeighbours, Popularity, RandomRanker
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import Features, TripFacts
@@ -13,7 +15,9 @@ from waypost.learning.trips.paper import PaperRanker
 from waypost.learning.trips.signals import Ranker
 from waypost.learning.trips.simulation import DAY, PageView, Travellers, browse, draw_travellers, serve
 
-TRIPS, TRAVELLERS, PAGES, SEEDS = 100, 1000, 6000, 3
+TRIPS, TRAVELLERS, PAGES = 100, 1000, 6000
+SEEDS = range(1000, 1012)
+"""Each makes another site. No setting was chosen on these."""
 MAIN, BOX = range(2)
 STUDENTS, PAGES_A_VISIT, STUDENT_SEEDS = 115, 3, 20
 """The paper's experiment. It gives no pages a visit; three make about as many clicks as Table 2 has."""
@@ -40,14 +44,18 @@ def generate_catalogue(random: np.random.Generator, count: int = TRIPS) -> Featu
 
 
 def precision() -> dict[str, float]:
-    sites = {name: _site(name, keenness=1) for name in RANKERS}
+    by_seed = {name: _sites(name, keenness=1) for name in RANKERS}
+    sites = {name: figures.mean() for name, figures in by_seed.items()}
     # The ratio depends on how much tastes differ, which nobody has measured here, so it is given twice.
-    keen, keen_random = (_site(name, keenness=2)["precision"] for name in ("default", "random"))
+    keen, keen_random = (_sites(name, keenness=2)["precision"].mean() for name in ("default", "random"))
     default, random = sites["default"], sites["random"]
     students = {name: _students(name) for name in ("default", "paper", "random")}
     return {
         **{f"{figure}_{name}": value for name, site in sites.items() for figure, value in site.items()},
         "precision_vs_random": default["precision"] / random["precision"],
+        "precision_vs_random_margin": paired_margin(
+            by_seed["default"]["precision"] / by_seed["random"]["precision"], 0
+        ),
         "precision_vs_random_with_first_visits": (
             default["precision_with_first_visits"] / random["precision_with_first_visits"]
         ),
@@ -57,10 +65,10 @@ def precision() -> dict[str, float]:
     }
 
 
-def _site(name: str, keenness: float) -> dict[str, float]:
-    """Figures for the later half of the pages."""
+def _sites(name: str, keenness: float) -> pd.DataFrame:
+    """A row for each seed, with figures for the later half of its pages."""
     outcomes = []
-    for seed in range(SEEDS):
+    for seed in SEEDS:
         random = np.random.default_rng(seed)
         features = generate_catalogue(random)
         travellers = draw_travellers(features, TRAVELLERS, random, keenness)
@@ -76,7 +84,7 @@ def _site(name: str, keenness: float) -> dict[str, float]:
                 "trips_in_use": len({trip for page in later for trip in page.lists[BOX]}),
             }
         )
-    return {figure: float(np.mean([each[figure] for each in outcomes])) for figure in outcomes[0]}
+    return pd.DataFrame(outcomes)
 
 
 def _students(name: str) -> float:
