@@ -108,7 +108,8 @@ class LastDaySerializer(Input):
 
 class Stage(Records):
     area = "sales"
-    queryset = Contract.objects.prefetch_related(
+    # Oldest first, so that a sale between two pages shifts no row from one to the next.
+    queryset = Contract.objects.order_by("pk").prefetch_related(
         Prefetch("lines", ContractLine.objects.select_related("face"))
     )
     serializer_class = ContractSerializer
