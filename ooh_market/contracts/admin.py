@@ -108,7 +108,7 @@ def deal(request: HttpRequest, pk: int) -> HttpResponse:
         if sent.is_valid() and attempt(
             request,
             lambda: following.append(sent.take(signed_in_user(request))),
-            f"Done: {step.title.lower()}.",
+            f"“{step.title}” is done.",
         ):
             return redirect("admin:deal", (following[0] or contract).pk)
         contract = Contract.objects.get(pk=pk)  # a refused step may have changed the one in memory

@@ -92,6 +92,9 @@ def test_a_renewal_carries_straight_on_without_notice_at_the_new_rate_and_happen
     assert (renewal.lines.get().price, claimed_days(face)) == (770, list(range(10)))
     assert renewals.renew(contract, by=None) == renewal
     assert not Contract.objects.to_renew().exists()
+    holds.accept(renewal, by=None)
+    changes.cancel(renewal, by=None)
+    assert list(Contract.objects.to_renew()) == [contract]
 
 
 def test_a_renewal_whose_face_has_gone_stays_a_plan():

@@ -66,7 +66,7 @@ def test_a_change_of_settings_names_who_made_it_and_never_the_password(owner, ow
     owner_client.post("/admin/settings/", SETTINGS | {"tax_percent": "7"})
     assert Installation.current().smtp_password == "first secret"
     changes = owner_client.get("/admin/auditlog/logentry/").text
-    assert "19.00 → 7" in changes
+    assert "19.000 → 7" in changes
     assert owner.email in changes
     assert "first secret" not in changes + owner_client.get("/admin/settings/").text
 
