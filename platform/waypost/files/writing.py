@@ -24,6 +24,8 @@ FORMULA_START = r"'*\s*[=+\-@]"
 """CSV text that starts so gets an apostrophe before it, which an import takes off again."""
 _needs_guard = re.compile(rf"{FORMULA_START}|[\t\r]").match
 
+WRITTEN_AS_THEY_ARE = {int, float, type(None)}
+
 Rows = Iterable[Sequence[Any]]
 
 
@@ -75,20 +77,23 @@ def _write_workbook(file: IO[bytes], columns: Sequence[str], rows: Rows) -> None
 
 
 def _csv_cell(value: Any) -> Any:
-    plain = _plain(value)
+    kind = type(value)
+    if kind in WRITTEN_AS_THEY_ARE:  # most cells of a long export, for which matching takes half the time
+        return value
+    plain = value if kind is str else _plain(value)
     return f"'{plain}" if isinstance(plain, str) and _needs_guard(plain) else plain
 
 
 def _plain(value: Any) -> str | int | float | Decimal | date:
     match value:
+        case datetime():
+            return value.isoformat()  # as text in a sheet too, which has no place for the offset
         case str():
             return value
         case None:
             return ""
         case bool():
             return "yes" if value else "no"
-        case datetime():
-            return value.isoformat()  # as text in a sheet too, which has no place for the offset
         case int() | float() | Decimal() | date():
             return value
         case timedelta():
