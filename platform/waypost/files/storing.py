@@ -7,6 +7,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 from django.db.models.functions import Upper
 
+from waypost.core.batches import batched
 from waypost.errors import Refusal
 from waypost.files.cells import fold
 
@@ -20,8 +21,7 @@ QUERY_VALUES = 900
 
 def in_chunks(values: Collection[Any]) -> Iterator[list[Any]]:
     """Few enough at a time for one `IN`."""
-    listed = list(values)
-    return (listed[start : start + QUERY_VALUES] for start in range(0, len(listed), QUERY_VALUES))
+    return batched(values, QUERY_VALUES)
 
 
 def by_code(
