@@ -91,7 +91,8 @@ def test_a_backup_from_a_newer_release_or_of_something_else_is_refused(new_site,
 def test_generated_requests_find_no_server_error_and_no_answer_outside_the_schema(demo, tmp_path):
     secret = demo.python(
         "from waypost.project.api.models import SCOPES\n"
-        "print(ApiKey(name='Fuzz', scopes=list(dict(SCOPES)), created_by=User.objects.first()).issue())"
+        "owner = User.objects.get(role='owner')\n"
+        "print(ApiKey(name='Fuzz', scopes=list(dict(SCOPES)), created_by=owner).issue())"
     )
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{demo.server.address}/api/schema/"]

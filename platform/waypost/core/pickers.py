@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse_lazy
+from django.views.decorators.http import require_safe
 from unfold.widgets import AutocompleteWidgetMixin
 
 from waypost.core.console import PAGES, Page
@@ -29,7 +30,9 @@ class Picker:
     key: str = "pk"
 
     def __post_init__(self) -> None:
-        PAGES.append(Page(f"pick/{self.name}/", self.url_name, self._search, self.permission, None))
+        PAGES.append(
+            Page(f"pick/{self.name}/", self.url_name, require_safe(self._search), self.permission, None)
+        )
 
     @property
     def url_name(self) -> str:
