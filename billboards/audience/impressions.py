@@ -1,10 +1,12 @@
 """What a face is expected to deliver, for prices and plans."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from billboards.audience.models import AudienceCount
 from billboards.inventory.models import Face
+
+IMPRESSION_FIELDS = ("weekly_impressions", "changed_at")
 
 
 def face_impressions(faces: Iterable[Face], first: date, last: date) -> dict[int, float | None]:
@@ -22,3 +24,12 @@ def face_impressions(faces: Iterable[Face], first: date, last: date) -> dict[int
 
         impressions |= forecast_impressions(faces, first, days)
     return impressions
+
+
+def slot_impressions(faces: Sequence[Face], first: date, last: date) -> dict[int, int | None]:
+    """Those of one slot, all day."""
+    whole = face_impressions(faces, first, last)
+    return {
+        face.pk: None if (audience := whole[face.pk]) is None else round(audience / face.slots)
+        for face in faces
+    }

@@ -22,7 +22,7 @@ CACHE_SECONDS = 600
 
 
 def forecast_impressions(faces: Sequence[Face], first: date, days: int) -> dict[int, float]:
-    """For those of the faces that have counts."""
+    """For those of the faces that have counts. They may be sketches: any not remembered are read in full."""
     forecast_days = min(days, MOST_DAYS)
     last, forecaster = first + timedelta(days=forecast_days - 1), live_forecaster()
     conditions = Condition.objects.filter(time__gte=local_hours("UTC", first, first)[0] - timedelta(days=1))
@@ -34,11 +34,10 @@ def forecast_impressions(faces: Sequence[Face], first: date, days: int) -> dict[
     )
     totals: dict[tuple[int, float], float | None] = caches["local"].get(key, {})
     versions = [(face.pk, face.changed_at.timestamp()) for face in faces]
-    if missing := {
-        version: face for version, face in zip(versions, faces, strict=True) if version not in totals
-    }:
-        found = _totals(forecaster, list(missing.values()), first, last)
-        totals |= {version: found.get(face.pk) for version, face in missing.items()}
+    if missing := [version for version in versions if version not in totals]:
+        in_full = Face.objects.in_bulk([pk for pk, _ in missing])
+        found = _totals(forecaster, list(in_full.values()), first, last)
+        totals |= {version: found.get(version[0]) for version in missing}
         caches["local"].set(key, totals, CACHE_SECONDS)
     return {
         version[0]: total * days / forecast_days

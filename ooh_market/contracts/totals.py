@@ -1,7 +1,7 @@
 """What a plan or contract adds up to."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -52,8 +52,7 @@ class Totals:
 
 
 def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
-    media = discount = measured_price = Decimal(0)
-    measured_impressions = 0
+    media = discount = Decimal(0)
     recurring: dict[str, Decimal] = defaultdict(Decimal)
     for line in lines:
         if line.price is None:
@@ -63,9 +62,6 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
             continue
         media += line.price
         discount += max((line.list_price or 0) - line.price, Decimal(0))
-        if line.impressions:
-            measured_price += line.price
-            measured_impressions += line.impressions
     production = sum((line.production_charge for line in lines), Decimal(0))
     audiences = [line.impressions for line in lines if line.impressions is not None]
     ends = [line.end for line in lines if line.end]
@@ -81,8 +77,14 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
         unpriced=sum(line.price is None for line in lines),
         impressions=sum(audiences) if audiences else None,
         unmeasured=len(lines) - len(audiences),
-        cpm=cost_per_thousand(measured_price, measured_impressions),
+        cpm=blended_cpm((line.price, line.impressions) for line in lines if not line.price_period),
     )
+
+
+def blended_cpm(buys: Iterable[tuple[Decimal | None, int | None]]) -> Decimal | None:
+    """From prices with their impressions. A buy that lacks either is left out."""
+    known = [(price, impressions) for price, impressions in buys if price is not None and impressions]
+    return cost_per_thousand(sum((price for price, _ in known), Decimal(0)), sum(count for _, count in known))
 
 
 def cost_per_thousand(price: Decimal | None, impressions: int | None) -> Decimal | None:

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from billboards.audience.impressions import face_impressions
+from billboards.audience.impressions import slot_impressions
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_slots
 from ooh_market.advertisers.models import Advertiser
@@ -62,7 +62,7 @@ def offers_for(
 ) -> list[Offer]:
     """For a page of cards, in the faces' order and a fixed number of queries. `reasons` go by face id."""
     quotes = quote_faces(faces, *dates, advertiser)
-    audiences = face_impressions(faces, *dates)
+    audiences = slot_impressions(faces, *dates)
     free = free_slots(faces, dates.first, dates.last + timedelta(days=STRIP_DAYS_AFTER))
     planned = _planned_face_ids(advertiser, dates)
     return [
@@ -70,7 +70,7 @@ def offers_for(
             face=face,
             dates=dates,
             quote=quotes[face.pk],
-            impressions=None if (whole := audiences[face.pk]) is None else round(whole / face.slots),
+            impressions=audiences[face.pk],
             free_slots=int(by_day[: dates.days].min()),
             strip=_strip(by_day, dates.days),
             is_in_plan=face.pk in planned,

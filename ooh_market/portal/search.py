@@ -14,11 +14,10 @@ from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.alternatives import PLACE_FIELDS, kilometres
 from ooh_market.portal.dates import Dates
-from ooh_market.pricing.quotes import PriceList
+from ooh_market.pricing.quotes import PRICE_FIELDS, PriceList
 from ooh_market.pricing.rules import RULE_FIELDS, sold_for
 
 NO_LIMIT = Decimal("Infinity")
-PRICE_FIELDS = ("rate", "rate_period", "production_charge")
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from ooh_market.pricing.rules import broken_rule
 from ooh_market.pricing.shares import claimed_share
 from waypost.core.money import round_money
 
+PRICE_FIELDS = ("rate", "rate_period", "production_charge")
 DAYS_IN: dict[str, int] = {RatePeriod.DAY: 1, RatePeriod.WEEK: 7, RatePeriod.FOUR_WEEKS: 28}
 PERCENT_OF_PERCENT = Fraction(1, 100 * 100)
 

@@ -1,4 +1,5 @@
-from datetime import time
+from datetime import UTC, datetime, time, timedelta
+from decimal import Decimal
 
 import pytest
 from defusedxml import ElementTree
@@ -6,9 +7,11 @@ from django.core.files.base import ContentFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from billboards.audience.models import AudienceCount
 from billboards.occupancy.windows import Window
 from billboards.switching.models import Network
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.totals import total_up
 from ooh_market.portal.urls import urlpatterns
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 from tests.files.support import picture
@@ -109,6 +112,25 @@ def test_a_network_share_takes_flexible_slots_on_each_screen_with_room():
     added = buyer.post("/advertise/networks/add/", dates(1, 7) | {"network": network.pk, "slots": 2})
     assert "2 of the 3 screens" in told(added)
     assert list(buyer.advertiser.contracts.get().lines.values_list("slots", "is_flexible")) == [(2, True)] * 2
+
+
+@pytest.mark.parametrize("last_rate", [0, 55, None])
+def test_a_network_is_offered_at_what_its_plan_then_adds_up_to(last_rate):
+    network, buyer = Network.objects.create(name="Ring"), shopper()
+    midnight = datetime.combine(day(-1), time(), UTC)
+    counted = make_screen(rate=70, production_charge=9, opens_at=6, closes_at=22)
+    AudienceCount.objects.bulk_create(
+        AudienceCount(face=counted, time=midnight - timedelta(hours=back), count=40) for back in range(336)
+    )
+    network.faces.set(
+        [counted, make_screen(rate=33), make_screen(rate=last_rate, weekly_impressions=5000, slots=7)]
+    )
+    [share] = buyer.get("/advertise/networks/", dates(1, 10)).context["shares"]
+    buyer.post("/advertise/networks/add/", dates(1, 10) | {"network": network.pk, "slots": 1})
+    plan = total_up(list(buyer.advertiser.contracts.get().lines.all()), Decimal(0))
+    assert plan.unmeasured == 1
+    assert (share.free_count, share.impressions, share.cpm) == (3, plan.impressions, plan.cpm)
+    assert share.cost == (None if last_rate is None else plan.total)
 
 
 def test_a_face_that_has_gone_is_swapped_from_the_plan():
