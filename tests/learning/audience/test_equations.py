@@ -165,11 +165,12 @@ def test_the_kernel_matches_the_plain_reference(fields, poisson, random):
 
 def test_the_kernel_compiles_to_arms_vector_instructions():
     @njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-    def step(table, sums, rows):
-        slope = kernel._score(table, rows[0].features)
-        kernel._update(table, rows[0].features, sums, slope, 0.1, 0.01)
+    def step(table, sums, keeps, pulls, rows):
+        slope = kernel._score(rows[0].features, table)
+        kernel._size_steps(rows[0].features, sums, slope, 0.1, 0.01, keeps, pulls)
+        kernel._update(rows[0].features, table, keeps, pulls)
 
-    step.compile((float32[:, :, ::1], float32[::1], from_dtype(kernel.row_type(4))[::1]))
+    step.compile((float32[:, :, ::1], *[float32[::1]] * 3, from_dtype(kernel.row_type(4))[::1]))
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     arm = llvm.Target.from_triple("aarch64-unknown-linux-gnu").create_target_machine()

@@ -45,43 +45,23 @@ def aligned(factors: np.ndarray) -> np.ndarray:
     return table
 
 
-class _Square:
-    """Writes the instructions for one row. A tile is named by its first field and its first column."""
+class _Row:
+    """Writes the instructions for one row, whose features are the first argument."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        table, features = (
-            context.make_array(signature.args[at])(context, builder, arguments[at]).data for at in (0, 1)
-        )
-        self.builder, self.fields = builder, signature.args[1].shape[0]
-        self.features = [
-            builder.zext(builder.load(builder.gep(features, [INTEGER(field)])), ir.IntType(64))
-            for field in range(self.fields)
+        self.builder, self.fields = builder, signature.args[0].shape[0]
+        self.arguments = [
+            context.make_array(kind)(context, builder, each).data if isinstance(kind, types.Array) else each
+            for kind, each in zip(signature.args, arguments, strict=True)
         ]
-        self.blocks = [
-            builder.gep(table, [builder.mul(each, each.type(self.fields * RANK))]) for each in self.features
-        ]
-        self.upper_tiles = list(combinations_with_replacement(range(0, self.fields, 2), 2))
+        """An array among them is given by its address."""
+        self.features = [builder.zext(each, ir.IntType(64)) for each in self.by_field(self.arguments[0])]
 
-    def address(self, field: int, column: int) -> Any:
-        first = self.builder.gep(self.blocks[field], [INTEGER(column * RANK)])
-        return self.builder.bitcast(first, TWO_VECTORS.as_pointer())
+    def by_field(self, numbers: Any) -> list[Any]:
+        return [self.builder.load(self.builder.gep(numbers, [INTEGER(at)])) for at in range(self.fields)]
 
-    def tile(self, field: int, column: int) -> list[Any]:
-        return [self.builder.load(self.address(field + line, column), align=4) for line in (0, 1)]
-
-    def partners(self, field: int, column: int) -> list[Any]:
-        """What the tile's weights are multiplied by: its mirror image, with a constant on the diagonal."""
-        top, bottom = self.tile(column, field)
-        if field == column:
-            top, bottom = (
-                self.join(TWO_VECTORS(LINEAR_SHARE), 0, top, 1),
-                self.join(bottom, 0, TWO_VECTORS(LINEAR_SHARE), 1),
-            )
-        return [self.join(top, half, bottom, half) for half in (0, 1)]
-
-    def join(self, first: Any, first_half: int, second: Any, second_half: int) -> Any:
-        lanes = [half * RANK + lane for half in (first_half, 2 + second_half) for lane in range(RANK)]
-        return self.builder.shuffle_vector(first, second, ir.VectorType(INTEGER, len(lanes))(lanes))
+    def store(self, vector: Any, address: Any) -> None:
+        self.builder.store(vector, self.builder.bitcast(address, vector.type.as_pointer()), align=4)
 
     def repeat(self, number: Any, width: int = 2 * RANK) -> Any:
         single = self.builder.insert_element(ir.VectorType(FLOAT, 1)(None), number, INTEGER(0))
@@ -113,8 +93,39 @@ class _Square:
         return builder.fdiv(self.repeat(rate, self.fields), builder.call(root, [totals]))
 
 
+class _Square(_Row):
+    """Its blocks in the table, the second argument. A tile is named by its first field and column."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        super().__init__(context, builder, signature, arguments)
+        starts = [builder.mul(each, each.type(self.fields * RANK)) for each in self.features]
+        self.blocks = [builder.gep(self.arguments[1], [start]) for start in starts]
+        self.upper_tiles = list(combinations_with_replacement(range(0, self.fields, 2), 2))
+
+    def address(self, field: int, column: int) -> Any:
+        first = self.builder.gep(self.blocks[field], [INTEGER(column * RANK)])
+        return self.builder.bitcast(first, TWO_VECTORS.as_pointer())
+
+    def tile(self, field: int, column: int) -> list[Any]:
+        return [self.builder.load(self.address(field + line, column), align=4) for line in (0, 1)]
+
+    def partners(self, field: int, column: int) -> list[Any]:
+        """What the tile's weights are multiplied by: its mirror image, with a constant on the diagonal."""
+        top, bottom = self.tile(column, field)
+        if field == column:
+            top, bottom = (
+                self.join(TWO_VECTORS(LINEAR_SHARE), 0, top, 1),
+                self.join(bottom, 0, TWO_VECTORS(LINEAR_SHARE), 1),
+            )
+        return [self.join(top, half, bottom, half) for half in (0, 1)]
+
+    def join(self, first: Any, first_half: int, second: Any, second_half: int) -> Any:
+        lanes = [half * RANK + lane for half in (first_half, 2 + second_half) for lane in range(RANK)]
+        return self.builder.shuffle_vector(first, second, ir.VectorType(INTEGER, len(lanes))(lanes))
+
+
 @inlined
-def _score(typing_context: Any, table: Any, features: Any) -> Any:
+def _score(typing_context: Any, features: Any, table: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         square = _Square(context, builder, signature, arguments)
         terms: list[Any] = []
@@ -125,20 +136,31 @@ def _score(typing_context: Any, table: Any, features: Any) -> Any:
             terms += map(square.times, square.tile(field, column), partners)
         return square.total(square.lanes(square.total(terms)))
 
-    return types.float32(table, features), generate
+    return types.float32(features, table), generate
 
 
 @inlined
-def _update(
-    typing_context: Any, table: Any, features: Any, sums: Any, slope: Any, rate: Any, penalty: Any
+def _size_steps(
+    typing_context: Any, features: Any, sums: Any, slope: Any, rate: Any, penalty: Any, keeps: Any, pulls: Any
 ) -> Any:
+    """Fill in, by field, the share of each weight that stays and the share of its partner that is added."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        square, (slope, rate, penalty) = _Square(context, builder, signature, arguments), arguments[3:]
-        sizes = square.step_sizes(context.make_array(sums)(context, builder, arguments[2]).data, slope, rate)
-        pulls = square.lanes(square.times(sizes, square.repeat(builder.fneg(slope), square.fields)))
-        keeps = square.lanes(
-            builder.fsub(sizes.type(1.0), square.times(sizes, square.repeat(penalty, square.fields)))
-        )
+        row = _Row(context, builder, signature, arguments)
+        _, sums, slope, rate, penalty, keeps, pulls = row.arguments
+        sizes = row.step_sizes(sums, slope, rate)
+        row.store(builder.fsub(sizes.type(1.0), row.times(sizes, row.repeat(penalty, row.fields))), keeps)
+        row.store(row.times(sizes, row.repeat(builder.fneg(slope), row.fields)), pulls)
+        return context.get_dummy_value()
+
+    return types.void(features, sums, *[types.float32] * 3, keeps, pulls), generate
+
+
+@inlined
+def _update(typing_context: Any, features: Any, table: Any, keeps: Any, pulls: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        square = _Square(context, builder, signature, arguments)
+        keeps, pulls = map(square.by_field, square.arguments[2:])
         for corner in square.upper_tiles:
             # A tile and its mirror image depend only on each other: read both, then write both.
             tiles = {each: (square.tile(*each), square.partners(*each)) for each in (corner, corner[::-1])}
@@ -146,10 +168,10 @@ def _update(
                 for field, (weights, partners) in enumerate(zip(*lines, strict=True), first):
                     kept = square.times(square.repeat(keeps[field]), weights)
                     moved = square.total([kept, square.times(square.repeat(pulls[field]), partners)])
-                    builder.store(moved, square.address(field, column), align=4)
+                    square.store(moved, square.address(field, column))
         return context.get_dummy_value()
 
-    return types.void(table, features, sums, types.float32, types.float32, types.float32), generate
+    return types.void(features, table, keeps, pulls), generate
 
 
 @njit(cache=True, nogil=True)
@@ -158,14 +180,18 @@ def run_epoch(
 ) -> None:
     """Take a step on each row, under Poisson loss with a log link or else half the squared loss."""
     slopes = np.empty(BATCH, np.float32)
+    keeps = np.empty((BATCH, rows["features"].shape[1]), np.float32)
+    pulls = np.empty_like(keeps)
     for start in range(0, len(rows), BATCH):
         batch = rows[start : start + BATCH]
         for at, row in enumerate(batch):
-            score = row.offset + _score(table, row.features)
+            score = row.offset + _score(row.features, table)
             estimate = math.exp(min(score, np.float32(LARGEST_LOG))) if poisson else score
             slopes[at] = row.weight * (estimate - row.target)
+        for at, row in enumerate(batch):  # apart from the updates, so that none waits on a square root
+            _size_steps(row.features, sums, slopes[at], rate, penalty, keeps[at], pulls[at])
         for at, row in enumerate(batch):
-            _update(table, row.features, sums, slopes[at], rate, penalty)
+            _update(row.features, table, keeps[at], pulls[at])
 
 
 @njit(cache=True, nogil=True)
@@ -173,5 +199,5 @@ def scores(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Each row's offset plus equation 8."""
     result = np.empty(len(rows), np.float32)
     for at, row in enumerate(rows):
-        result[at] = row.offset + _score(table, row.features)
+        result[at] = row.offset + _score(row.features, table)
     return result
