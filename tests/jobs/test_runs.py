@@ -75,11 +75,15 @@ def test_a_failure_keeps_its_cause_and_has_no_effect(error, shown):
     assert queue.failures_to_look_at() == []
 
 
-def test_a_job_that_keeps_losing_its_process_is_given_up():
+@pytest.mark.parametrize("restarts", [0, 5])
+def test_a_job_that_keeps_losing_its_process_is_given_up_and_restarts_do_not_count(restarts):
     queued = enqueue("add_test_face", code="A")
+    for _ in range(restarts):
+        Run.claim(queued.pk).stop()
     while run := Run.claim(queued.pk):
         run.hand_back("Its process ended.")
-    assert Job.objects.get().error == "Its process ended. It was tried 3 times."
+    queued.refresh_from_db()
+    assert (queued.error, queued.attempt) == ("Its process ended. It was tried 3 times.", restarts + 3)
 
 
 @pytest.mark.race

@@ -23,6 +23,9 @@ class Job(models.Model):
     period = models.BigIntegerField(null=True, blank=True, help_text="Which turn of a timetable this is.")
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     attempt = models.PositiveSmallIntegerField(default=0)
+    clean_stops = models.PositiveSmallIntegerField(
+        default=0, help_text="Attempts that ended because their worker was told to stop."
+    )
     published_at = models.DateTimeField(null=True, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)
 
@@ -45,6 +48,10 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def counted_attempts(self) -> int:
+        return self.attempt - self.clean_stops
 
     @property
     def is_finished(self) -> bool:

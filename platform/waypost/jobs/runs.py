@@ -77,12 +77,16 @@ class Run:
     def fail(self, error: str) -> None:
         self._mine().update(status=Job.Status.FAILED, error=error, finished_at=timezone.now())
 
-    def hand_back(self, cause: str, *, count_attempt: bool = True) -> None:
+    def hand_back(self, cause: str) -> None:
         """Queue the job again after its process or its database was lost."""
-        if count_attempt and self.job.attempt >= MAX_ATTEMPTS:
-            self.fail(f"{cause} It was tried {self.job.attempt} times.")
+        if self.job.counted_attempts >= MAX_ATTEMPTS:
+            self.fail(f"{cause} It was tried {MAX_ATTEMPTS} times.")
         else:
-            self._mine().update(status=Job.Status.QUEUED, published_at=None, step=cause)
+            self._queue_again(step=cause)
+
+    def stop(self) -> None:
+        """Queue it again at no cost in attempts: a restart is not the job's fault."""
+        self._queue_again(step="The worker was stopped.", clean_stops=F("clean_stops") + 1)
 
     def execute(self) -> None:
         try:
@@ -114,6 +118,9 @@ class Run:
             if addition := effect():
                 result = (result or {}) | addition
         Job.objects.filter(pk=self.job.pk).update(result=result)
+
+    def _queue_again(self, **fields: Any) -> None:
+        self._mine().update(status=Job.Status.QUEUED, published_at=None, **fields)
 
     def _mine(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, status=Job.Status.RUNNING)

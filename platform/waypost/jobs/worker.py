@@ -113,7 +113,7 @@ class Worker:
             run = None if self._stopping.is_set() else Run.claim(job_id)
             if run is None:
                 return
-            if run.job.attempt > MAX_ATTEMPTS and run.job.status == run.job.Status.RUNNING:
+            if run.job.counted_attempts > MAX_ATTEMPTS and run.job.status == run.job.Status.RUNNING:
                 run.hand_back("Its worker stopped answering.")
             elif queue == TRAINING:
                 self._run_in_process(run)
@@ -137,7 +137,7 @@ class Worker:
         thread.start()
         self._hold_lease(run, thread.is_alive)
         if thread.is_alive() and self._stopping.is_set():
-            run.hand_back("The worker was stopped.", count_attempt=False)
+            run.stop()
 
     def _run_in_process(self, run: Run) -> None:
         with isolated.start(run.job.pk, run.job.attempt) as process:
@@ -145,7 +145,7 @@ class Worker:
             process.kill()
         # Neither changes a job that has finished.
         if self._stopping.is_set():
-            run.hand_back("The worker was stopped.", count_attempt=False)
+            run.stop()
         else:
             run.hand_back(f"Its process ended with code {process.returncode}.")
 
