@@ -34,7 +34,7 @@ def on_air() -> dict[str, Any]:
     return {
         "status": _status(current, has_model=model is not None),
         "next_in": SLICE.seconds - int(now.timestamp()) % SLICE.seconds,
-        "vehicles": dots(model.grid, live_traffic(model.grid, now)[0].sightings(moment).point)
+        "vehicles": dots(model.grid, live_traffic(model.grid, now).traffic.sightings(moment).point)
         if model
         else [],
         "screens": {pk: decided.get(pk, ordinary) for pk in switching_screens().values_list("pk", flat=True)},

@@ -30,10 +30,11 @@ class Prospect:
 
 
 def look_ahead(model: Served, cells: np.ndarray, start: datetime, now: datetime) -> Prospect:
-    traffic, keys = live_traffic(model.grid, now)
+    traffic, keys, feed_ends = live_traffic(model.grid, now)
     times = np.array([int(start.timestamp())])
-    if (model.grid.cells(traffic.sightings(times).point) != OUTSIDE).any():
-        chances, positions = foresee(traffic, times, cells, model.mobility(keys))
+    lags = (times - feed_ends[:, None]).clip(min=0)
+    if (model.grid.cells(traffic.sightings(times, lags).point) != OUTSIDE).any():
+        chances, positions = foresee(traffic, times, cells, model.mobility(keys), lags)
         return Prospect(keys, chances[0], positions[0], traffic)
     usual = model.trained_on.vehicles
     return Prospect(usual, model.usual_chances(start, cells), np.zeros((len(usual), 2), np.float32), None)

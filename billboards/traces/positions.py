@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
@@ -103,12 +103,23 @@ def expired_trails() -> QuerySet[LiveTrail]:
     return LiveTrail.objects.filter(expires__lte=timezone.now().timestamp())
 
 
-def live_traffic(grid: Grid, now: datetime) -> tuple[Traffic, np.ndarray]:
-    """The vehicles with positions that have not expired, and their keys."""
-    rows = list(LiveTrail.objects.filter(expires__gt=now.timestamp()).values_list("vehicle", "fixes"))
-    fixes = np.frombuffer(b"".join(packed for _, packed in rows), FIX)
-    vehicle = np.repeat(np.arange(len(rows)), [len(packed) // FIX.itemsize for _, packed in rows])
-    traffic = Traffic(
-        grid, vehicle, fixes["time"], grid.project(fixes["latitude"], fixes["longitude"]), len(rows)
+class LiveTraffic(NamedTuple):
+    traffic: Traffic
+    keys: np.ndarray
+    feed_ends: np.ndarray
+    """For each vehicle, the Unix time of its fleet's newest fix."""
+
+
+def live_traffic(grid: Grid, now: datetime) -> LiveTraffic:
+    """The vehicles with positions that have not expired."""
+    rows = list(
+        LiveTrail.objects.filter(expires__gt=now.timestamp()).values_list("vehicle", "fleet", "fixes")
     )
-    return traffic, np.array([key for key, _ in rows], np.int64)
+    keys, fleets = np.array([row[:2] for row in rows], np.int64).reshape(-1, 2).T
+    fixes = np.frombuffer(b"".join(packed for *_, packed in rows), FIX)
+    vehicle = np.repeat(np.arange(len(rows)), [len(packed) // FIX.itemsize for *_, packed in rows])
+    points = grid.project(fixes["latitude"], fixes["longitude"])
+    newest = np.zeros(fleets.max(initial=0) + 1, np.int64)
+    np.maximum.at(newest, fleets[vehicle], fixes["time"])
+    feed_ends = newest[fleets].clip(max=int(now.timestamp()))  # a vehicle's clock may run fast
+    return LiveTraffic(Traffic(grid, vehicle, fixes["time"], points, len(rows)), keys, feed_ends)

@@ -1,8 +1,9 @@
 from collections import Counter
-from datetime import time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
 from django.core.cache import caches
 from django.urls import reverse
@@ -14,15 +15,25 @@ from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, UrgentMessage
 from billboards.scheduling.urgent import start_message
 from billboards.switching.deciding import decide_slice, put_on_air
+from billboards.switching.live_model import served_model
 from billboards.switching.memory import Memory
 from billboards.switching.models import Slice
 from billboards.switching.offers import SLICE, read_offers
+from billboards.switching.prospects import look_ahead
 from billboards.traces.models import Preference
 from billboards.traces.positions import record_positions
-from billboards.traces.vehicles import vehicle_key
+from billboards.traces.vehicles import vehicle_key, vehicle_keys
 from tests.billboards.scheduling.support import HOUR, at, sell
-from tests.billboards.switching.roadside import make_network, road_fixes, road_screens, serve_road_model
+from tests.billboards.switching.roadside import (
+    MORNING,
+    make_network,
+    road_fixes,
+    road_screens,
+    serve_road_model,
+)
 from tests.support import run_job
+from waypost.learning.switching.episodes import foresee
+from waypost.learning.switching.traffic import Traffic, index_in
 
 pytestmark = pytest.mark.django_db
 MINUTE = timedelta(minutes=1)
@@ -87,6 +98,31 @@ def test_the_job_switches_for_the_vehicles_that_are_coming(road, set_clock, owne
     assert "live positions" in shown["status"]
     assert len(shown["vehicles"]) == 24
     assert shown["screens"][str(face.pk)]["ad"] == str(golf.creatives.get())
+
+
+@pytest.mark.parametrize("lags", [(60, 60), (60, 180), (120, 360)])
+def test_the_air_expects_what_the_simulation_would_from_each_fleets_feed(lags, set_clock):
+    serve_road_model()
+    model, start = served_model(), MORNING + 3600
+    set_clock(now := datetime.fromtimestamp(start, UTC) - MINUTE)
+    fixes = road_fixes(MORNING, start + 600)
+    vehicle, names = pd.factorize(fixes["vehicle"])
+    times = fixes["time"].dt.as_unit("s").astype(int).to_numpy()
+    for fleet, lag in enumerate(lags):
+        posted = fixes[(vehicle % 2 == fleet) & (times <= start - lag)]
+        record_positions(f"Fleet {fleet}", posted.to_dict("records"))
+
+    live = look_ahead(model, model.cells, now + MINUTE, now)
+
+    recorded = Traffic(
+        model.grid, vehicle, times, model.grid.project(fixes["latitude"], fixes["longitude"]), 24
+    )
+    keys = vehicle_keys(names)
+    [simulated], _ = foresee(
+        recorded, np.array([start]), model.cells, model.mobility(keys), np.resize(lags, (24, 1))
+    )
+    assert live.chances[:, index_in(live.vehicles, keys)] == pytest.approx(simulated, abs=0.02)
+    assert np.count_nonzero(simulated.any(axis=0)) == (12 if lags[1] > 300 else 24)
 
 
 def test_a_new_worker_finds_a_days_first_offers_ready(road, set_clock, switch, monkeypatch):

@@ -40,7 +40,7 @@ def test_two_fleets_may_use_one_id():
     for fleet in ("taxis", "buses"):
         record_positions(fleet, [position(5)])
 
-    traffic, _ = live_traffic(GRID, timezone.now())
+    traffic = live_traffic(GRID, timezone.now()).traffic
 
     assert traffic.sightings(np.array([int(timezone.now().timestamp())])).vehicle.tolist() == [0, 1]
 
@@ -76,7 +76,7 @@ def test_positions_are_unread_and_then_deleted_once_their_time_is_up(monkeypatch
     later = timezone.now() + timedelta(minutes=16)
     monkeypatch.setattr(timezone, "now", lambda: later)
 
-    assert live_traffic(GRID, later)[0].vehicles == 1
+    assert live_traffic(GRID, later).traffic.vehicles == 1
     run_job("forget_positions")
     assert LiveTrail.objects.get().fleet.name == "long"
 

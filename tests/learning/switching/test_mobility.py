@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -16,9 +18,10 @@ def one_vehicle(times, points):
     return Traffic(GRID, np.zeros(len(times), int), np.array(times), np.array(points, complex), 1)
 
 
-def shuttles(until=40_000):
-    """Ten vehicles that drive up and down one road, with a fix a minute."""
+def shuttles(until=40_000, break_seconds=0):
+    """Ten vehicles that drive up and down one road, with a fix a minute but for a break every hour."""
     vehicle, time = np.mgrid[:10, :until:60].reshape(2, -1)
+    vehicle, time = (each[(time + 360 * vehicle) % 3600 >= break_seconds] for each in (vehicle, time))
     east = np.abs((time * (7 + vehicle / 3) + vehicle * 3100) % 38_000 - 19_000)
     return Traffic(GRID, vehicle, time, east + 100j, 10)
 
@@ -89,6 +92,32 @@ def test_the_learned_model_uses_the_heading_that_the_papers_cannot(models):
 
     assert learned["brier"] < 0.5 * paper["brier"]
     assert learned["predicted_per_pass"] == pytest.approx(1, abs=0.15)
+
+
+def test_nothing_after_the_end_of_a_feed_is_seen(models):
+    now = np.array([30_030])
+    with_later, _ = foresee(shuttles(), now, CELLS, models[0], 100)
+    without, _ = foresee(shuttles(until=29_931), now, CELLS, models[0], 100)
+    assert with_later.any()
+    assert np.array_equal(with_later, without)
+
+
+def test_a_feed_that_ends_before_the_slice_is_not_taken_for_vehicles_that_have_parked():
+    traffic, settings = (
+        shuttles(break_seconds=600),
+        Settings(width=32, hidden=32, batch=256, fewest_steps=600),
+    )
+    learned, _ = fit_predictor(traffic, np.arange(0, 28_000, 30), CELLS, settings)
+    weights = learned.weights | {"numbers.weight": learned.weights["numbers.weight"][:, :-1]}
+    of_format_1 = replace(learned, weights=weights)
+
+    for lag in (75, 150):
+        aware, unaware = (
+            prediction_figures(build_episodes(traffic, np.array([28_500]), CELLS, each, lag))
+            for each in (learned, of_format_1)
+        )
+        assert aware["brier"] < 0.9 * unaware["brier"]
+        assert [aware["predicted_per_pass"], unaware["predicted_per_pass"]] == pytest.approx([1, 1], abs=0.2)
 
 
 def test_brier_score_and_calibration():

@@ -60,13 +60,13 @@ def slice_starts(episode_start: int) -> np.ndarray:
 
 
 def foresee(
-    traffic: Traffic, times: np.ndarray, cells: np.ndarray, mobility: Mobility
+    traffic: Traffic, times: np.ndarray, cells: np.ndarray, mobility: Mobility, lags: np.ndarray | int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """An episode's `chances` and `positions` for slices that start at these times, from earlier fixes only.
 
     Nobody is expected in a cell that the model was not trained for.
     """
-    sightings, grid = traffic.sightings(times), traffic.grid
+    sightings, grid = traffic.sightings(times, lags), traffic.grid
     columns = index_in(mobility.cells, cells)
     predicted = np.zeros((len(times), traffic.vehicles, len(mobility.cells) + 1), np.float32)
     predicted[sightings.moment, sightings.vehicle, :-1] = mobility.chances(
@@ -79,13 +79,13 @@ def foresee(
 
 
 def build_episodes(
-    traffic: Traffic, starts: np.ndarray, cells: np.ndarray, mobility: Mobility
+    traffic: Traffic, starts: np.ndarray, cells: np.ndarray, mobility: Mobility, lag: int = 0
 ) -> list[Episode]:
     """With a board in each of the cells."""
     episodes = []
     for times in map(slice_starts, starts):
         seen = np.ascontiguousarray(visits(traffic.paths(times), cells).swapaxes(1, 2))
-        episodes.append(Episode(seen, *foresee(traffic, times, cells, mobility)))
+        episodes.append(Episode(seen, *foresee(traffic, times, cells, mobility, lag)))
     return episodes
 
 

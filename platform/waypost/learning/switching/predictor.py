@@ -31,7 +31,7 @@ def encode(sightings: Sightings) -> tuple[np.ndarray, np.ndarray]:
     motion = trail / TRAIL_SECONDS / 8 / np.sqrt(1 + speeds)
     hour = np.exp(2j * np.pi * sightings.time / DAY_SECONDS)
     pairs = np.column_stack([motion, _in_cell(point), _in_cell(now), hour, hour**2])
-    numbers = [pairs.real, pairs.imag, np.sqrt(speeds), np.sqrt(age / 60), age > 90]
+    numbers = [pairs.real, pairs.imag, np.sqrt(speeds), np.sqrt(age / 60), age > 90, sightings.lag / 60]
     return np.column_stack(places), np.column_stack(numbers).astype(np.float32)
 
 
@@ -53,6 +53,7 @@ class Predictor:
         """(sightings, cells)"""
         places, numbers = encode(sightings)
         weights = self.weights
+        numbers = numbers[:, : weights["numbers.weight"].shape[1]]  # a model of format 1 takes no lag
         hidden = weights["places.weight"][places].sum(axis=1) + _layer(weights, "numbers", numbers)
         hidden = _layer(weights, "middle", np.maximum(hidden, 0))
         logits = _layer(weights, "cells", np.maximum(hidden, 0))

@@ -11,6 +11,9 @@ from waypost.learning.results import Progress, no_progress
 from waypost.learning.switching.predictor import TABLE_ROWS, Predictor, encode
 from waypost.learning.switching.traffic import TICKS_A_SLICE, Traffic, index_in, visits
 
+LAGGED_SHARE, LONGEST_LAG_SECONDS = 0.5, 240
+"""Of the examples, this share have a feed that ends before their slice begins, as it does on air."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -99,9 +102,10 @@ def _examples(
     traffic: Traffic, times: np.ndarray, cells: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Encoded sightings, each with the path that followed as indices into `cells`."""
-    parts = []
+    parts, random = [], np.random.default_rng(0)
     for starts in np.array_split(times, 12):  # in parts, to bound memory
-        sightings = traffic.sightings(starts)
+        lags = random.integers(LONGEST_LAG_SECONDS + 1, size=(traffic.vehicles, len(starts)))
+        sightings = traffic.sightings(starts, lags * (random.random(lags.shape) < LAGGED_SHARE))
         places, numbers = encode(sightings)
         paths = index_in(cells, traffic.paths(starts)[sightings.moment, sightings.vehicle])
         parts.append((places.astype(np.int32), numbers, paths.astype(np.int16)))

@@ -65,7 +65,9 @@ class Sightings:
     point: np.ndarray
     """The latest fix."""
     age: np.ndarray
-    """Seconds since that fix."""
+    """Seconds from that fix until the end of its feed. A long silence suggests that it has parked."""
+    lag: np.ndarray
+    """Seconds from the end of its feed until the moment. Silence then suggests nothing."""
     trail: np.ndarray
     """(rows, TRAIL_SECONDS): how far it had come since each earlier moment."""
 
@@ -108,15 +110,19 @@ class Traffic:
         times = starts[:, None] + TICK_SECONDS * np.arange(TICKS_A_SLICE)
         return self.cells_at(times.ravel()).reshape(self.vehicles, *times.shape).swapaxes(0, 1)
 
-    def sightings(self, times: np.ndarray) -> Sightings:
-        """Made only of fixes at or before each time: a position between fixes would leak the next one."""
-        clock, latest = self._latest(times)
+    def sightings(self, times: np.ndarray, lags: np.ndarray | int = 0) -> Sightings:
+        """Made only of fixes at or before each time: a position between fixes would leak the next one.
+
+        `lags`, which broadcast to (vehicles, times), are how long before each time the feed ends.
+        """
+        clock, latest = self._latest(times - lags)
         age = clock - self._clock[latest]
-        vehicle, moment = np.nonzero(age <= OFFLINE_AFTER_SECONDS)
-        latest = latest[vehicle, moment]
+        vehicle, moment = np.nonzero(age + lags <= OFFLINE_AFTER_SECONDS)
+        lag, latest = np.broadcast_to(lags, age.shape)[vehicle, moment], latest[vehicle, moment]
         earlier = np.maximum(self._clock[latest, None] - TRAIL_SECONDS, self._online_since[latest, None])
-        trail = self._point[latest, None] - np.interp(earlier, self._clock, self._point)
-        return Sightings(moment, vehicle, times[moment], self._point[latest], age[vehicle, moment], trail)
+        point = self._point[latest]
+        trail = point[:, None] - np.interp(earlier, self._clock, self._point)
+        return Sightings(moment, vehicle, times[moment], point, age[vehicle, moment], lag, trail)
 
     def _latest(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         clock = np.arange(self.vehicles)[:, None] * self._lane_seconds + times
