@@ -18,12 +18,12 @@ def time_jobs() -> dict[str, float]:
             kind.only_if()
             seconds[f"{name} (is it due?)"] = time.perf_counter() - started
         if kind.every and not kind.function.__module__.startswith("waypost.project.demo"):
-            seconds[name] = _seconds(enqueue(name))
+            seconds[name] = seconds_to_run(enqueue(name))
     Job.objects.filter(status=Job.Status.QUEUED).delete()  # what they asked for is timed as commands
     return seconds
 
 
-def _seconds(job: Job) -> float:
+def seconds_to_run(job: Job) -> float:
     started, run = time.perf_counter(), Run.claim(job.pk)
     if run:
         run.execute()

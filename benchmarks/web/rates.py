@@ -35,6 +35,16 @@ class Server:
         cookies = "; ".join(each.partition(";")[0] for each in response.headers.get_all("Set-Cookie", []))
         return {"Cookie": cookies, "If-None-Match": response.headers.get("ETag", "")}, body
 
+    def visitor(self, number: int, clicks: int) -> dict[str, str]:
+        """The cookie of a new visitor who has clicked so many trips on the home page."""
+        cookie: dict[str, str] = {}
+        for click in range(clicks):
+            remembered, page = self.get("/", cookie)
+            cookie = cookie or {"Cookie": remembered["Cookie"]}
+            links = re.findall(r'href="(/trips/[^"]+list=[^"]+)"', page)
+            self.get(links[(number + click) % len(links)], cookie)
+        return cookie
+
     def beside_bare(self, requests: list[Request]) -> tuple[float, float]:
         """The rate of these requests in rotation, and the bare view's."""
         streams: list[Iterator[Request]] = [cycle(requests), cycle([("/bare/", {})])]
@@ -61,16 +71,7 @@ def serving() -> Iterator[Server]:
 def trip_page() -> dict[str, float]:
     """The home page, personalised and logged, for visitors who have each clicked a trip."""
     with serving() as server:
-        requests: list[Request] = []
-        for number in range(VISITORS):
-            remembered, page = server.get("/", {})
-            cookie, links = (
-                {"Cookie": remembered["Cookie"]},
-                re.findall(r'href="(/trips/[^"]+list=[^"]+)"', page),
-            )
-            server.get(links[number % len(links)], cookie)
-            requests.append(("/", cookie))
-        rate, bare = server.beside_bare(requests)
+        rate, bare = server.beside_bare([("/", server.visitor(number, 1)) for number in range(VISITORS)])
     return {"trip_page_vs_bare": rate / bare, "trip_pages_a_second": rate, "bare_pages_a_second": bare}
 
 
