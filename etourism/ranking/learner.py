@@ -75,5 +75,6 @@ register(
         data_mark=lambda: log_mark(newest_click_id()),
         advice=advice,
         on_change=forget_source,
+        serves_untrained=lambda: checkpoints.serving_variant() == "default",
     )
 )

@@ -36,6 +36,8 @@ class Learner:
     """What data would improve it."""
     on_change: Callable[[], object] | None = None
     """Called in the transaction that changes which version is live."""
+    serves_untrained: Callable[[], bool] = lambda: False
+    """Whether, with no version live, the default form serves in place of the simple rule."""
     variants: tuple[str, ...] = ("default", "paper")
 
 

@@ -136,12 +136,16 @@ def test_training_goes_live_and_the_papers_form_can_be_pinned(traveller, trips):
     assert_live_state_is_the_logs()
 
 
-def test_popularity_serves_while_the_default_is_held_back(traveller, trips):
+def test_popularity_serves_while_the_default_is_held_back_and_the_admin_says_which(
+    traveller, trips, owner_client
+):
     import_clicks(trips)
+    assert "The default form serves" in owner_client.get("/admin/models/trips/").text
     run_job("train", model="trips", variant="default")
     ModelVersion.objects.update(is_live=False)
     forget_source()
     assert traveller.trips() == trips[:10]
+    assert "The simple rule serves: most clicked" in owner_client.get("/admin/models/trips/").text
 
 
 def test_no_clicks_is_a_clear_refusal():
