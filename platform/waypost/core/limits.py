@@ -1,22 +1,34 @@
-"""Rate limits, counted in the cache that all processes share."""
+"""Rate limits, counted in the database so that all processes share them."""
 
 import time
+from datetime import UTC, datetime
 
 from allauth.account.adapter import get_adapter
-from django.core.cache import cache
+from django.db.models import F
 from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from waypost.core.models import RateCounter
 
 
 def within_limit(key: str, limit: int, seconds: int) -> bool:
-    """Count one use of `key`, and say whether it is among the first `limit` of this period.
+    """Count one use of `key`, and say whether it is among the first `limit` of this period."""
+    ends = (int(time.time()) // seconds + 1) * seconds
+    digest = salted_hmac("rate limit", f"{key}:{ends}", algorithm="sha256").hexdigest()  # keys hold addresses
+    counter = RateCounter.objects.filter(pk=digest)
+    uses = counter.values_list("uses", flat=True).first()
+    if uses is None:
+        first = RateCounter(digest=digest, expires_at=datetime.fromtimestamp(ends, UTC))
+        RateCounter.objects.bulk_create([first], ignore_conflicts=True)
+    elif uses >= limit:
+        return False  # without writing, so that a flood holds up no other writer
+    # One statement tests and counts, so callers who race cannot all take the last use.
+    return counter.filter(uses__lt=limit).update(uses=F("uses") + 1) == 1
 
-    Uses that come in the same instant may count as one: a lock on every request would cost more than they do.
-    """
-    counter = f"limit:{key}:{int(time.time() // seconds)}"
-    uses = cache.get(counter, 0) + 1
-    if uses <= limit:
-        cache.set(counter, uses, seconds)
-    return uses <= limit
+
+def forget_ended_periods() -> None:
+    RateCounter.objects.filter(expires_at__lt=timezone.now()).delete()
 
 
 def client_address(request: HttpRequest) -> str:

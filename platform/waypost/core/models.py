@@ -97,4 +97,15 @@ class Mail(models.Model):
         return self.subject
 
 
+class RateCounter(models.Model):
+    """How often something was used in one period of a rate limit."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    uses = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 auditlog.register(Installation, exclude_fields=["smtp_password"])

@@ -9,6 +9,7 @@ from typing import IO, Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from waypost.core.locks import take_turn
 from waypost.core.models import Installation
 from waypost.core.validators import validate_locale
 from waypost.errors import Refusal
@@ -94,6 +95,7 @@ class Import:
             self._check_ahead(batches)
             self._store_in_parts(batches, progress)
         with transaction.atomic():
+            take_turn(f"import {self.kind.name}")
             for batch in self._batches:
                 settle(batch, self._create)
                 if self.kind.store and len(batch.frame):
@@ -135,6 +137,7 @@ class Import:
             for part in (part for batch in batches for part in turns.parts_of(batch)):
                 rows = len(part.frame)
                 with _rolled_back() if self.options.dry_run else transaction.atomic():
+                    take_turn(f"import {self.kind.name}")
                     self.kind.store(part)
                 done += rows
                 share = READING_SHARE + (1 - READING_SHARE) * done / total

@@ -104,7 +104,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CACHES = {
-    # Rate limits. In the database, so that pages go on working while Redis is down.
+    # Shared by all processes. In the database, so that pages go on working while Redis is down.
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "core_cache",
@@ -210,7 +210,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["waypost.project.api.access.RateLimit"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_FILTER_BACKENDS": ["waypost.project.api.filters.FilterBackend"],
     "DEFAULT_SCHEMA_CLASS": "waypost.project.api.schema.Schema",
     "EXCEPTION_HANDLER": "waypost.project.api.errors.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",

@@ -1,10 +1,12 @@
 """What every resource shares."""
 
 from contextlib import ExitStack
+from functools import partial, wraps
 from typing import Any
 
 from auditlog.context import set_actor
 from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
@@ -13,7 +15,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from waypost.core.forms import EARLIEST_DAY, LATEST_DAY
-from waypost.project.api.idempotency import idempotent
+from waypost.project.api.filters import refuse_unknown_parameters
+from waypost.project.api.idempotency import Act, once
+from waypost.project.api.lane import in_slow_lane
 from waypost.project.api.paging import LogPaging, Paging
 
 Input = serializers.Serializer[Any]
@@ -37,6 +41,15 @@ class CodeField(serializers.SlugRelatedField[Any]):
         )
 
 
+class ListField(serializers.ListField):
+    """Refuses a list that is too long before it reads the items, where the framework's reads them first."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, list) and self.max_length and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().to_internal_value(data)
+
+
 class DaysSerializer(Input):
     first = DayField()
     last = DayField(help_text="Included. At most a year after the first.")
@@ -55,23 +68,24 @@ class Resource(viewsets.GenericViewSet[Any]):
     pagination_class: Any = Paging
 
     def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
-        with ExitStack() as self._audit:
+        with ExitStack() as self._held:
             return super().dispatch(request, *args, **kwargs)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        refuse_unknown_parameters(self, getattr(self._handler, "query", None))
         if request.auth and request.method != "GET":
-            self._audit.enter_context(set_actor(request.user))
+            self._held.enter_context(set_actor(request.user))
+        if getattr(self._handler, "is_costly", False):
+            self._held.enter_context(in_slow_lane())
+
+    @property
+    def _handler(self) -> Any:
+        return getattr(self, self.action or "", None)
 
     @property
     def user(self) -> Any:
         return self.request.user
-
-    def body(self, serializer: type[Input]) -> dict[str, Any]:
-        return _valid(serializer(data=self.request.data))
-
-    def query(self, serializer: type[Input]) -> dict[str, Any]:
-        return _valid(serializer(data=self.request.query_params.dict()))
 
     def answer(self, record: Any, status: int = 200) -> Response:
         """The record as it is now stored."""
@@ -88,22 +102,60 @@ class Log(mixins.ListModelMixin, Resource):
     pagination_class = LogPaging
 
 
-def step(body: type[Input] | None = None) -> Any:
-    """Declare `method(self, record, **fields)` as an idempotent POST on a record, which answers with it."""
+def takes(
+    body: type[Input] | None = None,
+    *,
+    query: type[Input] | None = None,
+    is_costly: bool = False,
+    **schema: Any,
+) -> Any:
+    """Declare `method(self, **fields)` as a handler. Its input is checked before it takes any lock."""
 
     def declare(method: Any) -> Any:
-        def handler(self: Resource, request: Request, pk: str) -> Response:
-            record = self.get_object()
-            return self.answer(method(self, record, **(self.body(body) if body else {})) or record)
+        def handler(self: Resource, request: Request, **address: str) -> Response:
+            def prepare() -> Act:
+                fields = valid(query(data=request.query_params.dict())) if query else {}
+                fields |= valid(body(data=request.data)) if body else {}
+                return partial(method, self, **fields)
+
+            return once(request, prepare) if request.method == "POST" else prepare()()
 
         handler.__name__, handler.__doc__ = method.__name__, method.__doc__
-        return extend_schema(request=body)(
-            action(["post"], detail=True, filter_backends=[])(idempotent(handler))
-        )
+        return described(query=query, is_costly=is_costly, **{"request": body} | schema)(handler)
 
     return declare
 
 
-def _valid(serializer: Input) -> dict[str, Any]:
+def described(*, query: type[Input] | None, is_costly: bool, **schema: Any) -> Any:
+    """Tell the schema, and `Resource`, about a handler."""
+
+    def describe(handler: Any) -> Any:
+        handler.query, handler.is_costly = query, is_costly
+        return extend_schema(parameters=[query] if query else [], **schema)(handler)
+
+    return describe
+
+
+def step(body: type[Input] | None = None, *, is_costly: bool = False) -> Any:
+    """Declare `method(self, record, **fields)` as a POST on a record, which answers with it."""
+
+    def declare(method: Any) -> Any:
+        @wraps(method)
+        @transaction.atomic
+        def act(self: Resource, **fields: Any) -> Response:
+            record = self.get_object()
+            return self.answer(method(self, record, **fields) or record)
+
+        return post_action(detail=True, filter_backends=[])(takes(body, is_costly=is_costly)(act))
+
+    return declare
+
+
+def post_action(*, detail: bool = False, **options: Any) -> Any:
+    """Give a handler an address of its own. The framework's `action` alone would drop its schema."""
+    return lambda handler: action(["post"], detail, **options, **handler.kwargs)(handler)
+
+
+def valid(serializer: Input) -> dict[str, Any]:
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)

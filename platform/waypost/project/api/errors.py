@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.core.exceptions import ValidationError as ModelValidationError
+from django.db import IntegrityError
 from django.db.models import ProtectedError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
@@ -45,6 +46,10 @@ def _as_api_exception(error: Exception) -> Exception:
         return _with_status(422, "refused", str(error))
     if isinstance(error, ProtectedError):
         return _with_status(409, "conflict", "Other records depend on this one.")
+    if isinstance(error, IntegrityError):
+        return _with_status(
+            409, "conflict", "Another request stored the same record meanwhile. Send it again."
+        )
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         return _with_status(413, "too_large", "The request is too large. Send it in parts, or as an import.")
     if isinstance(error, RecursionError):

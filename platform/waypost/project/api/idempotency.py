@@ -1,12 +1,14 @@
-"""A request that books or bills can be sent again safely, if it carries an Idempotency-Key."""
+"""Any POST can be sent again safely, if it carries an Idempotency-Key."""
 
 import json
 from collections.abc import Callable
-from functools import wraps
+from hashlib import file_digest
 from typing import Any
 
+from django.core.files import File
 from django.db import transaction
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from waypost.core.tokens import hash_of
@@ -22,28 +24,38 @@ PARAMETER = OpenApiParameter(
     description="For 30 days, the same request with the same key gets its first answer and does nothing.",
 )
 
+Act = Callable[[], Response]
 
-def idempotent(handler: Callable[..., Response]) -> Any:
-    @extend_schema(parameters=[PARAMETER])
-    @wraps(handler)
-    @transaction.atomic
-    def once(view: Any, request: Any, *args: Any, **kwargs: Any) -> Response:
-        key = request.headers.get(HEADER)
-        if not key:
-            return handler(view, request, *args, **kwargs)
-        if len(key) > LONGEST_KEY:
-            raise Refusal(f"An {HEADER} can be at most {LONGEST_KEY} characters.")
-        digest = hash_of(json.dumps([request.get_full_path(), request.data], sort_keys=True, default=str))
-        # A racing twin waits on this row's unique key until the first has committed or failed.
-        answer, is_new = RememberedAnswer.objects.get_or_create(
-            api_key=request.auth, idempotency_key=key, defaults={"request_digest": digest}
-        )
-        if answer.request_digest != digest:
-            raise Refusal(f"This {HEADER} was already used for a different request.")
-        if is_new:
-            response = handler(view, request, *args, **kwargs)
-            answer.status, answer.body = response.status_code, response.data
-            answer.save()
-        return Response(answer.body, answer.status)
 
-    return once
+def once(request: Request, prepare: Callable[[], Act]) -> Response:
+    """`prepare` reads and checks the request, with no lock held, and gives the step that acts on it."""
+    key = request.headers.get(HEADER)
+    if not key:
+        return prepare()()
+    if len(key) > LONGEST_KEY:
+        raise Refusal(f"An {HEADER} can be at most {LONGEST_KEY} characters.")
+    asked = [request.get_full_path(), request.data]
+    digest = hash_of(json.dumps(asked, sort_keys=True, default=_as_text))
+    named: dict[str, Any] = {"api_key": request.auth, "idempotency_key": key}
+    # Looked up first: what the first request stored could make the second fail its checks.
+    answer = RememberedAnswer.objects.filter(**named).first()
+    if answer is None:
+        act = prepare()
+        with transaction.atomic():
+            # A racing twin waits on this row's unique key until the first has committed or failed.
+            answer, is_new = RememberedAnswer.objects.get_or_create({"request_digest": digest}, **named)
+            if is_new:
+                response = act()
+                answer.status, answer.body = response.status_code, response.data
+                answer.save()
+    if answer.request_digest != digest:
+        raise Refusal(f"This {HEADER} was already used for a different request.")
+    return Response(answer.body, answer.status)
+
+
+def _as_text(value: Any) -> str:
+    if not isinstance(value, File):
+        return str(value)
+    digest = file_digest(value.file, "sha256").hexdigest()  # type: ignore[arg-type]
+    value.seek(0)
+    return f"{value.name}:{digest}"

@@ -1,23 +1,16 @@
-"""Bulk writes and computed tables, which are the importers and exports that files use."""
+"""Bulk writes, which are the importers that files use."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby, islice
-from operator import itemgetter
 from typing import Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 
-from billboards.inventory.models import Face
-from waypost.files.importing import import_rows
+from waypost.files.importing import Import
 from waypost.files.kinds import get_kind
 from waypost.files.options import Options
-from waypost.project.api.base import CodeField, DaysSerializer, Input, Resource
-from waypost.project.api.idempotency import idempotent
-from waypost.project.api.paging import Paging
+from waypost.project.api.base import Input, ListField, Resource, described, valid
+from waypost.project.api.idempotency import Act, once
 
 MOST_ROWS = 10_000
 
@@ -40,7 +33,7 @@ class WriteReportSerializer(Input):
 def rows_of(request: Request) -> list[dict[str, Any]]:
     """A body of one object, or a list of them."""
     rows = [request.data] if isinstance(request.data, dict) else request.data
-    return serializers.ListField(child=serializers.DictField(), max_length=MOST_ROWS).run_validation(rows)
+    return ListField(child=serializers.DictField(), max_length=MOST_ROWS).run_validation(rows)
 
 
 def rows_schema(row: dict[str, Any]) -> dict[str, Any]:
@@ -58,56 +51,21 @@ def bulk_write(kind: str) -> Any:
         "required": [field.name for field in fields if field.required],
     }
 
-    @extend_schema(
+    @described(
+        is_costly=True,
         description=f"Add or update up to {MOST_ROWS:,} rows, all or nothing, as a `{kind}` file would.",
         request=rows_schema(row),
-        parameters=[WriteOptionsSerializer],
+        query=WriteOptionsSerializer,
         responses={200: WriteReportSerializer},
     )
-    @idempotent
     def create(self: Resource, request: Request) -> Response:
-        options = Options(**self.query(WriteOptionsSerializer))
-        return Response(import_rows(kind, rows_of(request), options).to_json())
+        options = Options(**valid(WriteOptionsSerializer(data=request.query_params.dict())))
+        with Import(kind, options) as run:
+
+            def prepare() -> Act:
+                run.read_rows(rows_of(request))
+                return lambda: Response(run.store().to_json())
+
+            return once(request, prepare)
 
     return create
-
-
-class TableQuerySerializer(DaysSerializer):
-    face = CodeField(Face.objects.all(), required=False)
-    limit = serializers.IntegerField(min_value=1, max_value=MOST_ROWS, default=Paging.default_limit)
-    offset = serializers.IntegerField(min_value=0, max_value=10**9, default=0)
-    from_face = serializers.CharField(max_length=100, default="", help_text="Set by `next`.")
-
-
-class ComputedTable(Resource):
-    """Rows for some faces and days, worked out when asked for. A subclass's serializer describes a row."""
-
-    pagination_class = None
-    filter_backends: Any = []
-
-    def rows(self, first: Any, last: Any, faces: Any) -> Iterable[Sequence[Any]]:
-        """Each starts with its face's code, and they come in that order."""
-        raise NotImplementedError
-
-    def __init_subclass__(cls) -> None:
-        row: Any = cls.serializer_class
-        page = {"next": serializers.URLField(allow_null=True), "results": row(many=True)}
-        answer = extend_schema_serializer(many=False)(type(f"{cls.__name__}Page", (Input,), page))
-        extend_schema(parameters=[TableQuerySerializer], responses=answer)(cls)
-
-    def list(self, request: Request) -> Response:
-        query = self.query(TableQuerySerializer)
-        faces = Face.objects.filter(pk=query["face"].pk) if "face" in query else Face.objects.all()
-        rows = self.rows(query["first"], query["last"], faces.filter(code__gte=query["from_face"]))
-        numbered = (each for _, its in groupby(rows, itemgetter(0)) for each in enumerate(its))
-        page = list(islice(numbered, query["offset"], query["offset"] + query["limit"] + 1))
-        following = None
-        if len(page) > query["limit"]:
-            # From that row's face on, so that no earlier face is worked out again.
-            place, (code, *_) = page.pop()
-            address = replace_query_param(request.build_absolute_uri(), "from_face", code)
-            following = replace_query_param(address, "offset", place)
-        columns = list(self.get_serializer().fields)  # type: ignore[attr-defined]
-        return Response(
-            {"next": following, "results": [dict(zip(columns, row, strict=True)) for _, row in page]}
-        )

@@ -4,10 +4,14 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
 
 from waypost.project.api.errors import ErrorSerializer
+from waypost.project.api.idempotency import PARAMETER
 
 
 class Schema(AutoSchema):
-    """Adds the one error format and the scope to every operation."""
+    """Adds the one error format and the scope to every operation, and the idempotency key to every POST."""
+
+    def get_override_parameters(self) -> list[Any]:
+        return [PARAMETER] if self.method == "POST" else []
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation: Any = super().get_operation(*args, **kwargs)

@@ -1,10 +1,7 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from waypost.files import uploads
@@ -15,7 +12,7 @@ from waypost.jobs import queue, versions
 from waypost.jobs.learners import all_learners, get_learner
 from waypost.jobs.models import Job, ModelVersion
 from waypost.project.api.access import require_scope
-from waypost.project.api.base import Input, Records, step
+from waypost.project.api.base import Input, Records, post_action, step, takes
 
 AREA_OF_KIND = {
     "faces": "inventory",
@@ -67,13 +64,12 @@ class Imports(Records):
             .filter(kind__in=[kind for kind, area in AREA_OF_KIND.items() if f"{area}:write" in scopes])
         )
 
-    @extend_schema(request=NewImportSerializer, responses={202: ImportSerializer})
-    def create(self, request: Request) -> Response:
+    @takes(NewImportSerializer, responses={202: ImportSerializer})
+    def create(self, **given: Any) -> Response:
         """Import a file as a job. Ask for it again until its `state` is no longer Working."""
-        given = self.body(NewImportSerializer)
         kind, file = importable()[given.pop("kind")], given.pop("file")
         for touched in [kind, *(kind.creatable() if given["create_missing"] else [])]:
-            require_scope(request.auth, f"{AREA_OF_KIND[touched.name]}:write")
+            require_scope(self.request.auth, f"{AREA_OF_KIND[touched.name]}:write")
         options = Options(given.pop("map"), given.pop("set"), has_header=not given.pop("no_header"), **given)
         return self.answer(uploads.receive(kind.name, file, by=self.user, options=options), 202)
 
@@ -115,18 +111,17 @@ class Models(Records):
     serializer_class = ModelVersionSerializer
     filterset_fields = ["learner", "is_live"]
 
-    @extend_schema(request=TrainingSerializer, responses={202: JobSerializer})
-    @action(["post"], detail=False)
-    def train(self, request: Request) -> Response:
-        asked = self.body(TrainingSerializer)
+    @post_action()
+    @takes(TrainingSerializer, responses={202: JobSerializer})
+    def train(self, **asked: Any) -> Response:
         get_learner(asked["model"], asked["variant"])
         return self._queued("train", asked)
 
-    @extend_schema(request=ModelChoiceSerializer, responses={202: JobSerializer})
-    @action(["post"], detail=False)
-    def evaluate(self, request: Request) -> Response:
+    @post_action()
+    @takes(ModelChoiceSerializer, responses={202: JobSerializer})
+    def evaluate(self, **asked: Any) -> Response:
         """The job's result is the backtest."""
-        return self._queued("evaluate", self.body(ModelChoiceSerializer))
+        return self._queued("evaluate", asked)
 
     @step()
     def pin(self, version: ModelVersion) -> None:

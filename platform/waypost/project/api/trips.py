@@ -10,8 +10,7 @@ from etourism.catalogue.models import Departure, Trip
 from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
 from etourism.visitors.models import Click
-from waypost.project.api.base import CodeField, DayField, Input, Log, Records, Resource, step
-from waypost.project.api.idempotency import idempotent
+from waypost.project.api.base import CodeField, DayField, Input, Log, Records, Resource, step, takes
 from waypost.project.api.rows import bulk_write
 
 
@@ -109,12 +108,9 @@ class Requests(Records):
     serializer_class = TripRequestSerializer
     filterset_fields = {"trip__code": ["iexact"], "status": ["exact"], "created_at": ["gte"]}
 
-    @extend_schema(request=EnquirySerializer)
-    @idempotent
-    def create(self, request: Request) -> Response:
+    @takes(EnquirySerializer)
+    def create(self, trip: Trip, **enquiry: Any) -> Response:
         """It holds its seats until it is answered or expires."""
-        enquiry = self.body(EnquirySerializer)
-        trip = enquiry.pop("trip")
         return self.answer(requesting.request_trip(trip, requesting.Enquiry(**enquiry)), 201)
 
     @step(ConfirmationSerializer)

@@ -1,16 +1,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
-from billboards.audience.models import AudienceCount
+from billboards.audience.models import AudienceCount, has_counts
 from billboards.forecasts.export import forecast_rows
+from billboards.inventory.models import Face, FaceQuerySet
 from billboards.traces.positions import record_positions
-from waypost.project.api.base import CodeField, Input, Log, Resource
-from waypost.project.api.rows import ComputedTable, bulk_write, rows_of, rows_schema
+from waypost.project.api.base import CodeField, Input, Log, Resource, takes
+from waypost.project.api.rows import bulk_write, rows_of, rows_schema
+from waypost.project.api.tables import ComputedTable
 
 POSITION = {
     "type": "object",
@@ -58,6 +58,10 @@ class Forecasts(ComputedTable):
 
     area = "audience"
     serializer_class = ForecastSerializer
+    face_days_a_page = 5000
+
+    def faces(self, first: Any, last: Any) -> FaceQuerySet:
+        return Face.objects.filter(has_counts())
 
     def rows(self, first: Any, last: Any, faces: Any) -> Iterable[Sequence[Any]]:
         return forecast_rows(first, last, faces)
@@ -70,8 +74,8 @@ class KeptSerializer(Input):
 class Positions(Resource):
     area = "positions"
 
-    @extend_schema(request=rows_schema(POSITION), responses={200: KeptSerializer})
-    def create(self, request: Request) -> Response:
+    @takes(request=rows_schema(POSITION), responses={200: KeptSerializer})
+    def create(self) -> Response:
         """A batch of fixes from the fleet that the key is named for. Posting it again changes nothing."""
-        key: Any = request.auth
-        return Response({"kept": record_positions(key.name, rows_of(request))})
+        key: Any = self.request.auth
+        return Response({"kept": record_positions(key.name, rows_of(self.request))})

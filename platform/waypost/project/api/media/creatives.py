@@ -14,7 +14,7 @@ from billboards.creatives.serving import creative_response
 from ooh_market.artwork import submissions
 from ooh_market.contracts.models import Contract
 from waypost.errors import Refusal
-from waypost.project.api.base import Input, Records, step
+from waypost.project.api.base import Input, Records, post_action, step, takes
 from waypost.project.api.rows import bulk_write
 
 
@@ -43,11 +43,11 @@ class Creatives(Records):
     filterset_fields = {"code": ["iexact"], "status": ["exact"], "owner": ["exact"], "is_house": ["exact"]}
     create = bulk_write("creatives")
 
-    @extend_schema(request=ArtworkUploadSerializer, responses={201: CreativeSerializer})
-    @action(["post"], detail=False, parser_classes=[MultiPartParser])
-    def upload(self, request: Request) -> Response:
+    @post_action(parser_classes=[MultiPartParser])
+    @takes(ArtworkUploadSerializer, responses={201: CreativeSerializer})
+    def upload(self, **upload: Any) -> Response:
         """Check a still or video against a contract's faces, and store it to await approval."""
-        return self.answer(submissions.submit_artwork(**self.body(ArtworkUploadSerializer)).creative, 201)
+        return self.answer(submissions.submit_artwork(**upload).creative, 201)
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
     @action(["get"], detail=True)

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.db import transaction
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -9,7 +8,7 @@ from rest_framework.response import Response
 from billboards.inventory.changes import check_change
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_slots
-from waypost.project.api.base import DaysSerializer, Input, Records, Resource
+from waypost.project.api.base import DaysSerializer, Input, Records, Resource, takes
 from waypost.project.api.rows import bulk_write
 
 FILTERS = {"code": ["iexact"], "kind": ["exact"], "area": ["iexact"], "is_for_sale": ["exact"]}
@@ -51,9 +50,8 @@ class Availability(Resource):
     serializer_class = AvailabilitySerializer
     filterset_fields = FILTERS
 
-    @extend_schema(parameters=[DaysSerializer])
-    def list(self, request: Request) -> Response:
-        days = self.query(DaysSerializer)
+    @takes(query=DaysSerializer, is_costly=True)
+    def list(self, **days: Any) -> Response:
         faces: Any = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
         free = free_slots(faces, **days).tolist()
         return self.get_paginated_response(

@@ -13,8 +13,7 @@ from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.contracts.models import Contract
 from waypost.core.pdf import pdf_response
-from waypost.project.api.base import DayField, Input, Records, step
-from waypost.project.api.idempotency import idempotent
+from waypost.project.api.base import DayField, Input, Records, step, takes
 
 
 def _amount(**options: Any) -> serializers.DecimalField:
@@ -64,11 +63,10 @@ class Invoices(Records):
     serializer_class = InvoiceSerializer
     filterset_fields = {"contract": ["exact"], "number": ["iexact"], "issued_on": ["gte", "lte"]}
 
-    @extend_schema(request=NewInvoiceSerializer)
-    @idempotent
-    def create(self, request: Request) -> Response:
+    @takes(NewInvoiceSerializer)
+    def create(self, **asked: Any) -> Response:
         """Bill what was delivered up to that day and is on no invoice yet."""
-        return self.answer(invoicing.issue_invoice(**self.body(NewInvoiceSerializer)), 201)
+        return self.answer(invoicing.issue_invoice(**asked), 201)
 
     @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
     @action(["get"], detail=True)

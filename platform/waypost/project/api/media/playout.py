@@ -1,20 +1,22 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from billboards.delivery.exporting import delivery_rows
-from billboards.delivery.models import Play
+from billboards.delivery.models import DailyDelivery, Play
 from billboards.delivery.plays import record_plays
 from billboards.delivery.reports import PlayReport, UnreadableReport
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, FaceQuerySet
+from billboards.occupancy.booking import DAY
+from billboards.occupancy.models import Flight
 from billboards.scheduling.export import schedule_rows
-from waypost.project.api.base import CodeField, Input, Log
-from waypost.project.api.rows import MOST_ROWS, ComputedTable
+from waypost.project.api.base import CodeField, Input, ListField, Log, takes
+from waypost.project.api.rows import MOST_ROWS
+from waypost.project.api.tables import ComputedTable
 
 
 class ScheduledSerializer(Input):
@@ -30,6 +32,12 @@ class Schedules(ComputedTable):
 
     area = "playout"
     serializer_class = ScheduledSerializer
+    face_days_a_page = 1000
+
+    def faces(self, first: Any, last: Any) -> FaceQuerySet:
+        # A window that opened the evening before may still be open.
+        sold = Flight.objects.on_air(first - DAY, last).values("reservation__face")
+        return Face.objects.screens().filter(pk__in=sold)
 
     def rows(self, first: Any, last: Any, faces: Any) -> Iterable[Sequence[Any]]:
         return schedule_rows(first, last, faces)
@@ -49,6 +57,11 @@ class Delivery(ComputedTable):
 
     area = "playout"
     serializer_class = DeliveredSerializer
+    face_days_a_page = 50_000
+
+    def faces(self, first: Any, last: Any) -> FaceQuerySet:
+        played = DailyDelivery.objects.filter(face=OuterRef("pk"), day__range=(first, last))
+        return Face.objects.filter(Exists(played))
 
     def rows(self, first: Any, last: Any, faces: Any) -> Iterable[Sequence[Any]]:
         return delivery_rows(first, last, faces)
@@ -71,7 +84,7 @@ class ReportedPlaySerializer(Input):
 
 class PlayLogSerializer(Input):
     face = CodeField(Face.objects.all())
-    plays = serializers.ListField(
+    plays = ListField(
         child=serializers.DictField(),
         max_length=MOST_ROWS,
         help_text="Each has `creative` (a code), `start` (the face's time, without an offset) and `seconds`.",
@@ -90,13 +103,12 @@ class Plays(Log):
     serializer_class = PlaySerializer
     filterset_fields = {"face__code": ["iexact"], "start": ["gte", "lt"]}
 
-    @extend_schema(request=PlayLogSerializer, responses={200: ReceiptSerializer})
-    def create(self, request: Request) -> Response:
+    @takes(PlayLogSerializer, is_costly=True, responses={200: ReceiptSerializer})
+    def create(self, face: Face, plays: Sequence[dict[str, Any]]) -> Response:
         """A play counts once, however often it is sent. Bad ones are set aside and block nothing."""
-        log = self.body(PlayLogSerializer)
-        with timezone.override(log["face"].zone):
-            reports = [_report(play) for play in log["plays"]]
-        return Response(ReceiptSerializer(record_plays(log["face"], reports, "api")).data)
+        with timezone.override(face.zone):
+            reports = [_report(play) for play in plays]
+        return Response(ReceiptSerializer(record_plays(face, reports, "api")).data)
 
 
 def _report(play: dict[str, Any]) -> PlayReport | UnreadableReport:

@@ -1,11 +1,12 @@
-from drf_spectacular.utils import extend_schema, extend_schema_serializer
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.recommendations.lists import recommend
-from waypost.project.api.base import DaysSerializer, Input, Resource
+from waypost.project.api.base import DaysSerializer, Input, Resource, takes
 
 
 class RecommendationQuerySerializer(DaysSerializer):
@@ -33,9 +34,7 @@ class Recommendations(Resource):
     pagination_class = None
     filter_backends = []
 
-    @extend_schema(parameters=[RecommendationQuerySerializer])
-    def list(self, request: Request) -> Response:
+    @takes(query=RecommendationQuerySerializer)
+    def list(self, **asked: Any) -> Response:
         """Faces for an advertiser that are free on all those days, the best first."""
-        return Response(
-            RecommendationsSerializer(recommend(**self.query(RecommendationQuerySerializer))).data
-        )
+        return Response(RecommendationsSerializer(recommend(**asked)).data)

@@ -1,11 +1,12 @@
 """Plans, holds and contracts are one record at three stages, so an id keeps its meaning through them."""
 
 from datetime import date
+from itertools import groupby
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Prefetch
-from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,8 +16,7 @@ from billboards.occupancy.windows import EVERY_DAY, Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import changes, holds, plans, renewals
 from ooh_market.contracts.models import Contract, ContractLine
-from waypost.project.api.base import CodeField, DayField, Input, Records, step
-from waypost.project.api.idempotency import idempotent
+from waypost.project.api.base import CodeField, DayField, Input, ListField, Records, step, takes
 from waypost.project.api.rows import bulk_write
 
 Status = Contract.Status
@@ -29,11 +29,15 @@ class AdvertiserSerializer(serializers.ModelSerializer[Advertiser]):
         read_only_fields = ["status"]
 
 
-class Advertisers(mixins.CreateModelMixin, Records):
+class Advertisers(Records):
     area = "sales"
     queryset = Advertiser.objects.order_by("pk")
     serializer_class = AdvertiserSerializer
     filterset_fields = {"name": ["iexact"], "industry": ["iexact"], "status": ["exact"]}
+
+    @takes(AdvertiserSerializer)
+    def create(self, **fields: Any) -> Response:
+        return self.answer(Advertiser.objects.create(**fields), 201)
 
 
 class LineSerializer(serializers.ModelSerializer[ContractLine]):
@@ -66,7 +70,7 @@ class MinuteField(serializers.TimeField):
 class WindowSerializer(Input):
     start = MinuteField()
     end = MinuteField(help_text="At or before the start, it is on the next day.")
-    weekdays = serializers.ListField(
+    weekdays = ListField(
         child=serializers.IntegerField(min_value=0, max_value=6),
         default=list(EVERY_DAY),
         min_length=1,
@@ -79,12 +83,12 @@ class WantedSerializer(Input):
     start = DayField()
     end = DayField(allow_null=True, help_text="Included. Null means until further notice.")
     slots = serializers.IntegerField(min_value=1, max_value=120, default=1)
-    windows = serializers.ListField(child=WindowSerializer(), default=list, max_length=21)
+    windows = ListField(child=WindowSerializer(), default=list, max_length=21)
     is_flexible = serializers.BooleanField(default=False)
 
 
 class NewLinesSerializer(Input):
-    lines = serializers.ListField(child=WantedSerializer(), min_length=1, max_length=500)
+    lines = ListField(child=WantedSerializer(), min_length=1, max_length=plans.MAX_LINES)
 
 
 class NewPlanSerializer(NewLinesSerializer):
@@ -123,27 +127,26 @@ class Stage(Records):
             else contracts
         )
 
-    def new_plan(self) -> Contract:
-        wanted = self.body(NewPlanSerializer)
-        plan = plans.start_plan(wanted["advertiser"], wanted["name"])
-        _add(plan, wanted["lines"])
+    def new_plan(self, advertiser: Advertiser, name: str, lines: Any) -> Contract:
+        plan = plans.start_plan(advertiser, name)
+        _add(plan, lines)
         return plan
 
 
 class Plans(Stage):
     listed = (Status.DRAFT,)
 
-    @extend_schema(request=NewPlanSerializer)
-    @idempotent
-    def create(self, request: Request) -> Response:
+    @takes(NewPlanSerializer, is_costly=True)
+    @transaction.atomic
+    def create(self, **wanted: Any) -> Response:
         """A priced plan. It claims nothing until it is held."""
-        return self.answer(self.new_plan(), 201)
+        return self.answer(self.new_plan(**wanted), 201)
 
     def destroy(self, request: Request, pk: str) -> Response:
         plans.discard(self.get_object())
         return Response(status=204)
 
-    @step(NewLinesSerializer)
+    @step(NewLinesSerializer, is_costly=True)
     def add_lines(self, plan: Contract, lines: Any) -> None:
         _add(plan, lines)
 
@@ -160,11 +163,11 @@ class Plans(Stage):
 class Holds(Stage):
     listed = (Status.HOLD, Status.EXPIRED, Status.DECLINED)
 
-    @extend_schema(request=NewPlanSerializer)
-    @idempotent
-    def create(self, request: Request) -> Response:
+    @takes(NewPlanSerializer, is_costly=True)
+    @transaction.atomic
+    def create(self, **wanted: Any) -> Response:
         """Make a plan and hold it, or do neither."""
-        plan = self.new_plan()
+        plan = self.new_plan(**wanted)
         holds.hold(plan, by=self.user)
         return self.answer(plan, 201)
 
@@ -210,14 +213,15 @@ class Contracts(Stage):
 
 
 def _add(plan: Contract, lines: list[dict[str, Any]]) -> None:
-    for line in lines:
-        windows = [Window(each["start"], each["end"], tuple(each["weekdays"])) for each in line["windows"]]
+    """Lines on the same terms are added together, which is many times quicker."""
+    for terms, alike in groupby(lines, lambda line: {name: line[name] for name in line if name != "face"}):
+        windows = [Window(each["start"], each["end"], tuple(each["weekdays"])) for each in terms["windows"]]
         plans.add_faces(
             plan,
-            [line["face"]],
-            line["start"],
-            line["end"],
-            slots=line["slots"],
+            [line["face"] for line in alike],
+            terms["start"],
+            terms["end"],
+            slots=terms["slots"],
             windows=windows,
-            is_flexible=line["is_flexible"],
+            is_flexible=terms["is_flexible"],
         )

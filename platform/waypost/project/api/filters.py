@@ -1,0 +1,38 @@
+"""A list is never wider than its caller thinks: a filter is either applied or refused."""
+
+from typing import Any
+
+from django_filters import rest_framework as filters
+from rest_framework import serializers
+
+
+class FilterSet(filters.FilterSet):
+    @classmethod
+    def get_filters(cls) -> Any:
+        """Text that is matched in any letter case is asked for by its plain name too."""
+        declared = super().get_filters()
+        plain = {name.removesuffix("__iexact"): each for name, each in declared.items()}
+        return declared | plain
+
+
+class FilterBackend(filters.DjangoFilterBackend):
+    filterset_base = FilterSet
+
+
+def refuse_unknown_parameters(view: Any, query: Any) -> None:
+    given = set(view.request.query_params) - {"format"}
+    if given and (unknown := given - (known := _parameters_of(view, query))):
+        choices = f"It takes {', '.join(sorted(known))}." if known else "It takes none."
+        raise serializers.ValidationError(
+            {name[:100]: [f"This address has no such parameter. {choices}"] for name in sorted(unknown)}
+        )
+
+
+def _parameters_of(view: Any, query: Any) -> set[str]:
+    names = set(query().fields) if query else set()
+    if view.action == "list":
+        if view.paginator:
+            names |= {each["name"] for each in view.paginator.get_schema_operation_parameters(view)}
+        if filter_set := FilterBackend().get_filterset_class(view, view.queryset):
+            names |= set(filter_set.base_filters)
+    return names
