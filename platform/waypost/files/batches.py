@@ -1,18 +1,20 @@
 """What a kind's `store` is given."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from waypost.files.kinds import Kind
+from waypost.errors import Refusal
+from waypost.files.fields import Schema
 from waypost.files.options import Options
+from waypost.files.questions import Question
 from waypost.files.reading.tables import Column, Table
-from waypost.files.report import EXAMPLES, Report
+from waypost.files.report import EXAMPLES, Report, Total
 from waypost.files.writing import csv_chunks
 
 PROBLEM_HEADER = "Import problem"
@@ -22,12 +24,26 @@ PROBLEM_HEADER = "Import problem"
 class Importing:
     """One import, of however many files."""
 
-    kind: Kind
+    kind: Schema
     options: Options
     report: Report
+    meanings: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each field, the `fold`ed words that have been explained, now or earlier."""
     pictures: dict[str, dict[str, bytes]] = field(default_factory=dict)
     """Those that came with the tables, as `photos.keep` files them."""
     undoing: ExitStack = field(default_factory=ExitStack)
+
+    def ask(self, question: Question) -> None:
+        """The import will stop and store nothing. Until then, go on with a guess or without those rows."""
+        self.report.questions.setdefault(question.key, question)
+
+    def answer(self, name: str, cause: str, choices: Mapping[str, str], file: str = "") -> str | None:
+        """The choice given with `--answer NAME=CHOICE`. Without one, this asks and gives None."""
+        given = self.options.answers.get(name, "").lower() or None
+        if given and given not in choices:
+            raise Refusal(f"“{given}” is no answer for {name}. Choose from {', '.join(choices)}.")
+        self.ask(Question(cause, "answer", name, choices, file, given))
+        return given
 
     def unless_saved(self, undo: Callable[[], object]) -> None:
         """Call `undo` if the import is refused or is a dry run: for files, which no transaction covers."""
@@ -108,6 +124,24 @@ class Batch:
         report.changed += changed
         report.unchanged += unchanged
 
+    def ask(self, question: Question) -> None:
+        self.importing.ask(replace(question, file=self.file))
+
+    def answer(self, name: str, cause: str, choices: Mapping[str, str]) -> str | None:
+        return self.importing.answer(name, cause, choices, self.file)
+
+    def add_to_totals(self, stage: Literal["read", "imported"], frame: pd.DataFrame) -> None:
+        summed = [
+            each.name for each in self.importing.kind.fields if each.cell.is_summed and each.name in frame
+        ]
+        rows = frame[summed]
+        if stage == "imported" and self._reasons:
+            rows = rows[~rows.index.isin(list(self._reasons))]
+        sums = {f"sum of {name}": sum_of(rows[name]) for name in summed}
+        for name, amount in {"rows": len(rows), **sums}.items():
+            total = self.importing.report.totals.setdefault(name, Total())
+            setattr(total, stage, getattr(total, stage) + amount)
+
     def note(self, text: str) -> None:
         self.importing.report.note(f"{self.file}: {text}" if self.file else text)
 
@@ -130,6 +164,11 @@ class Batch:
             return self.columns[field_name][int(np.searchsorted(self.table.row_numbers, row))]
         value = self.frame[field_name].get(row) if field_name in self.frame else None
         return str(value) if pd.api.types.is_scalar(value) and pd.notna(value) else ""
+
+
+def sum_of(values: pd.Series) -> Any:
+    """Exact: a `Decimal` of amounts, and an `int` of counts."""
+    return values.dropna().sum() if values.dtype == object else int(values.sum())
 
 
 def _plain(value: Any) -> Any:

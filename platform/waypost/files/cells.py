@@ -5,13 +5,12 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import cache
 from typing import Any
-from zoneinfo import available_timezones
 
 from django.db import models
 
 from waypost.files.spelling.durations import read_duration
+from waypost.files.zones import zone_named
 
 NO_VALUE = ("n/a", "na", "#n/a", "n.a.", "null", "none", "nan", "-", "--", "–", "—")
 
@@ -34,6 +33,8 @@ class Cell:
     dtype = "object"
     no_value: tuple[str, ...] = NO_VALUE
     """What people write to leave the cell empty, in lower case."""
+    is_summed = False
+    """Its sum is among an import's control totals."""
 
     @property
     def expected(self) -> str:
@@ -102,6 +103,10 @@ class Integer(Number):
     noun = "a whole number"
 
 
+class Count(Integer):
+    is_summed = True
+
+
 @dataclass(frozen=True)
 class Money(Number):
     """`Decimal`s with two places."""
@@ -109,6 +114,7 @@ class Money(Number):
     minimum: float = 0
     maximum: float = 10**12 - 1
     dtype = "object"
+    is_summed = True
     no_value = (*NO_VALUE, "poa", "p.o.a.", "on request", "price on request", "auf anfrage", "sur demande")
 
     @property
@@ -197,9 +203,7 @@ class Zone(Cell):
     expected = "a time zone like Europe/Berlin"
 
     def read(self, text: str, header: str) -> str:
-        if (name := _zone_names().get(text.lower().replace(" ", "_"))) is None:
-            raise ValueError
-        return name
+        return zone_named(text)
 
 
 @dataclass(frozen=True)
@@ -215,8 +219,3 @@ class Parsed(Cell):
 
     def read(self, text: str, header: str) -> Any:
         return self.function(text)
-
-
-@cache
-def _zone_names() -> dict[str, str]:
-    return {name.lower(): name for name in available_timezones()}

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from waypost.core.models import Installation
+from waypost.files import zones
 from waypost.files.batches import Batch
 from waypost.files.cells import Code, Reference, Time, fold
 from waypost.files.kinds import get_kind
 from waypost.files.mapping import point_columns
-from waypost.files.parsing import OFFSET
+from waypost.files.parsing import OFFSET, ZONE
+from waypost.files.questions import Question
 from waypost.files.report import counted
 from waypost.files.spelling.points import split_points
 from waypost.files.storing import by_code
@@ -54,7 +56,11 @@ def check_times_and_repeats(batch: Batch) -> None:
     for field in batch.importing.kind.fields:
         if isinstance(field.cell, Time) and OFFSET.format(field.name) in batch.frame:
             _localise(batch, field.name, field.cell)
+    batch.frame = batch.frame.drop(columns=ZONE, errors="ignore")
     batch.drop_rejected()
+    if (check := get_kind(batch.importing.kind.name).check) and len(batch.frame):
+        check(batch)
+        batch.drop_rejected()
     _merge_repeats(batch)
     batch.drop_rejected()
 
@@ -98,7 +104,7 @@ def _localise(batch: Batch, name: str, cell: Time) -> None:
     frame = batch.frame.copy(deep=False)
     written, offsets = frame[name].to_numpy(), frame.pop(OFFSET.format(name)).to_numpy()
     instants, is_local = written - offsets, np.isnat(offsets) & ~np.isnat(written)
-    for zone, in_zone in _zones(batch, cell).items():
+    for zone, in_zone in _zones(batch, name, cell, is_local):
         if not len(rows := np.flatnonzero(is_local & in_zone)):
             continue
         places, distinct = pd.factorize(written[rows])
@@ -124,8 +130,34 @@ def _localise(batch: Batch, name: str, cell: Time) -> None:
     batch.frame = frame.assign(**{name: pd.DatetimeIndex(instants).tz_localize("UTC")})
 
 
-def _zones(batch: Batch, cell: Time) -> dict[str, np.ndarray]:
-    """Which rows are in each zone."""
+def _zones(batch: Batch, name: str, cell: Time, is_local: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    """Which rows are in each zone: the row's own, else the file's, else its face's."""
+    named, others = [], np.ones(len(batch.frame), bool)
+    if ZONE in batch.frame:
+        stated = [zone for zone in batch.frame[ZONE].cat.categories if zone not in ("", zones.LOCAL)]
+        named = [(zone, (batch.frame[ZONE] == zone).to_numpy()) for zone in stated]
+        others = ~batch.frame[ZONE].isin(stated).to_numpy()
+    if not (is_local & others).any():
+        return named
+    zone = zone_of_file(batch, name)
+    rest = _local_zones(batch, cell) if zone in ("", zones.LOCAL) else {zone: others}
+    return named + [(zone, rows & others) for zone, rows in rest.items()]
+
+
+def zone_of_file(batch: Batch, name: str) -> str:
+    """What the options or that field's header say. Empty if nothing does."""
+    options = batch.importing.options
+    header = batch.columns[name].header if name in batch.columns else ""
+    if zone := options.zone or zones.zone_in_header(header) or options.values.get("timezone"):
+        return zones.read_zone(zone)
+    if short := zones.ABBREVIATION.search(header):
+        batch.ask(
+            Question(f"Column “{header}” says {short[0]}. Name the zone, like America/Chicago.", "zone")
+        )
+    return ""
+
+
+def _local_zones(batch: Batch, cell: Time) -> dict[str, np.ndarray]:
     if cell.zone_of not in batch.related:
         return {Installation.current().timezone: np.ones(len(batch.frame), bool)}
     ids: dict[str, list[int]] = {}

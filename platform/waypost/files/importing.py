@@ -13,9 +13,9 @@ from waypost.core.locks import take_turn
 from waypost.core.models import Installation
 from waypost.core.validators import validate_locale
 from waypost.errors import Refusal
-from waypost.files import limits, parts, photos
+from waypost.files import limits, meanings, parts, photos, zones
 from waypost.files.batches import Batch, Importing
-from waypost.files.cells import Reference
+from waypost.files.cells import Reference, Time
 from waypost.files.checking import (
     check_times_and_repeats,
     places_of,
@@ -33,7 +33,7 @@ from waypost.files.reading.documents import read_records
 from waypost.files.reading.formats import TABLE_SUFFIXES, TEXT_SUFFIXES, read_grid
 from waypost.files.reading.grids import Grid
 from waypost.files.reading.tables import read_table
-from waypost.files.report import BadRows, Layout, Report, counted
+from waypost.files.report import BadRows, Layout, OpenQuestions, Report, counted
 from waypost.learning.results import Progress, no_progress
 
 Files = Sequence[tuple[str, IO[bytes]]]
@@ -44,7 +44,7 @@ READING_SHARE = 0.4  # of the progress bar
 def import_files(
     kind: str, files: Files, options: Options | None = None, progress: Progress | None = None
 ) -> Report:
-    """Import named, open files. Raises `BadRows`, or another `Refusal` if a file cannot be read."""
+    """Import named, open files. Raises `Stopped`, or another `Refusal` if a file cannot be read."""
     with Import(kind, options or Options()) as run:
         run.read_files(files, progress)
         return run.store(progress=progress)
@@ -65,10 +65,13 @@ class Import:
         self.options = replace(options, locale=options.locale or Installation.current().locale)
         _check_options(self.kind, self.options)
         self.report = Report(kind)
-        self._importing = Importing(self.kind, self.options, self.report)
+        self._importing = Importing(
+            self.kind, self.options, self.report, meanings.meanings_for(kind, options.meanings)
+        )
         self._recognise = recogniser(self.kind, self.options)
         self._batches: list[Batch] = []
         self._record_spooled: Callable[[], object] | None = None
+        self._made_notes: list[str] = []
         self._creations: list[Callable[[], Report]] = []
 
     def __enter__(self) -> "Import":
@@ -77,6 +80,8 @@ class Import:
     def __exit__(self, *error: object) -> None:
         if not self.report.saved:
             self._importing.undoing.close()
+            if error[0]:
+                self.report.notes = [note for note in self.report.notes if note not in self._made_notes]
 
     def read_files(self, files: Files, progress: Progress | None = None) -> None:
         self._take(self._batches_of(files, progress or no_progress))
@@ -99,17 +104,24 @@ class Import:
             for batch in self._batches:
                 settle(batch, self._create)
                 if self.kind.store and len(batch.frame):
-                    self.kind.store(batch)
+                    self._store(batch)
                 self._keep_bad_rows(batch)
             self._refuse_bad_rows()
             if self._record_spooled:
                 self._record_spooled()
+            meanings.remember(self.kind.name, self.options.meanings)
             if self.options.dry_run:
                 transaction.set_rollback(True)
             elif last_step:
                 last_step()
         self.report.saved = not self.options.dry_run
         return self.report
+
+    def _store(self, batch: Batch) -> None:
+        assert self.kind.store
+        frame = batch.frame  # `store` may put another in its place
+        self.kind.store(batch)
+        batch.add_to_totals("imported", frame)
 
     def _check_ahead(self, batches: list[Batch]) -> None:
         """Find every bad row before anything is committed. Missing records are only rehearsed until then."""
@@ -130,7 +142,6 @@ class Import:
             batch.count(new=resolve_again(batch))  # in a dry run, the rows of records yet to be made
 
     def _store_in_parts(self, batches: list[Batch], progress: Progress) -> None:
-        assert self.kind.store
         total, done, turns = sum(len(batch.frame) for batch in batches), 0, parts.Turns()
         verb = "Checked" if self.options.dry_run else "Saved"
         try:
@@ -138,7 +149,8 @@ class Import:
                 rows = len(part.frame)
                 with _rolled_back() if self.options.dry_run else transaction.atomic():
                     take_turn(f"import {self.kind.name}")
-                    self.kind.store(part)
+                    self._store(part)
+                    self._refuse_bad_rows()
                 done += rows
                 share = READING_SHARE + (1 - READING_SHARE) * done / total
                 progress(share, f"{verb} {done:,} of {total:,} rows")
@@ -159,7 +171,9 @@ class Import:
         for batch in batches:
             settle(batch, self._create)
             if len(batch.frame):
+                frame = batch.frame
                 yield batch
+                batch.add_to_totals("imported", frame)
             self._keep_bad_rows(batch)
         self._refuse_bad_rows()
 
@@ -223,14 +237,20 @@ class Import:
         given = {
             key: value
             for key, value in self.options.values.items()
-            if other.field(key) and not self.kind.field(key)
+            if other.field(key) and not self.kind.field(key) and value != zones.LOCAL
         }
         options = Options(values={**reference.defaults, **given}, locale=self.options.locale)
         made = self._import_others(other, [{"code": code} for code in codes], options)
-        self.report.note(f"Created {counted(made.new, str(other.model._meta.verbose_name))}.")
+        verb = "Would create" if self.options.dry_run else "Created"
+        self._note_made(f"{verb} {counted(made.new, str(other.model._meta.verbose_name))}.")
         if other.field("latitude") and (places := places_of(batch, name, codes)):
             placed = self._import_others(other, places, replace(options, skip_bad_rows=True))
-            self.report.note(f"Took the coordinates of {placed.changed:,} of them from the file.")
+            self._note_made(f"Took the coordinates of {placed.changed:,} of them from the file.")
+
+    def _note_made(self, text: str) -> None:
+        """A note that is true only if the import goes through."""
+        self._made_notes.append(text)
+        self.report.note(text)
 
     def _import_others(self, kind: Kind, rows: list[dict[str, str]], options: Options) -> Report:
         self._creations.append(partial(import_rows, kind.name, rows, options))
@@ -243,6 +263,8 @@ class Import:
     def _refuse_bad_rows(self) -> None:
         if self.report.bad and not self.options.skip_bad_rows:
             raise BadRows(self.report)
+        if self.report.open_questions:
+            raise OpenQuestions(self.report)
 
 
 class _NotData(Exception):
@@ -268,7 +290,20 @@ def _naming(file: str) -> Iterator[None]:
 def _check_options(kind: Kind, options: Options) -> None:
     names = [field.name for field in kind.fields]
     theirs = {field.name for other in kind.creatable() for field in other.fields if field.name != "code"}
+    has_times = any(isinstance(field.cell, Time) for field in kind.fields)
+    for zone in filter(None, [options.zone, options.values.get("timezone") if has_times else ""]):
+        try:
+            zones.read_zone(zone)
+        except ValueError:
+            raise Refusal(
+                f"“{zone}” is not a time zone. Write it like Europe/Berlin, UTC or local."
+            ) from None
+    for name, _, word in (key.partition(":") for key in options.meanings):
+        if name not in names or not word.strip():
+            raise Refusal(f"Explain a word as FIELD:WORD=VALUE. The fields are {', '.join(names)}.")
     for name in (*options.mapping, *options.values):
+        if name == "timezone" and has_times and name not in options.mapping:
+            continue
         is_point = name in POINT_NAMES and "latitude" in names and name in options.mapping
         if name in theirs and name not in names and name in options.values:
             if not options.create_missing:

@@ -12,17 +12,18 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from django.db import models
-
 from waypost.core.discovery import discover
 from waypost.errors import Refusal
-from waypost.files.cells import Cell, Coordinate, Reference
+from waypost.files.cells import Reference
+from waypost.files.fields import Field, Schema, coordinates
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from waypost.files.batches import Batch, Importing
     from waypost.files.reading.archives import Member
+
+__all__ = ["Export", "Field", "Kind", "coordinates", "register"]  # what a declaration needs
 
 ExportRows = Callable[[date | None, date | None], Iterable[Sequence[Any]]]
 """Takes the first and last day, both included and either missing. Gives plain values in column order."""
@@ -39,48 +40,16 @@ Spool = Callable[["Iterator[Batch]", "Importing"], Callable[[], object]]
 
 
 @dataclass(frozen=True)
-class Field:
-    name: str
-    cell: Cell
-    required: bool = False
-    synonyms: str = ""
-    """Other headers, best first, between commas. Case, accents and spacing are ignored; `*` is any words."""
-    example: str = ""
-    """For the template."""
-    may_be_empty: bool = False
-    """The column is required, but not a value in it."""
-    implies: Callable[[str], dict[str, str]] | None = None
-    """What its header says of other fields, as "Monthly rate" does."""
-
-    @property
-    def label(self) -> str:
-        return self.name.replace("_", " ").capitalize()
-
-
-@dataclass(frozen=True)
-class Kind:
-    name: str
-    model: type[models.Model]
-    """Importing needs the right to change it, and exporting the right to view it."""
-    fields: tuple[Field, ...]
+class Kind(Schema):
     store: "Callable[[Batch], None] | None" = None
     """Saves one file's good rows, in the import's transaction. `storing` has the usual ways."""
     spool: Spool | None = None
     """Instead of `store`, for more rows than fit in memory."""
-    key: tuple[str, ...] = ()
-    """Rows that agree on these fields are one record: they are merged, or are bad where they differ."""
-    parts_by: tuple[str, ...] = ()
-    """A long import is stored in parts, in the order of these fields. `store` must then reject no row."""
-    together: str = ""
-    """Rows that share this field's value go in together or not at all."""
-    keeps_notes: bool = False
-    """Columns that no field takes are gathered as a dict in the column `notes`."""
+    check: "Callable[[Batch], None] | None" = None
+    """Sees the checked rows before any is stored. It may ask, reject or convert, and writes nothing."""
     readers: tuple[Reader, ...] = ()
     export: ExportRows | None = None
     description: str = ""
-
-    def field(self, name: str) -> Field | None:
-        return next((each for each in self.fields if each.name == name), None)
 
     def creatable(self) -> list["Kind"]:
         """The kinds whose records `--create-missing` may add."""
@@ -116,16 +85,6 @@ def register(declared: Kind | Export) -> None:
         register(
             Export(declared.name, columns, declared.export, declared.permission("view"), declared.description)
         )
-
-
-def coordinates(*, required: bool = False) -> tuple[Field, Field]:
-    """Latitude and longitude, which a file may also give in one cell."""
-    north = "lat, breitengrad, breite, latitud, * latitude, * lat, coord y, y"
-    east = "lon, lng, long, langengrad, longitud, * longitude, * lon, * lng, coord x, x"
-    return (
-        Field("latitude", Coordinate(-90, 90), required, north, "37.754314"),
-        Field("longitude", Coordinate(-180, 180), required, east, "-122.482169"),
-    )
 
 
 def importable() -> dict[str, Kind]:

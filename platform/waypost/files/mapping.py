@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from waypost.errors import Refusal
 from waypost.files.cells import Time, fold, words
-from waypost.files.kinds import Field, Kind, coordinates
+from waypost.files.fields import Field, Schema, coordinates
 from waypost.files.options import Options
 from waypost.files.reading.grids import Recognise
 from waypost.files.reading.tables import Column, Table, without_dbase_type
@@ -29,14 +29,14 @@ class Unmapped(Refusal):
     """A required field has no column."""
 
 
-def recogniser(kind: Kind, options: Options) -> Recognise:
+def recogniser(kind: Schema, options: Options) -> Recognise:
     known = {_squashed(name) for field in kind.fields for name in _names(field)}
     known |= {_squashed(name) for name in options.mapping.values() if not name.isdigit()}
     known -= {"", "x", "y"}
     return lambda row: len({_squashed(_bare(cell)) for cell in row[:200] if len(cell) < 100} & known)
 
 
-def map_columns(kind: Kind, table: Table, options: Options) -> Mapping:
+def map_columns(kind: Schema, table: Table, options: Options) -> Mapping:
     """What the user named, and then the best header for each other field."""
     named = dict(options.mapping)
     for alias in POINT_NAMES:
@@ -52,7 +52,7 @@ def map_columns(kind: Kind, table: Table, options: Options) -> Mapping:
     return {field.name: mapping[field.name] for field in kind.fields if field.name in mapping}
 
 
-def check_required(kind: Kind, table: Table, mapping: Mapping, options: Options) -> None:
+def check_required(kind: Schema, table: Table, mapping: Mapping, options: Options) -> None:
     given = {*mapping, *options.values}
     if missing := [field.name for field in kind.fields if field.required and field.name not in given]:
         columns = ", ".join(f"“{header[:40]}”" for header in table.headers[:40])

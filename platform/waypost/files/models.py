@@ -67,3 +67,15 @@ class SavedMapping(models.Model):
 
     def __str__(self) -> str:
         return f"Mapping {self.pk} for {self.kind}"
+
+
+class SavedWord(models.Model):
+    """What a word in a field's column stands for, as someone once said."""
+
+    kind = models.CharField(max_length=40)
+    field = models.CharField(max_length=40)
+    word = models.TextField()
+    value = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.field}:{self.word}={self.value}"

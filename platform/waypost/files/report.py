@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from waypost.errors import Refusal
+from waypost.files.questions import Question
 
 EXAMPLES = 5
 PROBLEMS_SHOWN = 30
@@ -54,6 +56,18 @@ class Layout:
 
 
 @dataclass
+class Total:
+    """A figure to check against the spreadsheet."""
+
+    read: int | Decimal = 0
+    imported: int | Decimal = 0
+    """Without the rows that were bad, repeated or passed over."""
+
+    def __str__(self) -> str:
+        return f"{self.read:,}" + ("" if self.imported == self.read else f" read, {self.imported:,} imported")
+
+
+@dataclass
 class Report:
     kind: str
     new: int = 0
@@ -66,11 +80,19 @@ class Report:
     layouts: list[Layout] = field(default_factory=list)
     bad_rows: list[tuple[str, str]] = field(default_factory=list)
     """For each table with skipped rows, its name and those rows as CSV."""
+    totals: dict[str, Total] = field(default_factory=dict)
+    """The rows, and the sum of each amount or count."""
+    questions: dict[str, Question] = field(default_factory=dict)
+    """By `Question.key`. One answer serves every file, so each is asked once."""
     _problems: dict[tuple[str, str, str], Problem] = field(default_factory=dict)
 
     @property
     def problems(self) -> list[Problem]:
         return list(self._problems.values())
+
+    @property
+    def open_questions(self) -> list[Question]:
+        return [question for question in self.questions.values() if question.answer is None]
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -93,17 +115,39 @@ class Report:
         counts = f"{self.new:,} new, {self.changed:,} changed, {self.unchanged:,} unchanged, {self.bad:,} bad"
         return f"{self.kind.capitalize()}: {counts}."
 
+    def control_totals(self) -> str:
+        figures = (f"{name} {total}" for name, total in self.totals.items())
+        return f"Control totals: {'; '.join(figures) or 'rows 0'}."
+
     def to_json(self) -> dict[str, Any]:
         plain = {
             name: getattr(self, name) for name in ("new", "changed", "unchanged", "bad", "saved", "notes")
         }
-        return plain | {"problems": [asdict(each) | {"rows": each.rows} for each in self.problems[:200]]}
+        return plain | {
+            "problems": [asdict(each) | {"rows": each.rows} for each in self.problems[:200]],
+            "questions": [asdict(each) for each in self.questions.values()],
+            "totals": [
+                {"name": name, "read": str(total.read), "imported": str(total.imported)}
+                for name, total in self.totals.items()
+            ],
+        }
 
 
-class BadRows(Refusal):
-    """Nothing was imported. `report.problems` has the rows."""
+class Stopped(Refusal):
+    """Nothing was imported. The report has the open questions and the bad rows."""
 
     def __init__(self, report: Report) -> None:
-        heading = f"Nothing was imported, because of {counted(report.bad, 'bad row')}:"
-        super().__init__("\n  ".join([heading, *report.problem_lines()]))
+        questions = report.open_questions
+        causes = [(report.bad, "bad row")] * isinstance(self, BadRows) + [(len(questions), "open question")]
+        because = " and ".join(counted(number, noun) for number, noun in causes if number)
+        lines = [*report.problem_lines(), *(line for question in questions for line in question.lines())]
+        super().__init__("\n  ".join([f"Nothing was imported, because of {because}:", *lines]))
         self.report = report
+
+
+class BadRows(Stopped):
+    """There may be open questions too."""
+
+
+class OpenQuestions(Stopped):
+    """The rows are sound, but what they mean is in doubt."""

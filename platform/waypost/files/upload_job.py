@@ -15,7 +15,7 @@ from waypost.errors import Refusal
 from waypost.files.importing import Import
 from waypost.files.models import SavedMapping, Upload
 from waypost.files.options import Options
-from waypost.files.report import BadRows, Report
+from waypost.files.report import Report, Stopped
 from waypost.files.uploads import digest_of
 from waypost.jobs.runs import Run, Superseded
 
@@ -78,7 +78,7 @@ def _outcome(report: Report, refusal: Refusal | None) -> dict[str, Any]:
     return report.to_json() | {
         "notes": [note.removeprefix(only_file) for note in report.notes[:200]],
         "refused": refusal is not None,
-        "error": "" if refusal is None or isinstance(refusal, BadRows) else str(refusal),
+        "error": "" if refusal is None or isinstance(refusal, Stopped) else str(refusal),
         "layout": asdict(report.layouts[0]) if report.layouts else None,
     }
 

@@ -1,5 +1,6 @@
 """The `waypost` command: Django's own, on an installation that sets itself up."""
 
+import io
 import os
 import sys
 
@@ -14,6 +15,8 @@ NEED_NO_DATABASE = {"help", "--help", "-h", "version", "--version", "check", "ma
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "waypost.project.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that knows only ASCII must not fail a command
+        sys.stdout.reconfigure(errors="backslashreplace")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if command == "serve" and "--demo" in sys.argv:
         os.environ["WAYPOST_DEMO"] = "1"

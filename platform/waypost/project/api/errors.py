@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from waypost.errors import Conflict, Refusal
-from waypost.files.report import BadRows
+from waypost.files.report import BadRows, Stopped
 
 
 class ErrorSerializer(serializers.Serializer[Any]):
@@ -27,8 +27,9 @@ def handle_exception(cause: Exception, context: dict[str, Any]) -> Response | No
     response = exception_handler(error, context)
     if response is None:
         return None
-    if isinstance(cause, BadRows):
-        response.data = {"code": "bad_rows", "message": str(cause), "details": cause.report.to_json()}
+    if isinstance(cause, Stopped):
+        code = "bad_rows" if isinstance(cause, BadRows) else "open_questions"
+        response.data = {"code": code, "message": str(cause), "details": cause.report.to_json()}
     elif isinstance(error, exceptions.ValidationError):
         response.data = {"code": "invalid", "message": "The request is not valid.", "details": response.data}
     else:

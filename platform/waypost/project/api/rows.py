@@ -18,6 +18,14 @@ MOST_ROWS = 10_000
 class WriteOptionsSerializer(Input):
     skip_bad_rows = serializers.BooleanField(default=False, help_text="Store the rest, instead of nothing.")
     dry_run = serializers.BooleanField(default=False)
+    zone = serializers.CharField(max_length=64, default="", help_text="Of times that have no offset.")
+    overwrite = serializers.BooleanField(default=False)
+    answers = serializers.RegexField(
+        r"^\w+:\w+(,\w+:\w+)*$", default="", help_text="To open questions, as NAME:CHOICE,NAME:CHOICE."
+    )
+
+    def validate_answers(self, text: str) -> dict[str, str]:
+        return dict(pair.split(":") for pair in text.split(",") if pair)
 
 
 class WriteReportSerializer(Input):
@@ -28,6 +36,8 @@ class WriteReportSerializer(Input):
     saved = serializers.BooleanField()
     notes = serializers.ListField(child=serializers.CharField())
     problems = serializers.ListField(child=serializers.DictField())
+    questions = serializers.ListField(child=serializers.DictField())
+    totals = serializers.ListField(child=serializers.DictField())
 
 
 def rows_of(request: Request) -> list[dict[str, Any]]:

@@ -35,11 +35,22 @@ class NewImportSerializer(Input):
     kind = serializers.ChoiceField(sorted(importable()))
     file = serializers.FileField()
     map = serializers.DictField(
-        child=serializers.CharField(), default=dict, help_text="Send as map.FIELD=COLUMN."
+        child=serializers.CharField(allow_blank=True), default=dict, help_text="Send as map.FIELD=COLUMN."
     )
     set = serializers.DictField(
         child=serializers.CharField(), default=dict, help_text="Send as set.FIELD=VALUE."
     )
+    value = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        source="meanings",
+        default=dict,
+        help_text="Send as value.FIELD:WORD=VALUE.",
+    )
+    answer = serializers.DictField(
+        child=serializers.CharField(), source="answers", default=dict, help_text="Send as answer.NAME=CHOICE."
+    )
+    zone = serializers.CharField(max_length=64, default="", help_text="Of times that have no offset.")
+    overwrite = serializers.BooleanField(default=False)
     no_header = serializers.BooleanField(default=False)
     sheet = serializers.CharField(max_length=200, default="")
     create_missing = serializers.BooleanField(default=False)

@@ -14,14 +14,15 @@ from waypost.errors import Refusal
 from waypost.files import limits
 from waypost.files.importing import import_files
 from waypost.files.options import Options
-from waypost.files.report import BadRows, Report
+from waypost.files.report import BadRows, Report, Stopped
 
 
 def assignment(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
         raise ArgumentTypeError(f"“{text}” has no = in it")
-    return name.strip().lower(), value.strip()
+    field, colon, word = name.strip().partition(":")
+    return field.lower() + colon + word, value.strip()
 
 
 class Command(BaseCommand):
@@ -34,6 +35,12 @@ class Command(BaseCommand):
         pairs: dict[str, Any] = {"action": "append", "default": [], "type": assignment}
         parser.add_argument("--map", metavar="FIELD=COLUMN", help="a header, or a number from 1", **pairs)
         parser.add_argument("--set", metavar="FIELD=VALUE", help="one value for every row", **pairs)
+        parser.add_argument(
+            "--value", metavar="FIELD:WORD=VALUE", help="what a word means; it is remembered", **pairs
+        )
+        parser.add_argument("--answer", metavar="NAME=CHOICE", help="as an import that stopped asks", **pairs)
+        parser.add_argument("--zone", default="", metavar="NAME", help="of the file's times, such as UTC")
+        parser.add_argument("--overwrite", action="store_true", help="what was changed since the last import")
         parser.add_argument("--no-header", action="store_true")
         parser.add_argument("--sheet", default="", metavar="NAME")
         parser.add_argument("--encoding", default="", help="such as cp1252, where the guess is wrong")
@@ -48,6 +55,10 @@ class Command(BaseCommand):
         options = Options(
             mapping=dict(given["map"]),
             values=dict(given["set"]),
+            meanings=dict(given["value"]),
+            answers=dict(given["answer"]),
+            zone=given["zone"],
+            overwrite=given["overwrite"],
             has_header=not given["no_header"],
             **{
                 name: given[name]
@@ -63,10 +74,14 @@ class Command(BaseCommand):
             task = bar.add_task(f"Importing {kind}", total=1)
             try:
                 report = import_files(kind, opened, options, lambda done, _: bar.update(task, completed=done))
-            except BadRows as refusal:
-                self._print(refusal.report.notes)
-                raise Refusal(f"{refusal}\nFix them, or import the rest with --skip-bad-rows.") from None
-        self._print([*report.notes, *report.problem_lines(), report.summary()])
+            except Stopped as stop:
+                self._print(stop.report.notes)
+                advice = ["Run it again with one answer to each question."] * bool(stop.report.open_questions)
+                advice += ["Fix the bad rows, or import the rest with --skip-bad-rows."] * isinstance(
+                    stop, BadRows
+                )
+                raise Refusal("\n".join([str(stop), *advice])) from None
+        self._print([*report.notes, *report.problem_lines(), report.summary(), report.control_totals()])
         self._print(["This was a dry run: nothing was saved."] if options.dry_run else _save_bad_rows(report))
 
     def _print(self, lines: list[str]) -> None:
