@@ -6,7 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.load import servers, traffic
+from benchmarks.load import back_office, servers, traffic
 from benchmarks.load.clients import Crowd
 from benchmarks.web.processes import call_on
 
@@ -51,4 +51,7 @@ def measure(folder: Path, seconds: int = SECONDS, processes: int | None = None) 
             hold("training", web=web, worker=worker, trainer=trainer)
             if not call("load.preparing.is_training"):
                 raise RuntimeError("Training ended before the load did. Use more data, or fewer seconds.")
+        office = call("load.preparing.prepare_back_office", back_office.PLAN_LINES)
+        with back_office.busy(site, port, folder, **office):
+            hold("busy", web=web, worker=worker)
     return figures

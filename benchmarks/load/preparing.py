@@ -11,10 +11,13 @@ from billboards.inventory.models import Face
 from billboards.players.tokens import add_player
 from billboards.scheduling.planning import reschedule
 from billboards.scheduling.staleness import stale_screens
+from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
+from waypost.accounts.roles import Role
 from waypost.jobs.learners import all_learners
 from waypost.jobs.models import Job
 from waypost.jobs.queue import ROUTINE, enqueue
+from waypost.project.api.models import SCOPES, ApiKey
 from waypost.project.demo.logins import ADVERTISERS
 
 
@@ -27,6 +30,17 @@ def prepare(screens: int) -> dict[str, Any]:
         "tokens": [add_player(face)[1] for face in Face.objects.screens()[:screens]],
         "house_creative": Creative.objects.playable().filter(is_house=True).values_list("pk", flat=True)[0],
         "sessions": [_signed_in(User.objects.get(email=login.email)) for login in ADVERTISERS],
+    }
+
+
+def prepare_back_office(posters: int) -> dict[str, Any]:
+    """A key with every scope, and that many posters which nobody has booked."""
+    made = Face.objects.bulk_create(Face(code=f"POSTER-{n}", rate=700) for n in range(posters))
+    owner = User.objects.filter(role=Role.OWNER).earliest("pk")
+    return {
+        "key": ApiKey(name="Load", scopes=list(dict(SCOPES)), created_by=owner).issue(),
+        "advertiser": Advertiser.objects.create(name="Load").pk,
+        "posters": [face.code for face in made],
     }
 
 

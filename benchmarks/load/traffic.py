@@ -73,6 +73,7 @@ def _figures(outcomes: list[Outcome], seconds: float) -> dict[str, float]:
     figures = {
         "requests_a_second": (len(outcomes) - errors.total()) / seconds,
         "errors": float(errors.total()),
+        "poll_errors": float(sum(count for (kind, _), count in errors.items() if kind == "poll")),
     }
     for kind in RATES:
         median, slow = np.percentile([each.seconds for each in outcomes if each.kind == kind], [50, 99])
