@@ -43,6 +43,7 @@ def invite(advertiser: Advertiser, email: str) -> None:
     mail.send(
         [email],
         "ooh_market/advertisers/mail/invited.txt",
+        good_for=timedelta(days=INVITATION_DAYS),
         advertiser=advertiser,
         link=link,
         days=INVITATION_DAYS,

@@ -45,7 +45,11 @@ class Advertiser(models.Model):
         return EmailAddress.objects.filter(user__membership__advertiser=self, verified=True).exists()
 
     def email_addresses(self) -> list[str]:
-        return list(self.memberships.filter(user__is_active=True).values_list("user__email", flat=True))
+        """One for each user, and only a confirmed one: any other may be a stranger's."""
+        confirmed = EmailAddress.objects.filter(
+            user__membership__advertiser=self, user__is_active=True, verified=True
+        )
+        return list(dict(confirmed.order_by("primary", "pk").values_list("user", "email")).values())
 
 
 class Membership(models.Model):

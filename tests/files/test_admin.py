@@ -119,7 +119,9 @@ def test_a_list_exports_its_columns_and_fields(client, db):
 def test_lists_export_no_credentials(owner_client, owner):
     users = export_list(owner_client, "/admin/accounts/user/", owner)
     assert owner.email in users and owner.password not in users
-    mail = Mail.objects.create(recipients=["a@example.com"], subject="Reset", body="/reset/abc123/")
+    mail = Mail.objects.create(
+        recipient="a@example.com", stale_at=timezone.now(), subject="Reset", body="/reset/abc123/"
+    )
     mails = export_list(owner_client, "/admin/core/mail/", mail)
     assert "Reset" in mails and "abc123" not in mails
 

@@ -61,6 +61,6 @@ def told(response):
 
 
 def link_mailed_to(address):
-    mail = next(each for each in Mail.objects.all() if address in each.recipients)
+    mail = Mail.objects.to(address).first()
     link = next(word for word in mail.body.split() if word.startswith("http"))
     return "/" + link.split("/", 3)[3]

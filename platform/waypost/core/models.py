@@ -1,5 +1,7 @@
 from datetime import date
 from decimal import Decimal
+from functools import reduce
+from operator import or_
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -7,6 +9,7 @@ from auditlog.registry import auditlog
 from django.core.cache import caches
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Q
 from django.utils.timezone import localdate
 
 from waypost.core.single_row import SingleRow
@@ -77,17 +80,43 @@ class Installation(SingleRow):
         return localdate(timezone=self.zone)
 
 
-class Mail(models.Model):
-    """A message, kept until a mail server has taken it."""
+class MailQuerySet(models.QuerySet["Mail"]):
+    def waiting(self) -> Self:
+        return self.filter(state=Mail.State.WAITING)
 
-    recipients = models.JSONField()
+    def in_trouble(self) -> Self:
+        """Refused for good, or still waiting after a try."""
+        return self.filter(state__in=[Mail.State.WAITING, Mail.State.REFUSED]).exclude(error="")
+
+    def to(self, address: str) -> Self:
+        return self.filter(recipient__iexact=address)
+
+    def linking_to(self, *paths: str) -> Self:
+        """A notice links to the record that it is about, so this finds the operator's copy too."""
+        return self.filter(reduce(or_, (Q(body__contains=path) for path in paths), Q(pk__in=[])))
+
+
+class Mail(models.Model):
+    """A message to one person, so that each recipient's fate is known and retried apart."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        SENT = "sent"
+        REFUSED = "refused"
+        DROPPED = "dropped"
+
+    recipient = models.CharField("to", max_length=320)
     subject = models.CharField(max_length=300)
     body = models.TextField()
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
     created_at = models.DateTimeField(auto_now_add=True)
-    sent_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    stale_at = models.DateTimeField("dropped if not sent by")
+    sent_at = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True)
+
+    objects = MailQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "mail"

@@ -32,7 +32,7 @@ def test_both_sides_get_mail_and_the_guest_follows_a_private_link(traveller, own
     assert (asked.departure, asked.price) == (departure, 240)
     owner_client.post(f"/admin/trips/requests/{asked.pk}/", {"answer": "confirm", "reply": "Meet at nine."})
     assert "Meet at nine." in traveller.get(link).text
-    to_traveller = [mail for mail in Mail.objects.all() if mail.recipients == [FORM["email"]]]
+    to_traveller = Mail.objects.to(FORM["email"])
     assert to_traveller[0].subject == f"Confirmed: {departure.trip}"
     assert (len(to_traveller), Mail.objects.count(), link in to_traveller[0].body) == (2, 4, True)
     assert traveller.get("/requests/guess/").status_code == 404

@@ -93,7 +93,7 @@ def test_no_page_or_mail_has_untranslated_text(traveller):
             ("/?page=2", "/?q=0000", "/?category=Diving", address, "/you/", "/you/preferences/"),
         ),
     ]
-    mails = Mail.objects.filter(recipients__icontains="a@example.com")
+    mails = Mail.objects.to("a@example.com")
     texts = [page.text for page in pages] + [f"{mail.subject}\n{mail.body}" for mail in mails]
     assert len(mails) == 2
     assert all("⟦" in text for text in texts)

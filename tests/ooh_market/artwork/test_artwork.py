@@ -118,4 +118,4 @@ def test_both_sides_are_reminded_once_before_the_deadline():
     for start in (15, 19):  # due in 4 days, and in 8
         make_contract(make_face(lead_days=10), day(start), day(30), user.membership.advertiser)
     assert [run_job("remind_of_artwork").result["reminders"] for _ in range(2)] == [1, 0]
-    assert sorted(Mail.objects.values_list("recipients", flat=True)) == [["office@example.com"], [user.email]]
+    assert sorted(Mail.objects.values_list("recipient", flat=True)) == ["office@example.com", user.email]

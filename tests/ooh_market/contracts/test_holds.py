@@ -53,11 +53,7 @@ def test_each_step_is_mailed_and_in_the_history():
         "Booking confirmed",
         "Booking requested",
     ]
-    assert [mail.recipients for mail in Mail.objects.all()] == [
-        [buyer.email],
-        ["sales@example.com"],
-        [buyer.email],
-    ]
+    assert [mail.recipient for mail in Mail.objects.all()] == [buyer.email, "sales@example.com", buyer.email]
 
 
 def test_a_hold_that_ran_out_blocks_nobody_and_is_confirmed_only_if_the_face_is_still_free():

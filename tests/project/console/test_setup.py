@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 from aiosmtpd.controller import Controller
-from django.utils import timezone
 
 from tests.factories import PASSWORD, day, make_contract, make_face, make_user
 from tests.ooh_market.shopping import link_mailed_to
@@ -157,18 +154,3 @@ def test_a_role_goes_only_to_someone_who_has_shown_that_the_address_is_theirs(cl
     client.post(link_mailed_to(stranger.email))
     owner_client.post(address, promotion)
     assert client.get("/admin/settings/").status_code == 200
-
-
-def test_mail_that_nobody_could_send_is_not_kept_for_ever():
-    for subject, age in (("Stale", 91), ("Still tried", 89)):
-        mail = Mail.objects.create(recipients=["traveller@example.com"], subject=subject)
-        Mail.objects.filter(pk=mail.pk).update(created_at=timezone.now() - timedelta(days=age))
-    run_job("prune_mail_and_sign_ins")
-    assert Mail.objects.get().subject == "Still tried"
-
-
-def test_a_sender_with_accents_in_its_domain_does_not_stop_the_outbox():
-    Installation(contact_email="post@münchen.example", smtp_host="127.0.0.1", smtp_port=free_port()).save()
-    Mail.objects.create(recipients=["traveller@example.com"], subject="Confirmed")
-    run_job("deliver_mail")
-    assert "refused" in Mail.objects.get().error

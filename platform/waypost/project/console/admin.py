@@ -1,38 +1,52 @@
 """The lists that belong to no app: mail, and the record of changes."""
 
+from typing import Any
+
 from auditlog.models import LogEntry
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.template.defaultfilters import linebreaksbr
+from django.template.defaultfilters import linebreaksbr, pluralize
 from django.template.loader import render_to_string
 
 from waypost.core.console import Menu, ReadOnlyAdmin, Section
-from waypost.core.models import Mail
+from waypost.core.models import Mail, MailQuerySet
 from waypost.jobs.queue import enqueue
-from waypost.project.console import search, setup  # noqa: F401  (they register their pages)
+from waypost.project.console import outbox, search, setup  # noqa: F401  (two register their pages)
+
+
+class TroubleFilter(admin.SimpleListFilter):
+    title, parameter_name = "trouble", "trouble"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("1", "Refused, or held up")]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet[Mail]:
+        return queryset.in_trouble() if self.value() else queryset
 
 
 @admin.register(Mail)
 class MailAdmin(ReadOnlyAdmin):
     menu = Menu(Section.SYSTEM, "mail", 60)
-    list_display = ["subject", "to", "created_at", "sent_at", "error"]
-    list_filter = [("sent_at", admin.EmptyFieldListFilter)]
-    search_fields = ["subject"]
-    fields = ["to", "subject", "text", "created_at", "sent_at", "attempts", "retry_at", "error"]
-    actions = ["send_now"]
-
-    def to(self, mail: Mail) -> str:
-        return ", ".join(mail.recipients)
+    list_display = ["subject", "recipient", "state", "created_at", "error"]
+    list_filter = [TroubleFilter, "state"]
+    search_fields = ["subject", "recipient"]
+    fields = [*list_display, "text", "sent_at", "attempts", "retry_at", "stale_at"]
+    actions = ["send_now", "drop"]
 
     def text(self, mail: Mail) -> str:
         return linebreaksbr(mail.body)
 
     @admin.action(description="Try to send now")
-    def send_now(self, request: HttpRequest, mail: QuerySet[Mail]) -> None:
-        count = mail.filter(sent_at=None).update(retry_at=None)
+    def send_now(self, request: HttpRequest, mail: MailQuerySet) -> None:
+        count = outbox.send_again(mail)
         enqueue("deliver_mail")
-        self.message_user(request, f"Trying {count} unsent message(s).")
+        self.message_user(request, f"Trying {count} unsent message{pluralize(count)}.")
+
+    @admin.action(description="Give up, and take off Today")
+    def drop(self, request: HttpRequest, mail: MailQuerySet) -> None:
+        count = outbox.drop(mail)
+        self.message_user(request, f"Dropped {count} unsent message{pluralize(count)}.")
 
 
 @admin.register(LogEntry)

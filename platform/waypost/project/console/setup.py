@@ -74,7 +74,8 @@ class SettingsForm(forms.ModelForm[Installation]):
         }
         help_texts = {
             "smtp_password": "Leave it empty to keep the one that is stored.",
-            "smtp_port": "Mail travels over TLS on any port, unless the server is this machine.",
+            "smtp_port": "TLS is required, except to this machine, "
+            "or to a relay on your own network that takes no password.",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

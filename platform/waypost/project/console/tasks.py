@@ -14,8 +14,8 @@ SENT_MAIL_KEPT, UNSENT_MAIL_KEPT = timedelta(days=30), timedelta(days=90)
 @job("Send mail", every=timedelta(seconds=10), only_if=lambda: outbox.due().exists())
 def deliver_mail(run: Run, at_once: bool = False) -> None:
     installation = Installation.objects.first() or Installation()
-    for mail in outbox.due(at_once=at_once)[:500]:
-        outbox.deliver(mail, installation)
+    outbox.drop_stale()
+    outbox.deliver(list(outbox.due(at_once=at_once)[:500]), installation)
 
 
 @job("Forget old mail and sign-ins", every=timedelta(days=1))

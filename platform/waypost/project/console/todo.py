@@ -185,9 +185,12 @@ def _chores() -> Iterable[Chore]:
         Chore(
             "Mail not sent",
             "mail-warning",
-            lambda: Mail.objects.filter(sent_at=None).exclude(error=""),
-            lambda mail: (mail, _at("core_mail_change", mail.pk)),
-            _at("core_mail_changelist", sent_at__isempty="1"),
+            Mail.objects.in_trouble,
+            lambda mail: (
+                f"{mail.recipient}: {mail}",
+                _at("core_mail_changelist", trouble="1", q=mail.recipient),
+            ),
+            _at("core_mail_changelist", trouble="1"),
             side="",
             permission="core.view_mail",
         ),
