@@ -47,6 +47,7 @@ def make_advertiser(**fields):
 def make_contract(face, start, end, advertiser=None, status="booked", contract=None, **line):
     """A contract of one line, which takes the whole face by default."""
     fields = {"reference": f"T-{next(_numbers)}", "status": status} | (contract or {})
+    line.setdefault("priced_by", "period" if line.get("price_period") else "term")
     made = Contract.objects.create(advertiser=advertiser or make_advertiser(), **fields)
     save_with_flights(
         [ContractLine(contract=made, face=face, start=start, end=end, **{"slots": face.slots} | line)]

@@ -15,10 +15,9 @@ from billboards.delivery.promise import Promise, first_counted_days, last_day_on
 from billboards.occupancy.models import Flight, Reservation
 from ooh_market.billing.displaced import displaced_plays, not_caught_up
 from ooh_market.billing.models import MakeGood
-from ooh_market.billing.worth import price_of_days
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.bases import Basis, PerPlay, PricedBy
+from ooh_market.contracts.models import ContractLine
 from waypost.core.batches import batched
-from waypost.core.money import round_money
 
 CONTRACTS_AT_ONCE = 250
 
@@ -26,8 +25,7 @@ CONTRACTS_AT_ONCE = 250
 def sold_lines() -> QuerySet[ContractLine]:
     """Those that were booked, and ran even if they were cancelled later."""
     sold = ContractLine.objects.filter(flight__reservation__kind=Reservation.Kind.CONTRACT)
-    # Cancelling takes the price and the audience off a line that never ran.
-    sold = sold.exclude(contract__status=Contract.Status.CANCELLED, price=0, impressions=0)
+    sold = sold.exclude(priced_by=PricedBy.VOID)
     return sold.select_related("face", "flight__reservation", "contract__advertiser")
 
 
@@ -55,6 +53,8 @@ class Tally:
     plays_by_creative: Counter[int]
     owed: int
     """Plays that urgent messages displaced, and that have not been caught up or made good."""
+    delivered_by_day: Counter[date]
+    """On its own days, without a make-good's extension."""
 
     @property
     def last(self) -> date:
@@ -65,23 +65,19 @@ class Tally:
         return self.promise.between(self.first, self.through)
 
     @cached_property
+    def basis(self) -> Basis:
+        """A trigger can be added or taken off at any time, so it is the waiting that sells by the play."""
+        return PerPlay(self.line) if self.promise.waits else self.line.basis
+
+    @cached_property
     def price(self) -> Decimal | None:
         """Of all that was promised for these days. Time spent waiting for a trigger is not charged."""
-        line, booked = self.line, self.promise.booked
-        if line.price is not None and line.end and not line.price_period:
-            price, whole = line.price, booked.between(line.start, date.max)
-        elif (of_days := price_of_days(line, self.first, self.last)) is not None and self.promise.waits:
-            price, whole = of_days, booked.between(self.first, self.through)
-        else:
-            return of_days
-        return price * self.promised / whole if whole else Decimal(0)
+        return self.basis.due(self)
 
     @cached_property
     def earned(self) -> Decimal:
         """Never more than the price: over-delivery is free."""
-        if not (self.price and self.promised):
-            return Decimal(0)
-        return round_money(self.price * min(self.delivered, self.promised) / self.promised)
+        return self.basis.earned(self)
 
 
 def tally(lines: Sequence[ContractLine], through: date) -> list[Tally]:
@@ -119,13 +115,13 @@ def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tall
     postings = postings_of([flight for flight in counted if not promises[flight.pk].is_digital])
     tallies = {}
     for flight, line in counted.items():
-        first, delivered = (
-            firsts[flight.pk],
-            plays[flight.pk].total() if promises[flight.pk].is_digital else 0,
-        )
+        first, promise = firsts[flight.pk], promises[flight.pk]
+        delivered = by_day[flight.pk] if promise.is_digital else Counter()
         if posting := postings.get(flight.pk):
-            delivered = len(posting.days_up(first, min(through, line.end or through)))
+            delivered = Counter(posting.days_up(first, min(through, line.end or through)))
         lost = Counter({day: count for day, count in displaced[flight.pk].items() if first <= day <= through})
-        owed = not_caught_up(promises[flight.pk], lost, by_day[flight.pk])
-        tallies[line.pk] = Tally(line, promises[flight.pk], first, through, delivered, plays[flight.pk], owed)
+        owed = not_caught_up(promise, lost, by_day[flight.pk])
+        tallies[line.pk] = Tally(
+            line, promise, first, through, delivered.total(), plays[flight.pk], owed, delivered
+        )
     return tallies

@@ -92,11 +92,15 @@ class ContractAdmin(RecordAdmin):
 
 @admin.register(ContractLine)
 class ContractLineAdmin(ReadOnlyAdmin):
-    list_display = ["face", "contract", "start", "end", "share", "price", "price_period"]
+    list_display = ["face", "contract", "start", "end", "share", "agreed_price"]
     list_filter = ["contract__status"]
     list_select_related = ["face", "contract__advertiser"]
     search_fields = ["face__code", "contract__reference", "contract__advertiser__name"]
     ordering = ["-pk"]
+
+    @admin.display(description="Price", ordering="price")
+    def agreed_price(self, line: ContractLine) -> str:
+        return line.basis.label
 
 
 @page("deals/<int:pk>/", permission="ooh_market.view_contract")

@@ -1,8 +1,6 @@
 """Changing what was booked. A line's dates and price always say what it really runs, and what that costs."""
 
-from datetime import date, timedelta
-from decimal import Decimal
-from fractions import Fraction
+from datetime import date
 
 from django.db import transaction
 from django.db.models import ProtectedError
@@ -10,6 +8,7 @@ from django.utils.formats import date_format
 
 from billboards.occupancy.booking import DAY, occupy
 from billboards.occupancy.models import Reservation
+from ooh_market.contracts import prices
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine
@@ -24,10 +23,9 @@ def extend(contract: Contract, last: date, *, by: User | None, only: ContractLin
     """Run each face's latest line on to that day, at its frozen rate and the added days' seasons."""
     lock(contract, Contract.Status.BOOKED)
     # Days that were given for nothing, as a make-good's are, set no rate for more.
-    paid = [
-        line for line in _chosen(contract, only) if only or not (line.is_price_agreed and line.price == 0)
-    ]
-    latest = {(line.face_id, line.share): line for line in paid}.values()
+    chosen = _chosen(contract, only)
+    paid_last = sorted(chosen, key=lambda line: not (line.is_price_agreed and line.price == 0))
+    latest = {(line.face_id, line.share): line for line in paid_last}.values()
     # Once a shortfall is written off, nothing more that the line delivers is billed.
     written_off = set(contract.lines.filter(make_good__status="credited"))
     lines = [
@@ -73,8 +71,7 @@ def cancel(contract: Contract, reason: str = "", *, by: User | None) -> None:
         raise Refusal("It has finished, so there is nothing to cancel.")
     for line in unfinished:
         if line.start >= line.face.today():
-            line.price = line.list_price = line.production_charge = Decimal(0)
-            line.impressions = 0
+            prices.make_void(line)
     _move_ends([(line, line.face.today() - DAY) for line in unfinished if line.start < line.face.today()])
     contract.status = Contract.Status.CANCELLED
     claim(contract, lines)
@@ -89,17 +86,7 @@ def _move_ends(moves: list[tuple[ContractLine, date]]) -> None:
     price_list = PriceList()
     for line, last in moves:
         check_dates(line.face, line.start, last)
-        if line.end:
-            by_days = Fraction(_days(last - line.start), _days(line.end - line.start))
-            before, after = (
-                price_list.periods(line.face, line.start, end, line.play_windows) for end in (line.end, last)
-            )
-            line.impressions = line.impressions and round(line.impressions * by_days)
-            if not line.price_period:
-                factor = after / before if before else by_days
-                line.price = line.price and price_list.times(line.price, factor)
-                line.list_price = line.list_price and price_list.times(line.list_price, factor)
-        line.end = last
+        prices.move_end(line, last, price_list)
 
 
 def _drop(lines: list[ContractLine]) -> None:
@@ -112,10 +99,6 @@ def _drop(lines: list[ContractLine]) -> None:
             line.delete()
         except ProtectedError:
             raise Refusal(f"{line} is on an invoice, so it cannot be dropped.") from None
-
-
-def _days(span: timedelta) -> int:
-    return span.days + 1
 
 
 def _codes(lines: list[ContractLine]) -> str:

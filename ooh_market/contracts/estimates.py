@@ -6,6 +6,7 @@ from datetime import date
 
 from billboards.audience.impressions import face_impressions
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.prices import quote_afresh
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.shares import played_share
 
@@ -15,13 +16,8 @@ def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
     price_list = PriceList(contract.advertiser, contract.discount_percent)
     by_dates: dict[tuple[date, date], list[ContractLine]] = defaultdict(list)
     for line in lines:
-        quote = price_list.quote(line.face, line.start, line.end, line.slots, line.play_windows)
-        if line.list_price is None and line.price is not None:
-            line.is_price_agreed = True  # it came from a file, not from the rates
-        line.list_price, line.impressions = quote.list_price, None
-        if not line.is_price_agreed:
-            line.price, line.price_period = quote.price, quote.price_period
-            line.production_charge = quote.production_charge
+        quote_afresh(line, price_list)
+        line.impressions = None
         if line.end:
             by_dates[line.start, line.end].append(line)
     for (first, last), alike in by_dates.items():

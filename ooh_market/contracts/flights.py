@@ -7,6 +7,7 @@ from django.db import transaction
 from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Flight, Reservation
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.prices import freeze_agreed
 
 OCCUPYING = (Contract.Status.HOLD, Contract.Status.BOOKED)
 
@@ -17,6 +18,7 @@ def save_with_flights(lines: Sequence[ContractLine]) -> None:
 
     Raises `Unavailable`, and saves nothing, if any does not fit. Rules of selling are the caller's to apply.
     """
+    freeze_agreed(lines)
     placed = [line for line in lines if line.flight or line.contract.status in OCCUPYING]
     reservations = [_reservation_for(line) for line in placed]
     occupy(reservations)

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.prices import set_agreed
 
 Row = tuple[int, dict[str, Any]]
 
@@ -43,12 +44,6 @@ def match_lines(
 def update_line(line: ContractLine, row: dict[str, Any]) -> bool:
     """Whether the row changed it."""
     before = line.start, line.end, line.slots, line.price
-    # A rate that ran until further notice stays a rate when the line gets an end but no new price.
-    keeps_period = (
-        line.pk and row.get("price", line.price) == line.price and (line.price_period or "end" in row)
-    )
-    line.start, line.end = row["start"], row.get("end")
-    line.slots, line.price = row.get("slots", line.slots), row.get("price", line.price)
-    if not keeps_period:
-        line.price_period = "" if line.end else line.price_period or row["face"].rate_period
+    line.slots = row.get("slots", line.slots)
+    set_agreed(line, row["start"], row.get("end"), row.get("price"))
     return (line.start, line.end, line.slots, line.price) != before

@@ -12,6 +12,7 @@ from billboards.inventory.models import Face, RatePeriod
 from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import Window
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.bases import BASES, Basis, PricedBy
 from waypost.core.models import PERCENT, Installation
 from waypost.core.money import money_field
 
@@ -87,6 +88,12 @@ class Contract(models.Model):
     requested_at = models.DateTimeField(null=True, editable=False)
     booked_at = models.DateTimeField(null=True, editable=False)
     hold_renewals = models.PositiveSmallIntegerField(default=0, editable=False)
+    withdrawals = models.PositiveIntegerField(
+        default=0, editable=False, help_text="How often it was taken back. Each makes a new version."
+    )
+    price_requested = money_field(
+        null=True, editable=False, help_text="What the advertiser agreed to, while staff ask for more."
+    )
     hold_warned = models.BooleanField(default=False, editable=False)
     request_key = models.CharField(
         max_length=100, blank=True, editable=False, help_text="Makes a repeated request the same request."
@@ -167,7 +174,10 @@ class Contract(models.Model):
 
 
 class ContractLine(models.Model):
-    """One face for one run of days, at a price that is frozen once the contract leaves draft."""
+    """One face for one run of days, at a price that is frozen once the contract leaves draft.
+
+    `contracts.prices` writes the price and keeps its fields in step. Read it through `basis`.
+    """
 
     contract = models.ForeignKey(Contract, models.CASCADE, related_name="lines")
     face = models.ForeignKey(Face, models.PROTECT, related_name="contract_lines")
@@ -176,6 +186,8 @@ class ContractLine(models.Model):
     slots = models.PositiveSmallIntegerField(default=1)
     windows = models.JSONField(default=list, blank=True, help_text="Play windows; none means all day.")
     is_flexible = models.BooleanField(default=False)
+    priced_by = models.CharField(max_length=10, choices=PricedBy, default=PricedBy.TERM)
+    frozen = models.JSONField(default=dict, editable=False, help_text="The price by the day.")
     price = money_field(null=True, blank=True, help_text="After discounts, before production and tax.")
     list_price = money_field(null=True, blank=True, help_text="Before discounts.")
     is_price_agreed = models.BooleanField(default=False, help_text="Set by staff, so rates do not move it.")
@@ -195,6 +207,10 @@ class ContractLine(models.Model):
         return f"{self.face.code}, {self.start} to {self.end or 'further notice'}"
 
     @property
+    def basis(self) -> Basis:
+        return BASES[self.priced_by](self)
+
+    @property
     def play_windows(self) -> list[Window]:
         return [Window.from_json(window) for window in self.windows]
 
@@ -204,6 +220,19 @@ class ContractLine(models.Model):
         is_whole = self.slots >= self.face.slots
         amount = "whole face" if is_whole else f"{self.slots} of {self.face.slots} slots"
         return ", ".join([amount, *(["flexible"] if self.is_flexible else []), *map(str, self.play_windows)])
+
+
+class FirstHold(models.Model):
+    """When an advertiser began to keep a face's days off the market, whatever plan they are in by now."""
+
+    advertiser = models.ForeignKey(Advertiser, models.CASCADE, related_name="+")
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+")
+    start = models.DateField()
+    end = models.DateField(null=True)
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Held since {self.at}"
 
 
 class ContractEvent(models.Model):
@@ -222,4 +251,4 @@ class ContractEvent(models.Model):
 
 
 auditlog.register(Contract, exclude_fields=["opened_at", "share_token", "request_key"])
-auditlog.register(ContractLine)
+auditlog.register(ContractLine, exclude_fields=["frozen"])

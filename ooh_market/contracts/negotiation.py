@@ -5,9 +5,10 @@ from decimal import Decimal
 
 from django.db import transaction
 
-from ooh_market.contracts.estimates import estimate
+from ooh_market.contracts import prices
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.plans import current_lines
 from ooh_market.contracts.totals import total_up
 from waypost.accounts.models import User
 from waypost.core.money import round_money
@@ -20,30 +21,31 @@ OPEN = (Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.EXPIRED)
 def agree_price(
     line: ContractLine, price: Decimal, production_charge: Decimal | None = None, *, by: User | None
 ) -> None:
-    """A booked line takes a price only if it has none, as an imported one may."""
+    """Set a line's price, or correct a booked one. What was billed above it becomes a credit that is owed."""
     contract = line.contract
     lock(contract, *OPEN, Contract.Status.BOOKED)
     line.refresh_from_db()
     line.contract = contract
-    if contract.is_booked and line.price is not None:
-        raise Refusal("A booked price is frozen. Give a credit note instead.")
     if production_charge is None:
         production_charge = line.production_charge
     if min(price, production_charge) < 0:
         raise Refusal("A price cannot be negative.")
-    line.price, line.production_charge = round_money(price), round_money(production_charge)
-    line.is_price_agreed = True
+    prices.set_price(line, price)
+    prices.freeze_agreed([line])
+    line.production_charge = round_money(production_charge)
     _save_prices(contract, [line], f"{line.face.code} has an agreed price.", by)
 
 
 @transaction.atomic
 def agree_discount(contract: Contract, percent: Decimal, *, by: User | None) -> None:
-    """Price the lines anew from today's rates. Those with an agreed price keep it."""
+    """In place of any earlier one, and off the frozen prices. Lines with an agreed price keep it."""
     lock(contract, *OPEN)
     if not 0 <= percent <= 100:
         raise Refusal("A discount is between 0 and 100%.")
-    contract.discount_percent, lines = percent, lines_of(contract)
-    estimate(contract, lines)
+    contract.discount_percent = percent
+    lines = current_lines(contract)
+    for line in lines:
+        prices.set_discount(line, percent)
     _save_prices(contract, lines, f"The negotiated discount is {percent}%.", by)
 
 

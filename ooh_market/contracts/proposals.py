@@ -77,11 +77,10 @@ def proposal_pdf(contract: Contract) -> bytes:
 
 def _row(line: ContractLine) -> list[str]:
     end = date_format(line.end) if line.end else "further notice"
-    period = f" / {line.get_price_period_display().lower()}" if line.price_period else ""
     return [
         f"{line.face}\n{', '.join(filter(None, [line.face.area, line.face.size, line.share]))}",
         f"{date_format(line.start)} to\n{end}",
         number(line.impressions),
         format_money(line.production_charge),
-        "On request" if line.price is None else format_money(line.price) + period,
+        line.basis.label,
     ]

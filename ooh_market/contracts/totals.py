@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from billboards.inventory.models import RatePeriod
 from ooh_market.contracts.models import ContractLine
 from waypost.core.money import round_money
 
@@ -17,12 +16,12 @@ class Totals:
     first: date | None
     last: date | None
     media: Decimal
-    """Lines priced for their whole term, after discounts."""
+    """Lines that have an end, after discounts."""
     discount: Decimal
     production: Decimal
     tax: Decimal
     recurring: dict[str, Decimal]
-    """Lines priced by the period, before tax, by the period's name."""
+    """Lines that run until further notice, before tax, by the period's name."""
     unpriced: int
     impressions: int | None
     """Of the lines whose audience is known."""
@@ -57,11 +56,11 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
     for line in lines:
         if line.price is None:
             continue
-        if line.price_period:
-            recurring[RatePeriod(line.price_period).label.lower()] += line.price
+        if (whole := line.basis.total) is None:
+            recurring[line.basis.unit] += line.price
             continue
-        media += line.price
-        discount += max((line.list_price or 0) - line.price, Decimal(0))
+        media += whole
+        discount += line.basis.discount
     production = sum((line.production_charge for line in lines), Decimal(0))
     audiences = [line.impressions for line in lines if line.impressions is not None]
     ends = [line.end for line in lines if line.end]
@@ -77,7 +76,7 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
         unpriced=sum(line.price is None for line in lines),
         impressions=sum(audiences) if audiences else None,
         unmeasured=len(lines) - len(audiences),
-        cpm=blended_cpm((line.price, line.impressions) for line in lines if not line.price_period),
+        cpm=blended_cpm((line.basis.total, line.impressions) for line in lines),
     )
 
 

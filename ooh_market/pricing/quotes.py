@@ -1,27 +1,26 @@
 """The price of a face for some dates. Fractions keep it exact until one rounding to money."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
-from itertools import count
+from functools import cached_property
 from math import prod
 
-from dateutil.relativedelta import relativedelta
 from django.db.models import Q
 
-from billboards.inventory.models import Face, RatePeriod
+from billboards.inventory.models import Face
 from billboards.occupancy.windows import Window, days_between
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.pricing.models import Discount, Season
+from ooh_market.pricing.periods import parts_of_periods
 from ooh_market.pricing.rules import broken_rule
-from ooh_market.pricing.shares import claimed_share
+from ooh_market.pricing.runs import DAY, FrozenPrice, Run, joined
+from ooh_market.pricing.shares import WHOLE_DAYS, claimed_shares
 from waypost.core.money import round_money
 
 PRICE_FIELDS = ("rate", "rate_period", "production_charge")
-DAYS_IN: dict[str, int] = {RatePeriod.DAY: 1, RatePeriod.WEEK: 7, RatePeriod.FOUR_WEEKS: 28}
-PERCENT_OF_PERCENT = Fraction(1, 100 * 100)
 
 
 @dataclass(frozen=True)
@@ -43,22 +42,16 @@ class Quote:
     @property
     def cost(self) -> Decimal | None:
         """With production, before tax."""
-        return _cost(self.price, self.production_charge)
-
-
-def _cost(price: Decimal | None, production_charge: Decimal | None) -> Decimal | None:
-    return None if price is None else price + (production_charge or 0)
+        return None if self.price is None else self.price + self.production_charge
 
 
 class PriceList:
     """The seasons and one advertiser's discounts, read once for any number of quotes."""
 
     def __init__(self, advertiser: Advertiser | None = None, extra_discount: Decimal = Decimal(0)) -> None:
-        self._seasons = list(Season.objects.all())
-        self._discounts = list(Discount.objects.filter(Q(advertiser=None) | Q(advertiser=advertiser)))
-        self._extra_discount = extra_discount
+        self._advertiser, self._extra_discount = advertiser, Fraction(extra_discount)
         self._smallest_coin = round_money(Decimal(0))
-        self._periods: dict[tuple[object, ...], Fraction] = {}
+        self._known_weights: dict[tuple[object, ...], tuple[Run, ...]] = {}
 
     def quote(
         self, face: Face, first: date, last: date | None, slots: int = 1, windows: Sequence[Window] = ()
@@ -68,50 +61,112 @@ class PriceList:
             list_price=list_price,
             price=price,
             price_period="" if last else face.rate_period,
-            production_charge=face.production_charge or Decimal(0),
+            production_charge=self.production_charge(face),
             problem=broken_rule(face, first, last),
         )
 
     def costs(self, faces: Iterable[Face], first: date, last: date) -> dict[int, Decimal | None]:
         """Each face's `Quote.cost` for one slot, all day, by face id."""
-        prices = ((face, self._prices(face, first, last, 1, ())[1]) for face in faces)
-        return {face.pk: _cost(price, face.production_charge) for face, price in prices}
+        prices: dict[tuple[object, ...], Decimal | None] = {}  # thousands of faces have few rates
+        costs = {}
+        for face in faces:
+            alike = (face.rate, face.rate_period, *self._seasons_of(face))
+            if alike not in prices:
+                prices[alike] = self._prices(face, first, last, 1, ())[1]
+            price = prices[alike]
+            costs[face.pk] = None if price is None else price + self.production_charge(face)
+        return costs
+
+    def production_charge(self, face: Face) -> Decimal:
+        return Decimal(face.production_charge or 0).quantize(self._smallest_coin, ROUND_HALF_UP)
+
+    def freeze(
+        self, face: Face, first: date, last: date | None, slots: int = 1, windows: Sequence[Window] = ()
+    ) -> FrozenPrice | None:
+        """Today's price, day by day. None is price on request."""
+        if face.rate is None:
+            return None
+        rate, shares = Fraction(face.rate) * slots, claimed_shares(face, windows)
+        days = (last - first).days + 1 if last else face.minimum_days
+        best = Fraction(
+            max((each.percent for each in self._discounts if days >= each.minimum_days), default=0)
+        )
+        if last is None:
+            return FrozenPrice(rate * sum(shares) / 7, face.rate_period, (), best, self._extra_discount)
+        weights = self._weights(face.rate_period, first, first, last, self._seasons_of(face), shares)
+        return FrozenPrice(rate, face.rate_period, _times(weights, rate), best, self._extra_discount)
+
+    def spread(
+        self, price: Decimal, face: Face, first: date, last: date, windows: Sequence[Window] = ()
+    ) -> FrozenPrice:
+        """A price that was agreed for the whole term, evenly over the days on which it plays."""
+        shares = claimed_shares(face, windows)
+        days, periods = (
+            self._weights(each, first, first, last, (), shares) for each in ("day", face.rate_period)
+        )
+        if not _total(days):  # an imported line may never play
+            return self.spread(price, face, first, last)
+        throughout = tuple(
+            each.pk for each in self._seasons_of(face) if all(map(each.covers, days_between(first, last)))
+        )
+        runs = _times(days, Fraction(price) / _total(days))
+        return FrozenPrice(
+            Fraction(price) / _total(periods), face.rate_period, runs, seasons_in_rate=throughout
+        )
+
+    def extend(
+        self, frozen: FrozenPrice, face: Face, term: tuple[date, date], last: date, windows: Sequence[Window]
+    ) -> FrozenPrice:
+        """With the days from the term's end to `last`, at the frozen rate and their own seasons."""
+        start, end = term
+        seasons = tuple(each for each in self._seasons_of(face) if each.pk not in frozen.seasons_in_rate)
+        weights = self._weights(frozen.period, start, end + DAY, last, seasons, claimed_shares(face, windows))
+        return frozen.extended(_times(weights, frozen.rate))
+
+    @cached_property
+    def _seasons(self) -> list[Season]:
+        return list(Season.objects.all())
+
+    @cached_property
+    def _discounts(self) -> list[Discount]:
+        return list(Discount.objects.filter(Q(advertiser=None) | Q(advertiser=self._advertiser)))
+
+    def _seasons_of(self, face: Face) -> tuple[Season, ...]:
+        return tuple(season for season in self._seasons if season.applies_to(face))
 
     def _prices(
         self, face: Face, first: date, last: date | None, slots: int, windows: Sequence[Window]
     ) -> tuple[Decimal, Decimal] | tuple[None, None]:
         """Before discounts, and after."""
-        if face.rate is None:
+        if not (frozen := self.freeze(face, first, last, slots, windows)):
             return None, None
-        list_price = self.times(face.rate * Decimal(slots), self.periods(face, first, last, windows))
-        return list_price, self._discounted(
-            list_price, (last - first).days + 1 if last else face.minimum_days
-        )
+        list_price = frozen.list_price() if last else frozen.rate
+        return self._rounded(list_price), self._rounded(list_price * frozen.after_discounts)
 
-    def periods(self, face: Face, first: date, last: date | None, windows: Sequence[Window]) -> Fraction:
-        """How many times the rate is due, with days weighted by their seasons. With no end, each period."""
-        periods = self._seasonal_periods(face, first, last) if last else Fraction(1)
-        return periods * claimed_share(face, windows, first, last) if windows else periods
-
-    def _seasonal_periods(self, face: Face, first: date, last: date) -> Fraction:
-        seasons = [season for season in self._seasons if season.applies_to(face)]
-        key = (face.rate_period, first, last, *(season.pk for season in seasons))
-        if key not in self._periods:
-            days = zip(days_between(first, last), _day_weights(face.rate_period, first), strict=False)
-            self._periods[key] = Fraction(
-                sum(
-                    weight * prod(1 + Fraction(each.percent) / 100 for each in seasons if each.covers(day))
-                    for day, weight in days
-                )
+    def _weights(
+        self,
+        period: str,
+        start: date,
+        first: date,
+        last: date,
+        seasons: tuple[Season, ...],
+        shares: tuple[Fraction, ...],
+    ) -> tuple[Run, ...]:
+        """What each day costs at a rate of 1."""
+        parts = parts_of_periods(period, start, first, last)
+        if not seasons and shares is WHOLE_DAYS:  # as for nearly every line of a large import
+            return joined(parts)
+        key = (period, start, first, last, seasons, shares)
+        if key not in self._known_weights:
+            self._known_weights[key] = joined(
+                Run(day, day, part.a_day * shares[day.weekday()] * _seasonal(seasons, day))
+                for part in parts
+                for day in days_between(part.first, part.last)
             )
-        return self._periods[key]
+        return self._known_weights[key]
 
-    def _discounted(self, amount: Decimal, days: int) -> Decimal:
-        best = max((each.percent for each in self._discounts if days >= each.minimum_days), default=0)
-        return self.times(amount * (100 - best) * (100 - self._extra_discount), PERCENT_OF_PERCENT)
-
-    def times(self, amount: Decimal, factor: Fraction) -> Decimal:
-        return (amount * factor.numerator / factor.denominator).quantize(self._smallest_coin, ROUND_HALF_UP)
+    def _rounded(self, exact: Fraction) -> Decimal:
+        return (Decimal(exact.numerator) / exact.denominator).quantize(self._smallest_coin, ROUND_HALF_UP)
 
 
 def quote_faces(
@@ -122,12 +177,13 @@ def quote_faces(
     return {face.pk: price_list.quote(face, first, last) for face in faces}
 
 
-def _day_weights(period: str, first: date) -> Iterator[Fraction]:
-    """Each day's part of its period. Months run from the first day, so 15 January to 14 February is one."""
-    start = first
-    for number in count(1):
-        is_month = period == RatePeriod.MONTH
-        end = first + relativedelta(months=number) if is_month else start + timedelta(days=DAYS_IN[period])
-        length = (end - start).days
-        yield from [Fraction(1, length)] * length
-        start = end
+def _seasonal(seasons: Iterable[Season], day: date) -> Fraction | int:
+    return prod(1 + Fraction(each.percent) / 100 for each in seasons if each.covers(day))
+
+
+def _times(runs: Iterable[Run], factor: Fraction) -> tuple[Run, ...]:
+    return tuple(Run(run.first, run.last, run.a_day * factor) for run in runs)
+
+
+def _total(runs: Iterable[Run]) -> Fraction:
+    return sum((run.amount for run in runs), Fraction(0))

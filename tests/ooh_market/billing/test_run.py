@@ -1,6 +1,7 @@
 """The billing run and pacing of an operator with more lines than a page works out."""
 
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from django.db.models import F
@@ -9,6 +10,7 @@ from billboards.delivery.postings import record_posting
 from ooh_market.billing import console_pages, previews, run_page, tallies, tasks
 from ooh_market.billing.invoicing import cancel_invoice, issue_invoice
 from ooh_market.billing.models import Invoice, StoredPreview
+from ooh_market.contracts.negotiation import agree_price
 from tests.billboards.delivery.helpers import play, poster_line, screen_line
 from tests.factories import day
 from tests.support import run_job, run_queued_jobs
@@ -62,7 +64,7 @@ def test_a_stored_run_follows_invoices_at_once_and_other_changes_when_it_is_old(
     first, second, _ = [posted(price) for price in (100, 200, 300)]
     invoice = issue_invoice(first, day(0))
     previews.store_preview(day(0))
-    second.lines.update(price=250)
+    agree_price(second.lines.get(), Decimal(250), by=None)
     page = owner_client.get(run)
     assert "$500.00 before tax" in page.text
     assert "are as of" in page.text

@@ -45,7 +45,7 @@ class LineSerializer(serializers.ModelSerializer[ContractLine]):
 
     class Meta:
         model = ContractLine
-        exclude = ["contract"]
+        exclude = ["contract", "frozen"]
 
 
 class ContractSerializer(serializers.ModelSerializer[Contract]):

@@ -1,0 +1,204 @@
+"""How a line is priced. Each basis answers what is agreed for some days, and what delivery has earned.
+
+Another way to sell is one more `PricedBy` and its class in `BASES`. Amounts are for media, after discounts.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from django.db import models
+
+from ooh_market.pricing.periods import parts_of_periods
+from ooh_market.pricing.runs import DAY, FrozenPrice, Run, to_money
+from waypost.core.money import format_money
+
+if TYPE_CHECKING:
+    from billboards.delivery.promise import Promise
+    from ooh_market.contracts.models import ContractLine
+
+
+class PricedBy(models.TextChoices):
+    TERM = "term", "The whole term"
+    PERIOD = "period", "The period, until further notice"
+    VOID = "void", "Nothing: cancelled before it ran"
+
+
+class Delivery(Protocol):
+    """Plays, or days posted, from a line's first counted day through another."""
+
+    promise: "Promise"
+    first: date
+    through: date
+    delivered: int
+    delivered_by_day: Counter[date]
+
+
+@dataclass
+class Stretch:
+    """Days on which every promised play, or day posted, is worth the same."""
+
+    first: date
+    last: date
+    price: Fraction
+    promised: int
+
+
+class Basis:
+    unit = ""
+    """What `ContractLine.price` is for, in words, unless it is for the whole line."""
+
+    def __init__(self, line: "ContractLine") -> None:
+        self.line = line
+
+    def runs(self, first: date, last: date) -> Iterator[Run]:
+        """What each of the line's days between those two costs."""
+        raise NotImplementedError
+
+    @property
+    def total(self) -> Decimal | None:
+        """None while the price is on request, or the line has no end."""
+        return self.line.price
+
+    @property
+    def discount(self) -> Decimal:
+        """How far the total is under the list price."""
+        return max((self.line.list_price or 0) - (self.line.price or Decimal(0)), Decimal(0))
+
+    @property
+    def label(self) -> str:
+        if self.line.price is None:
+            return "Price on request"
+        return format_money(self.line.price) + (self.unit and f" / {self.unit}")
+
+    def agreed(self, first: date, last: date) -> Decimal | None:
+        """For those days. Cumulative sums are rounded, so any split of a line adds up to its total."""
+        if self.line.price is None:
+            return None
+        return self._through(last) - self._through(min(max(first, self.line.start) - DAY, last))
+
+    def due(self, delivery: Delivery) -> Decimal | None:
+        """What would have been earned if all that was promised had been delivered."""
+        if self.line.price is None:
+            return None
+        return to_money(sum((each.price for each in self.stretches(delivery)), Fraction(0)))
+
+    def earned(self, delivery: Delivery) -> Decimal:
+        """Each play or day earns its own day's price. Any extra makes up for the earliest missed."""
+        if self.line.price is None or not delivery.delivered:
+            return Decimal(0)
+        stretches, by_day = self.stretches(delivery), delivery.delivered_by_day
+        spare, on_time = delivery.delivered, []
+        for each in stretches:
+            own = sum(count for day, count in by_day.items() if each.first <= day <= each.last)
+            on_time.append(min(own, each.promised, spare))
+            spare -= on_time[-1]
+        earned = Fraction(0)
+        for each, own in zip(stretches, on_time, strict=True):
+            made_up = min(each.promised - own, spare)
+            spare -= made_up
+            earned += each.price * (own + made_up) / (each.promised or 1)
+        return to_money(earned)
+
+    def stretches(self, delivery: Delivery) -> list[Stretch]:
+        """The counted days. One on which nothing is booked to play is paid for with its neighbours."""
+        booked, first = delivery.promise.booked, delivery.first
+        stretches: list[Stretch] = []
+        price = Fraction(0)
+        for last, amount in self._amounts(first, delivery.through):
+            price += amount
+            if promised := booked.between(first, last):
+                stretches.append(Stretch(first, last, price, promised))
+                first, price = last + DAY, Fraction(0)
+        # The last night's window may close on the day after the line ends.
+        overnight = booked.between(first, delivery.through)
+        if stretches:
+            final = stretches[-1]
+            final.last, final.price, final.promised = (
+                delivery.through,
+                final.price + price,
+                final.promised + overnight,
+            )
+        elif overnight:
+            stretches.append(Stretch(first, delivery.through, price, overnight))
+        return stretches
+
+    def _amounts(self, first: date, last: date) -> list[tuple[date, Fraction]]:
+        """Where each stretch ends, and what it costs."""
+        return [(run.last, run.amount) for run in self.runs(first, last)]
+
+    def _through(self, day: date) -> Decimal:
+        is_over = self.line.end and day >= self.line.end  # a last night's hours may be priced on the next day
+        return to_money(self._exact(self.line.start, date.max if is_over else day))
+
+    def _exact(self, first: date, last: date) -> Fraction:
+        return sum((run.amount for run in self.runs(first, last)), Fraction(0))
+
+
+class Term(Basis):
+    """One price for the whole term, frozen by the day."""
+
+    def runs(self, first: date, last: date) -> Iterator[Run]:
+        if frozen := self._frozen:
+            for run in frozen.between(first, last):
+                yield run._replace(a_day=run.a_day * frozen.after_discounts)
+
+    @cached_property
+    def _frozen(self) -> FrozenPrice | None:
+        return FrozenPrice.from_json(self.line.frozen) if self.line.frozen else None
+
+
+class PerPeriod(Basis):
+    """A price for each week, month or other period until further notice. It stays when the line is ended."""
+
+    @property
+    def unit(self) -> str:  # type: ignore[override]
+        return self.line.get_price_period_display().lower()
+
+    @property
+    def total(self) -> Decimal | None:
+        return self.agreed(self.line.start, self.line.end) if self.line.end else None
+
+    @property
+    def discount(self) -> Decimal:
+        return Decimal(0)
+
+    def runs(self, first: date, last: date) -> Iterator[Run]:
+        line = self.line
+        days = max(first, line.start), min(last, line.end or last)
+        for part in parts_of_periods(line.price_period, line.start, *days):
+            yield part._replace(a_day=part.a_day * Fraction(line.price or 0))
+
+    def _amounts(self, first: date, last: date) -> list[tuple[date, Fraction]]:
+        """A play has one price, however long its month is."""
+        return [(last, self._exact(first, last))]
+
+
+class PerPlay(Basis):
+    """A line that waits for a trigger pays only for the plays that fall due, each at its booked price."""
+
+    def runs(self, first: date, last: date) -> Iterator[Run]:
+        """The most that it can cost."""
+        return self.line.basis.runs(first, last)
+
+    def stretches(self, delivery: Delivery) -> list[Stretch]:
+        stretches = self.line.basis.stretches(delivery)
+        for each in stretches:
+            due = delivery.promise.between(each.first, each.last)
+            each.price, each.promised = each.price * due / each.promised, due
+        return stretches
+
+
+class Void(Basis):
+    """Cancelled before its first day: it keeps its dates, and costs nothing."""
+
+    def runs(self, first: date, last: date) -> Iterator[Run]:
+        return iter(())
+
+
+BASES: dict[str, type[Basis]] = {PricedBy.TERM: Term, PricedBy.PERIOD: PerPeriod, PricedBy.VOID: Void}

@@ -1,0 +1,111 @@
+"""Every way in which a line's price is set or moved. Nothing here saves."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+
+from ooh_market.contracts.bases import PricedBy
+from ooh_market.contracts.models import ContractLine
+from ooh_market.pricing.quotes import PriceList
+from ooh_market.pricing.runs import FrozenPrice, to_money
+from waypost.core.money import round_money
+
+
+def quote_afresh(line: ContractLine, price_list: PriceList) -> None:
+    """From today's rates, as a plan is. An agreed price stays, and gets a list price to compare with."""
+    quote = price_list.quote(line.face, line.start, line.end, line.slots, line.play_windows)
+    line.list_price = quote.list_price
+    if not line.is_price_agreed:
+        frozen = price_list.freeze(line.face, line.start, line.end, line.slots, line.play_windows)
+        line.price, line.frozen = quote.price, frozen.to_json() if frozen else {}
+        line.production_charge = quote.production_charge
+        _price_by(line, quote.price_period)
+
+
+def set_agreed(line: ContractLine, start: date, end: date | None, price: Decimal | None = None) -> None:
+    """Give a new or stored line the dates and price that were agreed elsewhere, as an imported row does.
+
+    Without a price it keeps the one that it has. The price is for the whole term or, with no end, for
+    each period; a rate stays a rate when the line only gets an end. Save it with `save_with_flights`.
+    """
+    price = line.price if price is None else round_money(price)
+    is_stored = line.pk is not None and line.priced_by != PricedBy.VOID
+    if is_stored and (start, end, price) == (line.start, line.end, line.price):
+        return
+    if end is None:
+        _price_by(line, line.price_period or line.face.rate_period)
+    elif not (is_stored and price == line.price):
+        _price_by(line, "")
+    line.start, line.end = start, end
+    if price is not None:
+        set_price(line, price)
+
+
+def set_price(line: ContractLine, price: Decimal) -> None:
+    """For the term or for a period, whichever it is sold by. The price that it has already changes no day."""
+    price = round_money(price)
+    if (price, line.start, line.end) != _frozen_for(line):
+        line.price, line.frozen = price, {}
+    line.is_price_agreed = True
+
+
+def freeze_agreed(lines: Iterable[ContractLine]) -> None:
+    """Spread evenly over its days each price that was set for a whole term."""
+    price_list = PriceList()
+    for line in lines:
+        if line.price is not None and not line.frozen and line.priced_by != PricedBy.VOID:
+            line.price, line.is_price_agreed = round_money(Decimal(line.price)), True
+            line.production_charge = round_money(Decimal(line.production_charge))
+            if not line.end:
+                _price_by(line, line.price_period or line.face.rate_period)
+            elif line.priced_by == PricedBy.TERM:
+                frozen = price_list.spread(line.price, line.face, line.start, line.end, line.play_windows)
+                line.frozen = frozen.to_json()
+
+
+def set_discount(line: ContractLine, percent: Decimal) -> None:
+    if line.frozen and not line.is_price_agreed:
+        _store(line, replace(FrozenPrice.from_json(line.frozen), negotiated_percent=Fraction(percent)))
+
+
+def move_end(line: ContractLine, last: date, price_list: PriceList) -> None:
+    """Cut days off, or add some. Those that stay keep their price."""
+    end, line.end = line.end, last
+    if end is None:
+        return
+    by_days = Fraction((last - line.start).days + 1, (end - line.start).days + 1)
+    line.impressions = line.impressions and round(line.impressions * by_days)
+    if line.priced_by != PricedBy.TERM or not line.frozen:
+        return
+    before, list_price = FrozenPrice.from_json(line.frozen), line.list_price
+    if last < end:
+        after = before.cut(last)
+    else:
+        after = price_list.extend(before, line.face, (line.start, end), last, line.play_windows)
+    _store(line, after)
+    if line.is_price_agreed:  # its list price is only there to compare with, and keeps in proportion
+        growth = after.list_price() / before.list_price() if before.list_price() else by_days
+        line.list_price = list_price and to_money(Fraction(list_price) * growth)
+
+
+def make_void(line: ContractLine) -> None:
+    line.priced_by, line.price_period, line.frozen = PricedBy.VOID, "", {}
+    line.price = line.list_price = line.production_charge = Decimal(0)
+    line.impressions = 0
+
+
+def _price_by(line: ContractLine, period: str) -> None:
+    line.priced_by, line.price_period = PricedBy.PERIOD if period else PricedBy.TERM, period
+
+
+def _frozen_for(line: ContractLine) -> tuple[Decimal | None, date, date] | None:
+    runs = FrozenPrice.from_json(line.frozen).runs if line.frozen else ()
+    return (line.price, runs[0].first, runs[-1].last) if runs else None
+
+
+def _store(line: ContractLine, frozen: FrozenPrice) -> None:
+    list_price = frozen.rate if line.priced_by == PricedBy.PERIOD else frozen.list_price()
+    line.frozen = frozen.to_json()
+    line.list_price, line.price = to_money(list_price), to_money(list_price * frozen.after_discounts)
