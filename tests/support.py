@@ -1,6 +1,7 @@
 """Helpers that tests in several folders share."""
 
 import os
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -48,3 +49,9 @@ def race(actions):
 
     with ThreadPoolExecutor(len(actions)) as pool:
         return list(pool.map(run, actions))
+
+
+def page_token(client, address):
+    """Open a page, and give the hidden field that a browser would send with each of its forms."""
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', client.get(address, follow=True).text)[1]
+    return {"csrfmiddlewaretoken": token}

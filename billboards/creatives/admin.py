@@ -13,7 +13,7 @@ from billboards.creatives.forms import ACCEPTED_TYPES, AttributesField
 from billboards.creatives.media import inspect
 from billboards.creatives.models import Creative
 from billboards.creatives.serving import creative_response
-from waypost.core.console import Menu, RecordAdmin, Section, page
+from waypost.core.console import Menu, RecordAdmin, Section, asks_first, page
 from waypost.errors import Refusal
 
 
@@ -100,6 +100,7 @@ class CreativeAdmin(RecordAdmin):
         return "House content" if creative.is_house else creative.category
 
     @admin.action(description="Withdraw: stop playing", permissions=["change"])
+    @asks_first("They stop playing. An advertiser's artwork must then be sent and approved again.")
     def withdraw(self, request: HttpRequest, creatives: QuerySet[Creative]) -> None:
         for creative in creatives:
             library.set_status(creative, Creative.Status.WITHDRAWN)

@@ -22,7 +22,7 @@ from billboards.delivery.models import (
 )
 from billboards.delivery.plays import try_again
 from billboards.delivery.promise import DAY
-from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, render_page
+from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, asks_first, render_page
 from waypost.core.single_row_admin import SingleRowAdmin
 
 
@@ -79,6 +79,7 @@ class SetAsidePlayAdmin(ReadOnlyAdmin):
         self.message_user(request, f"{try_again(records)} of them now count.")
 
     @admin.action(description="Dismiss", permissions=["settle"])
+    @asks_first("These plays will never be counted or billed.")
     def dismiss(self, request: HttpRequest, records: QuerySet[SetAsidePlay]) -> None:
         self.message_user(request, f"Dismissed {records.delete()[0]}.")
 

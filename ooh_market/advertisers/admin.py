@@ -13,7 +13,7 @@ from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.forms import InviteForm, MergeForm
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract
-from waypost.core.console import Menu, RecordAdmin, Section, attempt, page, render_page
+from waypost.core.console import Menu, RecordAdmin, Section, asks_first, attempt, page, render_page
 
 
 @admin.register(Advertiser)
@@ -58,6 +58,7 @@ class AdvertiserAdmin(RecordAdmin):
         attempt(request, lambda: list(map(review.approve, advertisers)), "They are approved.")
 
     @admin.action(description="Decline, and free what they hold", permissions=["change"])
+    @asks_first("Their users are told and shut out, and others can book the faces that they hold.")
     def decline(self, request: HttpRequest, advertisers: QuerySet[Advertiser]) -> None:
         by = signed_in_user(request)
         attempt(request, lambda: [review.decline(each, by=by) for each in advertisers], "They are declined.")

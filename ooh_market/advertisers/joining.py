@@ -79,6 +79,17 @@ def accept_with_new_account(invitation: Invitation, password: str) -> User:
     return user
 
 
+def removable_by(user: User) -> QuerySet[Membership]:
+    """Those who joined later, so that nobody shuts out the founder, or whoever invited them."""
+    return Membership.objects.filter(advertiser=user.membership.advertiser_id, pk__gt=user.membership.pk)
+
+
+def remove_colleague(colleague: Membership, *, by: User) -> None:
+    if colleague not in removable_by(by):
+        raise Refusal("You can remove only colleagues who joined after you. Ask us to remove anyone else.")
+    colleague.delete()
+
+
 def _use_up(invitation: Invitation) -> None:
     deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
     if not deleted:

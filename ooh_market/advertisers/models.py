@@ -41,6 +41,11 @@ class Advertiser(models.Model):
     def is_approved(self) -> bool:
         return self.status == self.Status.APPROVED
 
+    @property
+    def is_door_known(self) -> bool:
+        """Sign-up asks for no address: its position is only the middle of the area that it chose."""
+        return not self.signed_up
+
     def has_confirmed_address(self) -> bool:
         return EmailAddress.objects.filter(user__membership__advertiser=self, verified=True).exists()
 

@@ -39,20 +39,22 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
     duplicate.invitations.filter(email__in=into.invitations.values("email")).delete()
     duplicate.contracts.update(request_key="")
     discounts = Discount.objects.filter(advertiser=duplicate)
-    records: list[Contract | Membership | Invitation | Discount] = [
+    records: list[Contract | Invitation | Discount] = [
         *duplicate.contracts.all(),
-        *duplicate.memberships.all(),
         *duplicate.invitations.all(),
         *discounts,
     ]
     for record in records:
         record.advertiser = into
         record.save(update_fields=["advertiser"])
+    for membership in duplicate.memberships.order_by("pk"):
+        membership.delete()  # they join anew, and so cannot remove those who were there before
+        Membership.objects.create(user=membership.user, advertiser=into)
     Creative.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
     Flight.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
     into.industry = into.industry or duplicate.industry
     into.postal_address = into.postal_address or duplicate.postal_address
-    if into.latitude is None:
+    if into.latitude is None and (duplicate.is_door_known or not into.is_door_known):
         into.latitude, into.longitude = duplicate.latitude, duplicate.longitude
     into.save()
     duplicate.delete()

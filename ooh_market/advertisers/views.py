@@ -80,7 +80,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
 def account(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     context = {
         "advertiser": advertiser,
-        "memberships": advertiser.memberships.select_related("user"),
+        "memberships": advertiser.memberships.select_related("user").order_by("pk"),
+        "removable": joining.removable_by(signed_in_user(request)),
         "address_form": AddressForm(typed_for(request, "portal:change_address"), instance=advertiser),
         "invite_form": InviteForm(typed_for(request, "portal:invite")),
     }
@@ -113,7 +114,8 @@ def withdraw_invitation(request: HttpRequest, advertiser: Advertiser, pk: int) -
 
 @portal_action
 def remove_user(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponse:
-    get_object_or_404(advertiser.memberships.exclude(user=signed_in_user(request)), pk=pk).delete()
+    user = signed_in_user(request)
+    joining.remove_colleague(get_object_or_404(advertiser.memberships.exclude(user=user), pk=pk), by=user)
     return redirect("portal:account")
 
 

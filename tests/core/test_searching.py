@@ -47,3 +47,14 @@ def test_a_picker_offers_what_matches_and_its_page_holds_only_what_is_chosen(own
 def test_a_picker_names_a_choice_that_does_not_exist(owner_client, face):
     assert not Face.objects.exists()
     assert "face" in owner_client.post("/admin/maintenance/", {"face": face}).context["form"].errors
+
+
+def test_every_kind_of_search_ignores_the_case_of_any_letter(owner_client):
+    school = make_face(name="École (Nord)", area="Ürümqi")
+    make_face(name="Ecole Sud", area="Ürümqi East")
+    assert list(search(Face.objects.all(), ["name"], "école")) == [school]
+    assert list(Face.objects.matching("éCOLE (n")) == [school]
+    assert list(Face.objects.filter(area__iexact="üRÜMQI")) == [school]
+    assert not Face.objects.matching("é.ole").exists()
+    for address in ("/admin/find/", "/admin/billboards/face/"):
+        assert "École (Nord)" in owner_client.get(address, {"q": "école"}).text

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from waypost.accounts.models import User
 from waypost.accounts.roles import Role
-from waypost.core.console import Menu, RecordAdmin, Section
+from waypost.core.console import Menu, RecordAdmin, Section, asks_first
 
 
 class UserForm(forms.ModelForm[User]):
@@ -76,6 +76,7 @@ class UserAdmin(RecordAdmin):
         self.message_user(request, "A link to choose a password is in the outbox, under Mail.")
 
     @admin.action(description="Remove the second factor (a lost device)", permissions=["change"])
+    @asks_first("Their password alone will sign them in, until they add a new device.")
     def remove_second_factor(self, request: HttpRequest, users: QuerySet[User]) -> None:
         Authenticator.objects.filter(user__in=users).delete()
         self.message_user(request, "They can sign in with their password, and add a new device.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from functools import wraps
 from typing import Any
 
 from auditlog.models import LogEntry
@@ -119,6 +120,31 @@ def page(route: str, *, permission: str, menu: Menu | None = None) -> Callable[[
 def render_page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
     """Render a template that extends `console/page.html`."""
     return TemplateResponse(request, template, admin.site.each_context(request) | {"title": title} | context)
+
+
+def asks_first(consequence: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """For a list's action that cannot be undone; put it under `@admin.action`. A page names the records."""
+
+    def decorate(action: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(action)
+        def ask(record_admin: RecordAdmin, request: HttpRequest, records: QuerySet[Any]) -> Any:
+            if "confirmed" in request.POST:
+                return action(record_admin, request, records)
+            names = "action", "select_across", "_selected_action"
+            named = list(records[:20])
+            return render_page(
+                request,
+                "console/ask_first.html",
+                getattr(ask, "short_description", "Are you sure?"),
+                consequence=consequence,
+                records=named,
+                others=records.count() - len(named),
+                sent=[(name, value) for name in names for value in request.POST.getlist(name)],
+            )
+
+        return ask
+
+    return decorate
 
 
 def attempt(request: HttpRequest, action: Callable[[], object], done: str) -> bool:

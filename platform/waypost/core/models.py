@@ -126,6 +126,17 @@ class Mail(models.Model):
         return self.subject
 
 
+class Submission(models.Model):
+    """A form that was sent lately, so that `core.submissions` knows it when it comes again."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    led_to = models.TextField(blank=True, help_text="Empty while it is being answered.")
+    sent_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 class RateCounter(models.Model):
     """How often something was used in one period of a rate limit."""
 

@@ -1,13 +1,36 @@
-"""Finding records by the words that staff type."""
+"""Finding records by the words that people type."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.db.models.lookups import IContains, IExact, IRegex
 from django.utils.text import smart_split
 
 LONGEST_TEXT = 200
+
+
+class ContainsInAnyCase(IContains):
+    """Stands in for `icontains` everywhere, so that "école" finds "École" on SQLite as on PostgreSQL."""
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        return _beyond_ascii(self, "{}").as_sql(compiler, connection)
+
+
+class EqualsInAnyCase(IExact):
+    """The same for `iexact`."""
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        return _beyond_ascii(self, r"\A{}\Z").as_sql(compiler, connection)
+
+
+def _beyond_ascii(lookup: Any, pattern: str) -> Any:
+    """SQLite's LIKE knows the cases of A to Z only. Its REGEXP is Python's, which is slower and knows all."""
+    if isinstance(lookup.rhs, str) and not lookup.rhs.isascii():
+        return IRegex(lookup.lhs, pattern.format(re.escape(lookup.rhs)))
+    return lookup
 
 
 def search_text(typed: str) -> str:

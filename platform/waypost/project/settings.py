@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "waypost.project.middleware.installation_context",
     "waypost.project.sides.OnlySidesThatAreOn",
+    "waypost.core.submissions.OnceOnly",
 ]
 
 # --- Storage. The demo never touches the servers that hold real data.

@@ -101,7 +101,8 @@ def test_declining_shuts_an_advertiser_out_and_frees_its_holds(owner_client):
     buyer, face = shopper(make_advertiser(status="pending")), make_face()
     holds.hold(plan_for(face, 1, 7, buyer.advertiser), by=None)
     owner_client.post(
-        "/admin/ooh_market/advertiser/", {"action": "decline", "_selected_action": buyer.advertiser.pk}
+        "/admin/ooh_market/advertiser/",
+        {"action": "decline", "confirmed": "", "_selected_action": buyer.advertiser.pk},
     )
     assert (buyer.get("/advertise/").status_code, claimed_days(face)) == (403, [])
 

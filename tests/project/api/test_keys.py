@@ -24,7 +24,8 @@ def test_a_key_is_shown_once_stored_hashed_held_to_its_scopes_and_revocable(owne
         "message": "This key lacks the scope inventory:write.",
     }
     owner_client.post(
-        "/admin/project/apikey/", {"action": "revoke", "_selected_action": ApiKey.objects.get().pk}
+        "/admin/project/apikey/",
+        {"action": "revoke", "confirmed": "", "_selected_action": ApiKey.objects.get().pk},
     )
     assert api.get("/api/v1/faces/").status_code == 401
 

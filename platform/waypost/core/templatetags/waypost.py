@@ -6,6 +6,7 @@ from typing import Any
 from babel.numbers import format_decimal
 from django import template
 from django.conf import settings
+from django.forms.utils import flatatt
 from django.utils.crypto import get_random_string
 
 from waypost.core.models import Installation
@@ -31,6 +32,28 @@ def number(value: float | None, missing: str = "unknown") -> str:
 def legal_name() -> str:
     """For mail that is rendered without a request, and so without `installation`."""
     return Installation.current().legal_name
+
+
+@register.inclusion_tag("components/ask_first.html")
+def ask_first(
+    label: str,
+    consequence: str,
+    *,
+    about: object = "",
+    look: str = "button danger",
+    yes: str = "",
+    **attributes: Any,
+) -> dict[str, Any]:
+    """A submit button for what cannot be undone. `attributes`, such as `name`, go on its Yes."""
+    return {
+        "label": label,
+        "consequence": consequence,
+        "about": about,
+        "look": look,
+        "yes": yes or f"Yes, {label[0].lower()}{label[1:]}",
+        "attributes": flatatt(attributes),
+        "id": f"question-{get_random_string(8)}",
+    }
 
 
 @register.inclusion_tag("components/chart.html")

@@ -4,10 +4,11 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from waypost.core.console import Menu, RecordAdmin, Section, render_page
+from waypost.core.console import Menu, RecordAdmin, Section, asks_first, render_page
 from waypost.project.api.models import SCOPES, ApiKey
 
 
@@ -39,9 +40,12 @@ class ApiKeyAdmin(RecordAdmin):
 
     def response_add(self, request: Any, obj: ApiKey, post_url_continue: str | None = None) -> HttpResponse:
         # On a page of its own: a message would carry the secret in a cookie.
-        return render_page(request, "console/new_key.html", f"Key for {obj}", secret=request.new_secret)
+        response = render_page(request, "console/new_key.html", f"Key for {obj}", secret=request.new_secret)
+        response["Location"] = reverse("admin:project_apikey_changelist")  # or a reload makes a second key
+        return response
 
     @admin.action(description="Revoke", permissions=["change"])
+    @asks_first("Programs that use these keys stop working, and a revoked key cannot be restored.")
     def revoke(self, request: HttpRequest, keys: QuerySet[ApiKey]) -> None:
         for key in keys.filter(revoked_at=None):
             key.revoked_at = timezone.now()
