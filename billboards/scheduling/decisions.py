@@ -3,30 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
-
-import numpy as np
 
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
-from billboards.scheduling.clock import HOUR
-from billboards.scheduling.loops import SPARE
 from billboards.scheduling.models import Override
-from billboards.scheduling.overrides import Takeover, overridden
-from billboards.scheduling.programmes import CLOSED, Message, Programme, Revision, programmes, read_revisions
+from billboards.scheduling.overrides import Takeover
+from billboards.scheduling.programmes import Message, Programme, Revision, programmes, read_revisions
 from billboards.scheduling.queries import fetch
 from billboards.scheduling.rules import Media
+from billboards.scheduling.spots import Showing, hand_out
 
 # Caps count a whole hour's overrides, and separation looks at the spot before it.
 OVERRIDES_SINCE = timedelta(minutes=70)
-
-
-class Showing(NamedTuple):
-    """An ad; house content, which has no flight; an urgent message; or, with none of them, a blank screen."""
-
-    creative: Media | None = None
-    flight_id: int | None = None
-    message: Message | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,44 +73,7 @@ def decide_runs(
     """`decide`, for callers that have read the two things that it depends on."""
     days = days_between(revision.local_day(start), revision.local_day(end - timedelta(microseconds=1)))
     return [
-        _run(programme, takeovers, wanted)
+        Run(programme, wanted, *hand_out(programme, takeovers, wanted))
         for programme in programmes([(revision, day) for day in days])
         if (wanted := programme.grid.touching(start.timestamp(), end.timestamp()))
     ]
-
-
-def _run(programme: Programme, takeovers: Sequence[Takeover], wanted: range) -> Run:
-    grid, ordinary = programme.grid, programme.spots
-    rows = overridden(programme, takeovers, wanted)[wanted.start : wanted.stop]
-    places: dict[Showing | None, int] = {}
-    order = np.empty(len(rows), int)
-
-    def take_turns(row: int, at: np.ndarray, showings: list[Showing]) -> None:
-        choices = np.array([places.setdefault(showing, len(places)) for showing in showings])
-        if len(choices) == 1:
-            order[at] = choices[0]
-            return
-        spots = at + wanted.start
-        # Counted through the whole day, so that a spot shows the same whichever span is asked for.
-        turns = np.where(
-            ordinary[spots] == row, np.searchsorted(np.flatnonzero(ordinary == row), spots), spots
-        )
-        order[at] = choices[turns % len(choices)]
-
-    for row in sorted(set(rows.tolist())):
-        at = np.flatnonzero(rows == row)
-        if row == CLOSED:
-            order[at] = places.setdefault(None, len(places))
-        elif row == SPARE:
-            hours = (at + wanted.start) * grid.spot_seconds // HOUR
-            for hour in sorted(set(hours.tolist())):
-                take_turns(row, at[hours == hour], [*map(Showing, programme.house[hour])] or [Showing()])
-        else:
-            ad = programme.ads[row]
-            take_turns(row, at, [Showing(creative, ad.flight_id) for creative in ad.creatives])
-    for message in programme.messages:
-        covered = grid.touching(message.start, message.end)
-        if covered.start < wanted.stop and covered.stop > wanted.start:
-            first, stop = max(covered.start - wanted.start, 0), covered.stop - wanted.start
-            order[first:stop] = places.setdefault(Showing(message=message), len(places))
-    return Run(programme, wanted, list(places), order.tolist())

@@ -1,3 +1,5 @@
+from typing import Any
+
 from auditlog.registry import auditlog
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -35,8 +37,26 @@ class Rule(models.Model):
         """Those whose schedules it may change."""
         return Face.objects.filter(pk=self.face_id) if self.face_id else Face.objects.screens()
 
+    def applies_to(self, face: Face) -> bool:
+        return self.face_id in (None, face.pk)
 
-class CategoryBan(Rule):
+
+def category_key(category: str) -> str:
+    """Equal for two spellings of one industry."""
+    return " ".join(category.casefold().split())
+
+
+class CategoryRule(Rule):
+    category: Any
+
+    class Meta:
+        abstract = True
+
+    def covers(self, *categories: str) -> bool:
+        return category_key(self.category) in map(category_key, categories)
+
+
+class CategoryBan(CategoryRule):
     category = models.CharField(
         max_length=100, help_text="An advertiser's industry or a creative's category."
     )
@@ -56,9 +76,12 @@ class CategoryBan(Rule):
         if self.venue_type is None:
             return super().screens()
         venues = Face.objects.order_by().values_list("venue_type", flat=True).distinct()
-        return super().screens().filter(venue_type__in=[each for each in venues if self.covers_venue(each)])
+        return super().screens().filter(venue_type__in=[each for each in venues if self._covers_venue(each)])
 
-    def covers_venue(self, venue: int | None) -> bool:
+    def applies_to(self, face: Face) -> bool:
+        return super().applies_to(face) and self._covers_venue(face.venue_type)
+
+    def _covers_venue(self, venue: int | None) -> bool:
         # A child's id is its parent's and two more digits.
         family = () if venue is None else (venue, venue // 100, venue // 10_000)
         return self.venue_type is None or self.venue_type in family
@@ -67,7 +90,7 @@ class CategoryBan(Rule):
         return (hour - self.from_hour) % 24 < ((self.until_hour - self.from_hour) % 24 or 24)
 
 
-class SeparationWaiver(Rule):
+class SeparationWaiver(CategoryRule):
     """Lets a category's advertisers play back to back, as when a loop is sold too full of them."""
 
     category = models.CharField(max_length=100, help_text="An advertiser's industry.")

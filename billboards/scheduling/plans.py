@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,18 @@ from billboards.scheduling.days import Day
 from billboards.scheduling.models import DayPlan
 
 FORMAT = 1
+
+
+class Priority(IntEnum):
+    """Who gets a spot that several want: the first of these."""
+
+    URGENT = 0
+    SOLD = 1
+    CATCH_UP = 2
+    EXTRA = 3
+    """Plays that roadside switching adds in unsold time."""
+    HOUSE = 4
+    """Promoted trips and the operator's own content, which take turns by weight."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +69,20 @@ class Plan:
                 wanted[row] = planned * day.loops // np.array(self.loops)[period]
         return day.fit(wanted)
 
+    def plays_by_priority(self, day: Day) -> dict[Priority, np.ndarray]:
+        """The plays that are counted by the day. Each priority gets only the room that those above leave."""
+        taken = self.sold_plays(day)
+        tables = {Priority.SOLD: taken}
+        for priority, wanted in {Priority.CATCH_UP: self.catch_up}.items():
+            before = taken
+            for row, ad in enumerate(day.ads):
+                if extra := wanted.get(str(ad.flight_id)):
+                    taken = day.limits.top_up(taken, row, extra)
+            tables[priority] = taken - before
+        return tables
+
     def all_plays(self, day: Day) -> np.ndarray:
-        """The same with catch-up, which takes unsold time only."""
-        plays = self.sold_plays(day)
-        for row, ad in enumerate(day.ads):
-            if extra := self.catch_up.get(str(ad.flight_id)):
-                plays = day.limits.top_up(plays, row, extra)
-        return plays
+        return np.sum(list(self.plays_by_priority(day).values()), axis=0)
 
 
 def read_plans(faces: Sequence[Face], first: date, last: date) -> dict[tuple[int, date], Plan]:

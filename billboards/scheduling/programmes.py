@@ -20,7 +20,7 @@ from billboards.scheduling.days import Cap, Day
 from billboards.scheduling.house import house_turns
 from billboards.scheduling.loops import SPARE, lay_out
 from billboards.scheduling.models import UrgentMessage
-from billboards.scheduling.plans import Plan, read_plans
+from billboards.scheduling.plans import Plan, Priority, read_plans
 from billboards.scheduling.rules import DAY, Ad, Media, read_rules
 
 CLOSED = -2
@@ -62,6 +62,8 @@ class Programme:
     ads: list[Ad]
     spots: np.ndarray
     """A row of `ads`, SPARE or CLOSED."""
+    priorities: np.ndarray
+    """The `Priority` by which each spot is held."""
     house: list[tuple[Media, ...]]
     """A round of house content for each hour, less what is banned then."""
     messages: list[Message]
@@ -135,18 +137,19 @@ def _build(wanted: Sequence[tuple[Revision, date]]) -> list[Programme]:
     screens = {screen.face.pk: screen for screen in read_rules(faces, first, last)}
     plans, house = read_plans(faces, first, last), house_turns(list(screens.values()))
 
-    def laid_out(face_id: int, when: date) -> tuple[Day, np.ndarray]:
+    def laid_out(face_id: int, when: date) -> tuple[Day, np.ndarray, dict[Priority, np.ndarray]]:
         day = Day(screens[face_id], when)
-        return day, lay_out(day, plans.get((face_id, when), Plan()).all_plays(day))
+        plays = plans.get((face_id, when), Plan()).plays_by_priority(day)
+        return day, lay_out(day, np.sum(list(plays.values()), axis=0)), plays
 
     built = []
     for (face_id, *_), when in wanted:
-        day, spots = laid_out(face_id, when)
+        day, spots, plays = laid_out(face_id, when)
         if spots[0] >= 0 and any(day.ads[spots[0]].competes_with(ad) for ad in day.rules.ads):
-            eve, before = laid_out(face_id, when - DAY)
+            eve, before, _ = laid_out(face_id, when - DAY)
             if before[-1] >= 0:
                 _separate_at_midnight(day, spots, eve.ads[before[-1]])
-        built.append(_programme(day, spots, house[face_id]))
+        built.append(_programme(day, spots, plays, house[face_id]))
     return built
 
 
@@ -167,22 +170,36 @@ def _separate_at_midnight(day: Day, spots: np.ndarray, last_night: Ad) -> None:
     spots[0] = SPARE
 
 
-def _programme(day: Day, spots: np.ndarray, house: tuple[Media, ...]) -> Programme:
+def _priorities(day: Day, spots: np.ndarray, plays: dict[Priority, np.ndarray]) -> np.ndarray:
+    """Where an ad has plays of several priorities in a period, each is spread evenly over its spots."""
+    priorities = np.where(spots >= 0, Priority.SOLD, Priority.HOUSE).astype(np.int8)
+    for priority, table in plays.items():
+        for row, period in np.argwhere(table) if priority != Priority.SOLD else ():
+            first, loops = day.first_loop[period], day.loops[period]
+            span = slice(first * day.grid.slots, (first + loops) * day.grid.slots)
+            own = np.flatnonzero((spots[span] == row) & (priorities[span] == Priority.SOLD))
+            if count := min(table[row, period], len(own)):
+                priorities[span][own[np.arange(1, count + 1) * len(own) // count - 1]] = priority
+    return priorities
+
+
+def _programme(
+    day: Day, spots: np.ndarray, plays: dict[Priority, np.ndarray], house: tuple[Media, ...]
+) -> Programme:
     grid = day.grid
     spots[np.isin(spots, [row for row, ad in enumerate(day.ads) if not ad.creatives])] = SPARE
     spots[~day.is_open[grid.hours_of(grid.spot_seconds)[0]]] = CLOSED
-    banned = [
-        frozenset(ban.category.casefold() for ban in day.rules.bans if ban.covers_hour(hour))
-        for hour in day.clock_hours
-    ]
+    bans = [tuple(ban for ban in day.rules.bans if ban.covers_hour(hour)) for hour in day.clock_hours]
     rounds = {
-        each: tuple(media for media in house if media.category.casefold() not in each) for each in set(banned)
+        each: tuple(media for media in house if not any(ban.covers(media.category) for ban in each))
+        for each in set(bans)
     }
     return Programme(
         grid=grid,
         ads=day.ads,
         spots=spots,
-        house=[rounds[each] for each in banned],
+        priorities=_priorities(day, spots, plays),
+        house=[rounds[each] for each in bans],
         messages=[],
         first_loop=day.first_loop,
         allowed=day.allowed,

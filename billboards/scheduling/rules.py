@@ -12,7 +12,14 @@ from billboards.creatives.models import Creative
 from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
 from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import Window
-from billboards.scheduling.models import CategoryBan, FrequencyCap, Pin, SeparationWaiver, Trigger
+from billboards.scheduling.models import (
+    CategoryBan,
+    FrequencyCap,
+    Pin,
+    SeparationWaiver,
+    Trigger,
+    category_key,
+)
 
 DAY = timedelta(days=1)
 
@@ -61,9 +68,7 @@ class Ad:
         return bool(self.field) and self.field == other.field and self.owner != other.owner
 
     def falls_under(self, ban: CategoryBan) -> bool:
-        return ban.category.casefold() in map(
-            str.casefold, (self.category, *(each.category for each in self.creatives))
-        )
+        return ban.covers(self.category, *(each.category for each in self.creatives))
 
 
 @dataclass
@@ -95,9 +100,9 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
     rules = {
         face.pk: ScreenRules(
             face,
-            [ban for ban in bans if ban.face_id in (None, face.pk) and ban.covers_venue(face.venue_type)],
-            [cap for cap in caps if cap.face_id in (None, face.pk)],
-            [trigger for trigger in triggers if trigger.face_id in (None, face.pk)],
+            [ban for ban in bans if ban.applies_to(face)],
+            [cap for cap in caps if cap.applies_to(face)],
+            [trigger for trigger in triggers if trigger.applies_to(face)],
             conditions[face.area.casefold()],
         )
         for face in faces
@@ -117,7 +122,7 @@ def _ads(faces: Sequence[Face], first: date, last: date) -> list[tuple[int, Ad]]
     flights = list(sold.select_related("reservation").order_by("pk"))
     creatives = _creatives(flights, stills_only={face.pk for face in faces if not face.takes_video})
     waivers = SeparationWaiver.objects.filter(Q(face=None) | Q(face__in=faces))
-    waived = {(waiver.face_id, waiver.category.casefold()) for waiver in waivers}
+    waived = {(waiver.face_id, category_key(waiver.category)) for waiver in waivers}
     return [(flight.reservation.face_id, _ad(flight, creatives[flight.pk], waived)) for flight in flights]
 
 
@@ -136,7 +141,7 @@ def _creatives(flights: Sequence[Flight], stills_only: set[int]) -> dict[int, li
 
 
 def _ad(flight: Flight, creatives: list[Media], waived: set[tuple[int | None, str]]) -> Ad:
-    reservation, category = flight.reservation, flight.category.casefold()
+    reservation, category = flight.reservation, category_key(flight.category)
     return Ad(
         flight_id=flight.pk,
         label=reservation.label,

@@ -10,7 +10,7 @@ from django.db.models import Q
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from billboards.occupancy.separation import room_for_competitors
-from billboards.scheduling.models import CategoryBan, SeparationWaiver
+from billboards.scheduling.models import CategoryBan, SeparationWaiver, category_key
 from ooh_market.contracts.models import Contract, ContractLine
 
 
@@ -31,17 +31,15 @@ def cautions(contract: Contract, lines: Sequence[ContractLine]) -> list[str]:
     if not (industry and ours) or contract.status in (Contract.Status.CANCELLED, Contract.Status.DECLINED):
         return []
     here = Q(face=None) | Q(face__in=ours)
-    bans = [each for each in CategoryBan.objects.filter(here) if _same(each.category, industry)]
-    waived = {
-        each.face_id for each in SeparationWaiver.objects.filter(here) if _same(each.category, industry)
-    }
+    bans = [each for each in CategoryBan.objects.filter(here) if each.covers(industry)]
+    waived = {each.face_id for each in SeparationWaiver.objects.filter(here) if each.covers(industry)}
     others = _shares_of_industry(contract, list(ours))
     found = []
     for face, shares in ours.items():
         found += [
             f"{face.code} has the ban “{ban}”, under which this order will not play."
             for ban in bans
-            if ban.face_id in (None, face.pk) and ban.covers_venue(face.venue_type)
+            if ban.applies_to(face)
         ]
         if not waived & {None, face.pk} and (day := _first_crowded_day(face, shares, others[face.pk])):
             found.append(
@@ -58,7 +56,7 @@ def _shares_of_industry(contract: Contract, faces: list[Face]) -> dict[int, list
     flights = Flight.objects.filter(reservation__in=current).exclude(campaign=contract.campaign_key)
     shares = defaultdict(list)
     for flight in flights.select_related("reservation"):
-        if _same(flight.category, contract.advertiser.industry):
+        if category_key(flight.category) == category_key(contract.advertiser.industry):
             held = flight.reservation
             shares[held.face_id].append(Share(flight.owner, held.start, held.end or date.max, held.slots))
     return shares
@@ -74,7 +72,3 @@ def _first_crowded_day(face: Face, ours: list[Share], others: list[Share]) -> da
             if advertisers > 1 and sum(share.slots for share in running) > room:
                 return day
     return None
-
-
-def _same(category: str, industry: str) -> bool:
-    return category.casefold() == industry.casefold()
