@@ -37,9 +37,10 @@ def _match(face_id: int, day: date, creative_id: int) -> int:
         return 0
     matched, zone = row.plays, row.face.zone
     if other := alike.filter(flight=flights[0]).first():
-        row.plays += other.plays
-        row.seconds += other.seconds
-        row.hourly_plays = [sum(pair) for pair in zip(row.hourly_plays, other.hourly_plays, strict=True)]
+        if other.summed_plays:
+            row.add_summed(other.summed_plays, other.summed_seconds)
+            other.drop_summed()
+        row.add(other.hourly_plays, other.seconds)
         row.last_start = max(row.last_start, other.last_start)
         other.delete()
     row.flight = flights[0]

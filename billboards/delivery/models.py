@@ -1,4 +1,6 @@
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
+from operator import add
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -125,6 +127,32 @@ class PackedPlays(models.Model):
         return f"Plays of {self.utc_day}"
 
 
+class PlaySum(models.Model):
+    """How often a creative played in a period, from a log that does not give each play's time."""
+
+    face = models.ForeignKey(Face, models.PROTECT, related_name="+", db_index=False)
+    start = models.DateTimeField()
+    end = models.DateTimeField(help_text="The first moment after the period.")
+    creative = models.ForeignKey(Creative, models.PROTECT, related_name="+", db_index=False)
+    plays = models.PositiveIntegerField()
+    seconds = models.FloatField(help_text="Of all the plays together.")
+    stored_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name, verbose_name_plural = "sum of plays", "sums of plays"
+        constraints = [
+            models.UniqueConstraint(fields=["face", "start", "end", "creative"], name="one_sum_a_period")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.plays} plays from {self.start:%Y-%m-%d %H:%M} UTC"
+
+    @property
+    def period(self) -> tuple[float, float]:
+        """In Unix seconds."""
+        return self.start.timestamp(), self.end.timestamp()
+
+
 class DailyDelivery(models.Model):
     """Plays added up by the face's local day, in the transaction that stores them. Reports read only this."""
 
@@ -136,6 +164,8 @@ class DailyDelivery(models.Model):
     seconds = models.FloatField(default=0)
     hourly_plays = models.JSONField(default=no_plays, help_text="By the hours since the day began.")
     last_start = models.DateTimeField()
+    summed_plays = models.JSONField(null=True, help_text="The part of the hourly plays that only sums give.")
+    summed_seconds = models.FloatField(default=0)
 
     class Meta:
         verbose_name_plural = "daily deliveries"
@@ -148,11 +178,26 @@ class DailyDelivery(models.Model):
     def __str__(self) -> str:
         return f"{self.plays} plays on {self.day}"
 
+    def add(self, hourly_plays: Sequence[int], seconds: float) -> None:
+        self.plays += sum(hourly_plays)
+        self.seconds = round(self.seconds + seconds, 3)
+        self.hourly_plays = list(map(add, self.hourly_plays, hourly_plays))
+
+    def add_summed(self, hourly_plays: Sequence[int], seconds: float) -> None:
+        self.add(hourly_plays, seconds)
+        self.summed_plays = list(map(add, self.summed_plays or no_plays(), hourly_plays))
+        self.summed_seconds = round(self.summed_seconds + seconds, 3)
+
+    def drop_summed(self) -> None:
+        if self.summed_plays:
+            self.add([-plays for plays in self.summed_plays], -self.summed_seconds)
+            self.summed_plays, self.summed_seconds = None, 0
+
 
 class SetAsidePlay(models.Model):
     """A report that was not counted, as it came."""
 
-    face = models.ForeignKey(Face, models.PROTECT, related_name="set_aside_plays")
+    face = models.ForeignKey(Face, models.PROTECT, null=True, related_name="set_aside_plays")
     creative_named = models.CharField("creative", max_length=200, blank=True)
     flight_named = models.CharField("flight", max_length=40, blank=True)
     start = models.DateTimeField(null=True)

@@ -1,29 +1,37 @@
 """The one way in for plays, whichever player or file they come from."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from hashlib import sha256
+from itertools import chain
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.utils import timezone
 
-from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay, day_start
-from billboards.delivery.reports import CountedPlay, Judge, PlayReport, UnreadableReport
-from billboards.delivery.retention import lock_face, packed_plays
+from billboards.creatives.models import Creative
+from billboards.delivery.models import DailyDelivery, Play, PlaySum, SetAsidePlay, day_start, no_plays
+from billboards.delivery.reports import LONGEST_PLAY_SECONDS, CountedPlay, Judge, PlayReport, UnreadableReport
+from billboards.delivery.retention import lock_face, stored_plays
+from billboards.delivery.sums import SumReport, keep_sums, roll_up_sums
 from billboards.inventory.models import Face
+from waypost.core.inserting import insert_values
 from waypost.errors import Refusal
 
-__all__ = ["PlayReport", "Receipt", "UnreadableReport", "record_plays", "try_again"]
+__all__ = ["PlayReport", "Receipt", "UnreadableReport", "record_plays", "record_sums", "try_again"]
+
+CROSSING = "Part of its period is in a stored sum and part is not, so its plays might count twice."
 
 
 @dataclass
 class Receipt:
     stored: int = 0
     repeated: int = 0
+    summed: int = 0
+    """Of those stored, the plays that a sum had already counted."""
     set_aside: dict[int, str] = field(default_factory=dict)
     """The reason for each, by its place among the reports."""
 
@@ -49,6 +57,7 @@ def record_plays(face: Face, reports: Iterable[PlayReport | UnreadableReport], s
     set_aside = [_set_aside(face, reports[at], reason, source) for at, reason in receipt.set_aside.items()]
     with transaction.atomic():
         lock_face(face.pk)
+        added: list[CountedPlay] = []
         for day, plays in by_day.items():
             new = _not_yet_stored(face, plays)
             receipt.stored += len(new)
@@ -56,16 +65,70 @@ def record_plays(face: Face, reports: Iterable[PlayReport | UnreadableReport], s
             if new:
                 _insert(face, new, source)
                 _roll_up(face, day, new)
+                added += new
+        if added:
+            starts = [play.start for play in added]
+            receipt.summed = -roll_up_sums(face, min(starts), max(starts), {play.creative for play in added})
         SetAsidePlay.objects.bulk_create(set_aside, ignore_conflicts=True)
     return receipt
+
+
+@transaction.atomic
+def record_sums(face: Face, reports: Sequence[SumReport], source: str) -> tuple[int, Counter[str]]:
+    """The same for totals, each for another period or creative.
+
+    Gives the plays that they add to what was known, and those set aside for each reason.
+    """
+    starts = [PlayReport(report.creative, report.start, LONGEST_PLAY_SECONDS) for report in reports]
+    judge, now = Judge(face, starts), timezone.now()
+    sums: list[PlaySum] = []
+    refused: list[tuple[int, datetime, int, str]] = []
+    for report, start in zip(reports, starts, strict=True):
+        try:
+            length = judge.full_length(report.creative, judge.count(start).flight)
+        except Refusal as refusal:
+            refused.append((report.creative, report.start, report.plays, str(refusal)))
+            continue
+        plays = report.full_plays(length)
+        if short := report.plays - plays:
+            reason = f"Their row's total time is too short for every play to have run its {length:g} s."
+            refused.append((report.creative, report.start, short, reason))
+        if plays:
+            period = {"start": report.start, "end": report.end, "stored_at": now}
+            seconds = plays * length if short else report.seconds
+            sums.append(PlaySum(face=face, creative_id=report.creative, plays=plays, seconds=seconds, **period))
+    lock_face(face.pk)
+    added = 0
+    if sums:
+        refused += [(each.creative_id, each.start, each.plays, CROSSING) for each in keep_sums(face, sums)]
+        first, last = min(each.start for each in sums), max(each.end for each in sums)
+        added = roll_up_sums(face, first, last, {each.creative_id for each in sums})
+    return added, set_plays_aside(face, refused, source)
+
+
+def set_plays_aside(
+    face: Face | None, rows: Sequence[tuple[int | None, datetime, int, str]], source: str
+) -> Counter[str]:
+    """Rows of a log that cannot be tried again, each a creative, a start, its plays and the reason."""
+    creatives = Creative.objects.in_bulk({row[0] for row in rows})
+    records, reasons = [], Counter[str]()
+    for creative, start, plays, reason in rows:
+        name = creatives[creative].code if creative else "Unknown"
+        record = SetAsidePlay(face=face, start=start, reason=reason, source=source)
+        record.creative_named = f"{name} × {plays:,}"
+        record.fingerprint = sha256(ascii((face and face.pk, name, start, plays)).encode()).hexdigest()
+        records.append(record)
+        reasons[reason] += plays
+    SetAsidePlay.objects.bulk_create(records, ignore_conflicts=True)
+    return reasons
 
 
 @transaction.atomic
 def try_again(records: Iterable[SetAsidePlay]) -> int:
     """Judge set-aside reports anew, as after adding a missing creative. Gives how many now count."""
     batches: dict[tuple[Face, str], list[SetAsidePlay]] = defaultdict(list)
-    for record in sorted(records, key=lambda record: record.face_id):
-        if record.report:
+    for record in sorted(records, key=lambda record: record.face_id or 0):
+        if record.report and record.face:
             batches[record.face, record.source].append(record)
     stored = 0
     for (face, source), batch in batches.items():
@@ -77,8 +140,7 @@ def try_again(records: Iterable[SetAsidePlay]) -> int:
 
 def _not_yet_stored(face: Face, plays: Sequence[CountedPlay]) -> list[CountedPlay]:
     span = min(play.start for play in plays), max(play.start for play in plays)
-    known = set(Play.objects.filter(face=face, start__range=span).values_list("start", "creative"))
-    known.update(packed_plays(face, *span))
+    known = set(stored_plays(face, *span))
     new = []
     for play in plays:
         if (key := (play.start, play.creative)) not in known:
@@ -89,14 +151,12 @@ def _not_yet_stored(face: Face, plays: Sequence[CountedPlay]) -> list[CountedPla
 
 def _insert(face: Face, plays: Sequence[CountedPlay], source: str) -> None:
     # Plain rows: a screen makes thousands of plays a day, and model instances would dominate.
-    adapt = connection.ops.adapt_datetimefield_value
+    adapt = connections[DEFAULT_DB_ALIAS].ops.adapt_datetimefield_value
     shared = (face.pk, source, adapt(timezone.now()))
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {Play._meta.db_table} (face_id, source, stored_at, start, creative_id, flight_id, "
-            "seconds) VALUES (%s, %s, %s, %s, %s, %s, %s)",
-            [(*shared, adapt(play.start), play.creative, play.flight, play.seconds) for play in plays],
-        )
+    names = "face", "source", "stored_at", "start", "creative", "flight", "seconds"
+    fields: list[Any] = [Play._meta.get_field(name) for name in names]
+    rows = ((*shared, adapt(play.start), play.creative, play.flight, play.seconds) for play in plays)
+    insert_values(connections[DEFAULT_DB_ALIAS], fields, list(chain.from_iterable(rows)))
 
 
 def _roll_up(face: Face, day: date, plays: Sequence[CountedPlay]) -> None:
@@ -109,11 +169,11 @@ def _roll_up(face: Face, day: date, plays: Sequence[CountedPlay]) -> None:
         row = stored.get((creative, flight)) or DailyDelivery(
             face=face, day=day, creative_id=creative, flight_id=flight, last_start=midnight
         )
-        row.plays += len(group)
-        row.seconds = round(row.seconds + sum(play.seconds for play in group), 3)
-        row.last_start = max(row.last_start, *(play.start for play in group))
+        hourly = no_plays()
         for play in group:
-            row.hourly_plays[int((play.start - midnight).total_seconds() // 3600)] += 1
+            hourly[int((play.start - midnight).total_seconds() // 3600)] += 1
+        row.add(hourly, sum(play.seconds for play in group))
+        row.last_start = max(row.last_start, *(play.start for play in group))
         row.save()
 
 

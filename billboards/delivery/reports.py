@@ -106,13 +106,22 @@ class Judge:
         self._check_length(report.seconds, creative, flight)
         return CountedPlay(start, day, creative.pk, flight, report.seconds)
 
+    def full_length(self, creative_id: int, flight: int | None) -> float:
+        spot = self._shorter_spots.get(flight, self._face.spot_seconds)  # logs may predate a longer spot
+        return min(self._creatives[creative_id].seconds or spot, spot)
+
+    def booking_at(self, creative_id: int, moment: datetime, day: date) -> tuple[int | None, bool]:
+        """The flight that a play would go to, and whether one of its windows is open then."""
+        flights = self._flights.candidates(self._creatives[creative_id], day)
+        on_air = [flight for flight in flights if self._in_window(flight, moment, day)]
+        return next((flight.pk for flight in on_air or flights), None), bool(on_air)
+
     def _check_length(self, seconds: float, creative: Creative, flight: int | None) -> None:
         if seconds < 0:
             raise Refusal("It ends before it starts.")
         if not seconds <= LONGEST_PLAY_SECONDS:
             raise Refusal(f"It lasts {seconds:g} s; a play lasts at most {LONGEST_PLAY_SECONDS} s.")
-        spot = self._shorter_spots.get(flight, self._face.spot_seconds)  # logs may predate a longer spot
-        full = min(creative.seconds or spot, spot)
+        full = self.full_length(creative.pk, flight)
         if seconds < full - LENGTH_TOLERANCE_SECONDS:
             raise Refusal(f"It ran {seconds:g} s of its {full:g} s.")
 

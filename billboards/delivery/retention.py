@@ -24,8 +24,9 @@ def lock_face(face_id: int) -> None:
     Face.objects.select_for_update(no_key=True).filter(pk=face_id).values_list("pk").get()
 
 
-def packed_plays(face: Face, first: datetime, last: datetime) -> Iterator[tuple[datetime, int]]:
-    """The start and creative of each packed play on the UTC days of these two UTC times."""
+def stored_plays(face: Face, first: datetime, last: datetime) -> Iterator[tuple[datetime, int]]:
+    """The start and creative of each play between two UTC times, and of each packed one on their days."""
+    yield from Play.objects.filter(face=face, start__range=(first, last)).values_list("start", "creative")
     for pack in PackedPlays.objects.filter(face=face, utc_day__range=(first.date(), last.date())):
         midnight = datetime.combine(pack.utc_day, time(0), UTC)
         for offset in np.frombuffer(pack.starts, OFFSET).tolist():
