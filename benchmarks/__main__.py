@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("media", "audience", "switching", "trips", "web", "catalogue", "scale", "load", "delivery")
+NAMES = ("media", "audience", "switching", "trips", "web", "catalogue", "scale", "load", "delivery", "logs")
 
 
 def main() -> None:

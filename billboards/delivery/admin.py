@@ -15,6 +15,7 @@ from billboards.delivery.models import (
     DailyDelivery,
     DeliveryPolicy,
     Play,
+    PlaySum,
     Posting,
     SetAsidePlay,
     SoldFace,
@@ -43,7 +44,8 @@ class DailyDeliveryAdmin(ReadOnlyAdmin):
             "start__gte": day_start(row.day, row.face.zone),
             "start__lt": day_start(row.day + DAY, row.face.zone),
         }
-        address = f"{reverse('admin:billboards_play_changelist')}?{urlencode(query)}"
+        listed = "playsum" if row.summed_plays else "play"
+        address = f"{reverse(f'admin:billboards_{listed}_changelist')}?{urlencode(query)}"
         return format_html('<a class="text-primary-600" href="{}">{}</a>', address, row.plays)
 
 
@@ -58,6 +60,20 @@ class PlayAdmin(ReadOnlyAdmin):
     @admin.display(description="Start (the face's time)")
     def local_start(self, play: Play) -> str:
         return play.start.astimezone(play.face.zone).isoformat(" ", "milliseconds")
+
+
+@admin.register(PlaySum)
+class PlaySumAdmin(ReadOnlyAdmin):
+    list_display = ["local_period", "face", "creative", "plays", "seconds", "stored_at"]
+    list_select_related = ["face", "creative"]
+    ordering = ["-id"]
+    sortable_by = ()
+    paginator = InfinitePaginator
+
+    @admin.display(description="Period (the face's time)")
+    def local_period(self, total: PlaySum) -> str:
+        edges = (each.astimezone(total.face.zone) for each in (total.start, total.end))
+        return " to ".join(f"{each:%Y-%m-%d %H:%M}" for each in edges)
 
 
 @admin.register(SetAsidePlay)

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from billboards.delivery.impressions import Audiences
-from billboards.delivery.models import DailyDelivery, Play
+from billboards.delivery.models import DailyDelivery, Play, PlaySum
 from billboards.inventory.models import Face, FaceQuerySet
 from waypost.core.batches import batched
 from waypost.files.exporting import on_days
@@ -20,7 +20,12 @@ def play_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]
         zone = face.zone
         plays = Play.objects.filter(on_days("start", first, last, zone), face=face).order_by("start")
         for code, start, seconds in plays.values_list("creative__code", "start", "seconds").iterator():
-            yield face.code, code, start.astimezone(zone), _plain(seconds)
+            yield face.code, code, start.astimezone(zone), _plain(seconds), 1, _plain(seconds), None
+        sums = PlaySum.objects.filter(on_days("start", first, last, zone), face=face).order_by("start", "pk")
+        for each in sums.select_related("creative").iterator():
+            figures = _plain(each.seconds / each.plays), each.plays, _plain(each.seconds)
+            start, end = each.start.astimezone(zone), each.end.astimezone(zone)
+            yield face.code, each.creative.code, start, *figures, end
 
 
 def delivery_rows(

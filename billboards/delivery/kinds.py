@@ -3,13 +3,21 @@ from typing import Any
 from django.utils.module_loading import import_string
 
 from billboards.delivery.models import Play
-from waypost.files.cells import Number, Reference, Time
+from waypost.files.cells import Count, Reference, Seconds, Time
 from waypost.files.kinds import Export, Field, Kind, register
+
+MOST_IN_A_ROW = 86_400  # one a second, in a row that adds up a day
 
 
 def _later(name: str) -> Any:
     """These functions load pandas, which a page that only lists the kinds does not need."""
     return lambda *arguments: import_string(f"billboards.delivery.{name}")(*arguments)
+
+
+class Named(Reference):
+    """Xibo writes “Not Found” for a display or a medium that was deleted."""
+
+    no_value = ("not found",)
 
 
 register(
@@ -19,14 +27,15 @@ register(
         fields=(
             Field(
                 "face",
-                Reference(kind="faces", creatable=True, defaults={"kind": "digital"}),
+                Named(kind="faces", creatable=True, defaults={"kind": "digital"}),
                 required=True,
+                may_be_empty=True,
                 synonyms="face code, screen, display, player, panel, screen id, display name",
                 example="LED-001",
             ),
             Field(
                 "creative",
-                Reference(kind="creatives", creatable=True),
+                Named(kind="creatives", creatable=True),
                 required=True,
                 may_be_empty=True,
                 synonyms="creative code, creative id, media, ad, ad copy, content, media name, content id",
@@ -36,22 +45,36 @@ register(
                 "time",
                 Time(zone_of="face"),
                 required=True,
-                synonyms="start, start time, started at, played at, timestamp, date time, date",
+                synonyms="start, start time, started at, played at, timestamp, date time, date, day, "
+                "hour, period start, start time *, time *, timestamp *",
                 example="2026-03-31 14:00:10",
             ),
             Field(
                 "seconds",
-                Number(unit="s|secs?|seconds?"),
-                required=True,
-                synonyms="duration, length, duration seconds, play seconds",
+                Seconds(),
+                synonyms="duration, length, play seconds, spot length, duration *, length *, play duration*, "
+                "play length*, milliseconds",
                 example="10",
             ),
+            Field(
+                "count",
+                Count(maximum=MOST_IN_A_ROW),
+                synonyms="plays, play count, number of plays, no of plays, # plays, total plays, "
+                "times played, playouts, showings, spots played, ad plays",
+                looks_like=r"\b(count|plays|spots|showings|playouts|qty|quantity|repeats|anzahl)\b",
+            ),
+            Field(
+                "total_seconds", Seconds(), synonyms="total duration*, total time, total play time, airtime"
+            ),
+            Field("period_end", Time(zone_of="face")),
         ),
         store=_later("importing.store_plays"),
         parts_by=("face", "time"),
-        readers=(_later("xibo.read_stats"),),
+        streams=True,
+        adapt=_later("xibo.media_rows"),
+        check=_later("logs.check_log"),
         export=_later("exporting.play_rows"),
-        description="What screens played, one row a play. Xibo's stats.csv is recognised.",
+        description="What screens played, a row for each play, hour or day. Xibo's stats.csv is recognised.",
     )
 )
 register(

@@ -96,7 +96,9 @@ def record_sums(face: Face, reports: Sequence[SumReport], source: str) -> tuple[
         if plays:
             period = {"start": report.start, "end": report.end, "stored_at": now}
             seconds = plays * length if short else report.seconds
-            sums.append(PlaySum(face=face, creative_id=report.creative, plays=plays, seconds=seconds, **period))
+            sums.append(
+                PlaySum(face=face, creative_id=report.creative, plays=plays, seconds=seconds, **period)
+            )
     lock_face(face.pk)
     added = 0
     if sums:

@@ -97,6 +97,11 @@ class Report:
                 "Plays neither promised nor charged, because the campaign's weather or event trigger "
                 f"did not hold: {total.untriggered_plays:,}."
             )
+        if summed := sum(sum(row.summed_plays or ()) for row in self.deliveries):
+            notes.append(
+                "Plays that the screen's log gave only as a total for an hour or a day, and that are shown "
+                f"evenly over its hours: {summed:,}."
+            )
         return notes
 
     @cached_property

@@ -134,6 +134,8 @@ class Batch:
         summed = [
             each.name for each in self.importing.kind.fields if each.cell.is_summed and each.name in frame
         ]
+        if stage == "imported":  # a kind's check may have filled in what the file lacks
+            summed = [name for name in summed if f"sum of {name}" in self.importing.report.totals]
         rows = frame[summed]
         if stage == "imported" and self._reasons:
             rows = rows[~rows.index.isin(list(self._reasons))]

@@ -94,6 +94,25 @@ class Number(Cell):
     def expected(self) -> str:
         return f"{self.noun} from {self.minimum:,.0f} to {self.maximum:,.0f}"
 
+    def digits_of(self, text: str) -> str:
+        return re.sub(rf"(?i)\s*({self.unit})$", "", text) if self.unit else text
+
+
+@dataclass(frozen=True)
+class Seconds(Number):
+    """A short length of time: `10`, `10 s`, `0:10`, `00:00:10` or `10000 ms`."""
+
+    unit: str = "s|secs?|seconds?"
+    expected = "a length like 10, 10 s or 00:00:10"
+
+    def digits_of(self, text: str) -> str:
+        if clock := re.fullmatch(r"(?:(\d{1,4}):)?(\d\d?):([0-5]\d(?:[.,]\d+)?)", text):
+            hours, minutes, seconds = (float(each.replace(",", ".")) for each in clock.groups("0"))
+            return f"{3600 * hours + 60 * minutes + seconds:.4f}"
+        if other := re.fullmatch(r"(\d{1,12}) ?(ms|min|minutes?)", text.lower()):
+            return f"{int(other[1]) * (0.001 if other[2] == 'ms' else 60):.4f}"
+        return super().digits_of(text)
+
 
 @dataclass(frozen=True)
 class Integer(Number):

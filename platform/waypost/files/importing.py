@@ -1,5 +1,6 @@
 """The one pipeline behind the command, the admin and the API: read and check everything, then store it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -32,8 +33,9 @@ from waypost.files.reading.clutter import without_clutter
 from waypost.files.reading.documents import read_records
 from waypost.files.reading.formats import TABLE_SUFFIXES, TEXT_SUFFIXES, read_grid
 from waypost.files.reading.grids import Grid
-from waypost.files.reading.tables import read_table
+from waypost.files.reading.tables import Table, read_table
 from waypost.files.report import BadRows, Layout, OpenQuestions, Report, counted
+from waypost.files.streaming import Shelf, read_pieces
 from waypost.learning.results import Progress, no_progress
 
 Files = Sequence[tuple[str, IO[bytes]]]
@@ -69,7 +71,7 @@ class Import:
             self.kind, self.options, self.report, meanings.meanings_for(kind, options.meanings)
         )
         self._recognise = recogniser(self.kind, self.options)
-        self._batches: list[Batch] = []
+        self._batches = Shelf(may_use_disk=self.kind.streams)
         self._record_spooled: Callable[[], object] | None = None
         self._made_notes: list[str] = []
         self._creations: list[Callable[[], Report]] = []
@@ -78,6 +80,7 @@ class Import:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._batches.close()
         if not self.report.saved:
             self._importing.undoing.close()
             if error[0]:
@@ -87,7 +90,7 @@ class Import:
         self._take(self._batches_of(files, progress or no_progress))
 
     def read_rows(self, rows: Sequence[Mapping[str, Any]]) -> None:
-        self._take([self._batch_of("", read_records(rows))] if rows else [])
+        self._take(self._batches_in("", read_records(rows)) if rows else [])
 
     def store(
         self, last_step: Callable[[], object] | None = None, progress: Progress | None = None
@@ -95,13 +98,12 @@ class Import:
         """`last_step` runs in the last transaction, once every row is in. A dry run never reaches it."""
         progress = progress or no_progress
         progress(READING_SHARE, "Checking the rows" if self.options.dry_run else "Saving the rows")
-        if self.kind.parts_by and sum(len(batch.frame) for batch in self._batches) > parts.ROWS_AT_ONCE:
-            batches, self._batches = self._batches, []
-            self._check_ahead(batches)
-            self._store_in_parts(batches, progress)
+        if in_parts := self.kind.parts_by and self._batches.rows > parts.ROWS_AT_ONCE:
+            self._check_ahead(self._batches)
+            self._store_in_parts(self._batches, progress)
         with transaction.atomic():
             take_turn(f"import {self.kind.name}")
-            for batch in self._batches:
+            for batch in () if in_parts else self._batches:
                 settle(batch, self._create)
                 if self.kind.store and len(batch.frame):
                     self._store(batch)
@@ -123,7 +125,7 @@ class Import:
         self.kind.store(batch)
         batch.add_to_totals("imported", frame)
 
-    def _check_ahead(self, batches: list[Batch]) -> None:
+    def _check_ahead(self, batches: Shelf) -> None:
         """Find every bad row before anything is committed. Missing records are only rehearsed until then."""
         with _rolled_back() if self.options.create_missing else nullcontext():
             for batch in batches:
@@ -141,11 +143,11 @@ class Import:
         for batch in batches:
             batch.count(new=resolve_again(batch))  # in a dry run, the rows of records yet to be made
 
-    def _store_in_parts(self, batches: list[Batch], progress: Progress) -> None:
-        total, done, turns = sum(len(batch.frame) for batch in batches), 0, parts.Turns()
+    def _store_in_parts(self, batches: Shelf, progress: Progress) -> None:
+        total, done, turns = batches.rows, 0, parts.Turns()
         verb = "Checked" if self.options.dry_run else "Saved"
         try:
-            for part in (part for batch in batches for part in turns.parts_of(batch)):
+            for part in (part for batch in batches.regrouped() for part in turns.parts_of(batch)):
                 rows = len(part.frame)
                 with _rolled_back() if self.options.dry_run else transaction.atomic():
                     take_turn(f"import {self.kind.name}")
@@ -165,7 +167,7 @@ class Import:
         if self.kind.spool:
             self._record_spooled = self.kind.spool(self._settled(batches), self._importing)
         else:
-            self._batches += batches
+            self._batches.extend(batches)
 
     def _settled(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
@@ -208,24 +210,43 @@ class Import:
         tables_before = len(self.report.layouts)
         try:
             with _naming(member.name):
-                batch = self._batch_of(member.name, read_grid(member, self.options, self._recognise))
+                grid = read_grid(member, self.options, self._recognise, streaming=self.kind.streams)
+                yield from self._batches_in(member.name, grid)
         except Refusal as refusal:
             fitted = any(layout.mapping for layout in self.report.layouts[tables_before:])
             is_other = isinstance(refusal, Unmapped) or member.suffix in TEXT_SUFFIXES
             if member.in_archive and is_other and not fitted:
                 raise _NotData(refusal) from None
             raise
-        yield batch
 
-    def _batch_of(self, name: str, grid: Grid) -> Batch:
-        table = read_table(grid, self._recognise, has_header=self.options.has_header)
-        table = without_clutter(table, grid.notes)
+    def _batches_in(self, name: str, grid: Grid) -> Iterator[Batch]:
+        """One, unless the table is read in pieces."""
+        has_header, tally, mapping = self.options.has_header, Counter[str](), None
+        if self.kind.streams:
+            tables: Iterable[Table] = read_pieces(grid, self._recognise, has_header=has_header)
+        else:
+            tables = [read_table(grid, self._recognise, has_header=has_header)]
+        for table in tables:
+            table, columns = without_clutter(table, grid.notes), {}
+            if self.kind.adapt:
+                table, columns = self.kind.adapt(table, grid.notes)
+            mapping = mapping or self._mapping_of(name, table, grid, columns)
+            batch = self._batch_of(name, table, grid, mapping)
+            batch.tally = tally
+            yield batch
+
+    def _mapping_of(self, name: str, table: Table, grid: Grid, known: dict[str, str]) -> dict[str, list[int]]:
+        known = {field: column for field, column in known.items() if field not in self.options.values}
+        options = replace(self.options, mapping={**known, **self.options.mapping})
         sample = [table.row(row)[: table.width] for row in range(min(SAMPLE_ROWS, len(table.row_numbers)))]
         self.report.layouts.append(layout := Layout(name, table.headers, sample, grid.sheets))
-        layout.mapping = map_columns(self.kind, table, self.options)
+        layout.mapping = map_columns(self.kind, table, options)
         check_required(self.kind, table, layout.mapping, self.options)
-        batch = parse_table(self._importing, name, table, grid, layout.mapping)
-        headers = {field: batch.columns[field].header for field in layout.mapping}
+        return layout.mapping
+
+    def _batch_of(self, name: str, table: Table, grid: Grid, mapping: dict[str, list[int]]) -> Batch:
+        batch = parse_table(self._importing, name, table, grid, mapping)
+        headers = {field: batch.columns[field].header for field in mapping}
         if renamed := [f"{field} from “{header}”" for field, header in headers.items() if header != field]:
             batch.note(f"Took {', '.join(renamed)}.")
         for note in grid.notes:

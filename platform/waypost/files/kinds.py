@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from waypost.files.batches import Batch, Importing
     from waypost.files.reading.archives import Member
+    from waypost.files.reading.tables import Table
 
 __all__ = ["Export", "Field", "Kind", "coordinates", "register"]  # what a declaration needs
 
@@ -47,6 +48,10 @@ class Kind(Schema):
     """Instead of `store`, for more rows than fit in memory."""
     check: "Callable[[Batch], None] | None" = None
     """Sees the checked rows before any is stored. It may ask, reject or convert, and writes nothing."""
+    streams: bool = False
+    """A long table is read and checked in pieces. It needs `parts_by`, and can have no `key`."""
+    adapt: "Callable[[Table, list[str]], tuple[Table, dict[str, str]]] | None" = None
+    """For another system's export: takes the notes too, and gives the rows to read and their `--map`."""
     readers: tuple[Reader, ...] = ()
     export: ExportRows | None = None
     description: str = ""

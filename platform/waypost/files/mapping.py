@@ -135,7 +135,8 @@ def _join_day_and_clock(fields: list[Field], table: Table, mapping: Mapping) -> 
     days = [place for place in days if table.columns[place].matching(r"^[^:]*\d[^:]{4,}(00:00:00)?$").any()]
     clocks = [place for place, header in enumerate(headers) if header in CLOCK_HEADERS]
     clocks = [place for place in clocks if table.columns[place].matching(r"^\d\d?($|:| ?[ap]m)").any()]
-    if days and clocks and (field := next((each for each in fields if isinstance(each.cell, Time)), None)):
+    times = (each for each in fields if isinstance(each.cell, Time) and each.required)
+    if days and clocks and (field := next(times, None)):
         mapping[field.name] = [days[0], clocks[0]]
 
 

@@ -58,7 +58,9 @@ def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mappi
         batch.reject_where(column.filled(), "", message)
 
     def columns_of(*types: type[Cell]) -> list[Column]:
-        return [batch.columns[f.name] for f in kind.fields if f.name in mapping and isinstance(f.cell, types)]
+        names = [each.name for each in kind.fields if each.name in mapping and isinstance(each.cell, types)]
+        samples = (grid.samples.get(mapping[name][0]) for name in names)
+        return [*(batch.columns[name] for name in names), *filter(None, samples)]
 
     numbers = NumberStyle(columns_of(Number), grid.exact_numbers, options.locale, grid.notes)
     dates = DateStyle(columns_of(Date, Time), options.locale, grid.notes)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
+import pandas as pd
 from django.db import connection
 
 from waypost.core.batches import SQLITE_RETRY_SECONDS
@@ -25,13 +26,15 @@ class Turns:
 
     def parts_of(self, batch: Batch) -> Iterator[Batch]:
         """The caller stores and commits each part before it asks for the next."""
-        rest = batch.frame.sort_values(list(batch.importing.kind.parts_by), kind="stable")
+        order = list(batch.importing.kind.parts_by)
+        rest = batch.frame.sort_values(order, kind="stable")
         while len(rest):
             if self._held_seconds > self._turn_seconds / 2:
                 self._give_way()
-            part, rest = rest.iloc[: self._rows], rest.iloc[self._rows :]
+            rows = self._rows + _tied(rest[order].iloc[self._rows - 1 :][:FEWEST_ROWS])
+            part, rest = rest.iloc[:rows], rest.iloc[rows:]
             started = time.perf_counter()
-            yield replace(batch, frame=part, is_last=rest.empty)
+            yield replace(batch, frame=part, is_last=batch.is_last and rest.empty)
             seconds = time.perf_counter() - started
             self._held_seconds += seconds
             # Rows that change take several times as long as new ones, so parts grow with caution.
@@ -50,6 +53,11 @@ class Turns:
                 self._rows = max(FEWEST_ROWS, int(self._rows * SECONDS_IN_COMPANY / self._turn_seconds))
                 self._turn_seconds = SECONDS_IN_COMPANY
         self._held_seconds = 0.0
+
+
+def _tied(keys: pd.DataFrame) -> int:
+    """How many rows sort equal to the first. They stay in its part, since they may belong together."""
+    return int(keys.eq(keys.iloc[0]).all(axis=1).iloc[1:].sum()) if len(keys) else 0
 
 
 def _others_commits() -> int:

@@ -30,6 +30,7 @@ def xibo(start, end, media, duration, count=1, layout="Loop"):
 
 
 def load(text, **options):
+    options.setdefault("zone", "local")
     return import_files("plays", [("stats.csv", BytesIO(text.encode()))], Options(**options))
 
 
@@ -45,7 +46,7 @@ def test_xibo_counts_media_rows_in_local_time_and_sets_bad_ones_aside():
     )
     report = load(stats, create_missing=True, values={"timezone": "America/Sao_Paulo"})
     assert (report.new, SetAsidePlay.objects.count(), Creative.objects.count()) == (2, 3, 1)
-    assert "Set aside 2 plays" in " ".join(report.notes)
+    assert "Set aside 3 plays" in " ".join(report.notes)
     assert (
         "".join(csv_chunks(*export_table("delivery"))).splitlines()[1]
         == 'Lobby,2026-03-24,"Spring, 8 s",2,16,'

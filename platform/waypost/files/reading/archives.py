@@ -17,6 +17,7 @@ from waypost.errors import Refusal
 from waypost.files import limits
 
 HEAD_BYTES = 8192
+BLOCK_BYTES = 4 * limits.MEGABYTE
 ZIP = b"PK\x03\x04"
 COMPRESSIONS: dict[tuple[bytes, ...], Any] = {
     (b"\x1f\x8b",): gzip.open,
@@ -50,6 +51,11 @@ class Member:
                     f"{self.name} is over the limit of {limit // limits.MEGABYTE:,} MB for its format."
                 )
         return content.getvalue()
+
+    def blocks(self) -> Iterator[bytes]:
+        """Whole lines, a few megabytes at a time."""
+        while block := self.stream.read(BLOCK_BYTES):
+            yield block + self.stream.readline(limits.TABLE_BYTES)
 
 
 def members(name: str, file: IO[bytes]) -> Iterator[Member]:

@@ -4,8 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from waypost.errors import Refusal
 from waypost.files import limits
@@ -15,19 +15,24 @@ SEPARATORS = "\t;|, "  # in order of preference: a comma may be a decimal one
 SAMPLE_BYTES = 100_000
 
 
-def read_delimited(content: bytes, recognise: Recognise) -> Grid:
-    """`content` is UTF-8."""
+def read_delimited(content: bytes, recognise: Recognise, more: Iterable[bytes] = ()) -> Grid:
+    """`content` is UTF-8. So is `more`, whose blocks of whole lines are read only as their rows are."""
     if content.count(b"\n") > limits.ROWS + HEAD_ROWS:
         raise Refusal(f"It is over the limit of {limits.ROWS:,} rows a table. Split it.")
     separator = _separator(content[:SAMPLE_BYTES].decode(errors="ignore"), recognise)
+    return Grid(
+        _rows(chain.from_iterable(_lines(each, separator) for each in chain([content], more)), separator)
+    )
+
+
+def _lines(content: bytes, separator: str) -> Iterator[str]:
     if separator != " " and b'" ' in content:
         # Padding after a closing quote would fail the strict reading that catches stray quotes.
         content = re.sub(rb'(?<=[^"]") +(?=[%b\r\n]|\Z)' % separator.encode(), b"", content)
-    return Grid(_rows(content, separator))
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 
-def _rows(content: bytes, separator: str) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     reader, last_good = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0
     try:
         for row in reader:

@@ -1,6 +1,8 @@
 """A file's format is told from its content, since names lie."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from waypost.errors import Refusal
 from waypost.files import limits
@@ -32,21 +34,35 @@ XML = re.compile(rb"\s*<(\?xml|!|kml|html|\w+:kml)", re.IGNORECASE)
 JSON = re.compile(rb'\s*(//.*\s*|```json\s*)?(\{\s*["}]|\[\s*[\[\]{"\d])')
 
 
-def read_grid(member: Member, options: Options, recognise: Recognise) -> Grid:
+def read_grid(member: Member, options: Options, recognise: Recognise, *, streaming: bool = False) -> Grid:
     if member.head.startswith(workbooks.MAGIC):
         return workbooks.read_workbook(member.read(limits.DOCUMENT_BYTES), options.sheet, recognise)
     start = member.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
     if XML.match(start):
         return read_kml(member.read(limits.DOCUMENT_BYTES))
     is_json = JSON.match(start)
-    saved = member.read(limits.DOCUMENT_BYTES if is_json else limits.TABLE_BYTES)
-    content, guess = to_utf8(saved, options.encoding, options.locale)
+    notes: list[str] = []
+    if streaming and not is_json and b"\0" not in member.head:  # UTF-16 cannot be cut at a newline byte
+        saved = member.blocks()
+    else:
+        saved = iter([member.read(limits.DOCUMENT_BYTES if is_json else limits.TABLE_BYTES)])
+    blocks = _in_utf8(saved, options, notes)
+    content = next(blocks, b"")
     if b"\0" in content and not re.search(rb"[\1-\10]", content):
         line = content.count(b"\n", 0, content.index(b"\0")) + 1
         raise Refusal(f"Line {line} holds a NUL character. Remove it, or name the file's encoding.")
     if content.startswith(b"%PDF") or b"\0" in content:
         raise Refusal("It is not a table. Waypost reads CSV, TSV, XLSX, XLS, ODS, JSON, GeoJSON and KML.")
-    grid = read_json(content) if is_json else read_delimited(content, recognise)
-    if guess:
-        grid.notes.append(describe_guess(guess, content))
-    return grid
+    grid = read_json(content) if is_json else read_delimited(content, recognise, blocks)
+    notes += grid.notes
+    return replace(grid, notes=notes)
+
+
+def _in_utf8(blocks: Iterator[bytes], options: Options, notes: list[str]) -> Iterator[bytes]:
+    encoding = options.encoding
+    for block in blocks:
+        content, guess = to_utf8(block, encoding, options.locale)
+        if guess:
+            encoding = guess
+            notes.append(describe_guess(guess, content))
+        yield content

@@ -22,6 +22,8 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     exact_numbers: set[str] = field(default_factory=set)
     """Texts that stand for typed numbers, whose point is a decimal point in any locale."""
+    samples: dict[int, Any] = field(default_factory=dict)
+    """If it is read in pieces: for each column's place, a `Column` of texts from all of them."""
 
     def text(self, value: Any) -> str:
         """A typed cell as text."""
@@ -38,6 +40,8 @@ class Grid:
                 self.exact_numbers.add(str(value))
             case date() | time():
                 return value.isoformat()
+            case timedelta() if value.seconds % 60:
+                return f"{value.total_seconds():.0f} seconds"
             case timedelta():
                 return f"{value.total_seconds() / 60:.0f} minutes"
         return str(value)

@@ -94,7 +94,7 @@ def read_numbers(column: Column, cell: Number, style: NumberStyle) -> pd.Series:
     if isinstance(cell, Coordinate):
         values[others] = [read_degrees(text, "NS" if cell.maximum == 90 else "EW") for text in spelled]
         return pd.Series(values)  # the range is checked with both at hand
-    bare = [re.sub(rf"(?i)\s*({cell.unit})$", "", text) for text in spelled] if cell.unit else spelled
+    bare = [cell.digits_of(text) for text in spelled]
     values[others] = [
         np.nan if each is None else float(each) for each in _decimals(bare, column, cell, style)
     ]
