@@ -1,43 +1,30 @@
-"""Business documents as PDF: a letterhead, headings, text, tables, pictures and page numbers."""
+"""Business documents as PDF. Typst lays them out by `document.typ`, and shapes and orders any script."""
 
+import json
+import subprocess
+import sys
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
-from xml.sax.saxutils import escape
 
 from django.http import FileResponse
-from font_source_sans_pro import font_files_ttf
-from PIL import Image as Picture
-from PIL import ImageOps
-from reportlab.graphics.charts.barcharts import VerticalBarChart
-from reportlab.graphics.shapes import Drawing
-from reportlab.lib.colors import HexColor
-from reportlab.lib.enums import TA_RIGHT
-from reportlab.lib.pagesizes import A4
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.lib.units import mm
-from reportlab.pdfbase.pdfmetrics import registerFont
-from reportlab.pdfbase.ttfonts import TTFont
-from reportlab.platypus import Flowable, Image, KeepTogether, Paragraph, SimpleDocTemplate, Table
+from PIL import Image, ImageOps
 
+from waypost.core import fonts
 from waypost.core.models import Installation
 
-# Reportlab's own fonts print boxes for Polish and Cyrillic. This one has Latin, Greek and Cyrillic.
-REGULAR, BOLD = "SourceSansPro", "SourceSansProSemibold"
-INK, MUTED, LINE, BRAND = map(HexColor, ("#16232b", "#55646e", "#dfe5e8", "#0f766e"))
-MARGIN, FRAME_PADDING = 18 * mm, 6
-WIDTH = A4[0] - 2 * (MARGIN + FRAME_PADDING)
+LAYOUT = Path(__file__).with_name("document.typ")
+WIDTH_MM = 170
 PICTURE_PIXELS = (1200, 1200)
-
-BODY = ParagraphStyle("body", fontName=REGULAR, fontSize=10, leading=13.5, textColor=INK)
-TEXT = ParagraphStyle("text", BODY, spaceAfter=6)
-NOTE = ParagraphStyle("note", TEXT, fontSize=8.5, leading=11, textColor=MUTED)
-STRONG = ParagraphStyle("strong", BODY, fontName=BOLD)
-LABEL = ParagraphStyle("label", STRONG, fontSize=8.5, textColor=MUTED)
-TITLE = ParagraphStyle("title", STRONG, fontSize=22, leading=27, textColor=BRAND, spaceAfter=10)
-HEADING = ParagraphStyle("heading", STRONG, fontSize=13, spaceBefore=12, spaceAfter=6, keepWithNext=True)
-FLUSH = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("LEFTPADDING", (0, 0), (0, -1), 0)]
+# In a process of its own: Typst keeps its last ten layouts, at 100 MB for a thousand rows. Never with the
+# machine's fonts, so that a document looks the same wherever it is made.
+TYPESET = """
+import sys, typst
+fonts = typst.Fonts(include_system_fonts=False, include_embedded_fonts=False, font_paths=sys.argv[2:])
+sys.stdout.buffer.write(typst.compile(sys.argv[1], font_paths=fonts, pdf_tags=False))
+"""
 
 
 class Document:
@@ -45,30 +32,28 @@ class Document:
 
     def __init__(self, title: str, *, sender: str | None = None) -> None:
         """Without a `sender`, the letterhead is the installation's logo, name and address as of now."""
-        _register_fonts()
         self.title = title
-        self._parts: list[Flowable] = []
-        installation = Installation.current()
-        logo: Flowable | str = ""
+        self._installation = installation = Installation.current()
+        self._parts: list[dict[str, Any]] = []
+        self._pictures: dict[str, bytes] = {}
+        logo = None
         if sender is None and installation.logo:
             with installation.logo.storage.open(str(installation.logo)) as file:
-                logo = _picture(file, 50 * mm, 16 * mm)
-        letterhead = [logo, _paragraph(sender or letterhead_of(installation), _right(BODY))]
-        self._parts += [Table([letterhead], WIDTH / 2, style=FLUSH, spaceAfter=12), _paragraph(title, TITLE)]
+                logo = self._fit(file, 50, 16)
+        self._add("letterhead", logo=logo, sender=self._text(sender or letterhead_of(installation)))
 
     def heading(self, text: str) -> None:
-        self._parts.append(_paragraph(text, HEADING))
+        self._add("heading", text=self._text(text))
 
     def text(self, text: str) -> None:
-        self._parts.append(_paragraph(text, TEXT))
+        self._add("text", text=self._text(text))
 
     def note(self, text: str) -> None:
-        self._parts.append(_paragraph(text, NOTE))
+        self._add("note", text=self._text(text))
 
     def facts(self, facts: dict[str, object]) -> None:
         """Labelled values, side by side."""
-        cells = [[_paragraph(label, LABEL), _paragraph(value, BODY)] for label, value in facts.items()]
-        self._parts.append(Table([cells], WIDTH / len(cells), style=FLUSH, spaceAfter=8, splitInRow=1))
+        self._add("facts", facts=self._rows(facts.items()))
 
     def table(
         self,
@@ -80,60 +65,61 @@ class Document:
         totals: Iterable[Sequence[object]] = (),
     ) -> None:
         """`widths` are relative, `numeric` columns are set to the right, and `totals` are rows in bold."""
-
-        def cells(row: Sequence[object], style: ParagraphStyle) -> list[Paragraph]:
-            return [
-                _paragraph(cell, _right(style) if column in numeric else style)
-                for column, cell in enumerate(row)
-            ]
-
-        body = [cells(header, LABEL), *(cells(row, BODY) for row in rows)]
-        shares = widths or [1] * len(header)
-        self._parts.append(
-            Table(
-                body + [cells(row, STRONG) for row in totals],
-                [WIDTH * share / sum(shares) for share in shares],
-                style=[*FLUSH, ("LINEBELOW", (0, 0), (-1, len(body) - 1), 0.5, LINE)],
-                repeatRows=1,
-                splitInRow=1,
-                spaceAfter=10,
-            )
+        self._add(
+            "table",
+            header=list(map(self._text, header)),
+            rows=self._rows(rows, len(header)),
+            totals=self._rows(totals, len(header)),
+            widths=widths or [1] * len(header),
+            numeric=list(numeric),
         )
 
     def bars(self, labels: Sequence[str], values: Sequence[float]) -> None:
-        chart = VerticalBarChart()
-        chart.x, chart.y, chart.width, chart.height = 36, 18, WIDTH - 40, 100
-        chart.data = [list(values)]
-        chart.bars[0].fillColor, chart.bars[0].strokeColor = BRAND, None
-        step = len(labels) // 8 + 1
-        chart.categoryAxis.categoryNames = [
-            "" if place % step else label for place, label in enumerate(labels)
-        ]
-        chart.categoryAxis.visibleTicks, chart.valueAxis.valueMin = False, 0
-        for axis in (chart.categoryAxis, chart.valueAxis):
-            axis.labels.fontName, axis.labels.fontSize, axis.strokeColor = REGULAR, 8, LINE
-        self._parts.append(Drawing(WIDTH, 130, chart))
+        step, highest = len(labels) // 8 + 1, max(values, default=0) or 1
+        self._add(
+            "bars",
+            labels=["" if place % step else self._text(label) for place, label in enumerate(labels)],
+            heights=[float(value / highest) for value in values],
+            highest=f"{highest:,.0f}",
+        )
 
     def picture(self, file: IO[bytes], caption: str = "", *, height_mm: float = 55) -> None:
-        self._parts.append(KeepTogether([_picture(file, WIDTH, height_mm * mm), _paragraph(caption, NOTE)]))
-
-    def add(self, part: Flowable) -> None:
-        """Anything else that reportlab can lay out, at most `WIDTH` points wide."""
-        self._parts.append(part)
+        self._add("picture", picture=self._fit(file, WIDTH_MM, height_mm), caption=self._text(caption))
 
     def render(self) -> bytes:
         """The same parts always give the same bytes."""
-        output = BytesIO()
-        margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), MARGIN)
-        template = SimpleDocTemplate(output, pagesize=A4, title=self.title, invariant=True, **margins)
-        template.build(list(self._parts), onFirstPage=self._footer, onLaterPages=self._footer)
-        return output.getvalue()
+        given = {
+            "title": self._text(self.title),
+            "fonts": fonts.families(self._installation),
+            "parts": self._parts,
+        }
+        parts = json.dumps(given, ensure_ascii=False)
+        files = {LAYOUT.name: LAYOUT.read_bytes(), "parts.json": parts.encode()}
+        with TemporaryDirectory() as folder:
+            for name, content in (files | self._pictures | fonts.unpacked_for(parts)).items():
+                Path(folder, name).write_bytes(content)
+            command = [sys.executable, "-P", "-c", TYPESET, Path(folder, LAYOUT.name), folder, *fonts.FOLDERS]
+            return subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True).stdout
 
-    def _footer(self, canvas: Any, template: SimpleDocTemplate) -> None:
-        canvas.setFont(REGULAR, 8)
-        canvas.setFillColor(MUTED)
-        canvas.drawString(MARGIN + FRAME_PADDING, 10 * mm, self.title)
-        canvas.drawRightString(MARGIN + FRAME_PADDING + WIDTH, 10 * mm, f"Page {template.page}")
+    def _add(self, kind: str, **content: Any) -> None:
+        self._parts.append({"kind": kind} | content)
+
+    def _text(self, text: object) -> str:
+        return fonts.printable(str(text), self._installation)
+
+    def _rows(self, rows: Iterable[Sequence[object]], columns: int = 0) -> list[list[str]]:
+        return [[*map(self._text, row), *[""] * (columns - len(row))] for row in rows]
+
+    def _fit(self, file: IO[bytes], width_mm: float, height_mm: float) -> tuple[str, float, float]:
+        """Keep a picture, and give its name and size. A phone's photo would add megabytes unless scaled."""
+        picture = ImageOps.exif_transpose(Image.open(file))
+        picture.thumbnail(PICTURE_PIXELS)
+        mode, kind = ("RGBA", "png") if picture.has_transparency_data else ("RGB", "jpeg")
+        name, small = f"{len(self._pictures)}.{kind}", BytesIO()
+        picture.convert(mode).save(small, kind, quality=85, icc_profile=None)
+        self._pictures[name] = small.getvalue()
+        scale = min(width_mm / picture.width, height_mm / picture.height)
+        return name, picture.width * scale, picture.height * scale
 
 
 def letterhead_of(installation: Installation) -> str:
@@ -146,31 +132,3 @@ def pdf_response(content: bytes, name: str) -> FileResponse:
     """A download named `<name>.pdf`."""
     file_name = f"{' '.join(name.replace('/', '-').split())}.pdf"
     return FileResponse(BytesIO(content), as_attachment=True, filename=file_name)
-
-
-@cache
-def _register_fonts() -> None:
-    for name in (REGULAR, BOLD):
-        registerFont(TTFont(name, font_files_ttf[name]))
-
-
-@cache
-def _right(style: ParagraphStyle) -> ParagraphStyle:
-    return ParagraphStyle(f"{style.name} right", style, alignment=TA_RIGHT)
-
-
-def _paragraph(text: object, style: ParagraphStyle) -> Paragraph:
-    return Paragraph("<br/>".join(escape(str(text)).splitlines()), style)
-
-
-def _picture(file: IO[bytes], width: float, height: float) -> Image:
-    """Scaled down first: a phone's photo would add megabytes to the document."""
-    picture = ImageOps.exif_transpose(Picture.open(file))
-    picture.thumbnail(PICTURE_PIXELS)
-    small = BytesIO()
-    if picture.has_transparency_data:
-        picture.convert("RGBA").save(small, "PNG")
-    else:
-        picture.convert("RGB").save(small, "JPEG", quality=85)
-    small.seek(0)
-    return Image(small, width, height, kind="proportional", hAlign="LEFT")
