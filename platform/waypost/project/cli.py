@@ -9,6 +9,7 @@ from django.core.management import execute_from_command_line
 from django.db import DatabaseError
 
 from waypost.errors import Refusal
+from waypost.project.data_folder import insist_on_installation
 
 NEED_NO_DATABASE = {"help", "--help", "-h", "version", "--version", "check", "makemigrations", "migrate"}
 
@@ -21,11 +22,14 @@ def main() -> None:
     if command == "serve" and "--demo" in sys.argv:
         os.environ["WAYPOST_DEMO"] = "1"
     try:
+        is_help = {"--help", "-h"} & set(sys.argv)
+        if command == "backup" and not is_help:
+            insist_on_installation()
         django.setup()
-        if command not in NEED_NO_DATABASE and not {"--help", "-h"} & set(sys.argv):
+        if command not in NEED_NO_DATABASE and not is_help:
             from waypost.project.operations.upgrades import bring_up_to_date
 
-            bring_up_to_date()
+            bring_up_to_date(may_set_up=command != "backup")
         execute_from_command_line(["waypost", *sys.argv[1:]])
     except BrokenPipeError:  # `| head` has read enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,13 +6,30 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from waypost.errors import Refusal
+
+NAME_IT = "Set WAYPOST_DATA, and DATABASE_URL if you use one, as they are set for the server."
+
 
 def is_demo() -> bool:
     return os.environ.get("WAYPOST_DEMO") == "1"
 
 
+def _named_folder() -> Path:
+    return Path(os.environ.get("WAYPOST_DATA") or "~/.waypost").expanduser().resolve()
+
+
+def insist_on_installation() -> None:
+    """Refuse to go on where loading the settings would make a new installation."""
+    folder = _named_folder() / ("demo" if is_demo() else "")
+    stand_ins = {"waypost.sqlite3": "DATABASE_URL", "secret_key": "WAYPOST_SECRET_KEY"}
+    for name, variable in stand_ins.items():
+        if not (os.environ.get(variable) or (folder / name).exists()):
+            raise Refusal(f"There is no installation in {folder}: it has no {name}. {NAME_IT}")
+
+
 def open_data_folder() -> Path:
-    folder = Path(os.environ.get("WAYPOST_DATA") or "~/.waypost").expanduser().resolve()
+    folder = _named_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if is_demo():
         folder /= "demo"

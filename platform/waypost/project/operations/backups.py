@@ -1,6 +1,7 @@
 """A backup is one zip: a manifest, the database as a SQLite file, the secret key and the stored files."""
 
 import json
+import os
 import shutil
 import tempfile
 import zipfile
@@ -12,13 +13,14 @@ from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import DEFAULT_DB_ALIAS
+from django.db import DEFAULT_DB_ALIAS, DatabaseError
 from django.utils import timezone
 
+from waypost.core.models import Installation
 from waypost.errors import Refusal
 from waypost.jobs.dispatch import worker_is_alive
 from waypost.jobs.models import WorkerHeartbeat
-from waypost.project.data_folder import write_secret_key
+from waypost.project.data_folder import NAME_IT, write_secret_key
 from waypost.project.operations import databases, upgrades
 
 FORMAT_VERSION = 1
@@ -28,6 +30,17 @@ MANIFEST, DATABASE, SECRET_KEY, FILES = "manifest.json", "waypost.sqlite3", "sec
 def back_up(path: Path) -> None:
     if path.exists():
         raise Refusal(f"{path} already exists. Name a new file.")
+    if not (holds_data() or Installation.objects.exists()):
+        raise Refusal(f"There is nothing to back up in {databases.description()}. {NAME_IT}")
+    if not path.parent.is_dir():
+        raise Refusal(f"There is no folder {path.parent}.")
+    try:
+        _write(path)
+    except (OSError, DatabaseError) as error:
+        raise Refusal(f"No backup was made at {path}: {error}. The installation is unchanged.") from None
+
+
+def _write(path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         database, draft = Path(scratch, DATABASE), Path(scratch, "backup.zip")
         # The database first: a file is stored before the row that names it.
@@ -46,6 +59,8 @@ def back_up(path: Path) -> None:
                     archive.open(FILES + name, "w", force_zip64=True) as target,
                 ):
                     shutil.copyfileobj(source, target)
+        with draft.open("rb+") as written:
+            os.fsync(written)  # a network drive may not say before now that it is full
         draft.replace(path)
 
 
@@ -80,13 +95,13 @@ def take_over(alias: str) -> None:
 def refuse_unless_free(*, replace: bool) -> None:
     if worker_is_alive():
         raise Refusal("Waypost is running on this data. Stop it first.")
-    own = [
-        model
-        for model in apps.get_models()
-        if model._meta.app_label in ("billboards", "ooh_market", "etourism")
-    ]
-    if not replace and any(model._base_manager.exists() for model in [apps.get_model("accounts.User"), *own]):
+    if not replace and holds_data():
         raise Refusal("This installation already holds data. Use an empty one, or --replace to overwrite it.")
+
+
+def holds_data() -> bool:
+    ours = ("accounts", "billboards", "ooh_market", "etourism")
+    return any(model._base_manager.exists() for model in apps.get_models() if model._meta.app_label in ours)
 
 
 def _restore_files(archive: zipfile.ZipFile) -> None:

@@ -36,6 +36,14 @@ def sqlite_file(path: Path) -> Iterator[str]:
         del connections[alias], connections.settings[alias]
 
 
+def description() -> str:
+    """Which database this is, without its password."""
+    named = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return str(named["NAME"])
+    return f"the PostgreSQL database {named['NAME']} on {named['HOST'] or 'this machine'}"
+
+
 def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
     call_command("createcachetable", database=alias, verbosity=0)
     call_command("migrate", database=alias, verbosity=0, skip_checks=True)
@@ -45,7 +53,7 @@ def snapshot(path: Path) -> None:
     """Write the database to a new SQLite file, as it stood at one moment, while others go on writing."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
-        with closing(sqlite3.connect(path)) as target:
+        with connection.wrap_database_errors, closing(sqlite3.connect(path)) as target:
             connection.connection.backup(target)
         return
     with sqlite_file(path) as alias:

@@ -10,16 +10,19 @@ from django.utils import timezone
 from filelock import FileLock
 
 from waypost.errors import Refusal
+from waypost.project.data_folder import NAME_IT
 from waypost.project.operations import databases
 
 
-def bring_up_to_date() -> None:
+def bring_up_to_date(*, may_set_up: bool = True) -> None:
     if not is_behind():
         return
     with FileLock(settings.DATA_FOLDER / "upgrade.lock"):
         if not is_behind():
             return
         if not connection.introspection.table_names():
+            if not may_set_up:
+                raise Refusal(f"There is no installation in {databases.description()}. {NAME_IT}")
             print(f"Setting up the database for {settings.DATA_FOLDER}", file=sys.stderr)
         elif connection.vendor == "sqlite":
             copy = settings.DATA_FOLDER / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"

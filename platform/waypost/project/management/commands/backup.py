@@ -2,9 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand
 from django.utils import timezone
 
+from waypost.core.models import Installation
+from waypost.project.operations import databases
 from waypost.project.operations.backups import back_up
 
 
@@ -18,4 +21,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path | None, **options: Any) -> None:
         path = Path(file or f"waypost-{timezone.now():%Y%m%d-%H%M%S}.zip").resolve()
         back_up(path)
+        name = Installation.current().legal_name
+        # Beside the standard output, on which scripts read the path alone.
+        self.stderr.write(f"Saved {name}: {databases.description()}, with {settings.DATA_FOLDER}.", str)
         self.stdout.write(str(path))

@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import connection
+from django.utils import timezone
 
 from waypost.errors import Refusal
 from waypost.jobs.dispatch import worker_is_alive
@@ -28,4 +29,6 @@ class Command(BaseCommand):
             if worker_is_alive(alias):
                 raise Refusal("Waypost is still running on SQLite. Stop it first.")
             backups.take_over(alias)
-        self.stdout.write(f"Moved. Keep DATABASE_URL set from now on; {source} is no longer read.")
+        # Under its old name, a command without DATABASE_URL would take it for the installation.
+        kept = source.rename(source.with_name(f"before-move-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"))
+        self.stdout.write(f"Moved. Keep DATABASE_URL set from now on. The old database is kept as {kept}.")
