@@ -83,6 +83,15 @@ def _video(file: File) -> Media:
             f"The video is encoded as {track.format}, which many screens cannot play. "
             "Use H.264 in MP4, or VP8 or VP9 in WebM."
         )
+    # Players' hardware decodes only 8-bit 4:2:0, while editing programs often export more.
+    bits, chroma = int(track.bit_depth or 8), str(track.chroma_subsampling or "4:2:0")
+    if track.color_space == "RGB":
+        chroma = "4:4:4"
+    if bits > 8 or not chroma.startswith("4:2:0"):
+        raise Refusal(
+            f"The video has {bits}-bit {chroma} colour, which many screens cannot play. "
+            "Export it as 8-bit 4:2:0 (yuv420p)."
+        )
     milliseconds = track.duration or container.duration
     if container.istruncated or not (milliseconds and track.width and track.height):
         raise Refusal("The video is cut short, or does not state its length and size. Export it again.")

@@ -39,6 +39,10 @@ class PlayerAdmin(ReadOnlyAdmin):
     list_select_related = ("face",)
     search_fields = ("face__code", "face__name")
 
+    def has_delete_permission(self, request: HttpRequest, obj: Player | None = None) -> bool:
+        """Deleting a screen asks this of each of its players."""
+        return bool(obj and obj.revoked_at) and request.user.has_perm("billboards.delete_player")
+
 
 @page("players/", permission=VIEW, menu=Menu(Section.PLAYOUT, "monitor_heart", 20, "Screen health"))
 def screen_health(request: HttpRequest) -> HttpResponse:
@@ -83,7 +87,9 @@ def screen_players(request: HttpRequest, face_id: int) -> HttpResponse:
 @require_POST
 def revoke_player(request: HttpRequest, player_id: int) -> HttpResponse:
     player = get_object_or_404(Player, pk=player_id)
-    attempt(request, lambda: revoke(player), "Revoked. Its address no longer works.")
+    attempt(
+        request, lambda: revoke(player), "Revoked. It can still hand in the plays that it has not yet sent."
+    )
     return redirect("admin:screen_players", player.face_id)
 
 

@@ -1,4 +1,4 @@
-"""Who is calling. Every poll starts here, so it is one query and at most one write."""
+"""Who is calling. Every poll starts here, so it is one query and at most one write, which may be skipped."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from django.utils import timezone
 from billboards.inventory.models import Face
 from billboards.players.content import read_key
 from billboards.players.models import Player
+from billboards.players.writing import try_writing
 from billboards.scheduling.models import Schedule, UrgentMark
 from billboards.scheduling.programmes import Revision
 from billboards.scheduling.queries import fetch, update
@@ -16,7 +17,7 @@ from waypost.core.tokens import hash_of
 NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to know
 _NOTE = f"UPDATE {Player._meta.db_table} SET last_seen = %s, playing = %s"
 _CALLER = f"""
-    SELECT player.id, revoked_at, last_seen, playing, leased_until, spot_seconds, pixel_width, pixel_height,
+    SELECT player.id, revoked_at, last_seen, playing, ledger, spot_seconds, pixel_width, pixel_height,
            face.id, face.timezone, face.changed_at, schedule.made_at, mark.changed_at
     FROM {Player._meta.db_table} player
     JOIN {Face._meta.db_table} face ON face.id = player.face_id
@@ -32,7 +33,7 @@ class Caller(NamedTuple):
     revoked_at: datetime | None
     last_seen: datetime | None
     playing: str
-    leased_until: float
+    ledger: str
     spot_seconds: int
     size: tuple[int, int]
     """In pixels."""
@@ -41,11 +42,9 @@ class Caller(NamedTuple):
 
 def identify(token: str) -> Caller | None:
     for row in fetch(_CALLER, hash_of(token)):
-        pk, revoked_at, last_seen, playing, leased_until, seconds, width, height, *revision = row
+        pk, revoked_at, last_seen, playing, ledger, seconds, width, height, *revision = row
         size = (width, height) if width and height else (1920, 1080)
-        return Caller(
-            token, pk, revoked_at, last_seen, playing, leased_until, seconds, size, Revision(*revision)
-        )
+        return Caller(token, pk, revoked_at, last_seen, playing, ledger, seconds, size, Revision(*revision))
     return None
 
 
@@ -57,10 +56,12 @@ def note_contact(caller: Caller, playing: str = "") -> None:
 
 def note_playing(caller: Caller, key: str) -> None:
     playing = key if read_key(key) else caller.playing
-    update(f"{_NOTE} WHERE id = %s", timezone.now(), playing, caller.player_id)
+    if not caller.revoked_at:
+        try_writing(lambda: update(f"{_NOTE} WHERE id = %s", timezone.now(), playing, caller.player_id))
 
 
-def note_lease(caller: Caller, key: str, until: datetime) -> bool:
-    """False if another request of the same player has taken a spot since this one was identified."""
-    sql = f"{_NOTE}, leased_until = %s WHERE id = %s AND leased_until = %s"
-    return bool(update(sql, timezone.now(), key, until.timestamp(), caller.player_id, caller.leased_until))
+def note_ledger(caller: Caller, key: str, ledger: str) -> bool | None:
+    """False if another request has changed it since this one was identified; None if the database is busy."""
+    sql, changed = f"{_NOTE}, ledger = %s WHERE id = %s AND ledger = %s", []
+    values = timezone.now(), key, ledger, caller.player_id, caller.ledger
+    return bool(changed[0]) if try_writing(lambda: changed.append(update(sql, *values))) else None

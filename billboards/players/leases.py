@@ -1,102 +1,123 @@
 """Handing out spots one at a time, to players that ask for each. A lease is signed, not stored."""
 
-from datetime import UTC, datetime, timedelta
+import threading
+from datetime import timedelta
 from typing import NamedTuple
 
+from django.conf import settings
+from django.core.cache import caches
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays
-from billboards.inventory.models import Face
-from billboards.players.contact import Caller, note_contact, note_lease
-from billboards.players.content import BLANK, key_of, read_key
-from billboards.players.models import ReleasedLease
-from billboards.scheduling.decisions import Showing, decide_runs, read_takeovers
-from billboards.scheduling.programmes import programmes
+from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
+from billboards.players.contact import Caller, identify, note_contact, note_ledger
+from billboards.players.content import key_of
+from billboards.players.ledger import Fate, Handed, Ledger
+from billboards.players.models import LeaseReport
+from billboards.scheduling.decisions import UNSOLD, Showing, decide_opening
+from billboards.scheduling.programmes import KEEP_SECONDS, programmes
+from billboards.scheduling.queries import fetch
 from waypost.errors import Refusal
 
-LEASE_LIFE = timedelta(minutes=15)
 FURTHEST_AHEAD = timedelta(minutes=14)  # a player may fetch this much before it plays it
+SLOWEST_PACE = 1.25  # a player that fetches ahead may reach a spot this much later than expected
+TRIES = 10
+
+_FATES = f"""
+    SELECT number, shown_at, has_failed FROM {LeaseReport._meta.db_table}
+    WHERE player_id = %s AND number >= %s
+"""
+_locks = [threading.Lock() for _ in range(64)]
 
 
 class Lease(NamedTuple):
     key: str
-    start: int
+    number: int
+    """Which of its player's answers it was."""
     seconds: int
-    issued: int
+    issued_ms: int
+    due: int
+    """When it is expected on the screen, in Unix seconds."""
 
     def signature(self, caller: Caller) -> str:
-        return salted_hmac("waypost.lease", repr((caller.player_id, *self)), algorithm="sha256").hexdigest()[
-            :32
-        ]
+        signed = salted_hmac("waypost.lease", repr((caller.player_id, *self)), algorithm="sha256")
+        return signed.hexdigest()[:32]
 
     def signed(self, caller: Caller) -> str:
         return ".".join(map(str, (*self, self.signature(caller))))
 
+    @classmethod
+    def verified(cls, caller: Caller, signed: str) -> "Lease":
+        try:
+            key, number, seconds, issued_ms, due, signature = signed.split(".")
+            lease = cls(key, int(number), int(seconds), int(issued_ms), int(due))
+        except ValueError:
+            raise Refusal("This is not a lease.") from None
+        if not constant_time_compare(signature, lease.signature(caller)):
+            raise Refusal("This lease was not given to this player.")
+        return lease
 
-def lease_next(caller: Caller) -> tuple[Showing, Lease] | None:
-    """The first spot that the player has not had and that has not begun. None means: show your own filler."""
-    now, length = timezone.now(), timedelta(seconds=caller.spot_seconds)
-    start = max(now, datetime.fromtimestamp(caller.leased_until, UTC))
-    takeovers = read_takeovers(caller.revision.face_id, now, start + length)
-    runs = decide_runs(caller.revision, takeovers, start, start + length)
-    programme, issued = runs[0].programme, int(now.timestamp())
-    if issued < programme.grid.start:  # the player has fetched past midnight
-        [programme] = programmes([(caller.revision, caller.revision.local_day(now))])
 
-    if urgent := [each for each in programme.messages if each.start <= now.timestamp() < each.end]:
+Leased = tuple[Showing, Lease] | None
+
+
+class _Overtaken(Exception):
+    """Another request of the same player has changed its ledger since this one read it."""
+
+
+def lease_next(caller: Caller) -> Leased:
+    """Whatever is furthest behind its share, within the rules. None means: show your own filler."""
+    with _locks[caller.player_id % len(_locks)]:
+        for _ in range(TRIES):
+            try:
+                return _lease_and_store(caller)
+            except _Overtaken:
+                caller = identify(caller.token) or caller
+    return None
+
+
+def _lease_and_store(caller: Caller) -> Leased:
+    # A ledger that the database could not take stays in this process, until a newer one is stored.
+    kept_as = f"ledger:{caller.player_id}"
+    stored, unstored = caches["local"].get(kept_as, (None, ""))
+    before = unstored if stored == caller.ledger else caller.ledger
+    leased = _lease(caller, ledger := Ledger.from_json(before), is_shared=True)
+    key = key_of(leased[0] if leased else Showing())
+    if (after := ledger.to_json()) == before:
+        note_contact(caller, key if leased else "")
+        return leased
+    is_stored = note_ledger(caller, key, after)
+    if is_stored is None:
+        if settings.WEB_PROCESSES > 1:
+            leased = _lease(caller, ledger := Ledger.from_json(before), is_shared=False)
+        caches["local"].set(kept_as, (caller.ledger, ledger.to_json()), KEEP_SECONDS)
+    elif not is_stored:
+        raise _Overtaken
+    return leased
+
+
+def _lease(caller: Caller, ledger: Ledger, *, is_shared: bool) -> Leased:
+    moment, length = timezone.now(), caller.spot_seconds
+    now, issued_ms = moment.timestamp(), int(moment.timestamp() * 1000)
+    [today] = programmes([(caller.revision, caller.revision.local_day(moment))])
+    if urgent := [each for each in today.messages if each.start <= now < each.end]:
         showing = Showing(message=urgent[-1])
-        note_contact(caller, key_of(showing))
-        return showing, Lease(key_of(showing), issued, caller.spot_seconds, issued)
-    spot = next((spot for run in runs for spot in run.timed() if spot.start >= start), None)
-    if (
-        spot is None
-        or start - now > FURTHEST_AHEAD
-        or (spot.creative and not programme.permits(spot.creative, spot.flight_id, issued))
-    ):
-        note_contact(caller)
+        return showing, Lease(key_of(showing), 0, length, issued_ms, int(now))
+
+    rows = fetch(_FATES, caller.player_id, ledger.handed[0].number) if ledger.handed else []
+    fates = {number: Fate(shown and shown.timestamp(), has_failed) for number, shown, has_failed in rows}
+    ledger.settle(fates, now, length, today.grid.start)
+    start = max(now, ledger.busy_until)
+    if start - now > FURTHEST_AHEAD.seconds:
         return None
-
-    # A slow player misses a spot now and then, which may be the one that kept two competitors apart.
-    last = read_key(caller.playing)
-    if last and last.flight_id in programme.rivals_of(spot.flight_id):
-        note_lease(caller, BLANK, spot.start)
+    due = max(start, now + ledger.wait)
+    latest_end = now + (due - now) * SLOWEST_PACE + length - LENGTH_TOLERANCE_SECONDS
+    opening = decide_opening(caller.revision, today, now, start, latest_end)
+    if opening is None:
         return None
-    showing = Showing(spot.creative, spot.flight_id)
-    if not (note_lease(caller, key_of(showing), spot.end) and spot.creative):
+    showing = ledger.choose(opening, now, is_shared=is_shared)
+    ledger.busy_until = start + length
+    if showing.creative is None:
         return None
-    return showing, Lease(key_of(showing), int(spot.start.timestamp()), caller.spot_seconds, issued)
-
-
-def confirm(caller: Caller, signed: str) -> None:
-    """Count the play, once however often it is confirmed."""
-    lease = _verified(caller, signed)
-    content = read_key(lease.key)
-    if content is None or content.creative_id is None:
-        return
-    if ReleasedLease.objects.filter(signature=lease.signature(caller)).exists():
-        raise Refusal("The player reported an error for this ad, so it does not count.")
-    face, start = Face.objects.get(pk=caller.revision.face_id), datetime.fromtimestamp(lease.start, UTC)
-    if timezone.now().timestamp() > lease.issued + LEASE_LIFE.total_seconds():
-        reason = "The impression came after its 15-minute lease had run out."
-        record_plays(
-            face, [UnreadableReport(f"{lease.key} at {start:%Y-%m-%d %H:%M:%S} UTC", reason)], "vast"
-        )
-        raise Refusal(reason)
-    record_plays(face, [PlayReport(content.creative_id, start, lease.seconds, content.flight_id)], "vast")
-
-
-def release(caller: Caller, signed: str) -> None:
-    signature = _verified(caller, signed).signature(caller)
-    ReleasedLease.objects.bulk_create([ReleasedLease(signature=signature)], ignore_conflicts=True)
-
-
-def _verified(caller: Caller, signed: str) -> Lease:
-    try:
-        key, start, seconds, issued, signature = signed.split(".")
-        lease = Lease(key, int(start), int(seconds), int(issued))
-    except ValueError:
-        raise Refusal("This is not a lease.") from None
-    if not constant_time_compare(signature, lease.signature(caller)):
-        raise Refusal("This lease was not given to this player.")
-    return lease
+    ledger.handed.append(Handed(ledger.answers, showing.flight_id or UNSOLD, round(now, 1), int(due)))
+    return showing, Lease(key_of(showing), ledger.answers, length, issued_ms, int(due))

@@ -20,7 +20,9 @@ class Player(models.Model):
 
     last_seen = models.DateTimeField("last contact", null=True, blank=True)
     playing = models.CharField(max_length=80, blank=True, help_text="A key from `content`.")
-    leased_until = models.FloatField(default=0, help_text="Unix time: the end of its last VAST spot.")
+    ledger = models.TextField(blank=True, help_text="A VAST player's `Ledger`.")
+    playlist_digest = models.CharField(max_length=24, blank=True, help_text="Of its latest SMIL playlist.")
+    playlist_changed_at = models.DateTimeField(null=True, blank=True)
     silence_reported_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
@@ -38,14 +40,28 @@ class Pairing(models.Model):
         return self.code
 
 
-class ReleasedLease(models.Model):
-    """A VAST answer that its player could not play. Its impression no longer counts."""
+class LeaseReport(models.Model):
+    """What became of a VAST answer. It is kept only while a later beacon may bear on it."""
 
-    signature = models.CharField(max_length=32, unique=True)
-    released_at = models.DateTimeField(auto_now_add=True)
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+", db_index=False)
+    number = models.PositiveBigIntegerField()
+    issued_ms = models.PositiveBigIntegerField()
+    key = models.CharField(max_length=80)
+    shown_at = models.DateTimeField(null=True, help_text="When its impression came.")
+    start = models.DateTimeField(null=True, help_text="Of its play.")
+    earliest_end = models.DateTimeField(null=True)
+    has_failed = models.BooleanField(default=False)
+    counts = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["player", "number", "issued_ms"], name="one_report_a_lease")
+        ]
+        indexes = [models.Index(fields=["face", "id"], name="latest_lease_report")]
 
     def __str__(self) -> str:
-        return self.signature
+        return f"Lease {self.number}"
 
 
 auditlog.register(Player, include_fields=["face", "kind", "revoked_at"])

@@ -23,7 +23,8 @@ BROWSER_DAYS = 4
 class Playlist:
     """Today and the days after it. Its `etag` costs one query, and changes whenever they do."""
 
-    def __init__(self, caller: Caller, days: int) -> None:
+    def __init__(self, caller: Caller, days: int, *, with_past: bool = False) -> None:
+        """Without `with_past`, overrides are left out as they end, which changes the document."""
         now, revision = timezone.now(), caller.revision
         today: date = revision.local_day(now)
         self.caller = caller
@@ -31,7 +32,7 @@ class Playlist:
             day_start(today, revision.zone),
             day_start(today + timedelta(days=days), revision.zone),
         )
-        self.takeovers = read_takeovers(revision.face_id, now, self.span[1])
+        self.takeovers = read_takeovers(revision.face_id, self.span[0] if with_past else now, self.span[1])
         state = repr((FORMAT, revision, today, self.takeovers))
         self.etag = f'"{blake2s(state.encode(), digest_size=12).hexdigest()}"'
 

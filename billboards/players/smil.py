@@ -1,13 +1,21 @@
 """A playlist as SMIL, for signage players: dated windows over a filler."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
+from hashlib import blake2s
 from itertools import pairwise
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from django.core.cache import caches
+from django.utils import timezone
+
+from billboards.players.contact import Caller
 from billboards.players.content import key_of, path_of
+from billboards.players.models import Player
 from billboards.players.playlists import Playlist
+from billboards.players.writing import try_writing
 from billboards.scheduling.decisions import Run, Showing
+from billboards.scheduling.programmes import KEEP_SECONDS
 
 SMIL_DAYS = 3
 REFRESH_SECONDS = "60"  # the least that garlic accepts
@@ -46,6 +54,28 @@ def write_smil(playlist: Playlist, address: str) -> bytes:
     filler = [*map(Showing, runs[0].programme.filler)] or [Showing()]
     add_loop(SubElement(ranked, "priorityClass", higher="pause"), filler, begin="0")
     return tostring(smil, "utf-8", xml_declaration=True)
+
+
+def last_change(caller: Caller, document: bytes) -> tuple[str, datetime]:
+    """The document's digest, and when this player was first offered it.
+
+    A player starts its loop again whenever this moves, so planning that changes nothing must not move it.
+    """
+    digest, player = blake2s(document, digest_size=12).hexdigest(), Player.objects.filter(pk=caller.player_id)
+    stored_digest, stored_time = player.values_list("playlist_digest", "playlist_changed_at").get()
+    if stored_time and digest == stored_digest:
+        return digest, stored_time
+    now = timezone.now().replace(microsecond=0)
+    if stored_time:  # dates in headers are whole seconds
+        now = max(now, stored_time + timedelta(seconds=1))
+    # The time is kept here too, in case the database cannot take it yet.
+    kept_as = f"smil-change:{caller.player_id}"
+    kept_for, changed_at = caches["local"].get(kept_as, (None, now))
+    if kept_for != (stored_time, digest):
+        changed_at = now
+        caches["local"].set(kept_as, ((stored_time, digest), now), KEEP_SECONDS)
+    try_writing(lambda: player.update(playlist_digest=digest, playlist_changed_at=changed_at))
+    return digest, changed_at
 
 
 def _head(size: tuple[int, int], address: str) -> Element:

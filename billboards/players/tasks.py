@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from billboards.players.beacons import KEPT_FOR
 from billboards.players.health import newly_silent, report_silence
-from billboards.players.leases import LEASE_LIFE
-from billboards.players.models import ReleasedLease
+from billboards.players.models import LeaseReport
 from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
 
@@ -14,6 +14,6 @@ def report_silent_screens(run: Run) -> dict[str, int]:
     return {"screens": report_silence()}
 
 
-@job("Forget released leases", every=timedelta(hours=1), only_if=lambda: ReleasedLease.objects.exists())
+@job("Forget old leases", every=timedelta(minutes=10), only_if=lambda: LeaseReport.objects.exists())
 def prune_leases(run: Run) -> None:
-    ReleasedLease.objects.filter(released_at__lt=timezone.now() - 2 * LEASE_LIFE).delete()
+    LeaseReport.objects.filter(issued_ms__lt=(timezone.now() - KEPT_FOR).timestamp() * 1000).delete()

@@ -6,12 +6,18 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from billboards.delivery.plays import PlayReport, UnreadableReport
 from billboards.inventory.models import Face
+from billboards.players.contact import Caller
+from billboards.players.logs import Report
 from billboards.players.models import Pairing, Player
 from waypost.core.tokens import hash_of, readable_code
 from waypost.errors import Refusal
 
 CODE_LIFE = timedelta(minutes=10)
+LAST_REPORTS_FOR = timedelta(days=30)
+UNSENT_SINCE = timedelta(days=1)  # before its last contact, since uploads may fail while polls go through
+LAST_SPOT = timedelta(minutes=2)
 
 
 def add_player(face: Face, kind: str = Player.Kind.BROWSER) -> tuple[Player, str]:
@@ -44,6 +50,26 @@ def pair(code: str, face: Face) -> Player:
 def revoke(player: Player) -> None:
     player.revoked_at = player.revoked_at or timezone.now()
     player.save(update_fields=["revoked_at"])
+
+
+def may_report(caller: Caller) -> bool:
+    """A revoked player gets nothing more to play, but may still hand in what it has played."""
+    return caller.revoked_at is None or timezone.now() < caller.revoked_at + LAST_REPORTS_FOR
+
+
+def unless_revoked(caller: Caller, reports: list[Report]) -> list[Report]:
+    """Of a revoked player's plays, only those that it can have had left to send count."""
+    if caller.revoked_at is None:
+        return reports
+    first, last = (caller.last_seen or caller.revoked_at) - UNSENT_SINCE, caller.revoked_at + LAST_SPOT
+
+    def checked(play: PlayReport) -> Report:
+        if first <= play.start.replace(tzinfo=play.start.tzinfo or caller.revision.zone) <= last:
+            return play
+        reason = "Its player is revoked, and this is not from the time between its last contact and then."
+        return UnreadableReport(f"{play.creative} at {play.start.isoformat()}", reason)
+
+    return [checked(each) if isinstance(each, PlayReport) else each for each in reports]
 
 
 def _new_token() -> str:

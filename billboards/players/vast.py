@@ -4,19 +4,18 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from billboards.players.contact import Caller
 from billboards.players.content import path_of
-from billboards.players.leases import Lease
-from billboards.scheduling.decisions import Showing
+from billboards.players.leases import Leased
 
 VERSIONS = {"2": "2.0", "2.0": "2.0", "3": "3.0", "3.0": "3.0"}
 
 
-def write_vast(caller: Caller, leased: tuple[Showing, Lease] | None, address: str, version: str) -> bytes:
+def write_vast(caller: Caller, leased: Leased, address: str, version: str) -> bytes:
     """`address` is the player's own, in full. With no lease the document is empty."""
     vast = Element("VAST", version=version)
     if leased:
         showing, lease = leased
         creative, reports = showing.creative, f"{address}leases/{lease.signed(caller)}"
-        inline = SubElement(SubElement(vast, "Ad", id=f"{lease.key}-{lease.start}"), "InLine")
+        inline = SubElement(SubElement(vast, "Ad", id=f"{lease.key}-{lease.number}-{lease.due}"), "InLine")
         SubElement(inline, "AdSystem", version="1").text = "Waypost"
         title = creative.name if creative else "Urgent message"
         SubElement(inline, "AdTitle").text = "".join(filter(str.isprintable, title))

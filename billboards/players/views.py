@@ -1,8 +1,11 @@
 """What devices call. The token in the address is the only credential, so no CSRF check applies."""
 
 import gzip
+import logging
+import threading
 import time
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 from hashlib import blake2s
 from pathlib import Path
@@ -13,6 +16,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.cache import get_conditional_response
+from django.utils.http import http_date
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -21,14 +25,15 @@ from billboards.creatives.serving import creative_response
 from billboards.delivery.plays import record_plays
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
-from billboards.players import leases
+from billboards.players import beacons, leases
 from billboards.players.contact import Caller, identify, note_contact, note_playing
 from billboards.players.logs import Report, read_browser_log, read_smil_log
 from billboards.players.pictures import message_picture
 from billboards.players.playlists import BROWSER_DAYS, Playlist, write_json
-from billboards.players.smil import SMIL_DAYS, write_smil
-from billboards.players.tokens import CODE_LIFE, begin_pairing
+from billboards.players.smil import SMIL_DAYS, last_change, write_smil
+from billboards.players.tokens import CODE_LIFE, begin_pairing, may_report, unless_revoked
 from billboards.players.vast import VERSIONS, write_vast
+from billboards.players.writing import DATABASE_AWAY
 from billboards.scheduling.models import UrgentMessage
 from waypost.core.limits import client_address, within_limit
 from waypost.errors import Refusal
@@ -36,8 +41,12 @@ from waypost.errors import Refusal
 View = Callable[..., HttpResponseBase]
 CODES_AN_HOUR = 300  # from one address, behind which a whole site's screens may stand
 
+logger = logging.getLogger(__name__)
+# A log waits for the database, so only a few may hold a thread that a poll could need.
+_uploads = threading.Semaphore(4)
 
-def for_player(*methods: str) -> Callable[[View], View]:
+
+def for_player(*methods: str, even_revoked: bool = False) -> Callable[[View], View]:
     """Hands the view its `Caller` in place of the token."""
 
     def decorate(view: View) -> View:
@@ -48,12 +57,15 @@ def for_player(*methods: str) -> Callable[[View], View]:
             caller = identify(token)
             if caller is None:
                 return _text("No screen has this address.", 404)
-            if caller.revoked_at:
+            if caller.revoked_at and not (even_revoked and may_report(caller)):
                 return _text("This player has been revoked. Open /player/ to pair it again.", 410)
             try:
                 response = view(request, caller, **arguments)
             except Refusal as refusal:
                 return _text(str(refusal), 400)
+            except DATABASE_AWAY:
+                logger.exception("The database could not answer a player.")
+                return _busy()
             response.headers.setdefault("Cache-Control", "private, no-cache")
             return response
 
@@ -83,15 +95,19 @@ def service_worker(request: HttpRequest) -> HttpResponseBase:
     return HttpResponse(script, "text/javascript", headers={"Cache-Control": "no-cache"})
 
 
-@for_player("GET", "HEAD")
+@for_player("GET", "HEAD", even_revoked=True)
 def player_page(request: HttpRequest, caller: Caller) -> HttpResponse:
-    return render(request, "billboards/players/player.html", {"screen": str(caller.revision.face_id)})
+    """A revoked browser still needs the page, which sends its last plays and then asks for a new code."""
+    context = {"screen": str(caller.revision.face_id)}
+    return render(
+        request, "billboards/players/player.html", context, status=410 if caller.revoked_at else 200
+    )
 
 
 @for_player("GET", "HEAD")
 def poll(request: HttpRequest, caller: Caller) -> HttpResponse:
     note_contact(caller, request.headers.get("Waypost-Playing", ""))
-    response = _document(request, Playlist(caller, BROWSER_DAYS), "json", write_json, "application/json")
+    response = _json_playlist(request, Playlist(caller, BROWSER_DAYS))
     response["Waypost-Time"] = f"{time.time():.3f}"
     return response
 
@@ -99,9 +115,10 @@ def poll(request: HttpRequest, caller: Caller) -> HttpResponse:
 @for_player("GET", "HEAD")
 def smil(request: HttpRequest, caller: Caller) -> HttpResponse:
     note_contact(caller)
-    playlist, address = Playlist(caller, SMIL_DAYS), _address(request, caller)
+    playlist, address = Playlist(caller, SMIL_DAYS, with_past=True), _address(request, caller)
     name = f"smil:{request.scheme}:{request.get_host()}"
-    return _document(request, playlist, name, lambda _: write_smil(playlist, address), "application/smil+xml")
+    document = gzip.decompress(playlist.gzipped(name, lambda _: write_smil(playlist, address)))
+    return _file(request, document, "application/smil+xml", *last_change(caller, document))
 
 
 @for_player("GET")
@@ -112,25 +129,25 @@ def vast(request: HttpRequest, caller: Caller) -> HttpResponse:
     return HttpResponse(document, "application/xml", headers=headers)
 
 
-@for_player("GET", "POST")
+@for_player("GET", "POST", even_revoked=True)
 def impression(request: HttpRequest, caller: Caller, lease: str) -> HttpResponse:
-    leases.confirm(caller, lease)
+    beacons.confirm(caller, lease)
     return _text("Counted.", 200)
 
 
-@for_player("GET", "POST")
+@for_player("GET", "POST", even_revoked=True)
 def error(request: HttpRequest, caller: Caller, lease: str) -> HttpResponse:
-    leases.release(caller, lease)
+    beacons.release(caller, lease)
     return _text("Released.", 200)
 
 
-@for_player("POST")
+@for_player("POST", even_revoked=True)
 def browser_log(request: HttpRequest, caller: Caller) -> HttpResponse:
     note_contact(caller)
     return _record(caller, read_browser_log(request.body), "browser")
 
 
-@for_player("PUT")
+@for_player("PUT", even_revoked=True)
 def smil_log(request: HttpRequest, caller: Caller, name: str) -> HttpResponse:
     reports, last_key = read_smil_log(request.body)
     note_playing(caller, last_key)
@@ -149,27 +166,40 @@ def picture(request: HttpRequest, caller: Caller, message_id: int | None = None)
     messages = UrgentMessage.objects.filter(faces=caller.revision.face_id)
     text = "" if message_id is None else get_object_or_404(messages, pk=message_id).text
     body = message_picture(text, caller.size)
-    etag = f'"{blake2s(body, digest_size=12).hexdigest()}"'
-    response = get_conditional_response(request, etag=etag) or HttpResponse(body, "image/png")
-    response["ETag"] = etag
+    changed_at = max(filter(None, (caller.revision.changed_at, caller.revision.messages_at)))
+    return _file(request, body, "image/png", blake2s(body, digest_size=12).hexdigest(), changed_at)
+
+
+def _file(
+    request: HttpRequest, body: bytes, content_type: str, digest: str, changed_at: datetime
+) -> HttpResponse:
+    """SMIL players compare its date and length with their stored copy's, so nothing may compress it."""
+    etag, modified = f'"{digest}"', int(changed_at.timestamp())
+    response = get_conditional_response(request, etag, modified) or HttpResponse(body, content_type)
+    response["ETag"], response["Last-Modified"] = etag, http_date(modified)
+    response["Cache-Control"] = "private, no-cache, no-transform"
     return response
 
 
-def _document(
-    request: HttpRequest, playlist: Playlist, name: str, write: Callable[[Playlist], bytes], content_type: str
-) -> HttpResponse:
+def _json_playlist(request: HttpRequest, playlist: Playlist) -> HttpResponse:
     if (response := get_conditional_response(request, etag=playlist.etag)) is None:
-        body = playlist.gzipped(name, write)
+        body = playlist.gzipped("json", write_json)
         if "gzip" in request.headers.get("Accept-Encoding", ""):
-            response = HttpResponse(body, content_type, headers={"Content-Encoding": "gzip"})
+            response = HttpResponse(body, "application/json", headers={"Content-Encoding": "gzip"})
         else:
-            response = HttpResponse(gzip.decompress(body), content_type)
+            response = HttpResponse(gzip.decompress(body), "application/json")
     response["ETag"], response["Vary"] = playlist.etag, "Accept-Encoding"
     return response
 
 
 def _record(caller: Caller, reports: list[Report], source: str) -> HttpResponse:
-    receipt = record_plays(Face.objects.get(pk=caller.revision.face_id), reports, source)
+    if not _uploads.acquire(timeout=0.1):
+        return _busy()
+    try:
+        face = Face.objects.get(pk=caller.revision.face_id)
+        receipt = record_plays(face, unless_revoked(caller, reports), source)
+    finally:
+        _uploads.release()
     return JsonResponse(
         {"stored": receipt.stored, "repeated": receipt.repeated, "set_aside": receipt.set_aside}
     )
@@ -177,6 +207,12 @@ def _record(caller: Caller, reports: list[Report], source: str) -> HttpResponse:
 
 def _address(request: HttpRequest, caller: Caller) -> str:
     return f"{request.scheme}://{request.get_host()}/player/{caller.token}/"
+
+
+def _busy() -> HttpResponse:
+    response = _text("The server cannot store this now. Send it again in a minute.", 503)
+    response["Retry-After"] = "60"
+    return response
 
 
 def _text(words: str, status: int) -> HttpResponse:

@@ -109,6 +109,66 @@ def test_a_paired_screen_shows_a_message_within_ten_seconds_and_stops_when_revok
     page.wait_for_selector("#code")
 
 
+def test_a_browser_that_is_revoked_while_offline_hands_in_its_plays(page, face):
+    sell_with_picture(face, 2)
+    address = address_for(face)
+    page.goto(address)
+    queue_when(page, face, bool)
+    page.route("**/plays", lambda route: route.abort())
+    queued = queue_when(page, face, lambda starts: len(starts) >= 2)
+    with page.expect_event("requestfailed", lambda request: request.url.endswith("/plays")):
+        revoke(Player.objects.get())
+    expect(page.locator("#stage img")).to_have_count(0)
+    assert page.url.endswith(address)
+    page.unroute("**/plays")
+    page.reload()
+    page.wait_for_selector("#code")
+    assert set(queued) <= {start.timestamp() for start in Play.objects.values_list("start", flat=True)}
+
+
+SLOW_NETWORK = """
+  const realFetch = fetch;
+  window.ranges = [];
+  window.fetch = async (path, options) => {
+    const response = await realFetch(path, options);
+    if (!path.startsWith("media/")) return response;
+    if (ranges.push(options.headers.Range ?? "") > 1) return response;
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    const start = (body) => {
+      options.signal.onabort = () => body.error(options.signal.reason);
+      window.sendByte = (at) => body.enqueue(bytes.slice(at, at + 1));
+    };
+    return new Response(new ReadableStream({ start }), response);
+  };
+"""
+
+
+def test_a_slow_download_is_not_given_up_and_a_stalled_one_is_resumed(page, face):
+    sell_with_picture(face, 2)
+    page.add_init_script(SLOW_NETWORK)
+    page.clock.install()
+    page.goto(address_for(face))
+    page.wait_for_function("() => window.sendByte")
+    for at in range(20):  # a byte every 45 s, for a quarter of an hour
+        page.evaluate("(at) => sendByte(at)", at)
+        page.clock.fast_forward(45_000)
+    assert page.evaluate("ranges") == [""]
+    page.clock.fast_forward(60_000)
+    page.wait_for_selector("#stage img")
+    assert page.evaluate("ranges") == ["", "bytes=20-"]
+
+
+def test_the_wake_lock_is_taken_again_after_the_browser_lets_it_go(page, face):
+    page.add_init_script(
+        "window.locks = []; navigator.wakeLock.request = async () => locks[locks.push({released: false}) - 1]"
+    )
+    page.goto(address_for(face))
+    page.wait_for_function("() => locks.length")
+    shown_again = "document.dispatchEvent(new Event('visibilitychange')); locks.length"
+    assert page.evaluate(shown_again) == 1
+    assert page.evaluate(f"locks[0].released = true; {shown_again}") == 2
+
+
 def test_offline_past_its_flight_it_shows_house_content_only(page, face):
     flight, house = sell_with_picture(face, 2, end=day(1)), approved_picture("navy", is_house=True)
     page.goto(address_for(face))

@@ -1,8 +1,11 @@
 import json
+import os
 import re
 import signal
 import socket
-from urllib.request import urlopen
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pytest
 
@@ -24,6 +27,48 @@ def test_an_empty_installation_has_no_account_and_stops_whole_on_ctrl_c(new_site
     assert "Traceback" not in server.output
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
+
+
+@pytest.mark.parametrize("killed", ["serve", "granian"])
+def test_nothing_holds_the_port_once_its_parent_is_killed(new_site, killed):
+    server = new_site().serve("--no-worker")
+    urlopen(f"{server.address}/player/")
+    pid = server.popen.pid
+    if killed == "granian":
+        [pid] = map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+    os.kill(pid, signal.SIGKILL)
+
+    def is_free():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", int(server.address.rpartition(":")[2]))) != 0
+
+    eventually(is_free, 30)
+
+
+SCREEN_KEY_AND_PLAYER = """
+from billboards.players.tokens import add_player
+from waypost.project.api.models import SCOPES
+screen = Face.objects.create(code="S1", kind="digital", slots=6)
+owner = User.objects.create(email="owner@example.com", role="owner")
+key = ApiKey(name="Chunks", scopes=list(dict(SCOPES)), created_by=owner).issue()
+print(screen.pk, key, add_player(screen)[1])
+"""
+
+
+def test_a_chunked_body_is_read_like_any_other_up_to_a_limit(new_site):
+    site = new_site()
+    face, key, token = site.python(SCREEN_KEY_AND_PLAYER).split()
+    address = site.serve("--no-worker").address
+
+    def send(method, path, *chunks):
+        headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        return json.load(urlopen(Request(address + path, iter(chunks), headers, method=method)))
+
+    assert send("PATCH", f"/api/v1/faces/{face}/", b'{"name": ', b'"Harbour"}')["name"] == "Harbour"
+    assert list(send("POST", f"/player/{token}/plays", b'{"plays"', b': ["nonsense"]}')["set_aside"]) == ["0"]
+    with pytest.raises(HTTPError) as refused:
+        send("POST", f"/player/{token}/plays", b" " * (41 << 16))
+    assert (refused.value.code, json.load(refused.value)["code"]) == (413, "too_large")
 
 
 def test_a_public_installation_passes_djangos_deployment_checks(new_site):

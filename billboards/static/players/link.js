@@ -1,13 +1,13 @@
 // Everything that crosses the network. Any of it may fail, and is simply tried again.
 const POLL_TIMEOUT_MS = 15_000;
-const DOWNLOAD_TIMEOUT_MS = 600_000;
+const STALL_MS = 60_000;
 const PLAYS_A_BATCH = 500;
 const FORMAT = 1;
 
 export class Revoked extends Error {}
 
-async function request(path, options = {}, timeout = POLL_TIMEOUT_MS) {
-  const response = await fetch(path, { ...options, cache: "no-store", signal: AbortSignal.timeout(timeout) });
+async function request(path, options = {}) {
+  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(POLL_TIMEOUT_MS), ...options });
   if (response.status === 410) throw new Revoked();
   if (!response.ok && response.status !== 304) throw new Error(`${path} answered ${response.status}`);
   return response;
@@ -26,14 +26,43 @@ export async function poll(etag, playing) {
   return { offset, doubt: (received - sent) / 2000, playlist: playlist?.format === FORMAT ? playlist : null };
 }
 
+const unfinished = new Map(); // by path: the parts that came before a download broke off
+
+// A download may take any time while bytes keep coming. One that breaks off goes on from there next time.
+async function download(path) {
+  const stalled = new AbortController();
+  const watch = () => setTimeout(() => stalled.abort(), STALL_MS);
+  let timer = watch();
+  try {
+    const before = unfinished.get(path);
+    const had = before?.parts.reduce((bytes, part) => bytes + part.length, 0);
+    const headers = had && had < before.size ? { Range: `bytes=${had}-`, "If-Range": before.etag } : {};
+    const response = await request(path, { headers, signal: stalled.signal });
+    const [etag, type, size] = ["ETag", "Content-Type", "Content-Length"].map((name) => response.headers.get(name));
+    const file = response.status === 206 ? before : { etag, size: Number(size), parts: [] };
+    unfinished.set(path, file);
+    const reader = response.body.getReader();
+    for (let read; !(read = await reader.read()).done; ) {
+      file.parts.push(read.value);
+      clearTimeout(timer);
+      timer = watch();
+    }
+    unfinished.delete(path);
+    return new Blob(file.parts, { type });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 // Make the stored files those of the playlist. One that fails does not hold up the others.
 export async function syncMedia(store, playlist) {
   const wanted = new Set(itemsOf(playlist).flatMap((item) => item.path ?? []));
+  for (const path of unfinished.keys()) if (!wanted.has(path)) unfinished.delete(path);
   const kept = await store.media.keys();
   await store.media.remove(kept.filter((path) => !wanted.has(path)));
   for (const path of [...wanted].filter((each) => !kept.includes(each))) {
-    await request(path, {}, DOWNLOAD_TIMEOUT_MS)
-      .then(async (response) => store.media.put(path, await response.blob()))
+    await download(path)
+      .then((file) => store.media.put(path, file))
       .catch(console.warn);
   }
 }

@@ -19,7 +19,9 @@ function repeat(action, interval) {
   async function run() {
     if (isRunning) return;
     isRunning = true;
-    await action().catch((error) => (error instanceof Revoked ? unpair() : console.warn(error)));
+    await action()
+      .catch((error) => (error instanceof Revoked ? unpair() : Promise.reject(error)))
+      .catch(console.warn);
     isRunning = false;
   }
   setInterval(run, interval);
@@ -28,10 +30,12 @@ function repeat(action, interval) {
   return run;
 }
 
-// Unsent plays stay, and go up if this device is paired with the same screen again.
+// The screen stops at once, but keeps its address until the server has its last plays or will take none.
 async function unpair() {
+  stage.playlist = { days: [], filler: [] };
   await store.state.remove(["playlist"]);
   await store.media.remove(await store.media.keys());
+  await uploadPlays(store).catch((error) => error instanceof Revoked || Promise.reject(error));
   localStorage.removeItem("player-address");
   location.replace("../");
 }
@@ -60,5 +64,10 @@ if (isSecureContext) {
   navigator.serviceWorker.register("../worker.js").catch(console.warn);
   caches.open("player").then((cache) => cache.addAll(shell)).catch(console.warn);
   navigator.storage.persist();
-  navigator.wakeLock?.request().catch(console.warn);
+  // The browser lets go of the lock whenever the page is hidden, and may refuse one while saving power.
+  let wakeLock = null;
+  const stayAwake = repeat(async () => {
+    if (!document.hidden && (wakeLock?.released ?? true)) wakeLock = await navigator.wakeLock?.request();
+  }, UPLOAD_MS);
+  document.addEventListener("visibilitychange", stayAwake);
 }

@@ -34,6 +34,8 @@ if PUBLIC_ADDRESS.startswith("https:"):
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+WEB_PROCESSES = env.int("WAYPOST_WEB_PROCESSES", 1)  # `serve` tells those that it starts
+
 ROOT_URLCONF = "waypost.project.urls"
 MAP_TILES = env.str("WAYPOST_MAP_TILES", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")
 MAP_ATTRIBUTION = env.str("WAYPOST_MAP_ATTRIBUTION", "© OpenStreetMap contributors")

@@ -3,6 +3,10 @@ import os
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from waypost.project.bodies import measuring_bodies
+from waypost.project.operations.web_process import end_with_supervisor
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "waypost.project.settings")
-application = get_wsgi_application()
+end_with_supervisor()
+application = measuring_bodies(get_wsgi_application())
 get_resolver().url_patterns  # noqa: B018  # imports the views now, not while the first visitor waits

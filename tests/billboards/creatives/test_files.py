@@ -1,11 +1,19 @@
+import re
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from random import Random
+from threading import Thread
+
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
+from storages.backends.s3 import S3Storage
 
 from billboards.creatives import media
 from billboards.creatives.fit import misfit, shape_of
 from billboards.creatives.library import create_creative
 from billboards.creatives.media import Media, inspect
+from billboards.creatives.models import Creative
 from billboards.creatives.serving import creative_response
 from billboards.inventory.models import Face
 from tests.billboards.delivery.helpers import picture, video
@@ -37,6 +45,29 @@ def test_a_photo_taken_upright_is_measured_upright():
 def test_a_bad_file_is_refused_with_its_reason(file, reason):
     with pytest.raises(Refusal, match=reason):
         inspect(file)
+
+
+def h264(profile, chroma, bits):
+    """A video whose sequence parameter set (H.264, 7.3.2.1.1) states that colour format."""
+
+    def golomb(*numbers):
+        return "".join(f"{number + 1:b}".zfill(2 * (number + 1).bit_length() - 1) for number in numbers)
+
+    fields = golomb(0, chroma) + "0" * (chroma == 3) + golomb(bits - 8, bits - 8) + "00"
+    fields += golomb(0, 2, 1) + "0" + golomb(9, 5) + "11001"
+    fields += "0" * (-len(fields) % 8)
+    parameters = bytes([0x67, profile, 0, 30]) + int(fields, 2).to_bytes(len(fields) // 8)
+    return video(10, avc_config=bytes([1, profile, 0, 30, 0xFF, 0xE1, 0, len(parameters), *parameters, 0]))
+
+
+@pytest.mark.parametrize(
+    ("profile", "chroma", "bits", "named"),
+    [(110, 1, 10, "10-bit 4:2:0"), (122, 2, 8, "8-bit 4:2:2"), (244, 3, 8, "8-bit 4:4:4")],
+)
+def test_h264_that_players_hardware_cannot_decode_is_refused(profile, chroma, bits, named):
+    assert inspect(h264(100, 1, 8)).content_type == "video/mp4"
+    with pytest.raises(Refusal, match=f"has {named} colour"):
+        inspect(h264(profile, chroma, bits))
 
 
 @pytest.mark.parametrize("limit", ["MAX_MEGABYTES", "MAX_MEGAPIXELS"])
@@ -83,5 +114,49 @@ def test_a_file_is_served_inert_with_what_players_need(db, rf):
         return creative_response(rf.get("/", headers=headers), creative)
 
     assert get(if_none_match=head["ETag"]).status_code == 304
-    assert get(range="bytes=1-3").content == b"PNG"
+    assert get(if_modified_since=head["Last-Modified"]).status_code == 304
+    assert b"".join(get(range="bytes=1-3", if_range=head["ETag"])) == b"PNG"
+    assert b"".join(get(range="bytes=1-3", if_range='"another file"')) == content
+    assert b"".join(get(range="bytes=-8")) == content[-8:]
     assert get(range="bytes=99999-").status_code == 416
+
+
+def test_a_resumed_download_gets_all_the_rest(db, rf):
+    content = Random(0).randbytes(25_000_000)
+    creative = Creative.objects.create(code="FILM", file=ContentFile(content, "film.mp4"))
+    rest = creative_response(rf.get("/", headers={"Range": "bytes=1000-"}), creative)
+    assert (rest.status_code, rest["Content-Range"]) == (206, "bytes 1000-24999999/25000000")
+    assert b"".join(rest) == content[1000:]
+
+
+def test_a_bucket_is_asked_only_for_the_range(rf):
+    content, sent = Random(0).randbytes(100_000), []
+
+    class Bucket(BaseHTTPRequestHandler):
+        def do_HEAD(self, status=200, length=100_000):
+            self.send_response(status)
+            self.send_header("Content-Length", str(length))
+            self.send_header("Last-Modified", "Fri, 14 Aug 2026 16:00:00 GMT")
+            self.end_headers()
+
+        def do_GET(self):
+            first, last = map(int, re.findall(r"\d+", self.headers.get("Range", "0-99999")))
+            sent.append(last - first + 1)
+            self.do_HEAD(206, sent[-1])
+            self.wfile.write(content[first : last + 1])
+
+    creative = Creative(file="film.mp4")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Bucket) as server:
+        Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            creative.file.storage = S3Storage(
+                bucket_name="media",
+                endpoint_url=f"http://127.0.0.1:{server.server_port}",
+                region_name="us-east-1",
+                access_key="key",
+                secret_key="secret",
+            )
+            part = b"".join(creative_response(rf.get("/", headers={"Range": "bytes=500-599"}), creative))
+        finally:
+            server.shutdown()
+    assert (part, sent) == (content[500:600], [100])

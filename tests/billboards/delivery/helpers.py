@@ -52,14 +52,15 @@ def play(line, creative, offset, plays=60):
     return record_plays(line.face, each_minute(creative, at(offset, 11) - timedelta(minutes=plays), plays))
 
 
-def video(seconds, width=160, height=90, codec=b"avc1", name="film.mp4"):
+def video(seconds, width=160, height=90, codec=b"avc1", name="film.mp4", avc_config=b""):
     """The headers of an MP4 of one frame, laid out as in ISO/IEC 14496-12."""
 
     def box(kind, *parts):
         return pack(">I4s", 8 + sum(map(len, parts)), kind) + b"".join(parts)
 
     length, matrix = round(seconds * 1000), pack(">I12xI12xI", 1 << 16, 1 << 16, 1 << 30)
-    entry = box(codec, pack(">6xH16xHHII4xH32xHh", 1, width, height, 72 << 16, 72 << 16, 1, 24, -1))
+    config = box(b"avcC", avc_config) if avc_config else b""
+    entry = box(codec, pack(">6xH16xHHII4xH32xHh", 1, width, height, 72 << 16, 72 << 16, 1, 24, -1), config)
     samples = box(b"stbl", box(b"stsd", pack(">4xI", 1), entry), box(b"stts", pack(">4xIII", 1, 1, length)))
     track = box(
         b"trak",

@@ -7,10 +7,13 @@ from io import BytesIO
 from xml.etree import ElementTree
 
 import pytest
+from django.utils import timezone
+from django.utils.http import parse_http_date
 from PIL import Image
 
 from billboards.creatives.library import set_status
 from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
+from billboards.inventory.models import Face
 from billboards.players.models import Player
 from billboards.players.tokens import revoke
 from billboards.scheduling.decisions import decide
@@ -18,7 +21,7 @@ from billboards.scheduling.urgent import start_message
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import ContractLine
 from tests.billboards.players.support import address_for, sell_with_picture
-from tests.billboards.scheduling.support import HOUR, at, plan, sell
+from tests.billboards.scheduling.support import HOUR, at, plan, sell, set_clock
 from tests.factories import day, make_screen
 
 pytestmark = pytest.mark.django_db
@@ -77,6 +80,33 @@ def test_a_token_opens_one_screen_until_it_is_revoked(client):
     assert {client.get(address + each).status_code for each in ("", "playlist.json", "vast.xml")} == {410}
 
 
+def test_a_revoked_player_hands_in_what_it_had_played_and_no_more(client, monkeypatch):
+    face = make_screen()
+    flight, address = sell(face), address_for(face)
+    set_clock(monkeypatch, at(1, 9))
+    client.get(address + "playlist.json")
+    set_clock(monkeypatch, at(1, 12))
+    revoke(Player.objects.get())
+    set_clock(monkeypatch, at(2))
+    play = {"creative": flight.creatives.get().pk, "flight": flight.pk, "seconds": 10}
+    log = {"plays": [play | {"start": start.timestamp()} for start in (at(1, 11), at(1, 13), at(-1, 9))]}
+    receipt = client.post(address + "plays", log, "application/json").json()
+    assert (Play.objects.get().start, list(receipt["set_aside"])) == (at(1, 11), ["1", "2"])
+    set_clock(monkeypatch, at(32))
+    assert client.post(address + "plays", log, "application/json").status_code == 410
+
+
+def test_a_screen_can_be_removed_once_its_player_is_revoked(client, owner_client):
+    face = make_screen()
+    plan(face)
+    client.get(address_for(face) + "playlist.json")
+    removal = f"/admin/billboards/face/{face.pk}/delete/"
+    owner_client.post(removal, {"post": "yes"})
+    revoke(Player.objects.get())
+    assert owner_client.post(removal, {"post": "yes"}).status_code == 302
+    assert not Face.objects.exists()
+
+
 def test_a_late_log_counts_once_in_its_own_hours_and_bad_records_block_nothing(client):
     face = make_screen()
     flight, address = sell(face), address_for(face) + "plays"
@@ -111,6 +141,40 @@ def test_smil_plays_what_the_decision_function_says(client):
     for spot in decide(face, at(1, 3), at(1, 20)):
         key = f"creative-{spot.creative.id}-flight-{spot.flight_id}" if spot.creative else "blank"
         assert played[spot.start.timestamp()] == key
+
+
+def test_a_smil_player_can_tell_from_head_that_its_copies_are_current(client):
+    face = make_screen(slots=2)
+    sell_with_picture(face)
+    start_message("Fog", [face], HOUR)
+    playlist = address_for(face) + "playlist.smil"
+    files = {each.get("src") for each in ElementTree.fromstring(client.get(playlist).content).iter("img")}
+    assert len(files) == 3
+    for address in (playlist, *files):
+        head, whole = (ask(address, headers={"Accept-Encoding": "gzip"}) for ask in (client.head, client.get))
+        assert "Content-Encoding" not in head
+        assert "Content-Encoding" not in whole
+        assert int(head["Content-Length"]) == len(whole.getvalue())
+        assert head["Last-Modified"] == whole["Last-Modified"]
+        assert parse_http_date(head["Last-Modified"]) <= timezone.now().timestamp()
+        assert client.get(address, headers={"If-Modified-Since": head["Last-Modified"]}).status_code == 304
+
+
+def test_a_smil_playlists_date_moves_only_when_its_content_does(client, monkeypatch):
+    face = make_screen()
+    flight, address = sell(face), address_for(face) + "playlist.smil"
+
+    def modified_at(moment):
+        set_clock(monkeypatch, moment)
+        return parse_http_date(client.head(address)["Last-Modified"])
+
+    assert modified_at(at(1, 9)) == at(1, 9).timestamp()
+    set_clock(monkeypatch, at(1, 10))
+    Face.objects.touch()
+    plan(face)
+    assert modified_at(at(1, 11)) == at(1, 9).timestamp()
+    cancel(flight)
+    assert modified_at(at(1, 12)) == modified_at(at(1, 13)) == at(1, 12).timestamp()
 
 
 @pytest.mark.parametrize("namespace", ["adfotain.org/adapi-1.0", "garlic-player.com/gapi-1.0"])

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 
 from waypost.errors import Refusal
 
+THREADS = 12  # in each process: enough that polls get one while slow requests and waiting writers hold theirs
+
 
 def wait_for_stop_signal(while_alive: "subprocess.Popen[bytes] | None" = None) -> None:
     stopped = threading.Event()
@@ -39,15 +41,25 @@ def web_server(host: str, port: int, processes: int) -> Iterator["subprocess.Pop
         "host": address,
         "port": port,
         "workers": processes,
-        "blocking-threads": 4,
+        "blocking-threads": THREADS,
         "backpressure": 4096,
         "workers-kill-timeout": 3,
         "log-level": "error",
     }
-    command = [sys.executable, "-P", "-m", "granian", "--respawn-failed-workers"]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "waypost.project.operations.web_process",
+        "--respawn-failed-workers",
+    ]
     command += [f"--{name}={value}" for name, value in options.items()]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    with subprocess.Popen([*command, "waypost.project.wsgi:application"], env=environment) as server:
+    command.append("waypost.project.wsgi:application")
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "WAYPOST_WEB_PROCESSES": str(processes),
+    }
+    with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as server:
         try:
             while server.poll() is None and not _accepts_connections(str(address), port):
                 time.sleep(0.05)

@@ -1,0 +1,109 @@
+"""What a VAST player says of a lease: that it has shown it, or that it could not."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
+from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays
+from billboards.delivery.retention import lock_face
+from billboards.delivery.retraction import retract_play
+from billboards.inventory.models import Face
+from billboards.players.contact import Caller
+from billboards.players.content import read_key
+from billboards.players.leases import Lease
+from billboards.players.ledger import LEASE_LIFE
+from billboards.players.models import LeaseReport
+from billboards.players.tokens import unless_revoked
+from billboards.players.writing import write_soon
+from waypost.errors import Refusal
+
+KEPT_FOR = timedelta(hours=1)
+
+
+def confirm(caller: Caller, signed: str) -> None:
+    """Count the play, once however often it is confirmed."""
+    lease, now, reasons = Lease.verified(caller, signed), timezone.now(), []
+    if lease.number:
+        write_soon(lambda: reasons.append(_confirm(caller, lease, now)))
+    if any(reasons):
+        raise Refusal(reasons[0])
+
+
+def release(caller: Caller, signed: str) -> None:
+    """The lease does not count, even if its impression came first."""
+    lease = Lease.verified(caller, signed)
+    if lease.number:
+        write_soon(lambda: _release(caller, lease))
+
+
+@transaction.atomic
+def _confirm(caller: Caller, lease: Lease, now: datetime) -> str:
+    """The reason why it does not count, if it does not."""
+    lock_face(caller.revision.face_id)
+    face, report = Face.objects.get(pk=caller.revision.face_id), _report(caller, lease)
+    if report.pk:
+        return "" if report.counts else "This ad failed or was cut short, so it does not count."
+    creative_id, flight_id = _named(lease.key)
+    length = timedelta(seconds=lease.seconds)
+
+    # Beacons may come late or in a bunch, so their own times prove little. But no ad starts before it is
+    # fetched or before the last has ended, and one that is reported sooner has cut the last one short.
+    earliest, start, reason = datetime.fromtimestamp(lease.issued_ms / 1000, UTC), now, ""
+    last = LeaseReport.objects.filter(face=face, counts=True).order_by("pk").last()
+    if now.timestamp() > lease.due + LEASE_LIFE.seconds:
+        reason = "The impression came over 15 minutes after the ad was due, so its lease had run out."
+    elif last and last.earliest_end and last.shown_at:
+        if last.earliest_end <= now:
+            earliest = max(earliest, last.earliest_end)
+            start = earliest if now - last.shown_at < length / 2 else now
+        elif last.player_id == caller.player_id and last.number < lease.number:
+            _take_back(face, last, "The player began its next ad before this one could have ended.")
+            earliest = now
+        else:
+            reason = "The screen was showing another ad then."
+    play = (
+        _uncounted(lease.key, now, reason)
+        if reason
+        else PlayReport(creative_id, start, lease.seconds, flight_id)
+    )
+    receipt = record_plays(face, unless_revoked(caller, [play]), "vast")
+    report.shown_at, report.start, report.counts = now, start, bool(receipt.stored)
+    report.earliest_end = earliest + length - timedelta(seconds=LENGTH_TOLERANCE_SECONDS)
+    report.save()
+    return receipt.set_aside.get(0, "")
+
+
+@transaction.atomic
+def _release(caller: Caller, lease: Lease) -> None:
+    lock_face(caller.revision.face_id)
+    report = _report(caller, lease)
+    if report.counts:
+        _take_back(report.face, report, "The player reported an error after it had begun.")
+    report.has_failed = True
+    report.save()
+
+
+def _report(caller: Caller, lease: Lease) -> LeaseReport:
+    names = {"player_id": caller.player_id, "number": lease.number, "issued_ms": lease.issued_ms}
+    new = LeaseReport(face_id=caller.revision.face_id, key=lease.key, **names)
+    return LeaseReport.objects.filter(**names).first() or new
+
+
+def _take_back(face: Face, report: LeaseReport, reason: str) -> None:
+    assert report.start
+    retract_play(face, _named(report.key)[0], report.start)
+    record_plays(face, [_uncounted(report.key, report.start, reason)], "vast")
+    report.counts = False
+    report.save(update_fields=["counts"])
+
+
+def _named(key: str) -> tuple[int, int | None]:
+    content = read_key(key)
+    assert content and content.creative_id
+    return content.creative_id, content.flight_id
+
+
+def _uncounted(key: str, start: datetime, reason: str) -> UnreadableReport:
+    return UnreadableReport(f"{key} at {start:%Y-%m-%d %H:%M:%S} UTC", reason)
