@@ -3,8 +3,7 @@ from typing import Any
 from django import forms
 
 from billboards.inventory.models import Face
-
-WEATHER = ("clear", "partly cloudy", "cloudy", "fog", "wind", "rain", "snow")
+from waypost.learning.audience.weather import WEATHER_WORDS
 
 
 def _moment(label: str) -> forms.DateTimeField:
@@ -18,7 +17,8 @@ class ConditionsForm(forms.Form):
     end = _moment("Until")
     area = forms.ChoiceField(required=False)
     weather = forms.ChoiceField(
-        choices=[("", "No change"), *((kind, kind.capitalize()) for kind in WEATHER)], required=False
+        choices=[("", "No change"), *((kind, kind.capitalize()) for kind in sorted(WEATHER_WORDS))],
+        required=False,
     )
     temperature = forms.FloatField(
         required=False, min_value=-100, max_value=150, help_text="In degrees Celsius."

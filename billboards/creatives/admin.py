@@ -1,7 +1,8 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
@@ -13,6 +14,7 @@ from billboards.creatives.forms import ACCEPTED_TYPES, AttributesField
 from billboards.creatives.media import inspect
 from billboards.creatives.models import Creative
 from billboards.creatives.serving import creative_response
+from billboards.scheduling.house import playing_nowhere
 from waypost.core.console import Menu, RecordAdmin, Section, asks_first, page
 from waypost.errors import Refusal
 
@@ -53,14 +55,14 @@ class HouseContentForm(CreativeForm):
 @admin.register(Creative)
 class CreativeAdmin(RecordAdmin):
     menu = Menu(Section.PLAYOUT, "photo_library", 62)
-    list_display = ["thumbnail", "__str__", "code", "format", "kind", "status"]
+    list_display = ["thumbnail", "__str__", "code", "format", "kind", "standing"]
     list_display_links = ["__str__"]
     list_filter = ["status", "is_house", "category"]
     search_fields = ["code", "name", "category"]
     ordering = ["-id"]
     actions = ["withdraw", "restore"]
     editable = ["name", "category", "attributes", "profit"]
-    fixed = ["preview", "code", "format", "is_house", "status", "review_comment"]
+    fixed = ["preview", "code", "format", "is_house", "standing", "review_comment"]
 
     class Media:
         css = {"all": ["creatives/previews.css"]}
@@ -85,6 +87,31 @@ class CreativeAdmin(RecordAdmin):
         else:
             obj.is_house, obj.status = True, Creative.Status.APPROVED
             library.store_creative(obj, form.cleaned_data["upload"], form.inspected)
+        self._warn_if_unplayed(request, Creative.objects.filter(pk=obj.pk))
+
+    def _warn_if_unplayed(self, request: HttpRequest, creatives: QuerySet[Creative]) -> None:
+        for pk, reason in playing_nowhere(creatives).items():
+            self.message_user(request, f"“{creatives.get(pk=pk)}” fits no screen. {reason}", messages.WARNING)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing = super().get_changelist_instance(request)
+        self._note_unplayed(listing.result_list)
+        return listing
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        if creative := super().get_object(request, object_id, from_field):
+            self._note_unplayed([creative])
+        return creative
+
+    def _note_unplayed(self, creatives: Iterable[Any]) -> None:
+        reasons = playing_nowhere(Creative.objects.filter(pk__in=[each.pk for each in creatives]))
+        for creative in creatives:
+            creative.unplayed_because = reasons.get(creative.pk)
+
+    @admin.display(description="Status", ordering="status")
+    def standing(self, creative: Any) -> str:
+        reason = creative.unplayed_because
+        return f"Fits no screen. {reason}" if reason else creative.get_status_display()
 
     @admin.display(description="Picture")
     def thumbnail(self, creative: Creative) -> str:
@@ -112,3 +139,4 @@ class CreativeAdmin(RecordAdmin):
         for creative in house:
             library.set_status(creative, Creative.Status.APPROVED)
         self.message_user(request, f"Restored {len(house)}. Advertisers' artwork is approved under Artwork.")
+        self._warn_if_unplayed(request, creatives)

@@ -32,6 +32,19 @@ def requirements(face: Face) -> str:
     return f"{kinds}, in the shape of {face.size}" if shape_of(face) else kinds
 
 
+def cannot_play(video: Media | Creative, face: Face) -> str | None:
+    """Why a video that once fitted the face must stay off it now, or None."""
+    if not face.takes_video:
+        return "it is a video, and this face takes stills only"
+    if is_cut(video.seconds, face.spot_seconds):
+        return f"it runs {video.seconds:.3g} s, and would be cut off after {face.spot_seconds} s"
+    return None
+
+
+def is_cut(seconds: float | None, spot_seconds: int) -> bool:
+    return (seconds or 0) > spot_seconds + LENGTH_TOLERANCE_SECONDS
+
+
 def misfit(media: Media | Creative, face: Face) -> str | None:
     """Why it cannot go on the face, or None if it can."""
     if not (media.width and media.height):

@@ -9,7 +9,7 @@ from django.db.models import Q, Value
 from django.db.models.functions import Upper
 from django.utils import timezone
 
-from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
+from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS, is_cut
 from billboards.creatives.models import Creative
 from billboards.delivery.models import SoldFace
 from billboards.delivery.promise import DAY, last_day_on_air
@@ -108,7 +108,8 @@ class Judge:
 
     def full_length(self, creative_id: int, flight: int | None) -> float:
         spot = self._shorter_spots.get(flight, self._face.spot_seconds)  # logs may predate a longer spot
-        return min(self._creatives[creative_id].seconds or spot, spot)
+        length = self._creatives[creative_id].seconds or spot
+        return length if is_cut(length, spot) else min(length, spot)
 
     def booking_at(self, creative_id: int, moment: datetime, day: date) -> tuple[int | None, bool]:
         """The flight that a play would go to, and whether one of its windows is open then."""

@@ -1,18 +1,23 @@
 """The rules for adding or changing a face, which the admin and imports share."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Max, Q
 from tzfpy import get_tz
 
+from billboards.creatives.fit import cannot_play
+from billboards.creatives.models import Creative
 from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
+from billboards.inventory.venues import venue_names
 from billboards.occupancy.availability import Calendar
 from billboards.occupancy.models import Claim, Reservation
 from waypost.core.models import Installation
 
 DEFAULT_LOOP_SLOTS = 6
+DECIDE_WHAT_PLAYS = ("kind", "venue_type", "spot_seconds", "allows_motion")
 FIXED_WHILE_SOLD = ("kind", "timezone", "daypart_starts")
 
 
@@ -37,11 +42,12 @@ def check_change(face: Face, values: Mapping[str, Any]) -> None:
     slots = values.get("slots", face.slots)
     if values.get("kind", face.kind) == Face.Kind.STATIC and slots != 1:
         raise ValidationError({"slots": "A static face has one slot. Make it digital to give it a loop."})
-    changed = Face(
-        **{name: values.get(name, getattr(face, name)) for name in ("kind", "venue_type", "spot_seconds")}
-    )
+    changed = Face(**{name: values.get(name, getattr(face, name)) for name in DECIDE_WHAT_PLAYS})
+    if changed.venue_type not in (None, face.venue_type, *venue_names()):
+        raise ValidationError({"venue_type": f"{changed.venue_type} is not an OpenOOH 1.1 venue type."})
     if changed.is_digital and changed.is_roadside and changed.spot_seconds < ROADSIDE_DWELL_SECONDS:
         raise ValidationError({"spot_seconds": f"A roadside spot lasts at least {ROADSIDE_DWELL_SECONDS} s."})
+    _check_videos(face, changed)
     fixed = [
         name for name in FIXED_WHILE_SOLD if values.get(name, getattr(face, name)) != getattr(face, name)
     ]
@@ -65,3 +71,21 @@ def check_change(face: Face, values: Mapping[str, Any]) -> None:
     # What is sold until further notice is claimed only as far as the face's last booking needed.
     if not Calendar([face], today).fits(face, today, None, face.slots - slots):
         raise ValidationError({"slots": f"On some days more than {slots} of {face.code}’s slots are sold."})
+
+
+def _check_videos(face: Face, changed: Face) -> None:
+    """Advertisers' videos that could play before the change must still be able to."""
+    altered = [name for name in DECIDE_WHAT_PLAYS if getattr(changed, name) != getattr(face, name)]
+    if face.pk is None or not altered or not changed.is_digital:
+        return
+    sold = Reservation.objects.blocking().filter(face=face).overlapping(face.today(), date.max)
+    videos = Creative.objects.filter(
+        flights__reservation__in=sold,
+        content_type__startswith="video/",
+        status__in=(Creative.Status.APPROVED, Creative.Status.PENDING),
+    )
+    for video in videos:
+        if not cannot_play(video, face) and (fault := cannot_play(video, changed)):
+            raise ValidationError(
+                {altered[-1]: f"“{video}” is booked on {face.code}: {fault}. Withdraw it first."}
+            )

@@ -8,6 +8,7 @@ from django.utils import timezone
 from billboards.inventory.models import Face
 from billboards.players.content import read_key
 from billboards.players.models import Player
+from billboards.players.pictures import picture_size
 from billboards.players.writing import try_writing
 from billboards.scheduling.models import Schedule, UrgentMark
 from billboards.scheduling.programmes import Revision
@@ -43,7 +44,7 @@ class Caller(NamedTuple):
 def identify(token: str) -> Caller | None:
     for row in fetch(_CALLER, hash_of(token)):
         pk, revoked_at, last_seen, playing, ledger, seconds, width, height, *revision = row
-        size = (width, height) if width and height else (1920, 1080)
+        size = picture_size(width, height)
         return Caller(token, pk, revoked_at, last_seen, playing, ledger, seconds, size, Revision(*revision))
     return None
 

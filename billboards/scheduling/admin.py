@@ -6,8 +6,10 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from billboards.inventory.models import Face
+from billboards.inventory.venues import venue_names
 from billboards.occupancy.models import Flight
 from billboards.scheduling import pages  # noqa: F401  (registers them)
+from billboards.scheduling.choices import BanForm, CategoryRuleForm, TriggerForm, known_categories
 from billboards.scheduling.models import (
     CategoryBan,
     FrequencyCap,
@@ -23,14 +25,35 @@ from waypost.core.pickers import Picker
 @admin.register(CategoryBan)
 class CategoryBanAdmin(RecordAdmin):
     menu = Menu(Section.PLAYOUT, "block", 90)
-    fields = list_display = ("category", "face", "venue_type", "from_hour", "until_hour")
+    form = BanForm
+    list_display = ("category", "face", "venue", "from_hour", "until_hour", "matches")
     list_select_related = ("face",)
     search_fields = ("category", "face__code")
     empty_value_display = "All"
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        where = ["face", "venue_type", "from_hour", "until_hour"]
+        is_editable = obj is None or self.has_change_permission(request, obj)
+        return ["category", "new_category", *where] if is_editable else ["category", *where]
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listing, categories = super().get_changelist_instance(request), known_categories()
+        for ban in listing.result_list:
+            ban.is_in_use = ban.covers(*categories)
+        return listing
+
+    @admin.display(ordering="venue_type")
+    def venue(self, ban: CategoryBan) -> str | None:
+        return None if ban.venue_type is None else venue_names().get(ban.venue_type, "No such type")
+
+    @admin.display(description="Advertisers or ads in this category")
+    def matches(self, ban: Any) -> str:
+        return "Yes" if ban.is_in_use else "None yet"
+
 
 @admin.register(SeparationWaiver)
 class SeparationWaiverAdmin(RecordAdmin):
+    form = CategoryRuleForm
     fields = list_display = ("category", "face")
     list_select_related = ("face",)
     empty_value_display = "All"
@@ -86,6 +109,7 @@ class FrequencyCapAdmin(CampaignRuleAdmin):
 @admin.register(Trigger)
 class TriggerAdmin(CampaignRuleAdmin):
     menu = Menu(Section.PLAYOUT, "rainy", 92)
+    form = TriggerForm
     fields = ("campaign", "face", "weather", "lowest_temperature", "highest_temperature", "event")
 
 

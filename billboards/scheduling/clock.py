@@ -57,6 +57,16 @@ class Grid:
         first, stop = (-int((self.start - edge) // self.spot_seconds) for edge in (start, end))
         return range(max(first, 0), min(stop, self.spots))
 
+    def ending(self, after: float, until: float) -> range:
+        """The spots that end after one moment, and no later than another."""
+        first, stop = (
+            self.spots
+            if edge >= self.end
+            else min(int(edge - self.start) // self.spot_seconds, self.spots - 1)
+            for edge in (max(after, self.start), max(until, self.start))
+        )
+        return range(first, stop)
+
     def hours_of(self, seconds: int) -> tuple[np.ndarray, np.ndarray]:
         """The hour in which each whole spot or loop of that length starts, and the one in which it ends."""
         offsets = np.arange((self.end - self.start) // seconds) * seconds

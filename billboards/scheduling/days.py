@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from billboards.audience.models import Condition
 from billboards.delivery.spans import Span, open_spans
 from billboards.occupancy.separation import room_for_competitors
 from billboards.scheduling.clock import HOUR, Grid
@@ -119,6 +120,16 @@ class Day:
         hours = zip(self.grid.hour_starts, triggered, strict=True)
         return [(start, start + HOUR) for start, holds in hours if not holds]
 
+    def unforecast_hours(self, ad: Ad) -> list[int]:
+        """The open hours in which it waits only because there is no forecast to judge a trigger by."""
+        if (triggered := self._triggered(ad)) is None:
+            return []
+        return [
+            hour
+            for hour in np.flatnonzero(self.is_open & ~triggered).tolist()
+            if not all(rule.can_be_judged_by(self._conditions[hour]) for rule in self.rules.triggers_of(ad))
+        ]
+
     def _in_flight(self, ad: Ad, loops: int) -> np.ndarray:
         """The loops that lie wholly in the flight's dates and windows."""
         if not ad.windows:
@@ -131,13 +142,16 @@ class Day:
         return inside
 
     def _triggered(self, ad: Ad) -> np.ndarray | None:
-        if not (triggers := [each for each in self.rules.triggers if each.campaign == ad.campaign]):
+        if not (triggers := self.rules.triggers_of(ad)):
             return None
-        known = self.rules.conditions
-        conditions = [known.get(start) or known.get(start - start % HOUR) for start in self.grid.hour_starts]
         return np.array(
-            [each is not None and any(trigger.holds_in(each) for trigger in triggers) for each in conditions]
+            [each is not None and any(rule.holds_in(each) for rule in triggers) for each in self._conditions]
         )
+
+    @cached_property
+    def _conditions(self) -> list[Condition | None]:
+        known = self.rules.conditions
+        return [known.get(start) or known.get(start - start % HOUR) for start in self.grid.hour_starts]
 
     def _banned(self, ad: Ad) -> np.ndarray | None:
         if not (bans := [ban for ban in self.rules.bans if ad.falls_under(ban)]):

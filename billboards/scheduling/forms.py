@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.utils import timezone
 
 from billboards.inventory.models import Face
@@ -34,8 +35,14 @@ class PinForm(forms.Form):
             self.fields[name].choices = options  # type: ignore[attr-defined]
 
 
+class LinesField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        """A browser counts a line break as one letter, and sends two."""
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
 class UrgentMessageForm(forms.Form):
-    text = forms.CharField(label="Message", max_length=MAX_LETTERS, widget=forms.Textarea({"rows": 3}))
+    text = LinesField(label="Message", max_length=MAX_LETTERS, widget=forms.Textarea({"rows": 3}))
     minutes = forms.IntegerField(
         label="Ends by itself after so many minutes",
         initial=60,
@@ -55,6 +62,6 @@ class UrgentMessageForm(forms.Form):
 
     def screens(self) -> list[Face]:
         chosen, screens = self.cleaned_data, Face.objects.screens()
-        return list(
-            screens if chosen["everywhere"] else screens.filter(area__in=chosen["areas"]) | chosen["faces"]
-        )
+        if chosen["everywhere"]:
+            return list(screens)
+        return list(screens.filter(Q(area__in=chosen.get("areas", [])) | Q(pk__in=chosen.get("faces", []))))

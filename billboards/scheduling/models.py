@@ -8,6 +8,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from billboards.audience.models import Condition
+from billboards.creatives.fit import misfit
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face, FaceQuerySet
 from billboards.occupancy.models import Flight
@@ -130,10 +131,12 @@ class FrequencyCap(CampaignRule):
 class Trigger(CampaignRule):
     """A campaign with triggers plays only in the hours in which one of them holds."""
 
-    weather = models.CharField(max_length=50, blank=True, help_text="As in the forecast, like rain.")
+    weather = models.CharField(
+        max_length=50, blank=True, help_text="Rain takes in showers and storms, and so on."
+    )
     lowest_temperature = models.FloatField(null=True, blank=True)
     highest_temperature = models.FloatField(null=True, blank=True)
-    event = models.CharField(max_length=100, blank=True, help_text="Any part of a planned event's name.")
+    event = models.CharField(max_length=100, blank=True, help_text="From those entered with the weather.")
 
     def __str__(self) -> str:
         low, high = self.lowest_temperature, self.highest_temperature
@@ -151,6 +154,13 @@ class Trigger(CampaignRule):
             raise ValidationError("Give the weather, a temperature or an event.")
         if low is not None and high is not None and low > high:
             raise ValidationError("The lowest temperature is above the highest.")
+
+    def can_be_judged_by(self, condition: Condition | None) -> bool:
+        """Whether the forecast says what it asks. No word of an event means that there is none."""
+        asks_degrees = self.lowest_temperature is not None or self.highest_temperature is not None
+        return (not self.weather or bool(condition and condition.weather)) and (
+            not asks_degrees or bool(condition and condition.temperature is not None)
+        )
 
     def holds_in(self, condition: Condition) -> bool:
         """What is not known does not hold. "Rain" holds in a thunderstorm, but not the other way round."""
@@ -201,6 +211,10 @@ class HousePlacement(models.Model):
     def __str__(self) -> str:
         return f"{self.creative} on {self.face}"
 
+    def clean(self) -> None:
+        if self.creative_id and self.face_id and (fault := misfit(self.creative, self.face)):
+            raise ValidationError(f"“{self.creative}” cannot play on {self.face.code}: {fault}.")
+
     def screens(self) -> FaceQuerySet:
         # The first placement takes a creative off every other screen, and removing the last puts it back.
         others = HousePlacement.objects.filter(creative=self.creative_id).exclude(pk=self.pk)
@@ -232,6 +246,9 @@ class UrgentMessage(models.Model):
     faces = models.ManyToManyField(Face, related_name="+", verbose_name="screens")
     start = models.DateTimeField()
     end = models.DateTimeField(db_index=True)
+    counted_until = models.DateTimeField(
+        null=True, editable=False, help_text="How far its `OwedPlays` reach. Empty once they are complete."
+    )
 
     class Meta:
         ordering = ["-start"]
@@ -255,7 +272,7 @@ class UrgentMark(models.Model):
 
 
 class OwedPlays(models.Model):
-    """A flight's plays that an urgent message displaces on one of the screen's local days."""
+    """A flight's plays that an urgent message displaced on one local day. Read them with `displacement`."""
 
     message = models.ForeignKey(UrgentMessage, models.CASCADE, related_name="owed")
     flight = models.ForeignKey(Flight, models.CASCADE, related_name="owed_plays")

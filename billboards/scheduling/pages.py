@@ -1,24 +1,29 @@
 """The console's schedule pages."""
 
+from base64 import b64encode
+from collections import Counter
 from datetime import date, timedelta
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, OuterRef, Subquery, Sum
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from billboards.inventory.models import Face
+from billboards.players.pictures import message_picture, picture_size
+from billboards.scheduling.displacement import displaced_by
 from billboards.scheduling.forms import PinForm, UrgentMessageForm
-from billboards.scheduling.models import Override, OwedPlays, Pin, Schedule, UrgentMessage
+from billboards.scheduling.models import Override, Pin, Schedule, UrgentMessage
 from billboards.scheduling.pins import pin
 from billboards.scheduling.staleness import schedules_with_problems, stale_screens
-from billboards.scheduling.urgent import end_message, start_message
+from billboards.scheduling.urgent import end_message, screens_showing, start_message, what_follows
 from waypost.core.console import Menu, Section, attempt, page, render_page
 from waypost.errors import Refusal
 
 VIEW = "billboards.view_schedule"
+SHAPES_PREVIEWED = 6
 FURTHEST = timedelta(days=3660)
 
 
@@ -104,21 +109,43 @@ def urgent_messages(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, "The message is on air.")
             return redirect("admin:urgent_messages")
-    owed = OwedPlays.objects.filter(message=OuterRef("pk")).values("message").annotate(total=Sum("plays"))
-    sent = UrgentMessage.objects.annotate(screens=Count("faces"), plays_owed=Subquery(owed.values("total")))
-    shown = Paginator(sent.order_by("-end"), 20).get_page(request.GET.get("page"))
-    return render_page(request, "billboards/scheduling/urgent.html", "Urgent messages", form=form, page=shown)
+    sent = UrgentMessage.objects.annotate(screens=Count("faces")).order_by("-end")
+    shown = Paginator(sent, 20).get_page(request.GET.get("page"))
+    owed, showing = displaced_by(shown), screens_showing(shown)
+    return render_page(
+        request,
+        "billboards/scheduling/urgent.html",
+        "Urgent messages",
+        form=form,
+        page=shown,
+        rows=[(each, showing[each.pk], owed[each.pk]) for each in shown],
+    )
+
+
+@page("urgent/preview/", permission="billboards.view_urgentmessage")
+@require_POST
+def preview_urgent_message(request: HttpRequest) -> HttpResponse:
+    """The pictures that players would get, for the commonest sizes among the chosen screens."""
+    form = UrgentMessageForm(request.POST)
+    form.is_valid()  # what has been filled in so far is enough
+    text, shapes = form.cleaned_data.get("text"), []
+    sizes = Counter(picture_size(face.pixel_width, face.pixel_height) for face in form.screens())
+    for size, screens in (sizes.most_common(SHAPES_PREVIEWED) or [(picture_size(), 0)]) if text else []:
+        picture = f"data:image/png;base64,{b64encode(message_picture(text, size)).decode()}"
+        shapes.append({"picture": picture, "width": size[0], "height": size[1], "screens": screens})
+    return render(request, "billboards/scheduling/urgent_preview.html", {"text": text, "shapes": shapes})
 
 
 @page("urgent/<int:message_id>/end/", permission="billboards.view_urgentmessage")
 @require_POST
 def end_urgent_message(request: HttpRequest, message_id: int) -> HttpResponse:
+    message = get_object_or_404(UrgentMessage, pk=message_id)
     try:
-        end_message(get_object_or_404(UrgentMessage, pk=message_id))
+        end_message(message)
     except Refusal as refusal:
         messages.error(request, str(refusal))
     else:
-        messages.success(request, "The screens are back on their schedules.")
+        messages.success(request, what_follows(message))
     return redirect("admin:urgent_messages")
 
 

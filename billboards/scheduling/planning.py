@@ -16,12 +16,19 @@ from billboards.scheduling.audiences import impressions_a_play
 from billboards.scheduling.days import Day
 from billboards.scheduling.models import DayPlan, Schedule
 from billboards.scheduling.plans import Plan, read_plans
-from billboards.scheduling.problems import missed_pins, screen_problems, shortfalls
+from billboards.scheduling.problems import (
+    missed_pins,
+    missing_forecasts,
+    screen_problems,
+    shortfalls,
+    unplayable_artwork,
+)
 from billboards.scheduling.rules import read_rules
 from billboards.scheduling.solver import Problem, Unsolved, solve
 from billboards.scheduling.waits import record_waits
 
 DAYS_AHEAD = 7
+DAYS_FORECAST = 2  # triggers are expected to have a forecast for today and tomorrow
 SCREENS_A_BATCH = 40
 WORTH_MOVING = 1.0005  # below this gain, even rotation looks better and loses nothing
 
@@ -61,6 +68,7 @@ def _reschedule(faces: Sequence[Face]) -> None:
     schedules, plans = [], []
     for face, week in zip(faces, weeks, strict=True):
         problems, planned, even = screen_problems(face), 0.0, 0.0
+        problems += unplayable_artwork([problem.day for problem, _ in week])
         try:
             solutions = solve([problem for problem, _ in week])
         except Unsolved as error:  # one screen must not hold up the rest
@@ -71,6 +79,8 @@ def _reschedule(faces: Sequence[Face]) -> None:
             plays, faults, is_good = _choose(problem, stored, solved)
             plan = Plan.of(day, plays, catch_up[day.date], is_good=is_good)
             plans.append(DayPlan(face=face, day=day.date, content=plan.to_json()))
+            if (day.date - week[0][0].day.date).days < DAYS_FORECAST:
+                faults += missing_forecasts(day)
             problems += [f"{day.date:%a} {day.date.day} {day.date:%b}: {fault}" for fault in faults]
             planned += problem.impressions(plays).sum()
             even += problem.impressions(day.rotation).sum()
@@ -119,10 +129,12 @@ def _choose(problem: Problem, stored: Plan, solved: np.ndarray) -> tuple[np.ndar
 
 def _faults(problem: Problem, plays: np.ndarray) -> list[str]:
     day = problem.day
-    return shortfalls(day, plays, problem.quotas) + missed_pins(day, plays, problem.is_past) or [
+    is_whole = plays.sum(axis=1) >= problem.quotas
+    floors = [
         f"{day.ads[row].label} reaches fewer people than in even rotation, to make way for the other rules."
-        for row in np.flatnonzero(problem.below_floor(plays))
+        for row in np.flatnonzero(problem.below_floor(plays) & is_whole)
     ]
+    return shortfalls(day, plays, problem.quotas) + missed_pins(day, plays, problem.is_past) + floors
 
 
 def _catch_up(days: Sequence[Day]) -> dict[date, dict[int, int]]:

@@ -1,5 +1,7 @@
 """Names the rules that a day's plays do not meet, in words for the operator."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
@@ -14,6 +16,22 @@ def screen_problems(face: Face) -> list[str]:
             f"at least {ROADSIDE_DWELL_SECONDS} s. The screen is blank until you lengthen its spots."
         ]
     return []
+
+
+def unplayable_artwork(days: Sequence[Day]) -> list[str]:
+    return list(
+        dict.fromkeys(f"{ad.label}: {each}" for day in days for ad in day.ads for each in ad.unplayable)
+    )
+
+
+def missing_forecasts(day: Day) -> list[str]:
+    """A forecast for only some hours may be meant. None for a whole day is an oversight."""
+    return [
+        f"{ad.label} has a trigger, and this screen has no forecast to judge it by, so it neither plays "
+        "nor is billed. Enter or import the weather for its area."
+        for ad in day.ads
+        if len(day.unforecast_hours(ad)) == day.is_open.sum()
+    ]
 
 
 def shortfalls(day: Day, plays: np.ndarray, quotas: np.ndarray) -> list[str]:

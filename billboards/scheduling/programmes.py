@@ -135,7 +135,7 @@ def _build(wanted: Sequence[tuple[Revision, date]]) -> list[Programme]:
     faces = list(Face.objects.filter(pk__in={revision.face_id for revision, _ in wanted}))
     first, last = min(day for _, day in wanted) - DAY, max(day for _, day in wanted)
     screens = {screen.face.pk: screen for screen in read_rules(faces, first, last)}
-    plans, house = read_plans(faces, first, last), house_turns(list(screens.values()))
+    plans, house = read_plans(faces, first, last), house_turns(faces)
 
     def laid_out(face_id: int, when: date) -> tuple[Day, np.ndarray, dict[Priority, np.ndarray]]:
         day = Day(screens[face_id], when)

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from django.db.models import Q
 
 from billboards.audience.models import Condition
+from billboards.creatives.fit import cannot_play
 from billboards.creatives.models import Creative
 from billboards.inventory.models import ROADSIDE_DWELL_SECONDS, Face
 from billboards.occupancy.models import Flight
@@ -63,6 +64,8 @@ class Ad:
     end: date
     windows: tuple[Window, ...]
     creatives: tuple[Media, ...]
+    unplayable: tuple[str, ...] = ()
+    """What keeps its other approved creatives off the screen."""
 
     def competes_with(self, other: "Ad") -> bool:
         return bool(self.field) and self.field == other.field and self.owner != other.owner
@@ -81,6 +84,9 @@ class ScreenRules:
     """By the Unix time of their hour."""
     ads: list[Ad] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
+
+    def triggers_of(self, ad: Ad) -> list[Trigger]:
+        return [each for each in self.triggers if each.campaign == ad.campaign]
 
 
 def changes_too_fast(face: Face) -> bool:
@@ -120,27 +126,34 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
 def _ads(faces: Sequence[Face], first: date, last: date) -> list[tuple[int, Ad]]:
     sold = Flight.objects.on_air(first, last).filter(reservation__face__in=faces)
     flights = list(sold.select_related("reservation").order_by("pk"))
-    creatives = _creatives(flights, stills_only={face.pk for face in faces if not face.takes_video})
+    creatives, face_of = _creatives(flights), {face.pk: face for face in faces}
     waivers = SeparationWaiver.objects.filter(Q(face=None) | Q(face__in=faces))
     waived = {(waiver.face_id, category_key(waiver.category)) for waiver in waivers}
-    return [(flight.reservation.face_id, _ad(flight, creatives[flight.pk], waived)) for flight in flights]
+    return [
+        (face.pk, _ad(flight, face, creatives[flight.pk], waived))
+        for flight in flights
+        for face in [face_of[flight.reservation.face_id]]
+    ]
 
 
-def _creatives(flights: Sequence[Flight], stills_only: set[int]) -> dict[int, list[Media]]:
-    """By flight id. A screen may have stopped taking video since one was approved for it."""
-    face_of = {flight.pk: flight.reservation.face_id for flight in flights}
-    stored = Flight.creatives.through.objects.filter(flight__in=list(face_of)).order_by("creative")
-    links = list(stored.values_list("flight", "creative"))
+def _creatives(flights: Sequence[Flight]) -> dict[int, list[tuple[Creative, Media]]]:
+    """The approved ones, by flight id."""
+    stored = Flight.creatives.through.objects.filter(flight__in=[each.pk for each in flights])
+    links = list(stored.order_by("creative").values_list("flight", "creative"))
     playable = Creative.objects.playable().filter(pk__in={creative_id for _, creative_id in links})
-    media = {creative.pk: Media.of(creative) for creative in playable}
+    media = {creative.pk: (creative, Media.of(creative)) for creative in playable}
     creatives = defaultdict(list)
     for flight_id, creative_id in links:
-        if (each := media.get(creative_id)) and not (each.is_video and face_of[flight_id] in stills_only):
-            creatives[flight_id].append(each)
+        if creative_id in media:
+            creatives[flight_id].append(media[creative_id])
     return creatives
 
 
-def _ad(flight: Flight, creatives: list[Media], waived: set[tuple[int | None, str]]) -> Ad:
+def _ad(
+    flight: Flight, face: Face, approved: list[tuple[Creative, Media]], waived: set[tuple[int | None, str]]
+) -> Ad:
+    # The screen may have changed since a video was approved for it.
+    faults = {media: cannot_play(each, face) for each, media in approved if media.is_video}
     reservation, category = flight.reservation, category_key(flight.category)
     return Ad(
         flight_id=flight.pk,
@@ -154,7 +167,10 @@ def _ad(flight: Flight, creatives: list[Media], waived: set[tuple[int | None, st
         start=reservation.start,
         end=reservation.end or date.max,
         windows=tuple(reservation.play_windows),
-        creatives=tuple(creatives),
+        creatives=tuple(media for _, media in approved if not faults.get(media)),
+        unplayable=tuple(
+            f"“{media.name}” is not played: {fault}." for media, fault in faults.items() if fault
+        ),
     )
 
 

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from billboards.scheduling.displacement import store_displaced, uncounted_messages
 from billboards.scheduling.models import DayPlan, Override
 from billboards.scheduling.staleness import stale_screens
 from waypost.jobs.queue import job
@@ -18,6 +19,15 @@ def schedule_screens(run: Run) -> dict[str, int]:
     faces = list(stale_screens())
     reschedule(faces, run.progress)
     return {"screens": len(faces)}
+
+
+@job(
+    "Count the plays that urgent messages took",
+    every=timedelta(minutes=1),
+    only_if=lambda: uncounted_messages().exists(),
+)
+def count_displaced_plays(run: Run) -> None:
+    store_displaced()
 
 
 @job("Forget old schedules", every=timedelta(hours=6))

@@ -95,7 +95,10 @@ class Timeline:
         else:
             yield f"Flexible, {share}: {self._placement(row)}"
         yield from (f"Window {window.start:%H:%M}–{window.end:%H:%M}" for window in ad.windows)
-        yield from (str(each) for each in day.rules.triggers if each.campaign == ad.campaign)
+        yield from map(str, day.rules.triggers_of(ad))
+        if hours := len(day.unforecast_hours(ad)):
+            yield f"With no forecast for {hours} of the day's hours, it neither plays nor is billed in them"
+        yield from (each.removesuffix(".") for each in ad.unplayable)
         yield from (str(ban) for ban in day.rules.bans if ad.falls_under(ban))
         yield from (f"At most {cap.plays_an_hour} an hour" for cap in day.caps if row in cap.ads)
         yield from (f"Pinned to {day.clock_hours[hour]:02}:00" for pinned, hour in day.pins if pinned == row)

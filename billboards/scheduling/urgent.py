@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from math import ceil
 
-import numpy as np
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from billboards.inventory.models import Face
-from billboards.occupancy.windows import days_between
-from billboards.scheduling.models import OwedPlays, UrgentMark, UrgentMessage
-from billboards.scheduling.programmes import programmes, read_revisions
+from billboards.scheduling.displacement import LONGEST_SPOT
+from billboards.scheduling.models import UrgentMark, UrgentMessage
+from billboards.scheduling.on_air import spots_at
 from waypost.errors import Refusal
 
 LONGEST = timedelta(days=3)
@@ -19,7 +20,7 @@ MAX_LETTERS = 280
 
 
 def start_message(text: str, faces: Sequence[Face], duration: timedelta) -> UrgentMessage:
-    """Take over the screens now. Call it outside a transaction, or counting what is owed delays it."""
+    """Take over the screens now."""
     if not 0 < len(text := text.strip()) <= MAX_LETTERS:
         raise Refusal(f"Write a message of up to {MAX_LETTERS} letters.")
     if not faces:
@@ -30,10 +31,9 @@ def start_message(text: str, faces: Sequence[Face], duration: timedelta) -> Urge
         raise Refusal(f"A message lasts up to {LONGEST.days} days.")
     now = timezone.now()
     with transaction.atomic():
-        message = UrgentMessage.objects.create(text=text, start=now, end=now + duration)
+        message = UrgentMessage.objects.create(text=text, start=now, end=now + duration, counted_until=now)
         message.faces.set(faces)
         _mark(message)
-    _record_owed(message)
     return message
 
 
@@ -44,7 +44,6 @@ def end_message(message: UrgentMessage) -> None:
         message.end = timezone.now()
         message.save(update_fields=["end"])
         _mark(message)
-    _record_owed(message)
 
 
 def _mark(message: UrgentMessage) -> None:
@@ -54,31 +53,32 @@ def _mark(message: UrgentMessage) -> None:
     )
 
 
-def _record_owed(changed: UrgentMessage) -> None:
-    """Count what it displaces, and again what others on its screens do: the newest message has a spot."""
-    others = UrgentMessage.objects.filter(faces__in=changed.faces.all(), end__gt=changed.start)
-    for message in others.distinct():
-        owed = _displaced(message)
-        with transaction.atomic():
-            message.owed.all().delete()
-            OwedPlays.objects.bulk_create(owed)
+def screens_showing(messages: Sequence[UrgentMessage]) -> Counter[int]:
+    """By message id, on how many screens each is now. A newer one may cover it, and a spot may outlast it."""
+    now = timezone.now()
+    recent = [each.pk for each in messages if each.end > now - LONGEST_SPOT]
+    links = UrgentMessage.faces.through.objects.filter(urgentmessage__in=recent)
+    spots = spots_at(list(Face.objects.filter(pk__in=links.values("face"))), now)
+    return Counter(spot.message.id for spot in spots.values() if spot.message)
 
 
-def _displaced(message: UrgentMessage) -> list[OwedPlays]:
-    wanted = [
-        (revision, day)
-        for revision in read_revisions(list(message.faces.all()))
-        for day in days_between(revision.local_day(message.start), revision.local_day(message.end))
-    ]
-    owed = []
-    for (_, day), programme in zip(wanted, programmes(wanted), strict=True):
-        is_ours = np.zeros(programme.grid.spots, bool)
-        for each in programme.messages:
-            covered = programme.grid.touching(each.start, each.end)
-            is_ours[covered.start : covered.stop] = each.id == message.pk
-        owed += [
-            OwedPlays(message=message, flight_id=programme.ads[row].flight_id, day=day, plays=plays)
-            for row, plays in Counter(programme.spots[is_ours].tolist()).items()
-            if row >= 0
-        ]
-    return owed
+def what_follows(ended: UrgentMessage) -> str:
+    """In words for the operator: when it leaves its screens, and what they show then."""
+    faces = list(ended.faces.all())
+    lasting = spots_at(faces, ended.end).values()
+    ends = [spot.end for spot in lasting if spot.message and spot.message.id == ended.pk]
+    gone = max(ends, default=ended.end)
+    others = Counter(spot.message.text for spot in spots_at(faces, gone).values() if spot.message)
+    sentences = ["The message has ended."]
+    if ends:
+        sentences.append(
+            f"It stays until its spot is over, up to {ceil((gone - ended.end).total_seconds())} s."
+        )
+    sentences += [f"“{text}” is still on air on {_screens(count)}." for text, count in others.items()]
+    if back := len(faces) - others.total():
+        sentences.append(f"The schedule {'then resumes' if ends else 'has resumed'} on {_screens(back)}.")
+    return " ".join(sentences)
+
+
+def _screens(count: int) -> str:
+    return f"{count:,} screen{pluralize(count)}"

@@ -1,11 +1,14 @@
 """What the switching screens are showing, for the console."""
 
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 from django.utils import timezone
 
-from billboards.creatives.models import Creative
+from billboards.scheduling.decisions import Spot
+from billboards.scheduling.models import Override
+from billboards.scheduling.on_air import INSTANT, spots_on_air
 from billboards.switching.display import REASONS, dots
 from billboards.switching.live_model import served_model
 from billboards.switching.models import Slice
@@ -15,21 +18,21 @@ from billboards.traces.positions import live_traffic
 
 
 def on_air() -> dict[str, Any]:
-    now, model = timezone.now(), served_model()
+    now, model, faces = timezone.now(), served_model(), list(switching_screens().only("pk"))
     current = Slice.objects.filter(start__lte=now, start__gt=now - SLICE).defer("memory").first()
-    choices = current.choices if current else {"faces": [], "creatives": [], "reasons": [], "expected": []}
-    creatives = Creative.objects.in_bulk(set(choices["creatives"]))
-    columns = (choices[name] for name in ("faces", "creatives", "reasons", "expected"))
-    decided = {
-        face: {
-            "product": creative or None,
-            "ad": str(creatives.get(creative, "Ordinary schedule")),
-            "why": REASONS[reason],
-            "expected": expected,
-        }
-        for face, creative, reason, expected in zip(*columns, strict=True)
+    choices = current.choices if current else {"faces": [], "reasons": [], "expected": []}
+    reasons, expected = (
+        dict(zip(choices["faces"], choices[name], strict=True)) for name in ("reasons", "expected")
+    )
+    chosen = dict(
+        Override.objects.filter(face__in=faces, start__lte=now, end__gt=now).values_list("face", "flight")
+    )
+    start = current.start if current else now
+    screens = {
+        pk: _shown(spots, now, chosen.get(pk), REASONS[reasons[pk]] if pk in reasons else "")
+        | {"expected": expected.get(pk)}
+        for pk, spots in spots_on_air(faces, start, start + SLICE if current else now + INSTANT).items()
     }
-    ordinary = {"product": None, "ad": "Ordinary schedule", "why": "", "expected": None}
     moment = np.array([int(now.timestamp())])
     return {
         "status": _status(current, has_model=model is not None),
@@ -37,8 +40,27 @@ def on_air() -> dict[str, Any]:
         "vehicles": dots(model.grid, live_traffic(model.grid, now).traffic.sightings(moment).point)
         if model
         else [],
-        "screens": {pk: decided.get(pk, ordinary) for pk in switching_screens().values_list("pk", flat=True)},
+        "screens": screens,
     }
+
+
+def _shown(spots: list[Spot], now: datetime, flight_id: int | None, why: str) -> dict[str, Any]:
+    """From a screen's spots in this slice, as its players get them, and what switching chose for it."""
+    present = next((spot for spot in spots if spot.start <= now < spot.end), None)
+    if present is None:
+        return {"product": None, "ad": "Closed", "why": ""}
+    if present.message:
+        return {"product": None, "ad": f"Urgent message: {present.message.text}", "why": ""}
+    if flight_id is None:
+        return {"product": None, "ad": "Ordinary schedule", "why": why}
+    if not (playing := {spot.creative for spot in spots if spot.flight_id == flight_id and spot.creative}):
+        return {
+            "product": None,
+            "ad": "Ordinary schedule",
+            "why": "The ad that was chosen may no longer play",
+        }
+    in_order = sorted(playing, key=lambda each: each.id)
+    return {"product": in_order[0].id, "ad": ", ".join(each.name for each in in_order), "why": why}
 
 
 def _status(current: Slice | None, *, has_model: bool) -> str:

@@ -8,12 +8,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
+from billboards.scheduling.choices import CATEGORY_SOURCES
 from ooh_market.advertisers import joining, review
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.forms import InviteForm, MergeForm
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract
 from waypost.core.console import Menu, RecordAdmin, Section, asks_first, attempt, page, render_page
+
+CATEGORY_SOURCES.append(lambda: Advertiser.objects.order_by().values_list("industry", flat=True).distinct())
 
 
 @admin.register(Advertiser)

@@ -64,6 +64,11 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
 def update_flights(advertiser: Advertiser) -> None:
     """After its name or industry changed: clashes name it, and bans and separation go by its industry."""
     flights = Flight.objects.filter(owner=advertiser.owner_key)
+    # Artwork took the industry when it was sent. A category of its own, given by staff or a file, stays.
+    former = set(flights.values_list("category", flat=True))
+    Creative.objects.filter(owner=advertiser.owner_key, category__in=former).update(
+        category=advertiser.industry
+    )
     flights.update(category=advertiser.industry)
     for contract in Contract.objects.filter(advertiser=advertiser).select_related("advertiser"):
         Reservation.objects.filter(flight__line__contract=contract).update(label=label_of(contract))

@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from datetime import date
 
 from billboards.delivery.promise import Promise
-from billboards.scheduling.models import OwedPlays
+from billboards.scheduling import displacement
 
 
 def displaced_plays(flight_ids: Iterable[int]) -> dict[int, Counter[date]]:
-    """By flight id and local day."""
+    """By flight id and local day, up to this moment."""
     found: dict[int, Counter[date]] = defaultdict(Counter)
-    rows = OwedPlays.objects.filter(flight__in=list(flight_ids))
-    for flight_id, day, plays in rows.values_list("flight", "day", "plays"):
-        found[flight_id][day] += plays
+    for debt, plays in displacement.displaced(list(flight_ids)).items():
+        found[debt.flight_id][debt.day] += plays
     return found
 
 

@@ -93,6 +93,7 @@ ADDRESSES = [
         admin/inventory/map/ admin/occupancy/ admin/maintenance/ admin/maintenance/<int:pk>/lift/
         admin/players/ admin/players/<int:face_id>/ admin/players/revoke/<int:player_id>/ admin/schedules/
         admin/schedules/<int:face_id>/ admin/schedules/pins/<int:pin_id>/remove/ admin/urgent/
+        admin/urgent/preview/
         admin/urgent/<int:message_id>/end/ admin/roadside/now/ admin/roadside/networks/new/
         admin/roadside/networks/<int:pk>/ admin/roadside/now/feed/ admin/roadside/replay/
         admin/roadside/comparison/""",

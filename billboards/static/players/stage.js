@@ -1,6 +1,7 @@
 // Puts spots on the screen. Each is loaded during the one before, and starts by the clock, so nothing drifts.
 const TOLERANCE = 0.5; // seconds that a play may lack and still count
 const BLANK = { key: "blank" };
+const MESSAGE_MARGIN = 0.08;
 const FILLER_SECONDS = 10;
 const LONGEST_WAIT = 0.25; // between looks at the clock, which may be set at any time
 
@@ -23,8 +24,10 @@ function spotAt({ days, filler }, time) {
 async function load(item, store) {
   if (!item.path) {
     const panel = document.createElement("div");
-    if (item.text) Object.assign(panel, { className: "message", textContent: item.text });
-    panel.style.setProperty("--root-of-length", Math.sqrt(item.text?.length ?? 1));
+    if (item.text) {
+      panel.className = "message";
+      panel.append(Object.assign(document.createElement("div"), { textContent: item.text }));
+    }
     return panel;
   }
   const src = URL.createObjectURL(await store.media.get(item.path));
@@ -37,6 +40,18 @@ async function load(item, store) {
     throw error;
   });
   return element;
+}
+
+// The largest letters at which all of an urgent message is on the screen.
+function fitMessage(panel) {
+  const words = panel.firstElementChild;
+  const [width, height] = [panel.clientWidth, panel.clientHeight].map((side) => side * (1 - 2 * MESSAGE_MARGIN));
+  words.style.width = `${width}px`;
+  for (let size = Math.min(panel.clientWidth, panel.clientHeight) / 4; size > 1; size *= 0.95) {
+    // A word is broken only if it is too long for a line of small letters.
+    Object.assign(words.style, { fontSize: `${size}px`, overflowWrap: size < width / 20 ? "anywhere" : "normal" });
+    if (words.scrollWidth <= Math.ceil(width) && words.offsetHeight <= height) break;
+  }
 }
 
 export class Stage {
@@ -97,6 +112,7 @@ export class Stage {
     if (previous) this.#log(previous, now);
     spot.element.dataset.key = spot.item.key;
     this.root.replaceChildren(spot.element);
+    if (spot.item.text) fitMessage(spot.element);
     if (spot.item.is_video) spot.element.play().catch(console.warn);
     URL.revokeObjectURL(previous?.element.src);
     this.#current = { ...spot, shown: now };

@@ -1,9 +1,26 @@
+from base64 import b64encode
+
 from django.test import Client
 from django.urls import reverse
 
-from billboards.scheduling.models import FrequencyCap, Pin, UrgentMessage
-from tests.billboards.scheduling.support import at, forecast_peaks, sell
-from tests.factories import day, make_screen, make_user
+from billboards.audience.conditions import announce
+from billboards.audience.models import Condition
+from billboards.creatives.models import Creative
+from billboards.players.pictures import message_picture
+from billboards.scheduling.models import CategoryBan, FrequencyCap, Pin, Trigger, UrgentMessage
+from billboards.scheduling.staleness import schedules_with_problems
+from billboards.scheduling.urgent import start_message
+from ooh_market.advertisers.review import update_flights
+from tests.billboards.scheduling.support import (
+    HOUR,
+    at,
+    forecast_peaks,
+    hourly_plays,
+    make_creative,
+    sell,
+    set_clock,
+)
+from tests.factories import day, make_advertiser, make_screen, make_user
 
 
 def test_the_timeline_explains_the_day_and_takes_a_pin(owner_client, monkeypatch):
@@ -48,3 +65,103 @@ def test_a_cap_is_set_by_its_campaigns_name(owner_client):
     listed = owner_client.post(address, {"campaign": flight.campaign, "plays_an_hour": 90}, follow=True)
     assert FrequencyCap.objects.get().campaign == flight.campaign
     assert str(flight) in listed.text
+
+
+def test_the_preview_is_the_picture_that_each_size_of_screen_gets_and_sends_nothing(owner_client):
+    make_screen(pixel_width=320, pixel_height=80), make_screen(pixel_width=90, pixel_height=160)
+    form = {"text": "FIRE ALARM\r\n\r\nCall 911", "everywhere": "on"}
+    page = owner_client.post(reverse("admin:preview_urgent_message"), form).text
+    for size in ((320, 80), (90, 160)):
+        assert b64encode(message_picture("FIRE ALARM\n\nCall 911", size)).decode() in page
+    assert not UrgentMessage.objects.exists()
+    assert "Write the message" in owner_client.post(reverse("admin:preview_urgent_message")).text
+
+
+def test_end_now_says_what_the_screens_show_next(owner_client, monkeypatch):
+    slow, other = make_screen(spot_seconds=120), make_screen()
+    set_clock(monkeypatch, at(1, 12))
+    older = start_message("Fog", [other], HOUR)
+    newer = start_message("Fire", [slow, other], HOUR)
+    assert "Behind a newer message" in owner_client.get(reverse("admin:urgent_messages")).text
+
+    def end(message, *moment):
+        set_clock(monkeypatch, at(*moment))
+        return owner_client.post(reverse("admin:end_urgent_message", args=[message.pk]), follow=True).text
+
+    page = end(newer, 1, 12, 0, 10)
+    for words in (
+        "up to 110 s",
+        "“Fog” is still on air on 1 screen.",
+        "then resumes on 1 screen.",
+        "On air on 1 of 2",
+    ):
+        assert words in page
+    page = end(older, 1, 12, 2)
+    assert "The schedule has resumed on 1 screen." in page
+    assert "On air" not in page.partition("<h2>Messages")[2]
+
+
+def test_a_ban_is_for_a_category_and_a_venue_type_that_exist(owner_client):
+    make_advertiser(industry="Insurance")
+
+    def saves(**fields):
+        form = {"from_hour": 0, "until_hour": 0} | fields
+        return owner_client.post(reverse("admin:billboards_categoryban_add"), form).status_code == 302
+
+    assert not saves()
+    assert not saves(category="Insurances")
+    assert not saves(new_category="Insurances")
+    assert not saves(category="Insurance", venue_type=99999)
+    assert saves(category="Insurance", venue_type=301)
+    assert saves(new_category="Political")
+    assert set(CategoryBan.objects.values_list("category", "venue_type")) == {
+        ("Insurance", 301),
+        ("Political", None),
+    }
+    assert owner_client.get(reverse("admin:billboards_categoryban_changelist")).text.count("None yet") == 1
+    assert owner_client.post(
+        reverse("admin:billboards_separationwaiver_add"), {"category": "Insurances"}
+    ).context["errors"]
+
+
+def test_a_trigger_is_for_weather_and_events_that_a_forecast_can_have(owner_client):
+    flight = sell(make_screen())
+    Condition.objects.create(time=at(1, 9), weather="Sunny spells", event="Regatta")
+
+    def saves(**fields):
+        form = {"campaign": flight.campaign} | fields
+        return owner_client.post(reverse("admin:billboards_trigger_add"), form).status_code == 302
+
+    assert not saves(weather="sunny")
+    assert not saves(event="Regata")
+    assert saves(weather="clear", event="Regatta")
+    assert hourly_plays(flight.reservation.face, flight).nonzero()[0].tolist() == [9]
+
+
+def test_a_ban_follows_an_advertisers_new_industry(db):
+    face, advertiser = make_screen(), make_advertiser(industry="Beer")
+    flight = sell(face, advertiser=advertiser)
+    flight.creatives.update(category="Beer")
+    own = make_creative(owner=flight.owner, category="Tobacco")
+    ban = CategoryBan.objects.create(category="beer")
+    assert not hourly_plays(face, flight).any()
+    advertiser.industry = "Soft drinks"
+    advertiser.save()
+    update_flights(advertiser)
+    assert hourly_plays(face, flight).sum() == 1440
+    ban.category = "soft  drinks"
+    ban.save()
+    assert not hourly_plays(face, flight).any()
+    assert Creative.objects.get(pk=own.pk).category == "Tobacco"
+
+
+def test_a_trigger_with_no_forecast_is_named_until_there_is_one(owner_client):
+    face = make_screen()
+    flight, address = sell(face), reverse("admin:screen_schedule", args=[face.pk])
+    Trigger.objects.create(campaign=flight.campaign, weather="rain")
+    Condition.objects.create(time=at(0, 9), temperature=12)
+    assert "has no forecast to judge it by" in owner_client.get(address).text
+    assert schedules_with_problems().count() == 1
+    announce(at(0), at(1, 20), weather="clear")
+    assert "With no forecast for 4 of the day" in owner_client.get(address, {"day": day(1)}).text
+    assert not schedules_with_problems().exists()

@@ -9,6 +9,7 @@ from django.core.cache import caches
 from django.urls import reverse
 from django.utils import timezone
 
+from billboards.creatives.library import set_status
 from billboards.occupancy.windows import Window
 from billboards.scheduling import programmes
 from billboards.scheduling.decisions import decide
@@ -19,6 +20,7 @@ from billboards.switching.live_model import served_model
 from billboards.switching.memory import Memory
 from billboards.switching.models import Slice
 from billboards.switching.offers import SLICE, read_offers
+from billboards.switching.on_air import on_air
 from billboards.switching.prospects import look_ahead
 from billboards.traces.models import Preference
 from billboards.traces.positions import record_positions
@@ -240,3 +242,20 @@ def test_a_screen_that_is_sold_out_still_switches_and_ends_the_hour_level(road, 
 
     assert Override.objects.count() == 12
     assert plays(face, NINE) == {golf.pk: 60, coffee.pk: 60, third.pk: 240}
+
+
+def test_on_air_names_what_the_players_get(road, switch, set_clock):
+    face, _, coffee = road
+    switch(NINE)
+    set_clock(NINE + MINUTE)
+
+    def shown():
+        return on_air()["screens"][face.pk]["ad"]
+
+    assert shown() == str(coffee.creatives.get())
+    start_message("Fog", [face], MINUTE)
+    assert shown() == "Urgent message: Fog"
+    set_clock(NINE + 3 * MINUTE)
+    assert shown() == str(coffee.creatives.get())
+    set_status(coffee.creatives.get(), "withdrawn")
+    assert shown() == "Ordinary schedule"
