@@ -70,7 +70,7 @@ ADDRESSES = [
         OWNER,
         """admin/find/ admin/files/ admin/models/ admin/models/<slug:name>/
         admin/pick/faces/ admin/pick/screens/ admin/pick/pedestrian-screens/ admin/pick/campaigns/
-        admin/pick/advertisers/""",
+        admin/pick/advertisers/ admin/pick/parties/ admin/pick/ledger-faces/""",
     ),
     (
         ROLES,
@@ -98,6 +98,7 @@ ADDRESSES = [
         admin/roadside/networks/<int:pk>/ admin/roadside/now/feed/ admin/roadside/replay/
         admin/roadside/comparison/""",
     ),
+    (ROLES, FINANCE, "admin/ledger/ admin/ledger/trial-balance/"),
     (ROLES, FINANCE, "admin/billing/ admin/invoices/<int:pk>.pdf"),
     (
         ROLES,

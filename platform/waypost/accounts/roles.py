@@ -23,7 +23,7 @@ CHANGED_BY: dict[str, tuple[str, ...]] = {
         "ooh_market.recommendations",
     ),
     Role.TRAFFIC: ("billboards", "ooh_market.artwork"),
-    Role.FINANCE: ("ooh_market.billing",),
+    Role.FINANCE: ("ooh_market.billing", "waypost.ledger"),
     Role.TRIPS: ("etourism", "waypost.project.promotions"),
 }
 SEEN_BY_ALL_STAFF = (
@@ -32,6 +32,7 @@ SEEN_BY_ALL_STAFF = (
     "etourism",
     "waypost.jobs",
     "waypost.files",
+    "waypost.ledger",
     "waypost.project.promotions",
 )
 

@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "ooh_market",
     "billboards",
     "etourism",
+    "waypost.ledger",
     "waypost.files",
     "waypost.jobs",
     "waypost.accounts",

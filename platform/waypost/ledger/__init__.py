@@ -1,0 +1,1 @@
+"""Every amount, by double entry. Write with `posting`, read with `balances`, and accrue with `accruing`."""

@@ -1,0 +1,32 @@
+"""Revenue and costs that arise as days pass, with no document to mark the moment."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+from django.utils import timezone
+
+from waypost.core.discovery import discover
+from waypost.ledger.posting import lock_books
+
+Progress = Callable[[float], None]
+Accrual = Callable[[Progress], None]
+
+_accruals: list[Accrual] = []
+
+
+def accrual(function: Accrual) -> Accrual:
+    """Declare, in an `accruals.py`, a function that restates its sources through today."""
+    _accruals.append(function)
+    return function
+
+
+def post_accrued(progress: Progress = lambda _: None) -> None:
+    """A job does this daily. Whatever reports from the ledger does it first, and so needs no worker."""
+    discover("accruals")
+    began = timezone.now()
+    for function in _accruals:
+        function(progress)
+    with transaction.atomic():
+        books = lock_books()
+        books.accrued_at = began
+        books.save()

@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from waypost.files.kinds import Export, register
+from waypost.ledger.accruing import post_accrued
+from waypost.ledger.models import Leg
+
+COLUMNS = ("date", "entry", "account", "debit", "credit", "party", "face", "source")
+NOTHING = Decimal("0.00")
+
+
+def journal_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]]:
+    post_accrued()
+    legs = Leg.objects.filter(day__range=(first or date.min, last or date.max)).order_by("day", "pk")
+    rows = legs.values_list("day", "entry", "account", "amount", "party__name", "face__code", "entry__label")
+    return (
+        (day, entry, account, max(NOTHING, amount), max(NOTHING, -amount), *rest)
+        for day, entry, account, amount, *rest in rows.iterator()
+    )
+
+
+register(Export("journal", COLUMNS, journal_rows, "ledger.view_entry", "The ledger's debits and credits."))
