@@ -5,6 +5,8 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from billboards.inventory.models import Face
@@ -20,11 +22,17 @@ VIEW = "billboards.view_reservation"
 
 @admin.register(Reservation)
 class ReservationAdmin(ReadOnlyAdmin):
-    list_display = ["label", "face", "kind", "state", "start", "end", "slots", "hours", "expires_at"]
+    list_display_links = None
+    list_display = ["holder", "face", "kind", "state", "start", "end", "slots", "hours", "expires_at"]
     list_filter = ["kind", "state"]
     list_select_related = ["face"]
     search_fields = ["label", "face__code"]
     ordering = ["-pk"]
+
+    @admin.display(ordering="label")
+    def holder(self, reservation: Reservation) -> str:
+        address = reverse("admin:reservation_holder", args=[reservation.pk])
+        return format_html('<a class="text-primary-600" href="{}">{}</a>', address, reservation.label)
 
     def hours(self, reservation: Reservation) -> str:
         return "; ".join(map(str, reservation.play_windows)) or "All day"

@@ -37,15 +37,18 @@ def deadline(line: ContractLine) -> date:
 def lines_missing_artwork() -> QuerySet[ContractLine]:
     """Booked lines with nothing approved or awaiting approval, that run on a screen now or start soon.
 
+    Those whose artwork was withdrawn count however far off they are, and even if a poster is up.
     The earliest deadline is first.
     """
     today = Installation.current().today()
     longest_lead = Face.objects.aggregate(days=Max("lead_days"))["days"] or 0
     soon = today + timedelta(days=longest_lead + DAYS_TO_REVIEW + max(REMIND_DAYS_BEFORE))
     sent = Creative.objects.filter(flights=OuterRef("pk"), status__in=LIVE)
+    withdrawn = Creative.objects.filter(flights=OuterRef("flight"), status=Creative.Status.WITHDRAWN)
+    is_pressing = Q(start__lte=soon) & (Q(face__kind=Face.Kind.DIGITAL) | Q(start__gte=today))
     lines = ContractLine.objects.filter(
-        Q(face__kind=Face.Kind.DIGITAL) | Q(start__gte=today),
-        flight__in=Flight.objects.on_air(today, soon).filter(~Exists(sent)),
+        is_pressing | Exists(withdrawn),
+        flight__in=Flight.objects.on_air(today, date.max).filter(~Exists(sent)),
     )
     lead_time = ExpressionWrapper(
         Cast("face__lead_days", IntegerField()) * timedelta(days=1), DurationField()

@@ -86,9 +86,18 @@ def reject(artwork: Artwork, comment: str) -> None:
 
 @transaction.atomic
 def withdraw(artwork: Artwork) -> None:
-    """It stops playing. What it has played stays in reports and invoices."""
-    lock(artwork.contract)
-    library.set_status(artwork.creative, Status.WITHDRAWN)
+    """It stops playing. Its plays stay on record, and both sides hear of faces left with nothing."""
+    contract, creative = artwork.contract, artwork.creative
+    lock(contract)
+    creative.refresh_from_db()
+    carrying = set(creative.flights.all()) if creative.status in LIVE else set()
+    library.set_status(creative, Status.WITHDRAWN)
+    covered = Creative.objects.filter(flights__in=carrying, status=Status.APPROVED)
+    bare = {flight.pk for flight in carrying} - set(covered.values_list("flights", flat=True))
+    if lines := [line for line in open_lines(contract) if line.flight_id in bare]:
+        template = "ooh_market/artwork/mail/withdrawn.txt"
+        mail.send(contract.advertiser.email_addresses(), template, artwork=artwork, lines=lines)
+        mail.send_to_operator(template, for_staff=True, artwork=artwork, lines=lines)
 
 
 def place_artwork(contract: Contract) -> None:

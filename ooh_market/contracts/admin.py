@@ -23,7 +23,13 @@ class WaitingFilter(admin.SimpleListFilter):
     parameter_name = "waiting"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("requested", "Requests"), ("expiring", "Holds about to end"), ("to_renew", "To renew")]
+        return [
+            ("requested", "Requests"),
+            ("expiring", "Holds about to end"),
+            ("to_renew", "To renew"),
+            ("asked_to_change", "Changes asked for"),
+            ("unpriced", "Without a price"),
+        ]
 
     def queryset(self, request: HttpRequest, contracts: QuerySet[Contract]) -> QuerySet[Contract]:
         chosen = self.value() or ""
@@ -116,7 +122,6 @@ def deal(request: HttpRequest, pk: int) -> HttpResponse:
         ):
             return redirect("admin:deal", (following[0] or contract).pk)
         contract = Contract.objects.get(pk=pk)  # a refused step may have changed the one in memory
-    status = Contract.Status.EXPIRED if contract.has_expired else contract.status
     offered = STEPS.values() if request.user.has_perm("ooh_market.change_contract") else []
     summary = summarise(contract)
     in_the_way = obstacles(contract, summary.lines)
@@ -129,7 +134,7 @@ def deal(request: HttpRequest, pk: int) -> HttpResponse:
         rows=[(line, in_the_way.get(line.pk)) for line in summary.lines],
         events=contract.events.select_related("by"),
         link=proposals.link(contract),
-        steps=[sent if type(sent) is each else each(contract) for each in offered if status in each.statuses],
+        steps=[sent if type(sent) is each else each(contract) for each in offered if each.suits(contract)],
     )
 
 

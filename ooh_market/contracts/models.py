@@ -30,6 +30,14 @@ class ContractQuerySet(models.QuerySet["Contract"]):
             status__in=[Contract.Status.HOLD, Contract.Status.EXPIRED], requested_at__isnull=False
         )
 
+    def asked_to_change(self) -> "ContractQuerySet":
+        return self.filter(status=Contract.Status.BOOKED).exclude(wish="")
+
+    def unpriced(self) -> "ContractQuerySet":
+        """With a line still to run that cannot be billed, as an import may leave one."""
+        lines = ContractLine.objects.filter(price=None).exclude(end__lt=Installation.current().today())
+        return self.filter(status=Contract.Status.BOOKED, pk__in=lines.values("contract"))
+
     def expiring(self) -> "ContractQuerySet":
         return self.on_hold().filter(hold_expires_at__lte=timezone.now() + HOLD_WARNING)
 
@@ -87,6 +95,9 @@ class Contract(models.Model):
     )
     requested_at = models.DateTimeField(null=True, editable=False)
     booked_at = models.DateTimeField(null=True, editable=False)
+    wish = models.TextField(
+        blank=True, editable=False, help_text="A change that the advertiser asked for, until it is answered."
+    )
     hold_renewals = models.PositiveSmallIntegerField(default=0, editable=False)
     withdrawals = models.PositiveIntegerField(
         default=0, editable=False, help_text="How often it was taken back. Each makes a new version."

@@ -15,6 +15,8 @@ from waypost.core.money import round_money
 from waypost.errors import Refusal
 
 OPEN = (Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.EXPIRED)
+LONGEST_WISH = 5000
+"""Of all that is unanswered. The history keeps every word."""
 
 
 @transaction.atomic
@@ -61,7 +63,18 @@ def set_terms(contract: Contract, name: str, make_good_percent: int, billed_thro
 def ask_for_change(contract: Contract, wish: str, *, by: User | None) -> None:
     """Extending, ending and cancelling a contract are for the operator to agree to."""
     lock(contract, Contract.Status.BOOKED)
+    contract.wish = f"{contract.wish}\n{wish}".strip()[-LONGEST_WISH:]
+    contract.save(update_fields=["wish"])
     record(contract, "Change asked for", wish, by=by)
+
+
+@transaction.atomic
+def answer_wish(contract: Contract, answer: str, *, by: User | None) -> None:
+    """For a request that is declined, or met in another way than by extending, ending or cancelling."""
+    lock(contract, Contract.Status.BOOKED)
+    contract.wish = ""
+    contract.save(update_fields=["wish"])
+    record(contract, "Request answered", answer, by=by)
 
 
 def _save_prices(contract: Contract, lines: list[ContractLine], detail: str, by: User | None) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from django.db import transaction
-from django.db.models import ProtectedError
 from django.utils import timezone
 
+from billboards.creatives import library
+from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
 from billboards.occupancy.booking import DAY
@@ -132,10 +133,10 @@ def replace_line(line: ContractLine, face: Face, first: date, last: date | None)
 @transaction.atomic
 def discard(plan: Contract) -> None:
     lock(plan, Contract.Status.DRAFT)
-    try:
-        plan.delete()
-    except ProtectedError:
-        raise Refusal("Artwork was sent for this plan, so it stays. Remove its faces instead.") from None
+    for artwork in plan.artwork.all():  # sent while the plan was on hold
+        library.set_status(artwork.creative, Creative.Status.WITHDRAWN)
+        artwork.delete()
+    plan.delete()
 
 
 def current_lines(contract: Contract) -> list[ContractLine]:

@@ -10,7 +10,7 @@ from ooh_market.contracts.history import lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.summaries import summarise
 from waypost.accounts.models import User
-from waypost.core.mail import absolute_url
+from waypost.core import mail
 from waypost.core.models import Installation
 from waypost.core.money import format_money
 from waypost.core.pdf import Document
@@ -21,14 +21,16 @@ PHOTOS = 12
 
 
 @transaction.atomic
-def share(contract: Contract, *, by: User | None) -> str:
-    """Mail the proposal's link to the advertiser, and give it."""
+def share(contract: Contract, *, by: User | None, to: str = "") -> str:
+    """Mail the proposal's link to the advertiser's users and to that address, and give it."""
     lock(contract)
     if not contract.lines.exists():
         raise Refusal("The plan is empty. Add a face first.")
     contract.share_token = contract.share_token or token_urlsafe(24)
     contract.save(update_fields=["share_token"])
     record(contract, "Proposal ready", f"Anyone with this link can read it: {link(contract)}", by=by)
+    if to and to.lower() not in contract.advertiser.email_addresses():
+        mail.send([to], "ooh_market/contracts/mail/proposal.txt", contract=contract, link=link(contract))
     return link(contract)
 
 
@@ -42,7 +44,7 @@ def stop_sharing(contract: Contract, *, by: User | None) -> None:
 
 
 def link(contract: Contract) -> str:
-    return contract.share_token and absolute_url(reverse("portal:proposal", args=[contract.share_token]))
+    return contract.share_token and mail.absolute_url(reverse("portal:proposal", args=[contract.share_token]))
 
 
 def proposal_pdf(contract: Contract) -> bytes:

@@ -37,6 +37,10 @@ class Step(forms.Form):
             if isinstance(field, LineField):
                 field.queryset = contract.lines.select_related("face")
 
+    @classmethod
+    def suits(cls, contract: Contract) -> bool:
+        return (EXPIRED if contract.has_expired else contract.status) in cls.statuses
+
     def take(self, by: User) -> Contract | None:
         """May give another contract to go on to."""
         raise NotImplementedError
@@ -123,8 +127,16 @@ class RenewHold(Step):
 
 @step("Send the proposal", DRAFT, HOLD)
 class Share(Step):
+    to = forms.EmailField(max_length=254, help_text="The client needs no login to read it.")
+
+    def __init__(self, contract: Contract, data: Any = None) -> None:
+        super().__init__(contract, data)
+        if known := contract.advertiser.email_addresses():
+            to = self.fields["to"]
+            to.required, to.label, to.help_text = False, "Also to", f"It goes to {', '.join(known)}."
+
     def take(self, by: User) -> None:
-        proposals.share(self.contract, by=by)
+        proposals.share(self.contract, by=by, **self.cleaned_data)
 
 
 @step("Give a discount", *negotiation.OPEN)
@@ -133,6 +145,18 @@ class Discount(Step):
 
     def take(self, by: User) -> None:
         negotiation.agree_discount(self.contract, self.cleaned_data["discount_percent"], by=by)
+
+
+@step("Answer the request", BOOKED)
+class Answer(Step):
+    answer = forms.CharField(max_length=1000, help_text="The advertiser reads this.")
+
+    @classmethod
+    def suits(cls, contract: Contract) -> bool:
+        return super().suits(contract) and bool(contract.wish)
+
+    def take(self, by: User) -> None:
+        negotiation.answer_wish(self.contract, by=by, **self.cleaned_data)
 
 
 @step("Renew", BOOKED)

@@ -75,6 +75,7 @@ class SearchForm(forms.Form):
 class LineForm(DatesForm):
     """How much of one face to add to a plan. A card sends only the dates."""
 
+    last = DayField(label="Last day", required=False)
     until_further_notice = forms.BooleanField(required=False)
     slots = forms.IntegerField(label="Slots in the loop", min_value=1, initial=1, required=False)
     dayparts = forms.TypedMultipleChoiceField(coerce=int, required=False)
@@ -107,6 +108,13 @@ class LineForm(DatesForm):
         if not face.is_digital:
             del self.fields["slots"], self.fields["weekdays"], self.fields["is_flexible"]
 
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data["until_further_notice"]:
+            self.cleaned_data["last"] = None
+        elif not (self.cleaned_data.get("last") or self.has_error("last")):
+            self.add_error("last", "Give the last day, or tick “Until further notice”.")
+        return super().clean()
+
     def terms(self) -> dict[str, Any]:
         """As `plans.add_faces` takes them."""
         data = self.cleaned_data
@@ -115,7 +123,7 @@ class LineForm(DatesForm):
         windows = [Window(time(start), time(self.hours[start] % 24), weekdays) for start in starts]
         return {
             "first": data["first"],
-            "last": None if data["until_further_notice"] else data["last"],
+            "last": data["last"],
             "slots": data.get("slots") or 1,
             "windows": windows or ([] if weekdays == EVERY_DAY else [Window(weekdays=weekdays)]),
             "is_flexible": data.get("is_flexible", False),

@@ -68,7 +68,7 @@ ADDRESSES = [
     (
         ROLES,
         OWNER,
-        """admin/find/ admin/files/ admin/models/ admin/models/<slug:name>/
+        """admin/find/ admin/pictures/<path:name> admin/files/ admin/models/ admin/models/<slug:name>/
         admin/pick/faces/ admin/pick/screens/ admin/pick/pedestrian-screens/ admin/pick/campaigns/
         admin/pick/advertisers/ admin/pick/parties/ admin/pick/ledger-faces/""",
     ),
@@ -89,7 +89,7 @@ ADDRESSES = [
         """admin/artwork/ admin/artwork/contract/<int:pk>/ admin/pacing/ admin/delivery/<int:pk>/
         admin/creatives/<int:pk>/file admin/postings/ admin/postings/<int:pk>/photo
         admin/audience/forecasts/ admin/audience/forecasts/<int:face_id>/ admin/audience/contexts/
-        admin/inventory/photos/<int:pk>/
+        admin/inventory/photos/<int:pk>/ admin/reservations/<int:pk>/holder/
         admin/inventory/map/ admin/occupancy/ admin/maintenance/ admin/maintenance/<int:pk>/lift/
         admin/players/ admin/players/<int:face_id>/ admin/players/revoke/<int:player_id>/ admin/schedules/
         admin/schedules/<int:face_id>/ admin/schedules/pins/<int:pin_id>/remove/ admin/urgent/

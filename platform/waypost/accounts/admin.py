@@ -15,7 +15,10 @@ from waypost.core.console import Menu, RecordAdmin, Section, asks_first
 
 class UserForm(forms.ModelForm[User]):
     def clean_email(self) -> str:
-        return self.cleaned_data["email"].lower()
+        email = self.cleaned_data["email"].lower()
+        if User.objects.filter(email__iexact=email).exists():
+            raise forms.ValidationError("Someone has this address already. Find them under People instead.")
+        return email
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data

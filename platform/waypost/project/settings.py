@@ -119,6 +119,7 @@ CACHES = {
 }
 
 MEDIA_ROOT = DATA_FOLDER / "files"  # never served as a folder: a view checks who may have each file
+MEDIA_URL = "/admin/pictures/"  # where the admin's forms look for their previews
 STORAGES = {
     "default": env.json("WAYPOST_STORAGE", {"BACKEND": "django.core.files.storage.FileSystemStorage"})
     if not DEMO
@@ -246,6 +247,7 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "optional"  # the portal asks for it; a traveller's account needs none
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_LOGIN_ON_PASSWORD_RESET = True  # which takes a new colleague to the admin
 ACCOUNT_SESSION_REMEMBER = True
 MFA_TOTP_ISSUER = "Waypost"
 EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"

@@ -32,7 +32,7 @@ def test_sales_take_a_client_from_plan_to_contract_and_change_it():
         ("addfaces", terms | {"waive_rules": "on"}),
         ("discount", {"discount_percent": 10}),
         ("hold", {"waive_rules": "on"}),
-        ("share", {}),
+        ("share", {"to": "buyer@example.com"}),
         ("accept", {}),
         ("extend", {"last": day(21)}),
         ("endearly", {"last": day(14)}),

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from waypost.core.console import Menu, ReadOnlyAdmin, Section
 from waypost.core.models import Mail, MailQuerySet
 from waypost.jobs.queue import enqueue
-from waypost.project.console import outbox, search, setup  # noqa: F401  (two register their pages)
+from waypost.project.console import links, outbox, search, setup  # noqa: F401  (they register pages)
 
 
 class TroubleFilter(admin.SimpleListFilter):

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
+from django.utils import timezone
 
+from billboards.delivery.models import SetAsidePlay
 from billboards.delivery.postings import crew_tasks, crew_work
 from billboards.inventory.models import Face
 from billboards.players.health import silent_screens
@@ -21,6 +23,8 @@ from ooh_market.billing.pace_warnings import checks_behind, last_checked
 from ooh_market.contracts.models import Contract
 from waypost.core.models import Installation, Mail
 from waypost.core.sides import is_on
+from waypost.files.models import Upload
+from waypost.jobs.models import Job
 from waypost.jobs.queue import failures_to_look_at
 
 SHOWN = 3
@@ -52,7 +56,7 @@ class Waiting:
 
 def waiting_for(user: Any) -> list[Waiting]:
     found = []
-    for chore in _chores():
+    for chore in _chores(user):
         if is_on(chore.side) and user.has_perm(chore.permission):
             records = chore.records()
             if count := records.count() if isinstance(records, QuerySet) else len(records):
@@ -74,9 +78,17 @@ def _contracts(title: str, icon: str, stage: str) -> Chore:
     )
 
 
-def _chores() -> Iterable[Chore]:
+def _unfinished_imports() -> QuerySet[Upload]:
+    """Previews of the past week that were left, unless a later file of the kind went in."""
+    later = Upload.objects.filter(kind=OuterRef("kind"), imported_at__gt=OuterRef("created_at"))
+    recent = Upload.objects.filter(imported_at=None, created_at__gt=timezone.now() - timedelta(weeks=1))
+    return recent.filter(~Exists(later)).exclude(job__status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+
+
+def _chores(user: Any) -> Iterable[Chore]:
     return [
         _contracts("Booking requests", "inbox", "requested"),
+        _contracts("Changes asked for", "message-square-more", "asked_to_change"),
         Chore(
             "Trip requests",
             "map",
@@ -108,6 +120,7 @@ def _chores() -> Iterable[Chore]:
         ),
         _contracts("Holds about to end", "hourglass", "expiring"),
         _contracts("Contracts to renew", "refresh-cw", "to_renew"),
+        _contracts("Contracts without a price", "tag", "unpriced"),
         Chore(
             "Missing artwork",
             "image-off",
@@ -145,6 +158,16 @@ def _chores() -> Iterable[Chore]:
             _at("schedules", problems="1"),
         ),
         Chore(
+            "Plays set aside",
+            "list-x",
+            lambda: SetAsidePlay.objects.select_related("face").order_by("-pk"),
+            lambda play: (
+                f"{play.face.code}: {play}",
+                _at("billboards_setasideplay_changelist", q=play.face.code),
+            ),
+            _at("billboards_setasideplay_changelist"),
+        ),
+        Chore(
             "Under-delivering",
             "trending-down",
             checks_behind,
@@ -173,6 +196,14 @@ def _chores() -> Iterable[Chore]:
                 _at("ooh_market_invoice_change", invoice.pk),
             ),
             _at("ooh_market_invoice_changelist", state="overdue"),
+        ),
+        Chore(
+            "Your files not yet imported",
+            "file-clock",
+            lambda: _unfinished_imports().filter(created_by=user),
+            lambda upload: (upload, upload.get_absolute_url()),
+            _at("files_upload_changelist"),
+            side="",
         ),
         Chore(
             "Failed jobs",
