@@ -155,6 +155,9 @@ def _issue(lines: list[InvoiceLine], **fields: Any) -> Invoice:
         line.invoice = invoice
     InvoiceLine.objects.bulk_create(lines)
     mail.send(
-        invoice.contract.advertiser.email_addresses(), "ooh_market/billing/mail/issued.txt", invoice=invoice
+        invoice.contract.advertiser.email_addresses(),
+        "ooh_market/billing/mail/issued.txt",
+        good_for=timedelta(days=30),
+        invoice=invoice,
     )
     return invoice

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from billboards.delivery.models import SetAsidePlay
@@ -78,3 +79,31 @@ def test_a_preview_that_was_left_waits_for_whoever_sent_it_until_a_later_file_go
     assert (waiting(owner), waiting(make_user(role="traffic"))) == ({"Your files not yet imported": 1}, {})
     Upload.objects.create(kind="faces", name="fixed.csv", imported_at=timezone.now() + timedelta(seconds=1))
     assert waiting(owner) == {}
+
+
+# For each kind of record, the states in which it can wait for a person, with their chore, and then the rest.
+STATES = {
+    "Advertiser": ({"pending": "Advertisers to approve"}, "approved declined"),
+    "Contract": (
+        {"hold": "Booking requests", "expired": "Booking requests", "booked": "Changes asked for"},
+        "draft cancelled declined",
+    ),
+    "Creative": ({"pending": "Artwork to approve", "withdrawn": "Missing artwork"}, "approved rejected"),
+    "Job": ({"failed": "Failed jobs"}, "queued running succeeded cancelled"),
+    "Mail": ({"waiting": "Mail not sent", "refused": "Mail not sent"}, "sent dropped"),
+    "MakeGood": ({"open": "Make-goods to settle"}, "extended credited"),
+    "Reservation": ({}, "active released history"),
+    "TripRequest": ({"waiting": "Trip requests"}, "confirmed declined cancelled expired"),
+}
+
+
+def test_no_state_is_added_without_asking_who_acts_on_it(owner):
+    stored = {
+        model.__name__: {value for value, _ in field.choices}
+        for model in apps.get_models()
+        for field in model._meta.fields
+        if field.name in ("status", "state") and field.choices
+    }
+    assert stored == {name: {*chores, *rest.split()} for name, (chores, rest) in STATES.items()}
+    titles = {chore.title for chore in todo._chores(owner)}
+    assert {title for chores, _ in STATES.values() for title in chores.values()} <= titles

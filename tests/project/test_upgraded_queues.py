@@ -1,0 +1,45 @@
+"""What waited in a database of 0.2.0 still waits after the upgrade."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db import connections
+from django.db.migrations.executor import MigrationExecutor
+
+from ooh_market.contracts.models import Contract
+from waypost.core.models import Mail
+from waypost.project.operations import databases
+
+RELEASED = [("core", "0002_tax_to_three_places"), ("ooh_market", "0003_finer_tax_rates")]
+THEN = datetime(2026, 1, 1, tzinfo=UTC)
+ASKED = "Change asked for. "
+
+
+def test_the_outbox_and_unanswered_requests_are_carried_over(tmp_path, django_db_blocker):
+    with django_db_blocker.unblock(), databases.sqlite_file(tmp_path / "old.sqlite3") as alias:
+        old = MigrationExecutor(connections[alias]).migrate(RELEASED).apps
+
+        def table(name):
+            return old.get_model(name).objects.using(alias)
+
+        table("core.Mail").create(
+            recipients=["a@example.com", "b@example.com"], subject="Unsent", body="Text"
+        )
+        table("core.Mail").create(recipients=["c@example.com"], subject="Sent", body="Text", sent_at=THEN)
+        table("core.Mail").update(created_at=THEN)
+        advertiser = table("ooh_market.Advertiser").create(name="Bakery")
+        contract = table("ooh_market.Contract").create(reference="C", advertiser=advertiser, status="booked")
+        for text in (f"{ASKED}Longer, please.", "Contract extended. F1", f"{ASKED}Stop in May."):
+            table("ooh_market.ContractEvent").create(contract=contract, text=text)
+
+        databases.migrate(alias)
+
+        outbox = Mail.objects.using(alias)
+        assert sorted(outbox.values_list("recipient", "subject", "state")) == [
+            ("a@example.com", "Unsent", "waiting"),
+            ("b@example.com", "Unsent", "waiting"),
+            ("c@example.com", "Sent", "sent"),
+        ]
+        assert set(outbox.values_list("body", "created_at", "stale_at")) == {
+            ("Text", THEN, THEN + timedelta(3))
+        }
+        assert Contract.objects.using(alias).get().wish == "Stop in May."
