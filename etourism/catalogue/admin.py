@@ -3,16 +3,18 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db import transaction
 from django.db.models import PROTECT, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.http import HttpRequest
 from django.utils.html import format_html
 from unfold.admin import TabularInline
+from unfold.forms import PaginationInlineFormSet
 
 from etourism.catalogue.models import Departure, SiteSettings, Trip, TripPhoto
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
-from etourism.enquiries.requesting import check_departure_change, seats_taken_of_each
+from etourism.enquiries.requesting import check_departure_change, check_departure_removal, seats_taken_of_each
 from waypost.core.console import Menu, RecordAdmin, Section
 from waypost.core.single_row_admin import SingleRowAdmin
 from waypost.errors import Refusal
@@ -60,8 +62,28 @@ class DepartureForm(CheckedForm):
         return fields
 
 
+def _obstacles_to_removing(departures: Iterable[Departure]) -> list[str]:
+    obstacles = []
+    for departure in departures:
+        try:
+            with transaction.atomic():
+                check_departure_removal(departure)
+        except Refusal as refusal:
+            obstacles.append(str(refusal))
+    return obstacles
+
+
+class DepartureFormSet(PaginationInlineFormSet):
+    def clean(self) -> None:
+        super().clean()
+        removed = [form.instance.pk for form in self.initial_forms if form.cleaned_data.get("DELETE")]
+        if obstacles := _obstacles_to_removing(Departure.objects.filter(pk__in=removed)):
+            raise forms.ValidationError(obstacles)
+
+
 class DepartureInline(TabularInline):
     model = Departure
+    formset = DepartureFormSet
     form = DepartureForm
     fields = ["date", "seats", "price", "taken"]
     readonly_fields = ["taken"]
@@ -187,6 +209,10 @@ class DepartureAdmin(RecordAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Departure | None = None) -> list[str]:
         return ["trip"] if obj else []
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        listed, counts, lacking, _ = super().get_deleted_objects(objs, request)
+        return listed, counts, lacking, _obstacles_to_removing(objs)
 
     def save_model(self, request: HttpRequest, obj: Departure, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)

@@ -61,6 +61,10 @@ class Search:
     def is_narrowed(self) -> bool:
         return bool(self.text or self.choices)
 
+    @property
+    def months(self) -> list[str]:
+        return [value for facet, value in self.choices if facet == "month"]
+
     def address(self, page: int = 1) -> str:
         pairs = [("q", self.text), *self.choices, ("sort", self.sort), ("page", page > 1 and page)]
         return f"/?{urlencode([pair for pair in pairs if pair[1]])}".rstrip("?")

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from decimal import Decimal
 
 from auditlog.registry import auditlog
@@ -61,6 +62,13 @@ class Trip(models.Model):
     @property
     def from_price(self) -> Decimal | None:
         return self.price_max if self.price_min is None else self.price_min
+
+    def price_on(self, departure: "Departure | None") -> Decimal | None:
+        return self.from_price if departure is None or departure.price is None else departure.price
+
+    def lowest_price(self, dated_prices: Iterable[Decimal | None]) -> Decimal | None:
+        """What "from" says, given the prices of the departures that can still be had."""
+        return min((price for price in (self.from_price, *dated_prices) if price is not None), default=None)
 
     def party_price(self, price: Decimal, party_size: int) -> Decimal:
         """What a party pays at one of this trip's prices. A large party may need several groups."""

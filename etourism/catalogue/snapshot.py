@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 from django.core.cache import caches
-from django.db.models import Count, Max
+from django.db.models import Count, F, Max, Min, Sum
 from django.db.models.signals import post_delete, post_save
 
 from etourism.catalogue.models import Departure, SiteSettings, Trip
 from etourism.catalogue.search import SearchIndex
+from etourism.enquiries.models import TripRequest
 from waypost.core.models import Installation
 from waypost.learning.trips.features import Features, TripFacts
 
@@ -30,7 +31,7 @@ class Catalogue:
     Hidden trips keep their place, so that what was learned about them lasts.
     """
 
-    def __init__(self, mark: str, today: date) -> None:
+    def __init__(self, mark: str, today: date, full: frozenset[int] = frozenset()) -> None:
         self.mark, self.today = mark, today
         self.trips = list(Trip.objects.defer("itinerary", "notes").order_by("pk"))
         self.place_of = {trip.pk: place for place, trip in enumerate(self.trips)}
@@ -40,8 +41,12 @@ class Catalogue:
         self.facts = [_facts(trip) for trip in self.trips]
         self.features = Features(self.facts)
         self.hours = np.array([facts.hours for facts in self.facts])
-        self.prices = np.array([facts.lowest_price for facts in self.facts])
-        self.highest_prices = np.array([facts.highest_price for facts in self.facts])
+        self._open = (
+            Departure.objects.filter(date__gte=today).exclude(pk__in=full).exclude(seats=0).order_by()
+        )
+        cheapest = dict(self._open.exclude(price=None).values_list("trip").annotate(Min("price")))
+        self.lowest_prices = {trip.pk: trip.lowest_price([cheapest.get(trip.pk)]) for trip in self.trips}
+        self.prices = np.array([trip.price_each(self.lowest_prices[trip.pk]) for trip in self.trips], float)
 
     def places(self, trip_ids: Iterable[int]) -> list[int]:
         return [self.place_of[trip_id] for trip_id in trip_ids if trip_id in self.place_of]
@@ -56,9 +61,9 @@ class Catalogue:
 
     @cached_property
     def places_by_month(self) -> dict[date, list[int]]:
-        """The trips that leave in each month to come."""
+        """The trips that still have seats in each month to come."""
         months = defaultdict(set)
-        for day, trip_id in Departure.objects.filter(date__gte=self.today).values_list("date", "trip_id"):
+        for day, trip_id in self._open.values_list("date", "trip_id"):
             months[day.replace(day=1)].add(trip_id)
         return {month: self.places(trip_ids) for month, trip_ids in months.items()}
 
@@ -68,13 +73,15 @@ def current_catalogue() -> Catalogue:
     key = caches["local"].get(MARK)
     if key is None:
         installation = Installation.current()
+        full = _full_departures(installation.today())
         mark = digest(
             Trip.objects.aggregate(Count("pk"), Max("changed_at")),
-            Departure.objects.aggregate(Count("pk"), Max("pk")),
+            Departure.objects.aggregate(Count("pk"), Max("pk"), Sum("price"), Sum("seats")),
+            sorted(full),
             SiteSettings.current().headline,
             (installation.currency, installation.locale, installation.today()),
         )
-        key = mark, installation.today()
+        key = mark, installation.today(), full
         caches["local"].set(MARK, key, 2)
     return _catalogue(*key)
 
@@ -82,11 +89,19 @@ def current_catalogue() -> Catalogue:
 _catalogue = lru_cache(maxsize=1)(Catalogue)
 
 
+def _full_departures(today: date) -> frozenset[int]:
+    """By date, as seats are counted. A request changes the catalogue only if it fills a date or frees one."""
+    held = TripRequest.objects.holding_seats().filter(date__gte=today, trip__departures__date=F("date"))
+    dates = held.order_by().values(departure_of_day=F("trip__departures"), seats=F("trip__departures__seats"))
+    full = dates.annotate(taken=Sum("party_size")).filter(taken__gte=F("seats"))
+    return frozenset(each["departure_of_day"] for each in full)
+
+
 def forget_catalogue(**signal: Any) -> None:
     caches["local"].delete(MARK)
 
 
-for _model in (Trip, Departure, SiteSettings):
+for _model in (Trip, Departure, SiteSettings, TripRequest):
     post_save.connect(forget_catalogue, _model)
     post_delete.connect(forget_catalogue, _model)
 

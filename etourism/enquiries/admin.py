@@ -18,6 +18,14 @@ TONES = {TripRequest.Status.WAITING: "warning", TripRequest.Status.CONFIRMED: "s
 
 class AnswerForm(forms.Form):
     day = DayField(label="Date", required=False)
+    price = forms.DecimalField(
+        label="Price for the party",
+        required=False,
+        min_value=0,
+        max_digits=12,
+        decimal_places=2,
+        help_text="Leave it empty to keep the price that they were shown.",
+    )
     reply = forms.CharField(
         label="A note for the traveller",
         required=False,
@@ -52,7 +60,9 @@ def trip_request(request: HttpRequest, request_id: int) -> HttpResponse:
     form = AnswerForm(request.POST if request.method == "POST" else None, initial={"day": asked.date})
     if form.is_valid():
         answers: dict[str, Callable[[TripRequest, str], None]] = {
-            "confirm": partial(requesting.confirm, day=form.cleaned_data["day"]),
+            "confirm": partial(
+                requesting.confirm, day=form.cleaned_data["day"], price=form.cleaned_data["price"]
+            ),
             "decline": requesting.decline,
             "cancel": requesting.cancel,
         }
@@ -60,6 +70,7 @@ def trip_request(request: HttpRequest, request_id: int) -> HttpResponse:
             action = partial(answer, asked, form.cleaned_data["reply"])
             if attempt(request, action, "Done. The traveller has been told by mail."):
                 return redirect("admin:trip_request", asked.pk)
+            asked.refresh_from_db()
     return render_page(
         request,
         "etourism/console/request.html",

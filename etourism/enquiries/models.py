@@ -3,14 +3,18 @@ import secrets
 from auditlog.registry import auditlog
 from django.db import models
 from django.db.models import Q
+from django.dispatch import Signal
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from etourism.catalogue.models import Departure, Trip
 from etourism.visitors.models import ServedList, Visitor
-from waypost.core.models import Installation
+from waypost.core.models import Installation, Mail, MailQuerySet
 from waypost.core.money import money_field
+
+traveller_erased = Signal()
+"""Sent with `request_id`, for whatever keeps copies of requests."""
 
 
 def new_token() -> str:
@@ -41,7 +45,7 @@ class TripRequest(models.Model):
         EXPIRED = "expired", _("Expired")
 
     trip = models.ForeignKey(Trip, models.PROTECT, related_name="requests")
-    departure = models.ForeignKey(Departure, models.PROTECT, null=True, blank=True, related_name="requests")
+    departure = models.ForeignKey(Departure, models.SET_NULL, null=True, blank=True, related_name="requests")
     date = models.DateField(null=True, blank=True, help_text="Empty means any date.")
     party_size = models.PositiveSmallIntegerField()
     price = money_field("price for the party", null=True, blank=True)
@@ -56,10 +60,10 @@ class TripRequest(models.Model):
     closed_at = models.DateTimeField("answered or ended at", null=True, blank=True)
 
     token = models.CharField(max_length=40, unique=True, default=new_token)
-    submission = models.CharField(
-        max_length=40, unique=True, default=new_token, help_text="The form's own id."
-    )
     visitor = models.ForeignKey(Visitor, models.SET_NULL, null=True, blank=True, related_name="requests")
+    is_to_be_erased = models.BooleanField(
+        default=False, db_index=True, help_text="Its traveller deleted their data while it was still to come."
+    )
     source = models.CharField(
         max_length=100, blank=True, db_index=True, help_text="What brought the visitor."
     )
@@ -86,6 +90,18 @@ class TripRequest(models.Model):
     def can_cancel(self) -> bool:
         is_past = self.date is not None and self.date < Installation.current().today()
         return self.state in (self.Status.WAITING, self.Status.CONFIRMED) and not is_past
+
+    def mail(self) -> MailQuerySet:
+        """The traveller's and the operator's."""
+        return Mail.objects.linking_to(self.get_absolute_url(), reverse("admin:trip_request", args=[self.pk]))
+
+    def erase_traveller(self) -> None:
+        """The trip, date and price stay, for the operator's figures."""
+        self.mail().delete()
+        traveller_erased.send(TripRequest, request_id=self.pk)
+        self.name = self.email = self.message = self.reply = ""
+        self.is_to_be_erased = False
+        self.save(update_fields=["name", "email", "message", "reply", "is_to_be_erased"])
 
 
 # The audit log is never erased, so nothing personal goes into it.

@@ -1,7 +1,8 @@
 """Asking for a trip, and answering. A request holds its seats until it is answered or runs out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, timedelta
+from decimal import Decimal
 
 from django.db import transaction
 from django.db.models import OuterRef, Subquery, Sum
@@ -10,11 +11,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from etourism.catalogue.models import Departure, SiteSettings, Trip
-from etourism.enquiries.models import TripRequest, new_token
+from etourism.enquiries.models import TripRequest
 from etourism.visitors.models import Visitor
 from etourism.visitors.recording import last_click
 from waypost.core import mail
 from waypost.core.models import Installation
+from waypost.core.money import format_money
 from waypost.errors import Conflict, Refusal
 
 LARGEST_PARTY = 40
@@ -29,8 +31,6 @@ class Enquiry:
     day: date | None = None
     """A departure's date, any other date, or none for "whenever you can"."""
     message: str = ""
-    submission: str = field(default_factory=new_token)
-    """Sending the same one again gives the first request, not a second."""
 
 
 def seats_taken(departure: Departure) -> int:
@@ -56,43 +56,56 @@ def coming_departures(trip: Trip) -> list[tuple[Departure, int | None]]:
 
 
 @transaction.atomic
-def request_trip(trip: Trip, enquiry: Enquiry, visitor: Visitor | None = None) -> TripRequest:
+def request_trip(
+    trip: Trip, enquiry: Enquiry, visitor: Visitor | None = None, *, learn: bool = False
+) -> TripRequest:
+    """With `learn`, it also notes what brought the visitor to this trip."""
     _lock(trip.pk)
-    if repeated := TripRequest.objects.filter(submission=enquiry.submission).first():
-        if (repeated.trip_id, repeated.email) != (trip.pk, enquiry.email):
-            raise Conflict(_("This form has been sent already. Open the trip's page again to send another."))
-        return repeated
     if trip.is_hidden:
         raise Refusal(_("This trip is no longer offered."))
     if not 1 <= enquiry.party_size <= LARGEST_PARTY:
         raise Refusal(_("A party is 1 to %d travellers.") % LARGEST_PARTY)
-    click = last_click(visitor, trip) if visitor else None
+    click = last_click(visitor, trip) if visitor and learn else None
     request = TripRequest(
         trip=trip,
         party_size=enquiry.party_size,
         name=enquiry.name,
         email=enquiry.email,
         message=enquiry.message,
-        submission=enquiry.submission,
         expires_at=timezone.now() + timedelta(days=SiteSettings.current().answer_days),
         visitor=visitor,
-        source=visitor.source if visitor else "",
+        source=visitor.source if visitor and learn else "",
         placement=click.served_list.placement if click and click.served_list else "",
         position=click.position if click else None,
     )
     _place(request, enquiry.day)
+    request.price = _listed_price(request)
     request.save()
     _tell_both(request)
     return request
 
 
 @transaction.atomic
-def confirm(request: TripRequest, reply: str = "", day: date | None = None) -> None:
-    """`day` settles a request for any date, or moves one to a date agreed with the traveller."""
+def confirm(
+    request: TripRequest, reply: str = "", day: date | None = None, price: Decimal | None = None
+) -> None:
+    """`day` settles a request for any date, or moves one to a date agreed with the traveller.
+
+    The party pays what it was shown, unless `price` is given. A day with another price needs one.
+    """
     _reread_waiting(request)
     if not (day := day or request.date):
         raise Refusal("This request is for any date. Give the date that you are confirming.")
+    is_moved = day != request.date
     _place(request, day)
+    if price is not None:
+        request.price = price
+    elif is_moved and (listed := _listed_price(request)) not in (None, request.price):
+        shown = "no price" if request.price is None else format_money(request.price)
+        raise Conflict(
+            f"That date costs this party {format_money(listed)}, and they were shown {shown}. "
+            "Give the price that you have agreed."
+        )
     _close(request, Status.CONFIRMED, reply)
 
 
@@ -122,6 +135,15 @@ def check_departure_change(departure: Departure, day: date, seats: int | None) -
             raise Conflict(f"{taken} seats are confirmed or held. Cancel requests before going below that.")
 
 
+def check_departure_removal(departure: Departure) -> None:
+    """Requests that have ended keep their date without it. Call it in the transaction that deletes."""
+    _lock(departure.trip_id)
+    if departure.date >= Installation.current().today() and (taken := seats_taken(departure)):
+        raise Conflict(
+            f"{taken} seats on {departure.date} are confirmed or held. Cancel those requests first."
+        )
+
+
 def expire_overdue() -> int:
     overdue = list(TripRequest.objects.overdue())
     for request in overdue:
@@ -149,7 +171,7 @@ def _reread_waiting(request: TripRequest) -> None:
 
 
 def _place(request: TripRequest, day: date | None) -> None:
-    """Put a request on a day, and on that day's departure if there is one. A new day has a new price."""
+    """Put a request on a day, and on that day's departure if there is one."""
     trip = request.trip
     if day and day < Installation.current().today():
         raise Refusal(_("That date has passed."))
@@ -163,18 +185,32 @@ def _place(request: TripRequest, day: date | None) -> None:
                 % left
             )
             raise Conflict(few if left else _("That date is full."))
-    if not request.pk or day != request.date:
-        price = departure.price if departure and departure.price is not None else trip.from_price
-        request.price = None if price is None else trip.party_price(price, request.party_size)
     request.date, request.departure = day, departure
+
+
+def _listed_price(request: TripRequest) -> Decimal | None:
+    price = request.trip.price_on(request.departure)
+    return None if price is None else request.trip.party_price(price, request.party_size)
 
 
 def _close(request: TripRequest, status: str, reply: str) -> None:
     request.status, request.reply, request.closed_at = status, reply, timezone.now()
     request.save()
-    _tell_both(request)
+    if request.is_to_be_erased and status != Status.CONFIRMED:
+        _erase_and_tell(request)
+    else:
+        _tell_both(request)
+
+
+def _erase_and_tell(request: TripRequest) -> None:
+    """The traveller is told one last time. That mail holds their address, so a job comes back for it."""
+    address, reply = request.email, request.reply
+    request.erase_traveller()
+    TripRequest.objects.filter(pk=request.pk).update(is_to_be_erased=True)
+    mail.send_to_operator("etourism/mail/operator.txt", trip_request=request)
+    mail.send([address], "etourism/mail/traveller.txt", trip_request=request, reply=reply)
 
 
 def _tell_both(request: TripRequest) -> None:
-    mail.send([request.email], "etourism/mail/traveller.txt", trip_request=request)
+    mail.send([request.email], "etourism/mail/traveller.txt", trip_request=request, reply=request.reply)
     mail.send_to_operator("etourism/mail/operator.txt", trip_request=request)

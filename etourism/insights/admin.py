@@ -1,7 +1,9 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from etourism.catalogue.models import Trip
@@ -11,6 +13,7 @@ from etourism.insights.heat_map import SMALLEST_GROUP, heat_map
 from etourism.insights.models import FailedSearch
 from etourism.insights.reports import ORDERS, Funnel, funnel_by_position
 from etourism.insights.summaries import PERIODS, USUAL_PERIOD
+from etourism.insights.tallies import failed_searches
 from etourism.site.visits import whole_number
 from etourism.visitors.models import ServedList
 from waypost.core.console import Menu, ReadOnlyAdmin, Section, page, render_page
@@ -20,8 +23,21 @@ from waypost.learning.trips.features import FEATURES
 
 @admin.register(FailedSearch)
 class FailedSearchAdmin(ReadOnlyAdmin):
-    list_display = ["text", "count", "last_at"]
+    list_display = ["text", "times", "last_searched"]
+    list_display_links = None
+    fields = ["text"]
     search_fields = ["text"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[FailedSearch]:
+        return failed_searches()
+
+    @admin.display(ordering="times")
+    def times(self, search: Any) -> int:
+        return search.times
+
+    @admin.display(ordering="latest")
+    def last_searched(self, search: Any) -> datetime:
+        return search.latest
 
 
 @page(
@@ -52,7 +68,7 @@ def trip_traffic(request: HttpRequest) -> HttpResponse:
             (ServedList.Placement(placement).label, place, funnel)
             for (placement, place), funnel in sorted(by_position.items())
         ],
-        searches=FailedSearch.objects.all()[:8],
+        searches=failed_searches()[:8],
     )
 
 

@@ -64,6 +64,8 @@ def _group_name(group: int) -> str:
 
 
 def _band_name(catalogue: Catalogue, block: int, column: int) -> str:
-    prices = catalogue.prices if block == LOWEST_PRICE else catalogue.highest_prices
+    prices = np.array(
+        [each.lowest_price if block == LOWEST_PRICE else each.highest_price for each in catalogue.facts]
+    )
     prices = prices[catalogue.features.columns_by_block[block] == column]
     return " to ".join(price_text(Decimal(round(price))) for price in (prices.min(), prices.max()))

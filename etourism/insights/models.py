@@ -1,7 +1,7 @@
 from django.db import models
 
 from etourism.catalogue.models import Trip
-from etourism.visitors.models import ServedList
+from etourism.visitors.models import ServedList, Visitor
 
 
 class DailyViews(models.Model):
@@ -25,15 +25,16 @@ class DailyViews(models.Model):
 
 
 class FailedSearch(models.Model):
-    """Words that found no trip. Who typed them is not kept."""
+    """Words that found no trip. Staff see only totals; the visitor is kept so that they can delete them."""
 
-    text = models.CharField(max_length=100, unique=True)
+    visitor = models.ForeignKey(Visitor, models.CASCADE, null=True, related_name="failed_searches")
+    text = models.CharField(max_length=100)
     count = models.PositiveIntegerField("times", default=0)
     last_at = models.DateTimeField("last searched", auto_now=True)
 
     class Meta:
         verbose_name_plural = "searches that found nothing"
-        ordering = ["-count", "text"]
+        constraints = [models.UniqueConstraint(fields=["text", "visitor"], name="one_count_a_search")]
 
     def __str__(self) -> str:
         return self.text

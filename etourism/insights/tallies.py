@@ -5,12 +5,12 @@ from datetime import date, datetime
 from itertools import groupby
 
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, Max, Min, OuterRef, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from etourism.catalogue.models import Trip
 from etourism.insights.models import FailedSearch
-from etourism.visitors.models import ServedList
+from etourism.visitors.models import ServedList, Visitor
 from etourism.visitors.privacy import LISTS_KEPT
 from waypost.core.models import Installation
 
@@ -18,9 +18,23 @@ BATCH = 2000
 Place = tuple[date, int, str, int]
 
 
-def note_failed_search(text: str) -> None:
-    search, _ = FailedSearch.objects.get_or_create(text=text.lower()[:100])
+def note_failed_search(visitor: Visitor, text: str) -> None:
+    search, _ = FailedSearch.objects.get_or_create(visitor=visitor, text=text.lower()[:100])
     FailedSearch.objects.filter(pk=search.pk).update(count=F("count") + 1, last_at=timezone.now())
+
+
+def failed_searches() -> QuerySet[FailedSearch]:
+    """One for each text, with everyone's `times` and the `latest` of them; the commonest first."""
+    alike = FailedSearch.objects.filter(text=OuterRef("text")).values("text")
+    firsts = FailedSearch.objects.values("text").annotate(first=Min("pk")).values("first")
+    return (
+        FailedSearch.objects.filter(pk__in=firsts)
+        .annotate(
+            times=Subquery(alike.annotate(times=Sum("count")).values("times")),
+            latest=Subquery(alike.annotate(latest=Max("last_at")).values("latest")),
+        )
+        .order_by("-times", "text")
+    )
 
 
 def forget_old_searches() -> int:

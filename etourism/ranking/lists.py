@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,9 +44,14 @@ class Results:
     page_count: int
 
 
-def browse(catalogue: Catalogue, visitor: Visitor | None, search: Search, page: int = 1) -> Results:
-    """A page of the main list, and the box. Without a visitor nothing is personal and nothing is recorded."""
-    dismissed = catalogue.places(visitor.dismissed) if visitor else []
+def browse(
+    catalogue: Catalogue, visitor: Visitor | None, search: Search, page: int = 1, unwanted: Sequence[int] = ()
+) -> Results:
+    """A page of the main list, and the box. Without a visitor nothing is learned and nothing is recorded.
+
+    `unwanted` are the trips marked "not interested", which holds with personalisation off too.
+    """
+    dismissed = catalogue.places(visitor.dismissed if visitor else unwanted)
     relevance = find(catalogue, search).copy()
     if not search.text:
         relevance[dismissed] = 0

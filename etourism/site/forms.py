@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -5,8 +6,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from etourism.catalogue.models import USUAL_PARTY, Departure, Trip
+from etourism.catalogue.snapshot import digest
 from etourism.catalogue.wording import price_text
-from etourism.enquiries.models import new_token
 from etourism.enquiries.requesting import LARGEST_PARTY, Enquiry
 from etourism.visitors.models import Visitor
 from waypost.core.forms import DayField
@@ -32,33 +33,41 @@ class RequestForm(forms.Form):
         max_length=2000,
         widget=forms.Textarea({"rows": 2}),
     )
-    submission = forms.CharField(
-        initial=new_token, min_length=20, max_length=40, required=False, widget=forms.HiddenInput
-    )
+    prices_seen = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(
-        self, trip: Trip, departures: list[tuple[Departure, int | None]], *args: Any, **kwargs: Any
+        self,
+        trip: Trip,
+        departures: list[tuple[Departure, int | None]],
+        *args: Any,
+        months: Sequence[str] = (),
+        **kwargs: Any,
     ) -> None:
+        """It starts on the first date with seats: in one of `months`, such as 2027-03, if there is one."""
         super().__init__(*args, **kwargs)
-        first_open = next((departure.date.isoformat() for departure, left in departures if left != 0), "")
-        self.chosen = self.data.get("departure", "") if self.is_bound else first_open
+        free = [departure.date.isoformat() for departure, left in departures if left != 0]
+        offered = [day for day in free if day[:7] in months] + free + [""]
+        self.chosen = self.data.get("departure", "") if self.is_bound else offered[0]
         self.departures = [
             {
                 "date": departure.date,
                 "value": departure.date.isoformat(),
                 "seats_left": left,
-                "price": price_text(trip.from_price if departure.price is None else departure.price),
+                "price": price_text(trip.price_on(departure)),
             }
             for departure, left in departures
         ]
+        dated = [(each.date, each.price) for each, _left in departures if each.price is not None]
+        self.prices = digest(trip.from_price, trip.price_per, trip.group_size, dated)
+
+    def clean_prices_seen(self) -> None:
+        if self.cleaned_data["prices_seen"] not in ("", self.prices):
+            raise forms.ValidationError(_("The dates or prices have changed. Check them, and send it again."))
 
     def enquiry(self) -> Enquiry:
         fields = self.cleaned_data
         day: date | None = fields["departure"] or fields["other_date"]
-        submission = fields["submission"] or new_token()
-        return Enquiry(
-            fields["name"], fields["email"], fields["party_size"], day, fields["message"], submission
-        )
+        return Enquiry(fields["name"], fields["email"], fields["party_size"], day, fields["message"])
 
 
 class ProfileForm(forms.Form):

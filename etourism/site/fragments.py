@@ -4,8 +4,10 @@ A blank is written like a tag, as `<list>`, so that no escaped text can be taken
 """
 
 from collections.abc import Callable, Collection, Sequence
+from decimal import Decimal
 from itertools import zip_longest
 from typing import Any
+from urllib.parse import urlencode
 
 from django.core.cache import caches
 from django.template.loader import render_to_string
@@ -33,29 +35,37 @@ def cached(key: str, render: Callable[..., str], *arguments: Any) -> str:
     return html
 
 
-def trip_facts(trip: Trip) -> dict[str, Any]:
+def trip_facts(trip: Trip, lowest_price: Decimal | None) -> dict[str, Any]:
     is_shared = trip.price_per == Trip.PricePer.GROUP
     return {
         "trip": trip,
         "duration": duration_text(trip.duration),
-        "price": price_text(trip.from_price),
-        "price_each": price_text(trip.price_each(trip.from_price)) if is_shared else "",
+        "price": price_text(lowest_price),
+        "price_each": price_text(trip.price_each(lowest_price)) if is_shared else "",
     }
 
 
 def cards(
-    catalogue: Catalogue, listing: Listing, wishes: Collection[int], reasons: Sequence[str] = ()
+    catalogue: Catalogue,
+    listing: Listing,
+    wishes: Collection[int],
+    reasons: Sequence[str] = (),
+    months: Sequence[str] = (),
 ) -> SafeString:
+    """`months` are those of the filter. They go on to the trip's page, which offers a date in them."""
     is_mosaic = listing.placement == "main" and len(listing.trips) == 10
     prefix, filled = f"trips:card:{catalogue.mark}:{get_language()}", []
     for position, (trip, reason) in enumerate(zip_longest(listing.trips, reasons)):
         size, has_reason = "wide" if is_mosaic and position in WIDE_PLACES else "card", bool(reason)
-        card = cached(f"{prefix}:{trip.pk}:{size}:{has_reason}", _card, trip, size, has_reason)
+        card = cached(f"{prefix}:{trip.pk}:{size}:{has_reason}", _card, catalogue, trip, size, has_reason)
         card = card.replace("<wished>", "true" if trip.pk in wishes else "false")
         filled.append(card.replace("<reason>", escape(reason)) if reason else card)
-    return mark_safe("".join(filled).replace("<list>", f"?list={listing.id}" if listing.id else ""))
+    query = urlencode({"list": listing.id or (), "month": months}, doseq=True)
+    return mark_safe("".join(filled).replace("<list>", escape(query and f"?{query}")))
 
 
-def _card(trip: Trip, size: str, has_reason: bool) -> str:
+def _card(catalogue: Catalogue, trip: Trip, size: str, has_reason: bool) -> str:
     context = {"size": size, "picture": picture_address(trip, size), "has_reason": has_reason}
-    return render_to_string("etourism/site/card.html", trip_facts(trip) | context)
+    return render_to_string(
+        "etourism/site/card.html", trip_facts(trip, catalogue.lowest_prices[trip.pk]) | context
+    )

@@ -18,6 +18,7 @@ from etourism.ranking.lists import browse
 from etourism.site.fragments import cached, cards
 from etourism.site.visits import site_view, whole_number
 from etourism.visitors.identity import Visit
+from etourism.visitors.models import Visitor
 from waypost.core.limits import within_limit
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
@@ -42,9 +43,10 @@ class Frame(NamedTuple):
 @site_view
 def home(request: HttpRequest, visit: Visit) -> HttpResponse:
     catalogue, search = current_catalogue(), Search.from_query(request.GET)
-    results = browse(catalogue, visit.learner(), search, whole_number(request.GET.get("page")) or 1)
-    if search.text and not results.found and visit.is_person:
-        _note_if_not_offered(catalogue, search.text, visit.address)
+    learner, page = visit.learner(), whole_number(request.GET.get("page")) or 1
+    results = browse(catalogue, learner, search, page, visit.visitor.dismissed if visit.visitor else ())
+    if search.text and not results.found and learner:
+        _note_if_not_offered(catalogue, learner, search.text, visit.address)
 
     paging = results.found, results.page, results.page_count
     asks_consent = visit.asks_consent and bool(catalogue.trips)
@@ -68,15 +70,15 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
     wishes = set(visit.visitor.wishes if visit.visitor else ())
     return HttpResponse(
         html.replace("<csrf>", get_token(request))
-        .replace("<cards>", cards(catalogue, results.main, wishes))
+        .replace("<cards>", cards(catalogue, results.main, wishes, months=search.months))
         .replace("<box>", cards(catalogue, results.box, wishes, results.reasons))
     )
 
 
-def _note_if_not_offered(catalogue: Catalogue, text: str, address: str) -> None:
+def _note_if_not_offered(catalogue: Catalogue, learner: Visitor, text: str, address: str) -> None:
     is_filtered_out = find(catalogue, Search(text)).any()
     if not is_filtered_out and within_limit(f"search:{address}", FAILED_SEARCHES_AN_HOUR, 3600):
-        note_failed_search(text)
+        note_failed_search(learner, text)
 
 
 def _render(request: HttpRequest, catalogue: Catalogue, frame: Frame) -> str:

@@ -18,14 +18,16 @@ from etourism.ranking.reasons import tastes
 from etourism.site.forms import ProfileForm
 from etourism.site.fragments import cards
 from etourism.site.visits import go_back, site_view
-from etourism.visitors import privacy, recording
+from etourism.visitors import personal_data, privacy, recording
 from etourism.visitors.identity import COOKIE, Visit
 from etourism.visitors.models import Visitor
+from waypost.core.submissions import repeatable
 from waypost.errors import Refusal
 
 
 @require_POST
 @site_view
+@repeatable
 def wish(request: HttpRequest, visit: Visit, trip_id: int) -> HttpResponse:
     """The button sends what it showed, so a double click does not undo itself."""
     trip, wished = get_object_or_404(Trip, pk=trip_id, is_hidden=False), request.POST.get("was") != "true"
@@ -40,6 +42,7 @@ def wish(request: HttpRequest, visit: Visit, trip_id: int) -> HttpResponse:
 
 @require_POST
 @site_view
+@repeatable
 def dismiss(request: HttpRequest, visit: Visit, trip_id: int) -> HttpResponse:
     trip, dismissed = get_object_or_404(Trip, pk=trip_id, is_hidden=False), request.POST.get("was") != "true"
     recording.set_dismissed(visit.start(), trip, dismissed=dismissed, learn=bool(visit.learner()))
@@ -68,13 +71,17 @@ def saved(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @site_view
+@repeatable
 def preferences(request: HttpRequest, visit: Visit) -> HttpResponse:
     catalogue, visitor = current_catalogue(), visit.visitor or Visitor()
     given = request.POST if request.method == "POST" else None
     form = ProfileForm(given, initial={"age": visitor.age, "gender": visitor.gender})
     if form.is_valid():
-        privacy.set_profile(visit.start(), **form.cleaned_data)
-        messages.success(request, _("Saved."))
+        if learner := visit.learner():
+            privacy.set_profile(learner, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+        else:
+            messages.error(request, _("Personalisation is off, so we keep no age or gender."))
         return redirect("trips:preferences")
     history = history_of(catalogue, visitor) if visit.visitor else []
     context = {
@@ -92,6 +99,7 @@ def preferences(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @require_POST
 @site_view
+@repeatable
 def consent(request: HttpRequest, visit: Visit) -> HttpResponse:
     choice = request.POST.get("consent")
     if not choice or choice not in Visitor.Consent.values:
@@ -99,13 +107,13 @@ def consent(request: HttpRequest, visit: Visit) -> HttpResponse:
     elif visit.has_privacy_control and choice != Visitor.Consent.OFF:
         messages.error(request, _("Your browser sends Global Privacy Control, so personalisation stays off."))
     else:
-        privacy.set_consent(visit.start(), choice)
-        visit.needs_cookie = True
+        visit.choose(choice)
     return go_back(request)
 
 
 @require_POST
 @site_view
+@repeatable
 def reset(request: HttpRequest, visit: Visit) -> HttpResponse:
     if visit.visitor:
         privacy.reset(visit.visitor)
@@ -117,7 +125,7 @@ def reset(request: HttpRequest, visit: Visit) -> HttpResponse:
 @site_view
 def download(request: HttpRequest, visit: Visit) -> HttpResponse:
     return JsonResponse(
-        privacy.export(visit.visitor) if visit.visitor else {"format": privacy.EXPORT_FORMAT},
+        personal_data.export(visit.visitor, request.user if request.user.is_authenticated else None),
         json_dumps_params={"indent": 2},
         headers={"Content-Disposition": 'attachment; filename="my-trip-data.json"'},
     )
@@ -125,13 +133,17 @@ def download(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @require_POST
 @site_view
+@repeatable
 def erase(request: HttpRequest, visit: Visit) -> HttpResponse:
-    if visit.visitor:
-        privacy.erase(visit.visitor)
     user = request.user
     # Staff and advertisers need their accounts for other things.
-    if user.is_authenticated and not user.is_staff and not hasattr(user, "membership"):
-        privacy.erase_account(user)
+    account_stays = user.is_staff or hasattr(user, "membership")
+    if visit.visitor:
+        if visit.visitor.consent == Visitor.Consent.OFF:
+            visit.browser_choice = Visitor.Consent.OFF
+        personal_data.erase(visit.visitor, keep_off=account_stays)
+    if user.is_authenticated and not account_stays:
+        personal_data.erase_account(user)
         logout(request)
     messages.success(request, _("Your data has been deleted."))
     response = redirect("trips:preferences")

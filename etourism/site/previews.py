@@ -53,10 +53,7 @@ def robots(request: HttpRequest) -> HttpResponse:
 def structured_data(trip: Trip, departures: list[tuple[Departure, int | None]]) -> SafeString:
     """A schema.org TouristTrip, safe inside a script element."""
     installation = Installation.current()
-    offers = [
-        (trip.from_price if departure.price is None else departure.price, left, f"{departure.date}")
-        for departure, left in departures
-    ]
+    offers = [(trip.price_on(departure), left, f"{departure.date}") for departure, left in departures]
     stops = filter(None, map(str.strip, trip.itinerary.splitlines()))
     described: dict[str, Any] = {
         "@context": "https://schema.org",

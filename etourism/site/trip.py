@@ -33,9 +33,8 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
     trip = _shown_trip(request, trip_id)
     departures = coming_departures(trip)
     email = request.user.email if request.user.is_authenticated else ""
-    form = RequestForm(
-        trip, departures, request.POST if request.method == "POST" else None, initial={"email": email}
-    )
+    sent, months = request.POST if request.method == "POST" else None, request.GET.getlist("month")
+    form = RequestForm(trip, departures, sent, months=months, initial={"email": email})
     visitor, status = visit.learner(), 200
     if not form.is_bound:
         if visitor:
@@ -46,7 +45,7 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
             status = 429
         else:
             try:
-                made = request_trip(trip, form.enquiry(), visit.start())
+                made = request_trip(trip, form.enquiry(), visit.start(), learn=visitor is not None)
             except Refusal as refusal:
                 form.add_error(None, str(refusal))
             else:
@@ -55,7 +54,8 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
                 return redirect(made)
 
     catalogue, wishes = current_catalogue(), visit.visitor.wishes if visit.visitor else []
-    context = fragments.trip_facts(trip) | {
+    lowest_price = trip.lowest_price(each.price for each, left in departures if left != 0)
+    context = fragments.trip_facts(trip, lowest_price) | {
         "asks_consent": visit.asks_consent,
         "form": form,
         "is_wished": trip.pk in wishes,

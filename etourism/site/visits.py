@@ -25,7 +25,7 @@ def site_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         if request.method == "POST" and not within_limit(f"trip-forms:{visit.address}", POSTS_A_MINUTE, 60):
             return render(request, "etourism/site/slow_down.html", status=429)
         response = view(request, visit, *arguments, **named)
-        visit.leave_cookie(response)
+        visit.leave_cookies(response)
         response["Cache-Control"] = "private, no-cache"
         return response
 

@@ -13,29 +13,37 @@ from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from etourism.visitors import privacy
+from etourism.visitors.consent import Consent, may_learn, strictest
 from etourism.visitors.models import Visitor
-from etourism.visitors.privacy import join_account
 from waypost.accounts.models import User
 from waypost.core.limits import client_address
 
 COOKIE = "visitor"
-LONGEST_VISIT = timedelta(hours=12)
-"""Browsers restore session cookies, so the server ends a visit too."""
+OFF_COOKIE = "personalisation"
+"""It names nobody, so Off outlasts signing out and deleting one's data."""
 REMEMBERED_FOR = timedelta(days=365)
-LASTING = (Visitor.Consent.AGREED, Visitor.Consent.OFF)
+LASTING = (Consent.AGREED, Consent.OFF)
 
 
 @dataclass
 class Visit:
     request: HttpRequest
     visitor: Visitor | None
+    browser_choice: str
+    """Off, if that is what this browser last chose."""
     needs_cookie: bool = False
 
     @classmethod
     def of(cls, request: HttpRequest) -> "Visit":
-        if request.user.is_authenticated:
-            return cls(request, Visitor.objects.filter(user=request.user.pk).first())
-        return cls(request, _guest(request))
+        visitor = _member(request.user) if request.user.is_authenticated else _guest(request)
+        return cls(request, visitor, _browser_choice(request))
+
+    @property
+    def consent(self) -> str:
+        """The choice that holds for this request."""
+        signalled = Consent.OFF if self.has_privacy_control else Consent.UNASKED
+        return strictest(signalled, self.browser_choice, self.visitor.consent if self.visitor else "")
 
     @property
     def has_privacy_control(self) -> bool:
@@ -51,9 +59,7 @@ class Visit:
 
     @property
     def is_personalised(self) -> bool:
-        return not self.has_privacy_control and not (
-            self.visitor and self.visitor.consent == Visitor.Consent.OFF
-        )
+        return may_learn(self.consent)
 
     @property
     def asks_consent(self) -> bool:
@@ -66,28 +72,41 @@ class Visit:
         return client_address(self.request)
 
     def learner(self) -> Visitor | None:
-        """The visitor, if this request is to be learned from."""
+        """The visitor, if this request is to be learned from. Nothing else gives one to learn from."""
         return self.start() if self.is_personalised and self.is_person else None
 
     def start(self) -> Visitor:
+        """The visitor, for keeping what they ask us to keep."""
         if self.visitor is None:
-            key = secrets.token_urlsafe(24)
             if self.request.user.is_authenticated:
-                self.visitor, _ = Visitor.objects.get_or_create(
-                    user_id=self.request.user.pk, defaults={"key": key}
-                )
+                self.visitor = privacy.member_for(self.request.user)
             else:
-                self.visitor, self.needs_cookie = Visitor.objects.create(key=key), True
+                key = secrets.token_urlsafe(24)
+                self.visitor = Visitor.objects.create(key=key, consent=self.browser_choice)
+                self.needs_cookie = True
         return self.visitor
 
-    def leave_cookie(self, response: HttpResponse) -> None:
-        """Signed, because an imported log's keys can be guessed. It outlasts the browser only by consent."""
-        if self.needs_cookie and self.visitor and not self.visitor.user_id:
+    def choose(self, consent: str) -> None:
+        """A stranger who chooses Off gets a cookie, and no record."""
+        if may_learn(consent) or self.visitor or self.request.user.is_authenticated:
+            privacy.set_consent(self.start(), consent)
+        self.browser_choice = Consent.UNASKED if may_learn(consent) else Consent.OFF
+        self.needs_cookie = True
+
+    def leave_cookies(self, response: HttpResponse) -> None:
+        """The key is signed, because an imported log's can be guessed. It outlasts the browser by consent."""
+        terms: dict[str, Any] = {"secure": self.request.is_secure(), "httponly": True, "samesite": "Lax"}
+        if self.needs_cookie and self.visitor and self.visitor.pk and not self.visitor.user_id:
             age = REMEMBERED_FOR if self.visitor.consent in LASTING else None
-            secure = self.request.is_secure()
-            response.set_signed_cookie(
-                COOKIE, self.visitor.key, max_age=age, secure=secure, httponly=True, samesite="Lax"
-            )
+            response.set_signed_cookie(COOKIE, self.visitor.key, max_age=age, **terms)
+        if self.browser_choice:
+            response.set_cookie(OFF_COOKIE, Consent.OFF.value, max_age=REMEMBERED_FOR, **terms)
+        elif OFF_COOKIE in self.request.COOKIES:
+            response.delete_cookie(OFF_COOKIE)
+
+
+def _browser_choice(request: HttpRequest) -> str:
+    return Consent.OFF if request.COOKIES.get(OFF_COOKIE) == Consent.OFF else Consent.UNASKED
 
 
 def _guest(request: HttpRequest) -> Visitor | None:
@@ -95,9 +114,19 @@ def _guest(request: HttpRequest) -> Visitor | None:
     # Every page runs this, and the ORM takes longer to write the query than the database to answer it.
     found = Visitor.objects.raw("SELECT * FROM etourism_visitor WHERE key = %s AND user_id IS NULL", [key])
     for guest in found if key else ():
-        if guest.consent in LASTING or timezone.now() - guest.created_at < LONGEST_VISIT:
+        ends_at = guest.visit_ends_at or guest.created_at + privacy.LONGEST_VISIT
+        if guest.consent in LASTING or timezone.now() < ends_at:
             return guest
     return None
+
+
+def _member(user: User) -> Visitor | None:
+    member = Visitor.objects.filter(user=user.pk).first()
+    is_brief = member and member.consent == Consent.THIS_VISIT
+    if member and is_brief and not (member.visit_ends_at and timezone.now() < member.visit_ends_at):
+        privacy.end_visit(member)
+        privacy.set_consent(member, Consent.THIS_VISIT)  # and the next begins
+    return member
 
 
 @lru_cache(maxsize=4096)
@@ -109,4 +138,6 @@ def _is_crawler(user_agent: str) -> bool:
 def _take_guest_into_account(request: HttpRequest, user: User, **signal: Any) -> None:
     with transaction.atomic():
         if guest := _guest(request):
-            join_account(guest, user)
+            privacy.join_account(guest, user)
+        if not may_learn(_browser_choice(request)):
+            privacy.set_consent(privacy.member_for(user), Consent.OFF)

@@ -28,6 +28,9 @@ class Visitor(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     consent = models.CharField(max_length=10, choices=Consent, default=Consent.UNASKED, blank=True)
+    visit_ends_at = models.DateTimeField(
+        null=True, blank=True, db_index=True, help_text="When “this visit only” is forgotten."
+    )
     is_control = models.BooleanField(
         "in the control group", null=True, help_text="Unknown: not in the trial."
     )

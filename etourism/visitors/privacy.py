@@ -1,37 +1,40 @@
-"""A traveller's say over what is known of them."""
+"""A traveller's say over what is learned about them, and for how long."""
 
 import secrets
 from datetime import timedelta
-from typing import Any
 
-from auditlog.context import disable_auditlog
-from auditlog.models import LogEntry
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from etourism.catalogue.models import SiteSettings, Trip
+from etourism.catalogue.models import SiteSettings
 from etourism.enquiries.models import TripRequest
+from etourism.insights.models import FailedSearch
+from etourism.visitors.consent import may_learn, strictest
 from etourism.visitors.models import Click, ServedList, Visitor
 from etourism.visitors.recording import MOST_KEPT, changing
 from waypost.accounts.models import User
 
-EXPORT_FORMAT = 1
+LONGEST_VISIT = timedelta(hours=12)
+"""Browsers restore session cookies, so the server ends a visit too."""
 LISTS_KEPT = timedelta(days=90)
 CLICKS_KEPT = timedelta(days=730)
 """From when a click was stored, so that an imported log of any age gets its full time."""
 
 
+@transaction.atomic
 def set_consent(visitor: Visitor, consent: str) -> None:
     """Only those who agree to be remembered join the trial, so a first visit is always personalised."""
     with changing(visitor):
         visitor.consent = consent
+        is_brief = consent == Visitor.Consent.THIS_VISIT
+        visitor.visit_ends_at = timezone.now() + LONGEST_VISIT if is_brief else None
         if consent != Visitor.Consent.AGREED:
             visitor.is_control = None
         elif visitor.is_control is None:
             visitor.is_control = _draws_control(visitor)
-    if consent == Visitor.Consent.OFF:
-        reset(visitor)
+    if not may_learn(consent):
+        forget(visitor)
 
 
 def _draws_control(visitor: Visitor) -> bool | None:
@@ -42,7 +45,8 @@ def _draws_control(visitor: Visitor) -> bool | None:
 
 def set_profile(visitor: Visitor, age: int | None, gender: str) -> None:
     with changing(visitor):
-        visitor.age, visitor.gender = age, gender
+        if may_learn(visitor.consent):
+            visitor.age, visitor.gender = age, gender
 
 
 def reset(visitor: Visitor) -> None:
@@ -50,63 +54,63 @@ def reset(visitor: Visitor) -> None:
     with changing(visitor):
         Click.log.filter(visitor=visitor).delete()
         visitor.served_lists.all().delete()
+        visitor.failed_searches.all().delete()
+        visitor.requests.update(source="", placement="", position=None)
         visitor.recently_seen, visitor.dismissed, visitor.source = [], [], ""
 
 
-@transaction.atomic
-def erase(visitor: Visitor) -> None:
-    """A request for a trip that is still to come keeps its name and address: the operator needs them."""
-    requests = TripRequest.objects.filter(visitor=visitor)
-    requests.exclude(pk__in=requests.upcoming()).update(name="", email="", message="", reply="")
-    visitor.delete()
+def forget(visitor: Visitor) -> None:
+    """Keep only what they asked us to keep."""
+    with changing(visitor):
+        dismissed = visitor.dismissed
+        reset(visitor)
+        visitor.age, visitor.gender, visitor.dismissed = None, "", dismissed
 
 
 @transaction.atomic
-def erase_account(user: User) -> None:
-    """The audit log's entries for the account go too: they hold its address."""
-    LogEntry.objects.get_for_object(user).delete()
-    with disable_auditlog():
-        user.delete()
+def end_visit(visitor: Visitor) -> None:
+    """For "this visit only". A guest goes altogether; an account keeps its wish list and requests."""
+    forget(visitor)
+    if visitor.user_id:
+        with changing(visitor):
+            visitor.visit_ends_at = None
+    else:
+        visitor.delete()
 
 
-def export(visitor: Visitor) -> dict[str, Any]:
-    def names(trip_ids: list[int]) -> list[str]:
-        return [str(trip) for trip in Trip.objects.filter(pk__in=trip_ids)]
+def end_visits() -> int:
+    over = list(Visitor.objects.filter(visit_ends_at__lte=timezone.now()))
+    for visitor in over:
+        end_visit(visitor)
+    return len(over)
 
-    actions = Click.log.filter(visitor=visitor).order_by("time")
-    request_fields = "trip__name", "date", "party_size", "name", "email", "message", "status", "reply"
-    return {
-        "format": EXPORT_FORMAT,
-        "account": visitor.user.email if visitor.user else None,
-        **{field: getattr(visitor, field) for field in ("created_at", "age", "gender", "consent", "source")},
-        "in_control_group": bool(visitor.is_control),
-        **{field: names(getattr(visitor, field)) for field in MOST_KEPT},
-        "actions": list(actions.values("time", "kind", "trip_id", "trip__name", "position")),
-        "lists_shown": list(visitor.served_lists.order_by("pk").values("served_at", "placement", "trip_ids")),
-        "requests": list(TripRequest.objects.filter(visitor=visitor).values(*request_fields)),
-    }
+
+def member_for(user: User) -> Visitor:
+    return Visitor.objects.get_or_create(user=user, defaults={"key": secrets.token_urlsafe(24)})[0]
 
 
 def join_account(guest: Visitor, user: User) -> None:
     """Move what a guest did into an account. The guest goes, so their cookie is worth nothing after."""
-    member, _ = Visitor.objects.get_or_create(user=user, defaults={"key": secrets.token_urlsafe(24)})
+    member = member_for(user)
     with changing(member):
         # Only plain clicks may come twice for one trip.
         twins = Click.log.filter(visitor=member, trip=OuterRef("trip"), kind=OuterRef("kind"))
         Click.log.filter(Exists(twins), visitor=guest).exclude(kind=Click.Kind.CLICK).delete()
-        for model in (Click.log, ServedList.objects, TripRequest.objects):
+        guest.failed_searches.filter(text__in=member.failed_searches.values("text")).delete()
+        for model in (Click.log, ServedList.objects, FailedSearch.objects, TripRequest.objects):
             model.filter(visitor=guest).update(visitor=member)
         for field, most in MOST_KEPT.items():
             setattr(
                 member, field, list(dict.fromkeys(getattr(member, field) + getattr(guest, field)))[-most:]
             )
-        if not member.consent:
+        if strictest(member.consent, guest.consent) != member.consent:
             member.consent, member.is_control = guest.consent, guest.is_control
+            member.visit_ends_at = guest.visit_ends_at
         member.age, member.gender = member.age or guest.age, member.gender or guest.gender
         member.source = guest.source or member.source
     guest.delete()
-    if member.consent == Visitor.Consent.OFF:
-        reset(member)
+    if not may_learn(member.consent):
+        forget(member)
 
 
 def forget_old_clicks() -> int:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from etourism.catalogue.models import Trip
+from etourism.visitors.consent import may_learn
 from etourism.visitors.models import Click, ServedList, Visitor
 from waypost.core.limits import within_limit
 
@@ -27,6 +28,8 @@ def changing(visitor: Visitor) -> Iterator[None]:
 def record_view(visitor: Visitor, trip: Trip, list_id: int | None, address: str) -> None:
     """A trip's page was opened. That is a click if it names a list that showed the trip to this visitor."""
     with changing(visitor):
+        if not may_learn(visitor.consent):  # turned off in another tab, since this page began
+            return
         _note(visitor.recently_seen, trip, MOST_KEPT["recently_seen"])
         served = ServedList.objects.filter(pk=list_id, visitor=visitor).first() if list_id else None
         if served and trip.pk in served.trip_ids and not served.clicks.filter(trip=trip).exists():

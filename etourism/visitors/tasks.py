@@ -1,8 +1,10 @@
 from datetime import timedelta
 
+from etourism.enquiries.models import TripRequest
 from etourism.insights.tallies import forget_old_searches
 from etourism.visitors.models import Visitor
-from etourism.visitors.privacy import forget_old_clicks, forget_old_visits
+from etourism.visitors.personal_data import finish_erasing
+from etourism.visitors.privacy import end_visits, forget_old_clicks, forget_old_visits
 from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
 
@@ -10,3 +12,15 @@ from waypost.jobs.runs import Run
 @job("Forget old visits to the trip site", every=timedelta(days=1), only_if=Visitor.objects.exists)
 def forget_visits(run: Run) -> dict[str, int]:
     return {"clicks": forget_old_clicks(), "dropped": forget_old_visits() + forget_old_searches()}
+
+
+@job(
+    "Forget what travellers asked us to forget",
+    every=timedelta(hours=1),
+    only_if=lambda: (
+        Visitor.objects.filter(visit_ends_at__isnull=False).exists()
+        or TripRequest.objects.filter(is_to_be_erased=True).exists()
+    ),
+)
+def keep_promises_to_forget(run: Run) -> dict[str, int]:
+    return {"visits": end_visits(), "requests": finish_erasing()}

@@ -1,5 +1,7 @@
+import re
 from datetime import timedelta
 from functools import partial
+from html import unescape
 
 import pytest
 from django.utils import timezone
@@ -8,7 +10,7 @@ from etourism.catalogue.models import Departure
 from etourism.enquiries.models import TripRequest
 from etourism.enquiries.requesting import Enquiry, cancel, confirm, decline, request_trip, seats_taken
 from tests.factories import day, make_trip, make_user
-from tests.support import race, run_job
+from tests.support import page_token, race, run_job
 from waypost.core.models import Installation, Mail
 from waypost.errors import Conflict, Refusal
 
@@ -77,10 +79,80 @@ def test_a_large_party_pays_for_several_groups(db):
     assert [request_trip(trip, Enquiry("A", "a@example.com", size)).price for size in (4, 5)] == [300, 600]
 
 
-def test_sending_the_form_twice_makes_one_request(traveller, departure):
-    form = FORM | {"submission": "a" * 32}
-    first, second = (traveller.post(departure.trip.get_absolute_url(), form) for _ in range(2))
-    assert first.url == second.url == TripRequest.objects.get().get_absolute_url()
+def test_a_repeat_makes_one_request_and_another_date_from_the_same_page_makes_its_own(traveller, departure):
+    address = departure.trip.get_absolute_url()
+    form = FORM | page_token(traveller, address)
+    first, other, again = (traveller.post(address, form | {"other_date": day(n)}).url for n in (5, 6, 5))
+    assert first == again != other
+    assert {each.get_absolute_url(): each.date for each in TripRequest.objects.all()} == {
+        first: day(5),
+        other: day(6),
+    }
+
+
+def test_a_request_is_not_taken_at_a_price_that_was_not_shown(traveller, departure):
+    address = departure.trip.get_absolute_url()
+    form = FORM | {"departure": departure.date, "prices_seen": traveller.get(address).context["form"].prices}
+    Departure.objects.update(price=150)
+    refused = traveller.post(address, form)
+    assert "prices have changed" in refused.text and not TripRequest.objects.exists()
+    traveller.post(address, form | {"prices_seen": refused.context["form"].prices})
+    assert TripRequest.objects.get().price == 300
+
+
+@pytest.mark.parametrize("agreed", [200, 240])
+def test_confirming_a_date_with_another_price_asks_for_the_price(owner_client, departure, agreed):
+    asked = ask(departure, 2, day=day(5))
+    address, answer = f"/admin/trips/requests/{asked.pk}/", {"answer": "confirm", "day": departure.date}
+    assert "costs this party $240.00, and they were shown $200.00" in owner_client.post(address, answer).text
+    assert TripRequest.objects.values_list("status", "date", "price").get() == ("waiting", day(5), 200)
+    owner_client.post(address, answer | {"price": agreed})
+    assert TripRequest.objects.values_list("status", "date", "price").get() == ("confirmed", day(30), agreed)
+
+
+def test_from_is_the_lowest_price_that_can_still_be_had(traveller, db):
+    trip = make_trip(price_min=500)
+    cheap = Departure.objects.create(trip=trip, date=day(30), seats=2, price=350)
+    Departure.objects.create(trip=trip, date=day(-3), price=100)
+
+    def shown():
+        return [
+            re.search(r"From <strong>(.*?)<", traveller.get(each).text)[1]
+            for each in ("/", trip.get_absolute_url())
+        ]
+
+    assert shown() == ["$350", "$350"] and traveller.trips("/?price=300-400") == [trip]
+    ask(cheap, 2)
+    assert shown() == ["$500", "$500"] and traveller.trips("/?price=300-400") == []
+
+
+def test_the_month_filter_lists_dates_with_seats_and_leads_to_one(traveller, departure):
+    wanted = Departure.objects.create(trip=departure.trip, date=day(90), seats=2)
+    address = f"/?month={wanted.date:%Y-%m}"
+    [link] = traveller.links(address)
+    assert traveller.get(unescape(link)).context["form"].chosen == str(wanted.date)
+    ask(wanted, 2)
+    assert traveller.links(address) == []
+
+
+@pytest.mark.parametrize("where", ["its own page", "the trip's page"])
+def test_a_departure_can_be_removed_once_nobody_holds_seats(owner_client, departure, where):
+    trip, asked = departure.trip, ask(departure, 2)
+    address, fields = f"/admin/etourism/departure/{departure.pk}/delete/", {"post": "yes"}
+    if where == "the trip's page":
+        row = {"id": departure.pk, "trip": trip.pk, "date": departure.date, "seats": 4, "DELETE": "on"}
+        address = f"/admin/etourism/trip/{trip.pk}/change/"
+        fields = {f"departures-0-{name}": value for name, value in row.items()} | {
+            "code": trip.code,
+            "price_per": "person",
+        }
+        for part, count in (("departures", 1), ("photos", 0)):
+            fields |= {f"{part}-TOTAL_FORMS": count, f"{part}-INITIAL_FORMS": count}
+    assert "Cancel those requests first" in owner_client.post(address, fields).text
+    cancel(asked)
+    owner_client.post(address, fields)
+    assert not Departure.objects.exists()
+    assert TripRequest.objects.get().date == day(30)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ class TripRequestSerializer(serializers.ModelSerializer[TripRequest]):
 
     class Meta:
         model = TripRequest
-        exclude = ["token", "submission", "visitor", "departure"]
+        exclude = ["token", "is_to_be_erased", "visitor", "departure"]
 
 
 class EnquirySerializer(Input):
@@ -100,6 +100,14 @@ class ReplySerializer(Input):
 
 class ConfirmationSerializer(ReplySerializer):
     day = DayField(default=None, allow_null=True, help_text="Settles a request for any date.")
+    price = serializers.DecimalField(
+        12,
+        2,
+        min_value=0,
+        default=None,
+        allow_null=True,
+        help_text="For the party. Needed if that day's differs.",
+    )
 
 
 class Requests(Records):

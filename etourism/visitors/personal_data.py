@@ -1,0 +1,108 @@
+"""Downloading and deleting all that is kept about a visitor."""
+
+from datetime import timedelta
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
+from auditlog.context import disable_auditlog
+from auditlog.models import LogEntry
+from django.db import transaction
+from django.utils import timezone
+
+from etourism.catalogue.models import Trip
+from etourism.enquiries.models import TripRequest
+from etourism.visitors.models import Click, Visitor
+from etourism.visitors.privacy import reset
+from etourism.visitors.recording import MOST_KEPT
+from waypost.accounts.models import User
+from waypost.core.models import Mail, MailQuerySet
+
+EXPORT_FORMAT = 1
+LAST_MAIL_KEPT = timedelta(days=1)
+"""The mail that says a request has ended needs time to go out."""
+
+
+def export(visitor: Visitor | None, user: User | None) -> dict[str, Any]:
+    """An account has data of its own even if the site never made a visitor for it."""
+    account = _account(user) if user else {"account": None}
+    return {"format": EXPORT_FORMAT, **account, **(_visits(visitor) if visitor else {})}
+
+
+def _account(user: User) -> dict[str, Any]:
+    return {
+        "account": user.email,
+        "account_details": {
+            **{field: getattr(user, field) for field in ("name", "date_joined", "last_login")},
+            "addresses": list(EmailAddress.objects.filter(user=user).values("email", "verified")),
+            "second_factors": list(Authenticator.objects.filter(user=user).values("type", "created_at")),
+            "changes": list(LogEntry.objects.get_for_object(user).values("timestamp", "changes")),
+        },
+        # Without bodies: their links prove that one can read the address's mail.
+        "account_mail": list(_account_mail(user).values("created_at", "recipient", "subject")),
+    }
+
+
+def _visits(visitor: Visitor) -> dict[str, Any]:
+    def names(trip_ids: list[int]) -> list[str]:
+        return [str(trip) for trip in Trip.objects.filter(pk__in=trip_ids)]
+
+    actions = Click.log.filter(visitor=visitor).order_by("time")
+    asked = "trip__name", "date", "party_size", "price", "name", "email", "message", "status", "reply"
+    return {
+        **{field: getattr(visitor, field) for field in ("created_at", "age", "gender", "consent", "source")},
+        "in_control_group": bool(visitor.is_control),
+        **{field: names(getattr(visitor, field)) for field in MOST_KEPT},
+        "actions": list(actions.values("time", "kind", "trip_id", "trip__name", "position")),
+        "lists_shown": list(visitor.served_lists.order_by("pk").values("served_at", "placement", "trip_ids")),
+        "searches_that_found_nothing": list(visitor.failed_searches.values("text", "count", "last_at")),
+        "requests": list(visitor.requests.values(*asked, "source", "placement", "position")),
+        "mail": [
+            message
+            for request in visitor.requests.all()
+            for message in request.mail().values("created_at", "recipient", "subject", "body")
+        ],
+    }
+
+
+@transaction.atomic
+def erase(visitor: Visitor, *, keep_off: bool = False) -> None:
+    """A request for a trip that is still to come keeps its name and address until it ends.
+
+    `keep_off` is for an account that stays. An empty visitor then keeps Off in force on its other devices.
+    """
+    reset(visitor)
+    visitor.requests.update(is_to_be_erased=True)
+    for request in visitor.requests.exclude(pk__in=visitor.requests.upcoming()):
+        request.erase_traveller()
+    user_id, key, was_off = visitor.user_id, visitor.key, visitor.consent == Visitor.Consent.OFF
+    visitor.delete()
+    if keep_off and was_off:
+        Visitor.objects.create(user_id=user_id, key=key, consent=Visitor.Consent.OFF)
+
+
+@transaction.atomic
+def erase_account(user: User) -> None:
+    """The audit log holds its address too: in its own entries, and as the author of its requests'."""
+    _account_mail(user).delete()
+    LogEntry.objects.get_for_object(user).delete()
+    LogEntry.objects.filter(actor=user).update(actor_email=None, remote_addr=None)
+    with disable_auditlog():
+        user.delete()
+
+
+def finish_erasing() -> int:
+    """Erase the requests that were still to come when their travellers deleted their data, and are over."""
+    waiting = TripRequest.objects.filter(is_to_be_erased=True)
+    over = waiting.exclude(pk__in=waiting.upcoming()).exclude(closed_at__gt=timezone.now() - LAST_MAIL_KEPT)
+    for request in over:
+        request.erase_traveller()
+    return len(over)
+
+
+def _account_mail(user: User) -> MailQuerySet:
+    """Not all mail to its addresses: anyone can open an account under another person's."""
+    addresses = {user.email, *EmailAddress.objects.filter(user=user).values_list("email", flat=True)}
+    return Mail.objects.filter(recipient__in=addresses, created_at__gte=user.date_joined).linking_to(
+        "/accounts/"
+    )
