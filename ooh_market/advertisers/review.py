@@ -37,7 +37,6 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
     for advertiser in sorted([duplicate, into], key=lambda each: each.pk):
         lock_advertiser(advertiser)
     duplicate.invitations.filter(email__in=into.invitations.values("email")).delete()
-    duplicate.contracts.update(request_key="")
     discounts = Discount.objects.filter(advertiser=duplicate)
     records: list[Contract | Invitation | Discount] = [
         *duplicate.contracts.all(),

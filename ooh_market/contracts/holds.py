@@ -59,15 +59,19 @@ def request_face(
     first: date,
     last: date,
     *,
-    key: str,
     by: User | None,
     price_seen: Decimal | None = None,
 ) -> Contract:
-    """Ask for one slot of one face in a single step. The same `key` again gives the same contract."""
+    """Ask for one slot of one face in a single step. Asking again gives the same contract."""
     plans.lock_advertiser(advertiser)
-    if key and (earlier := advertiser.contracts.filter(request_key=key).first()):
-        return earlier
-    plan = plans.start_plan(advertiser, face.title, request_key=key)
+    if earlier := plans.lines_secured(advertiser, first, last).filter(face=face).first():
+        if (earlier.start, earlier.end) == (first, last):
+            return earlier.contract
+        raise Conflict(
+            f"You have {face} on some of those days already, in {earlier.contract.reference}. "
+            "Choose other dates, or add it to a plan if you want another slot."
+        )
+    plan = plans.start_plan(advertiser, face.title)
     plans.add_faces(plan, [face], first, last)
     request_booking(plan, by=by, price_seen=price_seen)
     return plan

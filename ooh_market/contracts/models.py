@@ -106,22 +106,12 @@ class Contract(models.Model):
         null=True, editable=False, help_text="What the advertiser agreed to, while staff ask for more."
     )
     hold_warned = models.BooleanField(default=False, editable=False)
-    request_key = models.CharField(
-        max_length=100, blank=True, editable=False, help_text="Makes a repeated request the same request."
-    )
     share_token = models.CharField(max_length=40, blank=True, editable=False, db_index=True)
 
     objects = ContractQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
-        constraints = [
-            models.UniqueConstraint(
-                fields=["advertiser", "request_key"],
-                condition=~models.Q(request_key=""),
-                name="one_contract_a_request",
-            )
-        ]
 
     def __str__(self) -> str:
         return f"{self.reference} ({self.advertiser})"
@@ -261,5 +251,5 @@ class ContractEvent(models.Model):
         return self.text
 
 
-auditlog.register(Contract, exclude_fields=["opened_at", "share_token", "request_key"])
+auditlog.register(Contract, exclude_fields=["opened_at", "share_token"])
 auditlog.register(ContractLine, exclude_fields=["frozen"])

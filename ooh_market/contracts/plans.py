@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from billboards.creatives import library
@@ -39,6 +40,12 @@ def current_plan(advertiser: Advertiser) -> Contract | None:
     """The one that the portal adds faces to."""
     opened = advertiser.contracts.filter(status=Contract.Status.DRAFT, opened_at__isnull=False)
     return opened.order_by("-opened_at").first()
+
+
+def lines_secured(advertiser: Advertiser, first: date, last: date) -> QuerySet[ContractLine]:
+    """What it has booked or holds on any of those days. Nothing offers it those faces a second time."""
+    secured = advertiser.contracts.on_hold() | advertiser.contracts.filter(status=Contract.Status.BOOKED)
+    return ContractLine.objects.filter(contract__in=secured, start__lte=last).exclude(end__lt=first)
 
 
 def make_current(plan: Contract) -> None:

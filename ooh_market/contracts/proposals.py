@@ -69,7 +69,8 @@ def proposal_pdf(contract: Contract) -> bytes:
         numeric=[2, 3, 4],
         totals=[[label, "", "", "", format_money(amount)] for label, amount in sums],
     )
-    for note in [*summary.notes, contract.assurance]:
+    gone = [f"{line.face} is no longer free for its dates." for line in summary.gone]
+    for note in [*gone, *summary.notes, contract.assurance]:
         document.note(note)
     for face in list(dict.fromkeys(line.face for line in summary.lines if line.face.photo))[:PHOTOS]:
         with face.photo.open() as photo:

@@ -1,13 +1,14 @@
 """A plan or contract as its page, its proposal and the console show it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.template.defaultfilters import pluralize
 
 from billboards.switching.reach import Reach, reach_and_frequency
 from ooh_market.contracts.cautions import cautions
 from ooh_market.contracts.models import Contract, ContractLine
-from ooh_market.contracts.plans import current_lines
+from ooh_market.contracts.plans import current_lines, lines_gone
 from ooh_market.contracts.totals import Totals, total_up
 
 
@@ -34,6 +35,16 @@ class Summary:
                 f"{reach.percent:.0f}% passed these faces, {reach.frequency:.1f} times each."
             )
         return notes
+
+    @cached_property
+    def gone(self) -> list[ContractLine]:
+        """The lines whose faces have been taken, where nothing holds them."""
+        is_secured = (
+            self.contract.is_held
+            or self.contract.is_booked
+            or self.contract.status == Contract.Status.CANCELLED
+        )
+        return [] if is_secured else lines_gone(self.lines)
 
     @property
     def cautions(self) -> list[str]:

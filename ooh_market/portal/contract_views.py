@@ -25,7 +25,10 @@ def contracts(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     page = Paginator(advertiser.contracts.prefetch_related("lines__face"), 25).get_page(
         request.GET.get("page")
     )
-    rows = [(each, total_up(list(each.lines.all()), each.tax_percent)) for each in page]
+    rows = []
+    for each in page:
+        lines = plans.current_lines(each) if each.is_draft else list(each.lines.all())
+        rows.append((each, total_up(lines, each.tax_percent)))
     return render(request, "portal/contracts.html", {"page": page, "rows": rows})
 
 

@@ -135,7 +135,7 @@ class PriceSeenForm(forms.Form):
 
 
 class BookForm(DatesForm, PriceSeenForm):
-    key = forms.CharField(max_length=100)
+    """The dates and the price on the card whose Book was pressed."""
 
 
 class NetworkShareForm(DatesForm):

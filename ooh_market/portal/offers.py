@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import groupby
-from uuid import uuid4
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from billboards.audience.impressions import slot_impressions
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_slots
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts.plans import current_plan
+from ooh_market.contracts.plans import current_plan, lines_secured
 from ooh_market.contracts.totals import cost_per_thousand
 from ooh_market.portal.dates import Dates
 from ooh_market.pricing.quotes import Quote, quote_faces
@@ -41,8 +40,8 @@ class Offer:
     strip: list[Stretch]
     is_in_plan: bool
     reason: str
-    key: str
-    """Sent with "Book", so that a double click is one request."""
+    secured_in: int | None
+    """The advertiser's own booking or hold that has it on some of these days, by id."""
 
     @property
     def is_bookable(self) -> bool:
@@ -65,6 +64,7 @@ def offers_for(
     audiences = slot_impressions(faces, *dates)
     free = free_slots(faces, dates.first, dates.last + timedelta(days=STRIP_DAYS_AFTER))
     planned = _planned_face_ids(advertiser, dates)
+    secured = dict(lines_secured(advertiser, *dates).filter(face__in=faces).values_list("face", "contract"))
     return [
         Offer(
             face=face,
@@ -75,7 +75,7 @@ def offers_for(
             strip=_strip(by_day, dates.days),
             is_in_plan=face.pk in planned,
             reason=(reasons or {}).get(face.pk, ""),
-            key=uuid4().hex,
+            secured_in=secured.get(face.pk),
         )
         for face, by_day in zip(faces, free, strict=True)
     ]

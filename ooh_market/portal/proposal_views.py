@@ -27,7 +27,8 @@ def proposal(request: HttpRequest, token: str, as_pdf: bool = False) -> HttpResp
     if as_pdf:
         return pdf_response(proposals.proposal_pdf(contract), contract.reference)
     summary = summarise(contract)
-    markers = [each | {"url": ""} for each in map_markers({line.face: True for line in summary.lines})]
+    is_free = {line.face: line not in summary.gone for line in summary.lines}
+    markers = [each | {"url": ""} for each in map_markers(is_free)]
     return render(
         request, "portal/proposal.html", {"contract": contract, "summary": summary, "markers": markers}
     )

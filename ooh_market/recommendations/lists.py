@@ -8,6 +8,7 @@ import numpy as np
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import MANY_FACES, free_faces
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.plans import lines_secured
 from ooh_market.pricing.rules import broken_rule
 from ooh_market.recommendations.ranking import Ranking, Recommender
 from ooh_market.recommendations.reasons import reasons_for
@@ -41,10 +42,10 @@ def recommend(advertiser: Advertiser, first: date, last: date, count: int = 10) 
     """Up to `count` faces in each list, the best first, that can be booked for those days."""
     check_dates(first, last)
     ranking = Recommender().rank(advertiser)
-    booked = ranking.situation.own[ranking.best_first] > 0
-    again, new = (
-        _first_free(ranking, ranking.best_first[part], first, last, count) for part in (booked, ~booked)
-    )
+    secured = list(lines_secured(advertiser, first, last).values_list("face", flat=True))
+    rows = ranking.best_first[~np.isin(ranking.face_ids[ranking.best_first], secured)]
+    booked = ranking.situation.own[rows] > 0
+    again, new = (_first_free(ranking, rows[part], first, last, count) for part in (booked, ~booked))
     both = explained(ranking, again | new)
     return Recommendations(book_again=both[: len(again)], new_for_you=both[len(again) :])
 

@@ -117,6 +117,8 @@ def adopt(
 ) -> Contract:
     """Make these faces the advertiser's current plan. Any other plan is kept, and asking twice makes one."""
     plans.lock_advertiser(advertiser)
+    if line := plans.lines_secured(advertiser, first, last).filter(face__in=faces).first():
+        raise Conflict(f"You have {line.face} on those dates already. Make the plan again.")
     plan, wanted = plans.current_plan(advertiser), {(face.pk, first, last) for face in faces}
     if plan is None or set(plan.lines.values_list("face", "start", "end")) != wanted:
         plan = plans.start_plan(advertiser, f"Plan for {format_money(budget)}")
@@ -133,6 +135,7 @@ def _lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
     faces = (
         Face.objects.filter(is_for_sale=True, rate__isnull=False).exclude(pk__in=brief.dropped).defer("notes")
     )
+    faces = faces.exclude(pk__in=plans.lines_secured(advertiser, first, last).values("face"))
     if brief.area:
         faces = faces.filter(models.Q(area=brief.area) | models.Q(pk__in=brief.pinned))
     bookable = free_faces([face for face in faces if not broken_rule(face, first, last)], first, last)

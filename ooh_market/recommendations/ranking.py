@@ -22,6 +22,7 @@ class Ranking:
     face_ids: np.ndarray
     situation: Situation
     scorer: Scorer | None
+    is_door_known: bool
 
     @cached_property
     def logits(self) -> np.ndarray:
@@ -51,7 +52,10 @@ class Recommender:
 
     def rank(self, advertiser: Advertiser) -> Ranking:
         return Ranking(
-            self.history.face_ids, Situation(self.history.market, as_buyer(advertiser)), self.scorer
+            self.history.face_ids,
+            Situation(self.history.market, as_buyer(advertiser)),
+            self.scorer,
+            advertiser.is_door_known,
         )
 
 

@@ -21,6 +21,7 @@ WORDING = {
     "format": "the kind of face that {you} usually book",
     "near_faces": "close to {past}, which {you} have booked",
     "near_door": "{distance} from {your} business",
+    "near_customers": "close to where {your} customers are",
     "reach": "seen by more people than most faces",
     "interest": "goes with {past}, which {you} have booked",
     "first_interest": "a likely choice for a first booking",
@@ -48,6 +49,8 @@ def reasons_for(
             facts["past"] = past_faces[past_ids[cause]].title
         elif name == "interest":
             name = "first_interest"
+        elif name == "near_door" and not ranking.is_door_known:
+            name = "near_customers"
         reason = WORDING[name].format(**voice, **facts)
         reasons.append(reason[0].upper() + reason[1:])
     return reasons

@@ -6,7 +6,7 @@ from django import template
 from django.urls import reverse
 
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts.plans import current_plan
+from ooh_market.contracts.plans import current_lines, current_plan
 from ooh_market.contracts.totals import total_up
 
 register = template.Library()
@@ -15,7 +15,7 @@ register = template.Library()
 @register.inclusion_tag("portal/plan_bar.html")
 def plan_bar(advertiser: Advertiser) -> dict[str, Any]:
     plan = current_plan(advertiser)
-    return {"plan": plan, "totals": plan and total_up(list(plan.lines.all()), plan.tax_percent)}
+    return {"plan": plan, "totals": plan and total_up(current_lines(plan), plan.tax_percent)}
 
 
 @register.inclusion_tag("portal/nav_link.html", takes_context=True)

@@ -1,7 +1,6 @@
 """Acting as an advertiser, through the use cases or the pages."""
 
 from datetime import timedelta
-from uuid import uuid4
 
 from django.contrib.messages import get_messages
 from django.test import Client
@@ -51,9 +50,7 @@ def dates(first, last):
 
 
 def click_book(client, face, first, last, **fields):
-    return client.post(
-        f"/advertise/faces/{face.pk}/book/", dates(first, last) | {"key": uuid4().hex} | fields
-    )
+    return client.post(f"/advertise/faces/{face.pk}/book/", dates(first, last) | fields)
 
 
 def told(response):

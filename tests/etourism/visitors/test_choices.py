@@ -93,7 +93,7 @@ def ask(traveller, trip, **fields):
     return traveller.post(trip.get_absolute_url(), REQUEST | fields).url
 
 
-@pytest.mark.parametrize(("how", "has_account"), product(["off", "privacy control"], [False, True]))
+@pytest.mark.parametrize(("how", "has_account"), list(product(["off", "privacy control"], [False, True])))
 def test_a_walk_through_the_whole_site_leaves_only_what_was_asked_for(traveller, trips, how, has_account):
     trip, seen = trips[0], set()
     if has_account:
@@ -177,7 +177,7 @@ def test_an_account_that_stays_after_deleting_stays_off_on_its_other_devices(tra
     assert not is_learned_from(phone)
 
 
-@pytest.mark.parametrize(("guest", "account"), product(["agreed", "visit", "off"], repeat=2))
+@pytest.mark.parametrize(("guest", "account"), list(product(["agreed", "visit", "off"], repeat=2)))
 def test_the_stricter_choice_wins_at_sign_in(traveller, guest, account):
     member = Visitor.objects.create(key="member", user=make_user(), consent=account)
     traveller.post("/you/consent/", {"consent": guest})
@@ -231,7 +231,9 @@ def test_the_download_gives_every_such_table_and_deleting_empties_it(traveller, 
     download = traveller.get("/you/data.json").json()
     assert all(download[part] for part in IN_THE_DOWNLOAD.values())
     assert all(secret in json.dumps(download) for secret in SECRETS)
-    assert len(download["mail"]) + len(download["account_mail"]) == Mail.objects.count() == 5
+    assert len(download["mail"]) + len(download["account_mail"]) == Mail.objects.count()
+    assert {each["recipient"] for each in download["mail"]} == {REQUEST["email"], "office@example.com"}
+    assert len(download["account_mail"]) == 1
     assert "/accounts/confirm-email/" not in json.dumps(download)
     assert tables_naming_them() <= {apps.get_model(label)._meta.db_table for label in IN_THE_DOWNLOAD}
 

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import F
 from django.utils import timezone
 
 from etourism.catalogue.models import SiteSettings
@@ -45,7 +46,9 @@ def test_only_agreeing_outlasts_the_visit(traveller, consent, lasts):
     assert not traveller.cookies["visitor"]["max-age"]
     traveller.post("/you/consent/", {"consent": consent})
     assert bool(traveller.cookies["visitor"]["max-age"]) == lasts
-    Visitor.objects.update(created_at=timezone.now() - timedelta(days=1))
+    Visitor.objects.update(
+        created_at=F("created_at") - timedelta(days=1), visit_ends_at=F("visit_ends_at") - timedelta(days=1)
+    )
     assert is_known(traveller) == lasts
 
 

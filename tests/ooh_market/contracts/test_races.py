@@ -72,7 +72,7 @@ def test_a_hold_that_has_just_run_out_goes_to_one_writer_and_cannot_be_confirmed
 def test_eight_clicks_on_one_button_make_one_contract():
     screen, first = make_screen(), shopper()
     tabs = [first, *(shopper(first.advertiser) for _ in range(7))]
-    answers = race([partial(click_book, tab, screen, 1, 14, key="same") for tab in tabs])
+    answers = race([partial(click_book, tab, screen, 1, 14) for tab in tabs])
     assert {answer.url for answer in answers} == {Contract.objects.get().get_absolute_url()}
 
 
