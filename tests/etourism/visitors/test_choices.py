@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from importlib import import_module
 from itertools import product
 
 import pytest
@@ -49,6 +50,11 @@ IMPERSONAL = {
     "core.Installation admin.LogEntry auth.Permission auth.Group contenttypes.ContentType",
 }
 OTHER_BUSINESS = "billboards", "ooh_market", "jobs", "files", "project"
+
+
+@pytest.fixture(autouse=True)
+def _outbox(settings):
+    settings.EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"  # the test runner puts its own in
 
 
 def database():
@@ -279,3 +285,14 @@ def test_staff_see_failed_searches_as_totals_that_lose_a_deleted_visitors(travel
     assert owner_client.get("/admin/etourism/failedsearch/").context["cl"].result_count == 1
     traveller.post("/you/delete/")
     assert FailedSearch.objects.get().count == 1
+
+
+def test_an_upgrade_applies_the_choices_that_were_stored():
+    off = Visitor.objects.create(key="off", consent="off", age=44, gender="other")
+    guest = Visitor.objects.create(key="guest", consent="visit")
+    member = Visitor.objects.create(key="member", consent="visit", user=make_user(), age=30)
+    import_module("etourism.migrations.0005_apply_stored_choices").apply_choices(apps, None)
+    for visitor in (off, guest, member):
+        visitor.refresh_from_db()
+    assert (off.age, off.gender, member.consent, member.age) == (None, "", "", 30)
+    assert guest.visit_ends_at == guest.created_at + timedelta(hours=12)

@@ -12,6 +12,7 @@ from billboards.creatives.fit import shape_of
 from billboards.inventory.models import Face
 from etourism.catalogue.models import Trip
 from etourism.catalogue.pictures import picture_address, trip_picture
+from etourism.enquiries.requesting import coming_departures
 from waypost.core.mail import absolute_url
 from waypost.core.money import format_money
 
@@ -67,7 +68,8 @@ def _size(face: Face) -> tuple[int, int]:
 
 
 def _details(trip: Trip) -> str:
-    price = trip.from_price and f"from {format_money(trip.from_price)} a {trip.price_per}"
+    lowest = trip.lowest_price(each.price for each, left in coming_departures(trip) if left != 0)
+    price = lowest and f"from {format_money(lowest)} a {trip.price_per}"
     return " · ".join(filter(None, [trip.city or trip.country, price or ""]))
 
 
