@@ -49,7 +49,7 @@ IMPERSONAL = {
     "The operator's": "etourism.Trip etourism.TripPhoto etourism.Departure etourism.SiteSettings "
     "core.Installation admin.LogEntry auth.Permission auth.Group contenttypes.ContentType",
 }
-OTHER_BUSINESS = "billboards", "ooh_market", "jobs", "files", "project"
+OTHER_BUSINESS = "billboards", "ooh_market", "ledger", "jobs", "files", "project"
 
 
 @pytest.fixture(autouse=True)
