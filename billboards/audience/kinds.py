@@ -1,13 +1,13 @@
-import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from billboards.audience.models import AudienceCount, Condition
+from billboards.audience.temperatures import to_celsius
 from billboards.inventory.kinds import FACE_HEADERS
 from billboards.inventory.models import Face
 from waypost.core.models import Installation
-from waypost.files.cells import Integer, Number, Reference, Text, Time
+from waypost.files.cells import Count, Number, Reference, Text, Time
 from waypost.files.exporting import on_days
 from waypost.files.kinds import Field, Kind, register
 from waypost.files.storing import save_columns
@@ -19,19 +19,30 @@ TIME_HEADERS = (
     "timestamp, date time, local time, zeitstempel, horodatage, start time, start, date, datum, hour, zeit"
 )
 CONDITIONS = (
-    Field("weather", Text(50), synonyms="weather condition, conditions, wetter, météo", example="rain"),
+    Field(
+        "weather",
+        Text(50),
+        synonyms="weather condition, conditions, weather main, wetter, météo",
+        example="rain",
+        only_describes=True,
+    ),
     Field(
         "temperature",
-        Number(-100, 150, "°? ?C|°"),
-        synonyms="temp, temperatur, temperatura, temperature c, temp c, temperature f, temp f",
-        example="12.5",
+        Number(-150, 400, "[°º]? ?[CFK]|[°º]"),
+        synonyms="temp, temperatur, temperatura, temperature *, temp c, temp f, temp k, air temperature",
+        only_describes=True,
+        example="12.5 °C",
     ),
-    Field("event", Text(100), synonyms="event name, events, veranstaltung"),
+    Field("event", Text(100), synonyms="event name, events, veranstaltung", only_describes=True),
 )
 
 
+def check_counts(batch: "Batch") -> None:
+    batch.reject_where(batch.frame["count"].isna(), "count", "it is empty, but count is required")
+    to_celsius(batch)
+
+
 def store_counts(batch: "Batch") -> None:
-    _to_celsius(batch)
     times, faces = batch.frame["time"], batch.frame["face"].unique().tolist()
     stored = AudienceCount.objects.filter(face__in=faces, time__range=(times.min(), times.max()))
     save_columns(batch, stored, key=("face", "time", "creative"))
@@ -39,20 +50,11 @@ def store_counts(batch: "Batch") -> None:
 
 
 def store_conditions(batch: "Batch") -> None:
-    _to_celsius(batch)
     times = batch.frame["time"]
     save_columns(
         batch, Condition.objects.filter(time__range=(times.min(), times.max())), key=("time", "area")
     )
     _touch_if_changed(batch, Face.objects.screens())
-
-
-def _to_celsius(batch: "Batch") -> None:
-    if "temperature" in batch.columns and re.search(
-        r"(?i)(\b|_)f(ahrenheit)?\b", batch.columns["temperature"].header
-    ):
-        batch.frame = batch.frame.assign(temperature=((batch.frame["temperature"] - 32) / 1.8).round(2))
-        batch.note("Converted temperatures from Fahrenheit to Celsius.")
 
 
 def _touch_if_changed(batch: "Batch", faces: Any) -> None:
@@ -92,12 +94,13 @@ register(
             Field("time", Time(zone_of="face", hourly=True), True, TIME_HEADERS, "2026-03-31 14:00"),
             Field(
                 "count",
-                Integer(),
+                Count(),
                 True,
                 "audience, people, pedestrians, passanten, footfall, visitors, viewers, hourly "
                 "counts, counts, "
-                "total, traffic, anzahl",
+                "total, traffic, traffic volume, volume, vehicles, anzahl, * count",
                 "412",
+                may_be_empty=True,  # in an hour that the clocks skipped
             ),
             Field(
                 "creative",
@@ -107,6 +110,7 @@ register(
             *CONDITIONS,
         ),
         store_counts,
+        check=check_counts,
         key=("face", "time", "creative"),
         parts_by=("time",),
         export=export_counts,
@@ -123,6 +127,7 @@ register(
             *CONDITIONS,
         ),
         store_conditions,
+        check=to_celsius,
         key=("time", "area"),
         parts_by=("time",),
         export=export_conditions,

@@ -1,27 +1,22 @@
 """Whether a still or video suits a face."""
 
-import re
-
 from billboards.creatives.media import Media
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
+from billboards.inventory.sizes import read_size
 
 SHAPE_TOLERANCE = 0.02
 LENGTH_TOLERANCE_SECONDS = 0.5
-_SIDE = r"(\d+(?:[.,]\d+)?)\s*(?:[a-wyz]*\.?|['′]\s*(?:(\d+)\s*[\"″])?|[\"″])"
-_SIZE = re.compile(rf"\s*{_SIDE}\s*[x×]\s*{_SIDE}\s*", re.IGNORECASE)
 
 
 def shape_of(face: Face) -> float | None:
     """Width over height: from its pixels, or else from a size like 48 x 14 ft or 22'9" x 10'6"."""
     if face.pixel_width and face.pixel_height:
         return face.pixel_width / face.pixel_height
-    if not (found := _SIZE.fullmatch(face.size)):
+    if not (size := read_size(face.size)):
         return None
-    width, width_inches, height, height_inches = (
-        float(part.replace(",", ".")) for part in found.groups(default="0")
-    )
-    return (width + width_inches / 12) / (height + height_inches / 12) if width and height else None
+    width, height = size.width_and_height
+    return width / height
 
 
 def requirements(face: Face) -> str:

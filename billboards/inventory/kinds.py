@@ -1,19 +1,15 @@
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from billboards.inventory.changes import check_change, slots_for, zone_at
-from billboards.inventory.models import Face, RatePeriod
-from billboards.inventory.swaps import Swaps
+from billboards.inventory.importing import store_faces
+from billboards.inventory.models import Face
+from billboards.inventory.sizes import read_size
+from billboards.inventory.trade_words import RATE_HEADERS, KindOfFace, Period, period_in
 from billboards.inventory.venues import read_venue
-from waypost.files.cells import Choice, Code, Integer, Money, Parsed, Text, Zone, words
+from waypost.files.cells import Code, Integer, Money, Parsed, Text, Zone
 from waypost.files.kinds import Field, Kind, coordinates, register
-from waypost.files.photos import PHOTO, attach_photo
-from waypost.files.storing import save_by_code
-
-if TYPE_CHECKING:
-    from waypost.files.batches import Batch
+from waypost.files.photos import PHOTO
 
 FACE_HEADERS = (
     "face code, face id, face no, face number, face #, panel id, panel, panel no, panel number, panel #, "
@@ -21,38 +17,6 @@ FACE_HEADERS = (
     "site id, site code, sensor id"
 )
 """What other files call a face's code."""
-
-PERIODS_IN_HEADERS = {
-    RatePeriod.FOUR_WEEKS: r"\b(4|four) ?(weeks?|weekly|wks?|w)\b|\b28 days?\b",
-    RatePeriod.MONTH: r"month|monat|mensuel|\bmo\b",
-    RatePeriod.WEEK: r"week|woche|hebdo|\bwk\b",
-    RatePeriod.DAY: r"\b(day|daily|tag)",
-}
-
-
-def _period_in(header: str) -> dict[str, str]:
-    found = (period for period, pattern in PERIODS_IN_HEADERS.items() if re.search(pattern, words(header)))
-    return {"rate_period": period.value} if (period := next(found, None)) else {}
-
-
-PERIOD_WORDS = (
-    "daily",
-    "day",
-    "weekly",
-    "week",
-    "monthly",
-    "month",
-    "4 week",
-    "4 weeks",
-    "4 wk",
-    "four week",
-)
-RATE_HEADERS = ", ".join(
-    spelling
-    for noun in ("rate", "price", "cost")
-    for period in PERIOD_WORDS
-    for spelling in (f"{period} {noun}", f"{noun} {period}", f"{noun} per {period}")
-)
 
 FIELDS = (
     Field(
@@ -68,12 +32,11 @@ FIELDS = (
     ),
     Field(
         "kind",
-        Choice(
-            Face.Kind,
-            static="classic, printed, print, paper, vinyl, poster, bulletin, analogue, analog, statisch",
-            digital="screen, led, lcd, dooh, digital screen, digital billboard, digital bulletin, numérique",
-        ),
-        synonyms="face type, media type, type, format, typ",
+        KindOfFace(),
+        synonyms="digital, is digital, digital static, static digital, "
+        "face type, media type, type, format, typ",
+        looks_like=r"^(?!.*(light|illum|venue|location|site|struct|mount|support))"
+        r".*\b(type|kind|format|medium|media|product|category|class|tech\w*|digital|tipo|formato|art)\b",
         example="digital",
     ),
     *coordinates(),
@@ -84,14 +47,21 @@ FIELDS = (
         "stadtteil, quartier",
         example="Downtown",
     ),
-    Field("timezone", Zone(), synonyms="tz", example="America/Los_Angeles"),
     Field(
-        "slots", Integer(1, 120), synonyms="loop slots, slots per loop, spots per loop, spots", example="6"
+        "timezone", Zone(), synonyms="tz, zeitzone", looks_like=r"zone|\btz\b", example="America/Los_Angeles"
+    ),
+    Field(
+        "slots",
+        Integer(1, 120),
+        synonyms="loop slots, slots per loop, spots per loop, spots",
+        looks_like=r"\b(slots|spots|flips|rotations|advertisers)\b",
+        example="6",
     ),
     Field(
         "spot_seconds",
         Integer(1, 600, "s|secs?|seconds"),
         synonyms="spot length, spot duration, slot length, slot seconds",
+        looks_like=r"\b(spot|slot|ad|flip) (time|secs?|seconds|length|duration)|dwell",
         example="10",
     ),
     Field(
@@ -105,26 +75,32 @@ FIELDS = (
         "rate",
         Money(),
         False,
-        f"{RATE_HEADERS}, price, rate card, preis, prix, tarif",
+        f"{RATE_HEADERS}, price, rate card, preis, prix, tarif, tarifa, precio",
         "950.00",
-        implies=_period_in,
+        implies=period_in,
+        looks_like=r"^(?!.*(production|install|print|tax|vat|lease|refresh|frame)).*(\brates?\b|price|preis|tarif)",
     ),
     Field(
         "rate_period",
-        Choice(
-            RatePeriod,
-            day="daily, per day",
-            week="weekly, per week",
-            four_weeks="4 weeks, 4 week, 4 weekly, four weekly, 4wk, 4 wk, 4w, 28 days, per 4 weeks",
-            month="monthly, per month",
-        ),
+        Period(),
         synonyms="period, rate per, price period, per",
+        looks_like=r"period|\b(basis|cycle|term|frequency|unit|per)\b",
         example="week",
     ),
-    Field("production_charge", Money(), synonyms="production, production cost, production fee", example="0"),
+    Field(
+        "production_charge",
+        Money(),
+        synonyms="production, production cost, production fee, production price",
+        example="0",
+    ),
     Field("lead_days", Integer(0, 3660, "d|days?"), synonyms="lead time days", example="3"),
     Field("minimum_days", Integer(0, 3660, "d|days?"), synonyms="min days, minimum term days", example="7"),
-    Field("size", Text(50), synonyms="dimensions, dim, größe, taille", example="32 x 18 ft"),
+    Field(
+        "size",
+        Text(50),
+        synonyms="dimensions, dim, size h x w, size w x h, größe, taille",
+        example="32 x 18 ft",
+    ),
     Field("facing", Text(50), synonyms="direction, orientation", example="North"),
     Field(
         "venue_type",
@@ -136,39 +112,11 @@ FIELDS = (
 )
 
 
-def store_faces(batch: "Batch") -> None:
-    swaps = Swaps()
-
-    def prepare(face: Face, values: dict[str, Any]) -> None:
-        if "kind" not in values and face.pk is None and values.get("slots", 1) > 1:
-            values["kind"] = Face.Kind.DIGITAL
-            batch.note("Took faces with several slots to be digital.")
-        values.setdefault("slots", slots_for(face, values.get("kind", face.kind)))
-        if "latitude" in values:
-            _check_place(batch, face, values, swaps)
-        elif face.pk is None:
-            values.setdefault("timezone", zone_at(None, None))
-        check_change(face, values)
-        attach_photo(batch, face, values)
-
-    save_by_code(batch, prepare)
-
-
-def _check_place(batch: "Batch", face: Face, values: dict[str, Any], swaps: Swaps) -> None:
-    """Give a new or moved face its zone, and notice a whole file whose coordinates are swapped."""
-    north, east = values["latitude"], values["longitude"]
-    if (north, east) == (face.latitude, face.longitude):
-        return
-    zone = zone_at(north, east)
-    if doubt := swaps.check(north, east, values.get("timezone")):
-        batch.note(doubt)
-    # A zone that someone chose stays when the face moves.
-    if face.pk is None or face.timezone == zone_at(face.latitude, face.longitude):
-        values.setdefault("timezone", zone)
-
-
-def export_faces(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
-    return Face.objects.values_list(*(field.name for field in FIELDS)).iterator()
+def export_faces(first: date | None, last: date | None) -> Iterator[Sequence[Any]]:
+    for row in Face.objects.values(*(field.name for field in FIELDS)).iterator():
+        if (size := read_size(row["size"])) and size.is_in_doubt:
+            row["size"] = size.written(height_first=False, marked=True)
+        yield list(row.values())
 
 
 register(

@@ -10,6 +10,7 @@ from django.db.models.functions import Upper
 from django.utils.timezone import localdate, now
 
 from waypost.core.money import money_field
+from waypost.core.periods import RatePeriod as RatePeriod
 from waypost.core.validators import validate_timezone
 
 ROADSIDE_BILLBOARD = 301  # its OpenOOH 1.1 venue id
@@ -24,13 +25,6 @@ def validate_daypart_starts(hours: object) -> None:
     in_order = isinstance(hours, list) and hours == [hour for hour in range(24) if hour in hours]
     if not (isinstance(hours, list) and in_order and hours[:1] == [0]):
         raise ValidationError("List the hours at which dayparts start, in order and from 0, like [0, 7, 19].")
-
-
-class RatePeriod(models.TextChoices):
-    DAY = "day"
-    WEEK = "week"
-    FOUR_WEEKS = "four_weeks", "Four weeks"
-    MONTH = "month"
 
 
 class FaceQuerySet(models.QuerySet["Face"]):

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -18,6 +19,7 @@ from etourism.enquiries.requesting import check_departure_change, check_departur
 from waypost.core.console import Menu, RecordAdmin, Section
 from waypost.core.single_row_admin import SingleRowAdmin
 from waypost.errors import Refusal
+from waypost.files.spelling.durations import read_duration, write_duration
 
 LARGEST_PHOTO = 15 * 2**20
 
@@ -35,7 +37,25 @@ class CheckedForm(forms.ModelForm[Any]):
         return self.cleaned_data
 
 
+class DurationField(forms.DurationField):
+    """Takes and shows a duration as an import does."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return write_duration(value) if isinstance(value, timedelta) else value
+
+    def to_python(self, value: Any) -> timedelta | None:
+        if value in self.empty_values or isinstance(value, timedelta):
+            return value or None
+        try:
+            return read_duration(value.strip())
+        except ValueError:
+            raise forms.ValidationError("Write it with its unit, like “3 days” or “6 hours”.") from None
+
+
 class TripForm(CheckedForm):
+    class Meta:
+        field_classes = {"duration": DurationField}
+
     def clean(self) -> dict[str, Any]:
         fields = super().clean()
         lowest, highest = fields.get("price_min"), fields.get("price_max")
@@ -45,9 +65,7 @@ class TripForm(CheckedForm):
             if abs(fields.get(name) or 0) > limit:
                 self.add_error(name, f"A {name} is between -{limit} and {limit}.")
         if (duration := fields.get("duration")) and duration.total_seconds() < 600:
-            self.add_error(
-                "duration", "That is under ten minutes. Write “3 days”, or “6:00:00” for six hours."
-            )
+            self.add_error("duration", "That is under ten minutes. Write “3 days”, or “6 hours”.")
         return fields
 
 
@@ -126,7 +144,7 @@ class TripAdmin(RecordAdmin):
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         help_texts = {
-            "duration": "Like “3 days”, or “6:00:00” for six hours.",
+            "duration": "Like “3 days”, or “6 hours”.",
             "is_featured": "Goes first in the main list, and says so.",
             "photo": "Without one, a landscape is drawn from the name and category.",
         }

@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 TRIP_HEADERS = "trip code, trip id, tour code, tour id, product code, product id, item id, poi id, sku"
 TRIP = Field("trip", Reference(kind="trips"), True, f"{TRIP_HEADERS}, code, tour, item, poi", "ALP-3")
 
+FROM = "from|starting at|ab|dès|à partir de|desde"
+PRICE_LOOKS_LIKE = r"price|preis|\bfare\b"
+
+
+def _price_per_in(header: str) -> dict[str, str]:
+    basis = re.search(r"per (group|person|adult)", words(header))
+    return {"price_per": basis[1]} if basis else {}
+
+
 TRIP_FIELDS = (
     Field("code", Code(), True, f"{TRIP_HEADERS}, id, reference, ref, no, number, nr", "ALP-3"),
     Field(
@@ -38,11 +47,12 @@ TRIP_FIELDS = (
     ),
     Field(
         "price_min",
-        Money(),
+        Money(prefix=FROM),
+        looks_like=PRICE_LOOKS_LIKE,
         synonyms="min price, minimum price, lowest price, price from, from price, price, price per person, "
         "price per adult, price per group, cost, preis, prix, precio",
         example="390.00",
-        implies=lambda header: {"price_per": "group"} if "per group" in words(header) else {},
+        implies=_price_per_in,
     ),
     Field(
         "price_max", Money(), synonyms="max price, maximum price, highest price, price to", example="450.00"
@@ -55,6 +65,7 @@ TRIP_FIELDS = (
             group="per group, private, per booking, per vehicle",
         ),
         synonyms="per, price basis, price unit",
+        looks_like=r"pric|\b(basis|unit|per)\b",
         example="person",
     ),
     Field("description", Text(), synonyms="summary, overview, details, beschreibung"),
@@ -69,9 +80,16 @@ def store_trips(batch: "Batch") -> None:
     is_only_price = (
         lowest and "price_max" not in batch.frame and not re.search("min|low|from", words(lowest.header))
     )
+    starting = set()  # “From $410” says nothing of the highest price
+    if lowest and batch.table:
+        rows = batch.frame.index.isin(batch.table.row_numbers[lowest.matching(f"^({FROM})")])
+        starting = set(batch.frame["code"][rows])
 
     def prepare(trip: Trip, values: dict[str, Any]) -> None:
-        if is_only_price and "price_min" in values and trip.price_max in (None, trip.price_min):
+        if trip.pk is None and "price_min" in values and "price_per" not in values:
+            batch.note("Took prices to be for each person, where the file does not say.")
+        is_fixed = is_only_price and values["code"] not in starting
+        if is_fixed and "price_min" in values and trip.price_max in (None, trip.price_min):
             values["price_max"] = values["price_min"]
         low, high = values.get("price_min", trip.price_min), values.get("price_max", trip.price_max)
         if low is not None and high is not None and high < low:
@@ -125,8 +143,16 @@ register(
             Field(
                 "date", Date(), True, "departure date, departure, start date, start, day, datum", "2026-07-04"
             ),
-            Field("seats", Integer(), synonyms="places, spaces, capacity, plätze", example="12"),
-            Field("price", Money(), synonyms="cost, preis, prix", example="420.00"),
+            Field(
+                "seats",
+                Integer(),
+                synonyms="places, spaces, capacity, plätze",
+                looks_like=r"seats|places|spaces|pax|capacity",
+                example="12",
+            ),
+            Field(
+                "price", Money(), synonyms="cost, preis, prix", looks_like=PRICE_LOOKS_LIKE, example="420.00"
+            ),
         ),
         store_departures,
         key=("trip", "date"),

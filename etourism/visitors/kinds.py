@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -7,13 +8,22 @@ from django.db.models import F
 from etourism.catalogue.kinds import TRIP
 from etourism.visitors.models import Click, Visitor
 from waypost.core.models import Installation
-from waypost.files.cells import Choice, Integer, Text, Time
+from waypost.files.cells import Choice, Integer, Text, Time, words
 from waypost.files.exporting import on_days
 from waypost.files.kinds import Field, Kind, register
 from waypost.files.storing import in_chunks, save_columns
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
+
+
+def check_clicks(batch: "Batch") -> None:
+    """A row is one click. A sum has no times to learn from."""
+    for column in batch.table.columns if batch.table else []:
+        is_count = re.fullmatch(r"(\w+ )?(clicks|count|views|visits|hits)", words(column.header))
+        if is_count and column.matching(r"^([2-9]|[1-9]\d+)$").any():
+            cause = f"Column “{column.header}” looks like a sum, but each row must be one click."
+            batch.answer("clicks", cause, {"once": "count each row as one click"})
 
 
 def store_clicks(batch: "Batch") -> None:
@@ -83,6 +93,7 @@ register(
             ),
         ),
         store_clicks,
+        check=check_clicks,
         key=("visitor", "trip", "time"),
         parts_by=("time",),
         export=export_clicks,

@@ -9,14 +9,14 @@ from ooh_market.advertisers.matching import ADVERTISER_HEADERS, find_or_create
 from ooh_market.advertisers.models import Advertiser
 from waypost.files.cells import Code, Money, Tags, Text, fold
 from waypost.files.kinds import Field, Kind, register
-from waypost.files.storing import by_code, save_records
+from waypost.files.storing import save_records, stored_by_code
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 
 def store_creatives(batch: "Batch") -> None:
-    stored, names = by_code(Creative, batch.frame["code"].tolist()), _names_by_owner()
+    stored, names = stored_by_code(batch), _names_by_owner()
     owned = {code for code, creative in stored.items() if creative.owner or creative.is_house}
     advertisers = find_or_create(
         (values["advertiser"], "")

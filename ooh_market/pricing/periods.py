@@ -10,18 +10,20 @@ from dateutil.relativedelta import relativedelta
 from billboards.inventory.models import RatePeriod
 from ooh_market.pricing.runs import DAY, Run
 
-DAYS_IN: dict[str, int] = {RatePeriod.DAY: 1, RatePeriod.WEEK: 7, RatePeriod.FOUR_WEEKS: 28}
+DAYS_IN: dict[str, int] = {RatePeriod.DAY: 1, RatePeriod.WEEK: 7, RatePeriod.TWO_WEEKS: 14, RatePeriod.FOUR_WEEKS: 28}
+MONTHS_IN: dict[str, int] = {RatePeriod.MONTH: 1, RatePeriod.YEAR: 12}
 
 
 def parts_of_periods(period: str, start: date, first: date, last: date) -> Iterator[Run]:
     """What part of its period each day from `first` to `last` is, on a line that began on `start`."""
     if first > last:
         return
-    if period != RatePeriod.MONTH:
+    if period in DAYS_IN:
         yield Run(first, last, Fraction(1, DAYS_IN[period]))
         return
-    for month in count():
-        opens, next_opens = (start + relativedelta(months=each) for each in (month, month + 1))
+    months = MONTHS_IN[period]
+    for month in count(step=months):
+        opens, next_opens = (start + relativedelta(months=each) for each in (month, month + months))
         if opens > last:
             return
         if next_opens > first:

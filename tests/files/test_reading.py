@@ -8,10 +8,9 @@ import pytest
 import xlsxwriter
 
 from billboards.inventory.models import Face
-from tests.files.support import counts, load, said, workbook, zipped
+from tests.files.support import counts, install, load, said, workbook, zipped
 from waypost.errors import Refusal
 from waypost.files import limits
-from waypost.files.reading.encodings import to_utf8
 from waypost.files.report import BadRows
 
 pytestmark = pytest.mark.django_db
@@ -72,7 +71,7 @@ def test_every_form_gives_the_same_faces(form):
 
 def test_the_encoding_is_stated_and_can_be_named():
     content = "code,name\nA,Łódź\n".encode("cp1250")
-    assert "Read the text as cp1250" in said(load("faces", content, locale="pl_PL"))
+    assert "Read the text as cp1250" in said(load("faces", content))
     assert counts(load("faces", content, encoding="cp1250")) == (0, 0, 1, 0)
     assert names() == {"A": "Łódź"}
 
@@ -138,7 +137,7 @@ def test_an_unlabelled_sum_is_passed_over():
         (zipped({"a.pdf": "x"}), "holds no table"),
         (zipped({"a.csv": TABLE, "b.csv": "cde,name\nC,c\n"}), "b.csv: No column was found for code"),
         (zipped({"a": zipped({"b": zipped({"c": zipped({"d": zipped({"e.csv": TABLE})})})})}), "levels deep"),
-        (sheet_with(lambda sheet: sheet.write("XFD90000", "x")), "reaches XFD90000"),
+        (sheet_with(lambda sheet: sheet.write("XFD90000", "x")), "cells far outside the table"),
         ("code" + "," * 2000 + "\nA\n", "1,000 columns"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
@@ -161,7 +160,22 @@ def test_a_bomb_is_refused(pack, monkeypatch):
         load("faces", pack(b"code\n" + b"A" * 4 * limits.MEGABYTE))
 
 
-@pytest.mark.parametrize("price", ["350,00 €", "€350.00", "£ 350"])
-def test_a_windows_file_whose_only_accents_are_currency_signs_keeps_them(price):
-    text = "Code;Rate\n" + "".join(f"W{n:03};{price}\n" for n in range(300))
-    assert to_utf8(text.encode("cp1252"), "", "de_DE") == (text.encode(), "cp1252")
+@pytest.mark.parametrize(("price", "currency"), [("350,00 €", "EUR"), ("€350.00", "EUR"), ("£350", "GBP")])
+@pytest.mark.parametrize("rows", [1, 300])
+def test_a_windows_file_whose_only_accents_are_currency_signs_keeps_them(price, currency, rows):
+    install(currency=currency)
+    text = "Code;Weekly rate\n" + "".join(f"W{n:03};{price}\n" for n in range(rows))
+    assert load("faces", text.encode("cp1252"), dry_run=True).totals["sum of rate"].imported == 350 * rows
+
+
+def test_a_small_workbook_that_would_fill_memory_fails_only_its_import():
+    content = workbook(Faces=[["code", *"abcd"], *[["x" * 32_000] * 5] * 4000])
+    with pytest.raises(Refusal, match="takes more than 1.. MB to open"):
+        load("faces", content)
+    with pytest.raises(Refusal, match="MB to open"):
+        load("faces", sheet_with(lambda sheet: sheet.merge_range("B2:B9000", "x" * 32_000)))
+
+
+def test_an_endless_line_is_refused_before_it_is_split():
+    with pytest.raises(Refusal, match="a line over the limit"):
+        load("faces", b"code\n" + b"," * 3 * limits.MEGABYTE)

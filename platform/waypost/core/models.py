@@ -13,6 +13,7 @@ from django.db.models import Q
 from django.utils.timezone import localdate
 
 from waypost.core.single_row import SingleRow
+from waypost.core.periods import RatePeriod
 from waypost.core.validators import validate_currency, validate_locale, validate_timezone
 
 PERCENT = [MinValueValidator(0), MaxValueValidator(100)]
@@ -40,6 +41,13 @@ class Installation(SingleRow):
 
     has_media = models.BooleanField("we sell billboards or screens", default=True)
     has_trips = models.BooleanField("we run a trip site", default=True)
+    rate_period = models.CharField(
+        "usual rate period",
+        max_length=10,
+        choices=RatePeriod,
+        blank=True,
+        help_text="For imported rates that name none. Left empty, an import asks.",
+    )
     hold_days = models.PositiveSmallIntegerField(
         default=7, validators=[MinValueValidator(1)], help_text="How long a hold blocks other advertisers."
     )

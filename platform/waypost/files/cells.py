@@ -134,6 +134,8 @@ class Money(Number):
     maximum: float = 10**12 - 1
     dtype = "object"
     is_summed = True
+    prefix: str = ""
+    """A pattern for what may come before the amount."""
     no_value = (*NO_VALUE, "poa", "p.o.a.", "on request", "price on request", "auf anfrage", "sur demande")
 
     @property

@@ -16,6 +16,7 @@ from waypost.files.questions import Question
 from waypost.files.report import counted
 from waypost.files.spelling.points import split_points
 from waypost.files.storing import by_code
+from waypost.files.twins import stored_twins
 
 Create = Callable[[Batch, str, Reference, list[str]], None]
 
@@ -86,6 +87,9 @@ def _resolve(batch: Batch, name: str, reference: Reference, create: Create) -> N
     model = get_kind(reference.kind).model
     records = by_code(model, codes)
     missing = [code for code in codes if fold(code) not in records]
+    if twins := stored_twins(batch, model, missing, codes):
+        codes, missing = [twins.get(code, code) for code in codes], [c for c in missing if c not in twins]
+        records = by_code(model, codes)
     if missing and reference.creatable and batch.importing.options.create_missing:
         create(batch, name, reference, missing)
         records = by_code(model, codes)
@@ -103,6 +107,7 @@ def _resolve(batch: Batch, name: str, reference: Reference, create: Create) -> N
 def _localise(batch: Batch, name: str, cell: Time) -> None:
     frame = batch.frame.copy(deep=False)
     written, offsets = frame[name].to_numpy(), frame.pop(OFFSET.format(name)).to_numpy()
+    passed_over = np.zeros(len(frame), bool)
     instants, is_local = written - offsets, np.isnat(offsets) & ~np.isnat(written)
     for zone, in_zone in _zones(batch, name, cell, is_local):
         if not len(rows := np.flatnonzero(is_local & in_zone)):
@@ -118,7 +123,10 @@ def _localise(batch: Batch, name: str, cell: Time) -> None:
         first, second = np.minimum(one, other)[places], np.maximum(one, other)[places]
         instants[rows] = first
         batch.note(f"Read times without a zone as {zone}.")
-        batch.reject(frame.index[rows[np.isnat(first)]], name, f"clocks in {zone} skipped this time")
+        skipped = rows[np.isnat(first)]
+        is_empty = _is_empty(batch, frame.iloc[skipped]) & cell.hourly
+        passed_over[skipped[is_empty]] = True
+        batch.reject(frame.index[skipped[~is_empty]], name, f"clocks in {zone} skipped this time")
         if (twice := first < second).any():
             again = _comes_again(batch, frame.iloc[rows[twice]])
             instants[rows[twice][again]] = second[twice][again]
@@ -128,6 +136,20 @@ def _localise(batch: Batch, name: str, cell: Time) -> None:
                 + (", and the second where the file has it again." if again.any() else ".")
             )
     batch.frame = frame.assign(**{name: pd.DatetimeIndex(instants).tz_localize("UTC")})
+    if passed_over.any():
+        batch.frame = batch.frame[~passed_over]
+        batch.note(
+            f"Passed over {counted(int(passed_over.sum()), 'empty row')} in an hour that the clocks skipped, "
+            f"such as row {frame.index[passed_over][0]}."
+        )
+
+
+def _is_empty(batch: Batch, rows: pd.DataFrame) -> np.ndarray:
+    """Whether a row counts nothing, as those do that a counter writes to fill a day of 24 hours."""
+    counts = [
+        field.name for field in batch.importing.kind.fields if field.cell.is_summed and field.name in rows
+    ]
+    return (rows[counts].fillna(0) == 0).all(axis="columns").to_numpy(bool)
 
 
 def _zones(batch: Batch, name: str, cell: Time, is_local: np.ndarray) -> list[tuple[str, np.ndarray]]:
@@ -168,7 +190,12 @@ def _local_zones(batch: Batch, cell: Time) -> dict[str, np.ndarray]:
 
 def _comes_again(batch: Batch, rows: pd.DataFrame) -> np.ndarray:
     key = [name for name in batch.importing.kind.key if name in rows]
-    return (rows.duplicated(key) & ~rows.duplicated()).to_numpy() if key else np.zeros(len(rows), bool)
+    stated = rows.columns.difference(_describing(batch) if set(rows) - {*key, *_describing(batch)} else [])
+    return (rows.duplicated(key) & ~rows.duplicated(stated)).to_numpy() if key else np.zeros(len(rows), bool)
+
+
+def _describing(batch: Batch) -> list[str]:
+    return [field.name for field in batch.importing.kind.fields if field.only_describes]
 
 
 def _merge_repeats(batch: Batch) -> None:
@@ -188,7 +215,7 @@ def _merge_repeats(batch: Batch) -> None:
     rows = frame[repeated]
     merged = rows.groupby(group).transform("first")
     differs = pd.Series(False, rows.index)
-    for name in rows.columns.difference([*keys, "notes"]):
+    for name in rows.columns.difference([*keys, "notes", *_describing(batch)]):
         clash = rows[name].notna() & (rows[name] != merged[name]).fillna(False).astype(bool) & ~differs
         earliest = rows.index.to_series().groupby(group).transform("first")
         for number, (row, first) in enumerate(earliest[clash].items()):

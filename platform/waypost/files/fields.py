@@ -21,6 +21,8 @@ class Field:
     """The column is required, but not a value in it."""
     implies: Callable[[str], dict[str, str]] | None = None
     """What its header says of other fields, as "Monthly rate" does."""
+    only_describes: bool = False
+    """Rows that differ only in such fields are one record, like an hour listed for each of its weathers."""
     looks_like: str = ""
     """For a field that decides money or time: a pattern for the `words` of headers that might hold it.
 

@@ -2,16 +2,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.utils.text import capfirst
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from waypost.accounts.models import User
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.sides import is_on
+from waypost.core.tokens import hash_of
 from waypost.core.validators import validate_locale
+from waypost.files.cells import Time
 from waypost.files.kinds import Field, exportable, get_kind, importable
 from waypost.files.models import Upload
 from waypost.files.options import Options
+from waypost.files.questions import Question
 from waypost.files.uploads import may_import
 from waypost.files.writing import FORMATS
 
@@ -34,7 +38,18 @@ ENCODINGS = {
     "gb18030": "Chinese (GB 18030)",
     "big5": "Chinese (Big5)",
 }
-PLAIN_OPTIONS = ("has_header", "sheet", "encoding", "locale", "create_missing", "skip_bad_rows")
+NONE = "(none)"
+"""Stands for the empty answer, since an empty field is one that is not answered yet."""
+PLAIN_OPTIONS = (
+    "has_header",
+    "sheet",
+    "encoding",
+    "locale",
+    "zone",
+    "create_missing",
+    "overwrite",
+    "skip_bad_rows",
+)
 
 
 class UploadForm(forms.Form):
@@ -81,7 +96,13 @@ class MappingForm(forms.Form):
         validators=[validate_locale],
         help_text="Settles 03/04/2026 and 1.299 where the file does not.",
     )
+    zone = forms.CharField(
+        label="Time zone of the file",
+        required=False,
+        help_text="Like UTC or Europe/Berlin. Left empty, times are each face's own.",
+    )
     create_missing = forms.BooleanField(required=False)
+    overwrite = forms.BooleanField(label="Overwrite what was changed here", required=False)
     skip_bad_rows = forms.BooleanField(label="Skip bad rows", required=False)
 
     def __init__(self, upload: Upload, data: Any = None) -> None:
@@ -92,6 +113,15 @@ class MappingForm(forms.Form):
         if sheets := self.layout.get("sheets"):
             self.fields["sheet"].choices = [("", "The best fit"), *zip(sheets, sheets, strict=True)]  # type: ignore[attr-defined]
         del self.fields["encoding" if sheets else "sheet"]
+
+        if not any(isinstance(field.cell, Time) for field in self.kind.fields):
+            del self.fields["zone"]
+        if not self.before.overwrite:  # it is offered as a question, where it would matter
+            del self.fields["overwrite"]
+        # Named by a digest, so that an answer cannot reach another question after a second check.
+        self.asked = {f"answer_{hash_of(question.key)[:12]}": question for question in upload.questions}
+        for name, question in self.asked.items():
+            self.fields[name] = _answer_field(question)
 
         created = self.kind.creatable()
         self.fields["create_missing"].label = f"Create unknown {' and '.join(each.name for each in created)}"
@@ -142,6 +172,9 @@ class MappingForm(forms.Form):
             column, value = self[f"column_{field.name}"], self[f"value_{field.name}"]
             yield {"field": field, "column": column, "value": value, "sample": [*filter(None, texts)]}
 
+    def questions(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.asked]
+
     def settings(self) -> list[forms.BoundField]:
         names = [*PLAIN_OPTIONS, *(f"value_{field.name}" for field in self.of_created)]
         return [self[name] for name in names if name in self.fields]
@@ -157,12 +190,40 @@ class MappingForm(forms.Form):
         }
         if {"has_header", "sheet", "encoding"} & set(self.changed_data):  # the columns will be others
             mapping = {}
-        return Options(
+        options = Options(
             {name: column for name, column in mapping.items() if name not in values},
             values,
+            self.before.meanings,
+            self.before.answers,
             dry_run=dry_run,
             **{name: given[name] for name in PLAIN_OPTIONS if name in given},
         )
+        for name, question in self.asked.items():
+            if given[name]:
+                options = question.answered(options, "" if given[name] == NONE else given[name])
+        return options
+
+
+def _answer_field(question: Question) -> forms.Field:
+    shown: dict[str, Any] = {"label": question.cause, "required": False, "initial": question.answer}
+    if question.option == "overwrite":
+        return forms.BooleanField(**shown, help_text="Tick this to overwrite them.")
+    if not question.choices:
+        return forms.CharField(**shown)
+    choices = [
+        (answer or NONE, capfirst(_worded(answer, meaning))) for answer, meaning in question.choices.items()
+    ]
+    if question.answer and question.answer not in question.choices:
+        choices.append((question.answer, question.answer))
+    # A file may have twenty unknown words, and a list of each one's choices would fill the page.
+    if question.option == "value" or len(choices) > 4:
+        return forms.ChoiceField(**shown, choices=[("", "Choose…"), *choices])
+    return forms.ChoiceField(**shown, choices=choices, widget=forms.RadioSelect)
+
+
+def _worded(answer: str, meaning: str) -> str:
+    plain = answer.replace("_", " ")
+    return ": ".join(filter(None, [plain, meaning if meaning.lower() != plain.lower() else ""]))
 
 
 def _choices(names: list[str]) -> list[tuple[str, str]]:

@@ -240,7 +240,7 @@ class Import:
         options = replace(self.options, mapping={**known, **self.options.mapping})
         sample = [table.row(row)[: table.width] for row in range(min(SAMPLE_ROWS, len(table.row_numbers)))]
         self.report.layouts.append(layout := Layout(name, table.headers, sample, grid.sheets))
-        layout.mapping = map_columns(self.kind, table, options)
+        layout.mapping = map_columns(self.kind, table, options, self._importing.ask)
         check_required(self.kind, table, layout.mapping, self.options)
         return layout.mapping
 
@@ -260,13 +260,17 @@ class Import:
             for key, value in self.options.values.items()
             if other.field(key) and not self.kind.field(key) and value != zones.LOCAL
         }
-        options = Options(values={**reference.defaults, **given}, locale=self.options.locale)
-        made = self._import_others(other, [{"code": code} for code in codes], options)
+        values = {**reference.defaults, **given}
+        options = Options(values=values, answers={"twins": "different"}, locale=self.options.locale)
+        places = places_of(batch, name, codes) if other.field("latitude") else []
+        placed = self._import_others(other, places, replace(options, skip_bad_rows=True))
+        rest = self._import_others(other, [{"code": code} for code in codes], options)
         verb = "Would create" if self.options.dry_run else "Created"
-        self._note_made(f"{verb} {counted(made.new, str(other.model._meta.verbose_name))}.")
-        if other.field("latitude") and (places := places_of(batch, name, codes)):
-            placed = self._import_others(other, places, replace(options, skip_bad_rows=True))
-            self._note_made(f"Took the coordinates of {placed.changed:,} of them from the file.")
+        self._note_made(f"{verb} {counted(placed.new + rest.new, str(other.model._meta.verbose_name))}.")
+        if placed.new:
+            self._note_made(f"Took the coordinates of {placed.new:,} of them from the file.")
+        for assumption in (*placed.notes, *rest.notes):
+            self._note_made(assumption)
 
     def _note_made(self, text: str) -> None:
         """A note that is true only if the import goes through."""

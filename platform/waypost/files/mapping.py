@@ -1,14 +1,14 @@
 """Which column holds which field."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 from waypost.errors import Refusal
 from waypost.files.cells import Time, fold, words
 from waypost.files.fields import Field, Schema, coordinates
 from waypost.files.options import Options
+from waypost.files.questions import Question
 from waypost.files.reading.grids import Recognise
 from waypost.files.reading.tables import Column, Table, without_dbase_type
 from waypost.files.spelling.points import holds_points
@@ -23,6 +23,7 @@ DAY_HEADERS = ("date", "day", "datum", "fecha", "jour")
 CLOCK_HEADERS = ("time", "hour", "start time", "hour of day", "uhrzeit", "zeit", "stunde", "heure", "hora")
 
 Mapping = dict[str, list[int]]
+Ask = Callable[[Question], None]
 
 
 class Unmapped(Refusal):
@@ -36,7 +37,7 @@ def recogniser(kind: Schema, options: Options) -> Recognise:
     return lambda row: len({_squashed(_bare(cell)) for cell in row[:200] if len(cell) < 100} & known)
 
 
-def map_columns(kind: Schema, table: Table, options: Options) -> Mapping:
+def map_columns(kind: Schema, table: Table, options: Options, ask: Ask) -> Mapping:
     """What the user named, and then the best header for each other field."""
     named = dict(options.mapping)
     for alias in POINT_NAMES:
@@ -46,7 +47,7 @@ def map_columns(kind: Schema, table: Table, options: Options) -> Mapping:
     open_fields = [each for each in kind.fields if each.name not in named and each.name not in options.values]
     if table.has_header:
         _join_day_and_clock(open_fields, table, mapping)
-        _guess(open_fields, table, mapping)
+        _guess(open_fields, table, mapping, ask)
     if kind.field("latitude"):
         _find_points(table, mapping, may_guess={*COORDINATES} <= {each.name for each in open_fields})
     return {field.name: mapping[field.name] for field in kind.fields if field.name in mapping}
@@ -65,10 +66,12 @@ def check_required(kind: Schema, table: Table, mapping: Mapping, options: Option
 def point_columns(table: Table) -> list[Column]:
     """The columns with latitude and longitude, which may be one and the same, or none."""
     mapping: Mapping = {}
-    with suppress(Refusal):  # nobody asked for them, so a doubt is no reason to stop
-        _guess(list(coordinates()), table, mapping)
-        _find_points(table, mapping, may_guess=True)
-    return [table.columns[mapping[name][0]] for name in COORDINATES] if len(mapping) == 2 else []
+    doubts: list[Question] = []  # nobody asked for coordinates, so these are no reason to stop
+    _guess(list(coordinates()), table, mapping, doubts.append)
+    _find_points(table, mapping, may_guess=True)
+    return (
+        [table.columns[mapping[name][0]] for name in COORDINATES] if len(mapping) == 2 and not doubts else []
+    )
 
 
 def is_named_after(field: Field, header: str) -> bool:
@@ -94,7 +97,7 @@ def _find(wanted: str, headers: list[str]) -> list[int]:
     )
 
 
-def _guess(fields: list[Field], table: Table, mapping: Mapping) -> None:
+def _guess(fields: list[Field], table: Table, mapping: Mapping, ask: Ask) -> None:
     fits = sorted(
         (rank, order, place)
         for order, field in enumerate(fields)
@@ -112,10 +115,8 @@ def _guess(fields: list[Field], table: Table, mapping: Mapping) -> None:
             if not table.columns[place].filled().any():
                 continue
             headers = " and ".join(f"{each + 1} (“{table.headers[each]}”)" for each in [place, *rivals])
-            raise Refusal(
-                f"Columns {headers} could each be {name}. "
-                f"Choose one (in a command, --map {name}={place + 1})."
-            )
+            choices = {str(each + 1): table.headers[each] for each in [place, *rivals]}
+            ask(Question(f"Columns {headers} could each be {name}.", "map", name, choices))
         mapping[name] = [place]
 
 

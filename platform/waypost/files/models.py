@@ -1,9 +1,11 @@
+from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from waypost.files.questions import Question
 from waypost.jobs.models import Job
 
 
@@ -39,6 +41,24 @@ class Upload(models.Model):
     def layout(self) -> dict[str, Any]:
         """How its first table was understood, if one could be read."""
         return self.outcome.get("layout") or {}
+
+    @property
+    def questions(self) -> list[Question]:
+        """The open ones first."""
+        asked = (Question(**each) for each in self.outcome.get("questions", []))
+        return sorted(asked, key=lambda question: question.answer is not None)
+
+    @property
+    def totals(self) -> list[tuple[str, str, str]]:
+        """Each control total's name, and its figure as read and as imported."""
+        return [
+            (each["name"].replace("_", " "), f"{Decimal(each['read']):,}", f"{Decimal(each['imported']):,}")
+            for each in self.outcome.get("totals", [])
+        ]
+
+    @property
+    def has_open_questions(self) -> bool:
+        return any(question.answer is None for question in self.questions)
 
     @property
     def has_good_rows(self) -> bool:

@@ -9,10 +9,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from waypost.core.models import Installation
 from waypost.errors import Refusal
 from waypost.files import zones
 from waypost.files.batches import PROBLEM_HEADER, Batch, Importing
-from waypost.files.cells import Cell, Choice, Coordinate, Date, Flag, Number, Text, Time, fold, words
+from waypost.files.cells import (
+    Cell,
+    Choice,
+    Coordinate,
+    Date,
+    Duration,
+    Flag,
+    Number,
+    Text,
+    Time,
+    fold,
+    words,
+)
 from waypost.files.fields import Field
 from waypost.files.mapping import COORDINATES, Mapping, is_named_after
 from waypost.files.questions import Question
@@ -21,7 +34,8 @@ from waypost.files.reading.tables import Column, Table, without_dbase_type
 from waypost.files.report import quoted
 from waypost.files.spelling import points
 from waypost.files.spelling.dates import DateStyle, read_times
-from waypost.files.spelling.numbers import NumberStyle, read_numbers
+from waypost.files.spelling.durations import lacks_unit
+from waypost.files.spelling.numbers import NumberStyle, is_sign_of, read_numbers
 
 OFFSET = "{} offset"
 """The frame's column for the offsets that came with a time, until `checking` has applied them."""
@@ -71,6 +85,8 @@ def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mappi
         column = _explained(batch, field, batch.columns[field.name], numbers, dates)
         if one_cell and field.name in COORDINATES:
             column = points.split_points(column, "north" if field.name == "latitude" else "east")
+        if isinstance(field.cell, Duration):
+            column = _with_unit(batch, field, column)
         reading = _read(column, field.cell, numbers, dates)
         if _is_wrong_guess(field, column, reading) and field.name not in options.mapping:
             grid.notes.append(f"Column “{column.header}” was not taken as {field.name}: no value in it fits.")
@@ -95,6 +111,7 @@ def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mappi
     taken = {place for places in mapping.values() for place in places} | asked
     _keep_notes(batch, table, taken | _take_zones(batch, table, taken), grid)
     _check_points(batch)
+    _check_currency(batch, numbers)
     batch.add_to_totals("read", batch.frame)
     return batch
 
@@ -170,13 +187,42 @@ def _ask_about_words(batch: Batch, field: Field, column: Column, reading: _Readi
     """Their rows are bad until the words are explained, so they can be skipped as well."""
     if isinstance(field.cell, Choice | Flag) and not batch.importing.options.skip_bad_rows:
         for word in column.texts.filter(reading.failed)[:MOST_WORDS_ASKED].to_pylist():
-            batch.ask(_word_question(field, column, word))
+            question = _word_question(field, column, word)
+            if not (field.required or reading.values.notna().any()):
+                hint = f"If the column holds something else, leave it out (--map {field.name}=)."
+                question = replace(question, cause=f"{question.cause} {hint}")
+            batch.ask(question)
 
 
 def _word_question(field: Field, column: Column, word: str) -> Question:
     values = field.cell.values if isinstance(field.cell, Choice) else []
     cause = f"What {field.label.lower()} is {quoted(word)}, in column “{column.header}”?"
     return Question(cause, "value", f"{field.name}:{fold(word)}", dict.fromkeys(values, ""))
+
+
+def _with_unit(batch: Batch, field: Field, column: Column) -> Column:
+    """The column, under a header that names the unit of its bare numbers."""
+    bare = next((text for text in column.texts.to_pylist() if lacks_unit(text, words(column.header))), None)
+    if bare is None:
+        return column
+    cause = f"What unit is {quoted(bare)} in, in column “{column.header}”?"
+    unit = batch.answer(field.name, cause, dict.fromkeys(("minutes", "hours", "days"), ""))
+    return replace(column, header=f"{column.header} ({unit or 'minutes'})")
+
+
+def _check_currency(batch: Batch, numbers: NumberStyle) -> None:
+    """Nothing is converted, so amounts in another currency would be wrong on every invoice."""
+    currency = Installation.current().currency
+    for header, signs in numbers.currencies.items():
+        if foreign := sorted(sign for sign in signs if not is_sign_of(currency, sign, numbers.locale)):
+            found = f"Column “{header}” has amounts in {', '.join(foreign)}"
+            # Until someone has saved the settings, the currency is only a default, and the file knows better.
+            if len(signs) > 1 or Installation.objects.exists():
+                cause = f"{found}, but the installation's currency is {currency}. Convert them, or confirm."
+                batch.answer("currency", cause, {"same": f"take the figures as {currency}, as they stand"})
+            batch.note(
+                f"{found}: took them as {currency}, the installation's currency, without converting them."
+            )
 
 
 def _take_zones(batch: Batch, table: Table, taken: set[int]) -> set[int]:

@@ -38,7 +38,8 @@ class Question:
     def lines(self) -> list[str]:
         choices = self.choices or {"NAME" if self.option == "zone" else "VALUE": ""}
         return [f"{self.file}: {self.cause}" if self.file else self.cause] + [
-            f"  {self.argument(answer)}" + (f"  ({meaning})" if meaning.lower() not in ("", answer) else "")
+            f"  {self.argument(answer)}"
+            + (f"  ({meaning})" if meaning.lower() not in ("", answer.replace("_", " ")) else "")
             for answer, meaning in choices.items()
         ]
 

@@ -10,6 +10,7 @@ from django.db.models.functions import Upper
 from waypost.core.batches import batched
 from waypost.errors import Refusal
 from waypost.files.cells import fold
+from waypost.files.twins import stored_twins
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
@@ -77,10 +78,18 @@ def save_records(
     return [*new, *changed]
 
 
+def stored_by_code(batch: "Batch") -> dict[str, Any]:
+    """The records that the batch's codes name, by `fold`ed code. It asks about likely twins."""
+    model, codes = batch.importing.kind.model, batch.frame["code"].tolist()
+    stored = by_code(model, codes)
+    twins = stored_twins(batch, model, [code for code in codes if fold(code) not in stored], codes)
+    records = by_code(model, twins.values())
+    return stored | {fold(code): records[fold(twin)] for code, twin in twins.items()}
+
+
 def save_by_code(batch: "Batch", prepare: Callable[[Any, Values], None] | None = None) -> list[Any]:
     """`save_records`, for a kind whose key is `code`."""
-    stored = by_code(batch.importing.kind.model, batch.frame["code"].tolist())
-    return save_records(batch, stored, lambda values: fold(values["code"]), prepare)
+    return save_records(batch, stored_by_code(batch), lambda values: fold(values["code"]), prepare)
 
 
 def save_columns(batch: "Batch", stored: models.QuerySet[Any], key: Sequence[str]) -> None:

@@ -38,6 +38,8 @@ class Member:
     """Its first bytes, which `stream` still has."""
     stream: IO[bytes]
     in_archive: bool
+    size: int = 0
+    """Where it is known before the file is read."""
 
     @property
     def suffix(self) -> str:
@@ -45,11 +47,10 @@ class Member:
 
     def read(self, limit: int = limits.TABLE_BYTES) -> bytes:
         content = io.BytesIO()
-        while block := self.stream.read(limits.MEGABYTE):
-            if content.write(block) and content.tell() > limit:
-                raise Refusal(
-                    f"{self.name} is over the limit of {limit // limits.MEGABYTE:,} MB for its format."
-                )
+        while max(self.size, content.tell()) <= limit and (block := self.stream.read(limits.MEGABYTE)):
+            content.write(block)
+        if max(self.size, content.tell()) > limit:
+            raise Refusal(f"{self.name} is over the limit of {limit // limits.MEGABYTE:,} MB for its format.")
         return content.getvalue()
 
     def blocks(self) -> Iterator[bytes]:
@@ -63,7 +64,7 @@ def members(name: str, file: IO[bytes]) -> Iterator[Member]:
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     limits.check_file_size(name, size)
-    return _Unpacker(name, size).open(name, file, depth=0, in_archive=False)
+    return _Unpacker(name, size).open(name, file, depth=0, in_archive=False, size=size)
 
 
 class _Unpacker:
@@ -73,11 +74,11 @@ class _Unpacker:
         self.allowance = min(limits.UNPACKED_BYTES, by_ratio)
         self.unpacked = [0] * (limits.ARCHIVE_DEPTH + 1)  # by depth, so a tar's bytes do not count twice
 
-    def open(self, name: str, source: IO[bytes], depth: int, in_archive: bool) -> Iterator[Member]:
+    def open(self, name: str, source: IO[bytes], depth: int, in_archive: bool, size: int = 0) -> Iterator[Member]:
         if depth > limits.ARCHIVE_DEPTH:
             raise Refusal(f"{self.name} is packed more than {limits.ARCHIVE_DEPTH} levels deep.")
         stream = io.BufferedReader(_Metered(source, self, depth), HEAD_BYTES)
-        member = Member(name, stream.peek(HEAD_BYTES), stream, in_archive)
+        member = Member(name, stream.peek(HEAD_BYTES), stream, in_archive, size)
         decompress = next(
             (each for magic, each in COMPRESSIONS.items() if member.head.startswith(magic)), None
         )
@@ -98,7 +99,7 @@ class _Unpacker:
             self.check_size(sum(entry.file_size for entry in archive.infolist()))
             if WORKBOOK_PARTS & set(archive.namelist()):
                 whole.seek(0)
-                yield Member(member.name, member.head, whole, member.in_archive)
+                yield Member(member.name, member.head, whole, member.in_archive, member.size)
                 return
             for entry in archive.infolist():
                 if self._is_wanted(entry.filename) and not entry.is_dir():
@@ -106,14 +107,14 @@ class _Unpacker:
                         source = archive.open(entry)
                     except RuntimeError as error:  # a password, or a method that Python lacks
                         raise Refusal(f"{self.name} cannot be unpacked: {error}.") from None
-                    yield from self.open(entry.filename, source, depth + 1, in_archive=True)
+                    yield from self.open(entry.filename, source, depth + 1, in_archive=True, size=entry.file_size)
 
     def _tar(self, stream: IO[bytes], depth: int) -> Iterator[Member]:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for entry in archive:
                 self.check_size(entry.size)
                 if self._is_wanted(entry.name) and entry.isfile() and (source := archive.extractfile(entry)):
-                    yield from self.open(entry.name, source, depth + 1, in_archive=True)
+                    yield from self.open(entry.name, source, depth + 1, in_archive=True, size=entry.size)
 
     def _is_wanted(self, name: str) -> bool:
         self.count += 1

@@ -81,7 +81,7 @@ class Table:
 
 def read_table(grid: Grid, recognise: Recognise, *, has_header: bool) -> Table:
     rows = iter(grid.rows)
-    head = list(islice(rows, HEAD_ROWS))
+    head = [_within_limit(row) for row in islice(rows, HEAD_ROWS)]
     if not any(map(_filled, head)):
         raise Refusal("It is empty.")
     has_header = has_header or grid.first_row == 0
@@ -101,6 +101,12 @@ def read_table(grid: Grid, recognise: Recognise, *, has_header: bool) -> Table:
     return Table(columns, np.arange(len(columns[0].codes)) + start + grid.first_row, width, has_header)
 
 
+def _within_limit(row: Sequence[str]) -> Sequence[str]:
+    if len(row) > limits.COLUMNS:
+        raise Refusal(f"It is over the limit of {limits.COLUMNS:,} columns a table.")
+    return row
+
+
 def _filled(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip(PADDING))
 
@@ -114,11 +120,11 @@ def _header_place(head: list[Sequence[str]], recognise: Recognise) -> int:
 
 def _columns(rows: Iterator[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
     chunks, count = [], 0
-    while chunk := list(islice(rows, CHUNK_ROWS)):
+    while chunk := list(map(_within_limit, islice(rows, CHUNK_ROWS))):
         count, width = count + len(chunk), max(width, *map(len, chunk))
-        if count > limits.ROWS or width > limits.COLUMNS or count * width > limits.CELLS:
+        if count > limits.ROWS or count * width > limits.CELLS:
             raise Refusal(
-                f"It is over the limit of {limits.ROWS:,} rows, {limits.COLUMNS:,} columns or "
+                f"It is over the limit of {limits.ROWS:,} rows or "
                 f"{limits.CELLS:,} cells a table. Split it."
             )
         try:

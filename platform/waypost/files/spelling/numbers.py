@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from babel.numbers import get_currency_symbol, get_decimal_symbol, list_currencies
 
-from waypost.core.models import Installation
 from waypost.errors import Refusal
 from waypost.files.cells import Coordinate, Integer, Money, Number
 from waypost.files.reading.tables import Column
@@ -29,6 +28,8 @@ SHAPES = {
     )
     for mark, group in (".,", ",.")
 }
+NOT_CURRENCIES = {"ALL", "TOP", "TRY", "CUP", "MAD", "PEN", "MOP", "SOS"}
+"""In a header, these are words."""
 MARK_NAMES = {".": "point", ",": "comma"}
 CURRENCY = re.compile(
     r"^([-+]?) ?([^\d\s.,+(-]{1,4}\.?)? ?(.*?)(?:[.,][-–])? ?([^\d\s.,)-]{1,5}\.?)?$", re.DOTALL
@@ -43,6 +44,8 @@ class NumberStyle:
     exact: Collection[str]
     locale: str
     notes: list[str]
+    currencies: dict[str, set[str]] = field(default_factory=dict)
+    """For each column of amounts, the signs that stood beside them."""
 
     def mark_for(self, column: Column, cell: Number, doubtful: list[str]) -> str:
         own = self._evidence([column])
@@ -104,16 +107,23 @@ def read_numbers(column: Column, cell: Number, style: NumberStyle) -> pd.Series:
     return pd.Series(np.where(fits, values, np.nan)).astype(cell.dtype)
 
 
+def is_sign_of(currency: str, sign: str, locale: str) -> bool:
+    symbols = (get_currency_symbol(currency, each) for each in ("en", "en_001", locale))
+    own = {
+        currency,
+        f"{currency[:2]}$",
+        f"{currency[0]}$" * ("$" in get_currency_symbol(currency, "en")),
+        *symbols,
+    }
+    sign = sign.rstrip(".").upper()
+    return sign.startswith(currency) or any(each.upper().endswith(sign) for each in own)
+
+
 def _amounts(column: Column, cell: Money, style: NumberStyle) -> pd.Series:
-    split = [_split_currency(text) for text in column.texts.to_pylist()]
-    currency = Installation.current().currency
-    own = {currency, *(get_currency_symbol(currency, locale) for locale in ("en", style.locale))}
-    if foreign := sorted({sign for _, sign in split if sign and not any(sign in each for each in own)}):
-        style.notes.append(
-            f"Column “{column.header}”: took amounts in {', '.join(foreign)} as {currency}, "
-            f"the installation's "
-            "currency, without converting them."
-        )
+    texts = column.texts.to_pylist()
+    split = [_split_currency(re.sub(rf"(?i)^({cell.prefix})\s*", "", text)) for text in texts]
+    in_header = set(re.findall(r"\b[A-Z]{3}\b|[$€£¥₹]", column.header)) & _currency_signs() - NOT_CURRENCIES
+    style.currencies[column.header] = {sign for _, sign in split if sign} | in_header
     amounts: list[Decimal | None] = []
     rounded = ""
     for amount in _decimals([digits for digits, _ in split], column, cell, style):
@@ -152,7 +162,7 @@ def _value(text: str, mark: str) -> Decimal:
 
 def _split_currency(text: str) -> tuple[str, str]:
     """The digits and the currency's sign. Anything else beside the digits, such as `k`, stays with them."""
-    if len(text) < 60 and (parts := CURRENCY.match(plain_digits(text))):
+    if len(text) < 60 and (parts := CURRENCY.match(re.sub(r"^([A-Z]{1,2}) \$", r"\1$", plain_digits(text)))):
         minus, before, digits, after = parts.groups("")
         if not (before and after) or _currency_signs() >= {before.upper(), after.upper()}:
             sign = before or after

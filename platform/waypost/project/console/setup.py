@@ -32,7 +32,7 @@ GROUPS = {
         "smtp_user",
         "smtp_password",
     ],
-    "Selling and billing": ["hold_days", "payment_days", "go_live"],
+    "Selling and billing": ["rate_period", "hold_days", "payment_days", "go_live"],
 }
 
 
