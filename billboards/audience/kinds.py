@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 TIME_HEADERS = (
-    "timestamp, date time, local time, zeitstempel, horodatage, start time, start, date, datum, hour, zeit"
+    "timestamp, date time, local time, zeitstempel, horodatage, start time, start, date, datum, hour, zeit, "
+    "* utc, * gmt, utc *"
 )
 CONDITIONS = (
     Field(

@@ -39,7 +39,7 @@ register(
                 required=True,
                 may_be_empty=True,
                 synonyms="creative code, creative id, media, ad, ad copy, content, media name, content id",
-                example="SPRING-1",
+                example="SPRING-01",
             ),
             Field(
                 "time",

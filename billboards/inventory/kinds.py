@@ -99,7 +99,7 @@ FIELDS = (
         "size",
         Text(50),
         synonyms="dimensions, dim, size h x w, size w x h, größe, taille",
-        example="32 x 18 ft",
+        example="48 x 14 ft",
     ),
     Field("facing", Text(50), synonyms="direction, orientation", example="North"),
     Field(

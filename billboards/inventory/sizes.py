@@ -68,8 +68,9 @@ def read_size(text: str) -> Size | None:
     one, other = found[0], found[1]
     units = [_metres_in_unit(side) for side in (one, other)]
     # One unit at the end holds for both sides.
+    unit = max(units) or 1
     first, second = (
-        (_number(side["number"]) + _number(side["and_inches"]) / 12) * (own or max(units) or 1)
+        (_number(side["number"]) + _number(side["and_inches"]) / 12) * ((own or unit) / unit)
         for side, own in zip((one, other), units, strict=True)
     )
     if not (first and second):
@@ -82,7 +83,7 @@ def read_size(text: str) -> Size | None:
         (first, second),
         (one["length"], other["length"]),
         marks[0] in ("h", "t") or marks[1] in ("w", "b", "l") if any(marks) else None,
-        longer / 0.3048 if is_imperial else longer if is_bare_feet else None,
+        longer * unit / 0.3048 if is_imperial else longer if is_bare_feet else None,
         is_imperial,
     )
 

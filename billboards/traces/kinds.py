@@ -114,7 +114,7 @@ register(
                 "time",
                 Time(),
                 True,
-                "timestamp, datetime, date time, unixtime, * time",
+                "timestamp, datetime, date time, unixtime, * time, * utc, * gmt",
                 "2026-03-31 14:00:30",
             ),
             *coordinates(required=True),

@@ -79,7 +79,7 @@ register(
                 "time",
                 Time(),
                 True,
-                "timestamp, clicked at, click time, date time, start time, date, ts",
+                "timestamp, clicked at, click time, date time, start time, date, ts, * utc, * gmt",
                 "2026-03-31 14:05",
             ),
             Field("age", Integer(0, 120), example="34"),

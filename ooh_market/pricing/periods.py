@@ -10,7 +10,12 @@ from dateutil.relativedelta import relativedelta
 from billboards.inventory.models import RatePeriod
 from ooh_market.pricing.runs import DAY, Run
 
-DAYS_IN: dict[str, int] = {RatePeriod.DAY: 1, RatePeriod.WEEK: 7, RatePeriod.TWO_WEEKS: 14, RatePeriod.FOUR_WEEKS: 28}
+DAYS_IN: dict[str, int] = {
+    RatePeriod.DAY: 1,
+    RatePeriod.WEEK: 7,
+    RatePeriod.TWO_WEEKS: 14,
+    RatePeriod.FOUR_WEEKS: 28,
+}
 MONTHS_IN: dict[str, int] = {RatePeriod.MONTH: 1, RatePeriod.YEAR: 12}
 
 

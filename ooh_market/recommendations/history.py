@@ -12,9 +12,9 @@ import numpy as np
 from django.db.models import Count, Max, QuerySet, Sum
 
 from billboards.inventory.models import Face, RatePeriod
-from ooh_market.pricing.periods import DAYS_IN
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.pricing.periods import DAYS_IN
 from waypost.learning.media.ledger import FACE_FIELDS, Buyer, Faces, Ledger
 from waypost.learning.media.terms import Market
 

@@ -4,6 +4,7 @@ import csv
 import io
 import zipfile
 
+import pytest
 import xlsxwriter
 from PIL import Image
 
@@ -11,12 +12,20 @@ from waypost.core.models import Installation
 from waypost.files.exporting import export_table
 from waypost.files.importing import import_files
 from waypost.files.options import Options
+from waypost.files.report import Stopped
 from waypost.files.writing import csv_chunks
 
 
 def load(kind, content, name="table.csv", **options):
     data = content.encode() if isinstance(content, str) else content
     return import_files(kind, [(name, io.BytesIO(data))], Options(**options))
+
+
+def asked(kind, content, **options):
+    """The keys of the questions that the import stops with."""
+    with pytest.raises(Stopped) as stop:
+        load(kind, content, **options)
+    return [question.key for question in stop.value.report.open_questions]
 
 
 def counts(report):

@@ -41,7 +41,7 @@ def test_from_upload_to_import_and_the_mapping_is_remembered(owner_client):
     address = upload(owner_client)
     assert "No column was found for code" in owner_client.get(address).text
 
-    submit(owner_client, address, column_code="Tafel", column_rate="Miete")
+    submit(owner_client, address, column_code="Tafel", column_rate="Miete", value_rate_period="month")
     run_queued_jobs()
     assert "row 3 (“viel”)" in owner_client.get(address).text
     assert not Face.objects.exists()
@@ -54,6 +54,19 @@ def test_from_upload_to_import_and_the_mapping_is_remembered(owner_client):
 
     outcome = owner_client.get(upload(owner_client, "Tafel;Miete\nA;11\nC;5\n")).context["upload"].outcome
     assert (outcome["new"], outcome["changed"]) == (1, 1)
+
+
+def test_questions_are_answered_in_the_preview(owner_client):
+    address = upload(owner_client, "code,kind,Price,No. of flips\nA,Totem,900,8\nB,Poster,100,1\n")
+    form = owner_client.get(address).context["form"]
+    answers = {"map.slots": "(none)", "value.kind:TOTEM": "digital", "set.rate_period": "year"}
+    submit(owner_client, address, **{name: answers[each.key] for name, each in form.asked.items()})
+    run_queued_jobs()
+    assert "1,000.00" in owner_client.get(address).text
+    submit(owner_client, address, **{"import": ""})
+    run_queued_jobs()
+    assert Face.objects.values_list("kind", "slots", "rate_period").first() == ("digital", 6, "year")
+    assert load("faces", "code,kind\nC,Totem\n").new == 1
 
 
 def test_a_cancelled_import_saves_nothing(owner_client, monkeypatch):

@@ -75,7 +75,7 @@ def test_values_survive(seed):
         ]
         for code, name, rate, seen, *at in faces
     ]
-    header = ["face id", "name", "rate", "weekly impressions", *places]
+    header = ["face id", "name", "weekly rate", "weekly impressions", *places]
     load(
         "faces", saved(random, header, [*rows, *random.choice([[], [["Total", "", "1000"]]])]), locale=locale
     )

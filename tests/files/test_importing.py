@@ -7,7 +7,7 @@ from python_calamine import load_workbook
 
 from billboards.inventory.models import Face
 from tests.factories import make_face
-from tests.files.support import counts, exported, exported_text, load, said, zipped
+from tests.files.support import counts, exported, exported_text, install, load, said, zipped
 from waypost.errors import Refusal
 from waypost.files.exporting import export_table
 from waypost.files.importing import import_rows
@@ -15,6 +15,12 @@ from waypost.files.report import BadRows
 from waypost.files.writing import write_table
 
 pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def weekly_rates(db):
+    install(rate_period="week")
+
 
 SOME_BAD = "Our faces\ncode,rate\nA,10\nB,ten\n\nC,lots\n"
 

@@ -78,7 +78,7 @@ def test_the_encoding_is_stated_and_can_be_named():
 
 def test_a_guessed_encoding_is_shown_on_words_of_the_file():
     report = load("faces", "code,name\nA,Main St\nB,Café Müller".encode("cp1252"))
-    assert "Read the text as cp1252, as in “Café”, “Müller”." in said(report)
+    assert ", as in “Café”, “Müller”. If letters look wrong" in said(report)
 
 
 def test_a_sheet_can_be_chosen():
@@ -115,7 +115,7 @@ def test_a_header_that_may_be_data_is_pointed_out():
 
 
 def test_an_unlabelled_sum_is_passed_over():
-    assert "row 4 as totals" in said(load("faces", "code,name,rate\nA,a,10.50\nB,b,20\n,,30.50\n"))
+    assert "row 4 as totals" in said(load("faces", "code,name,weekly rate\nA,a,10.50\nB,b,20\n,,30.50\n"))
 
 
 @pytest.mark.parametrize(
@@ -164,16 +164,21 @@ def test_a_bomb_is_refused(pack, monkeypatch):
 @pytest.mark.parametrize("rows", [1, 300])
 def test_a_windows_file_whose_only_accents_are_currency_signs_keeps_them(price, currency, rows):
     install(currency=currency)
-    text = "Code;Weekly rate\n" + "".join(f"W{n:03};{price}\n" for n in range(rows))
+    text = "Code;Name;Weekly rate\n" + "".join(f"W{n:03};Ring Road north;{price}\n" for n in range(rows))
     assert load("faces", text.encode("cp1252"), dry_run=True).totals["sum of rate"].imported == 350 * rows
 
 
 def test_a_small_workbook_that_would_fill_memory_fails_only_its_import():
     content = workbook(Faces=[["code", *"abcd"], *[["x" * 32_000] * 5] * 4000])
-    with pytest.raises(Refusal, match="takes more than 1.. MB to open"):
+    with pytest.raises(Refusal, match=r"takes more than 1\d\d MB to open"):
         load("faces", content)
     with pytest.raises(Refusal, match="MB to open"):
-        load("faces", sheet_with(lambda sheet: sheet.merge_range("B2:B9000", "x" * 32_000)))
+        load(
+            "faces",
+            sheet_with(
+                lambda sheet: (sheet.merge_range("D2:D9000", "x" * 32_000), sheet.write("A9000", "C"))
+            ),
+        )
 
 
 def test_an_endless_line_is_refused_before_it_is_split():

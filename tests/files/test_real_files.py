@@ -63,7 +63,7 @@ def test_melbourne(real):
         skip_bad_rows=True,
     )
     assert report.new + report.bad == 656_823
-    assert [problem.count for problem in report.problems] == [2, 14, 18]
+    assert [problem.count for problem in report.problems] == [2, 18, 14]
     assert "68 rows named a time that came twice" in said(report)
     assert AudienceCount.objects.values("face").distinct().count() == 39
     midnight = datetime(2012, 1, 1, tzinfo=ZoneInfo("Australia/Melbourne"))
@@ -76,6 +76,16 @@ def test_wuerzburg(real):
     assert (report.new, stored.aggregate(total=Sum("count"))["total"]) == (26_018, 21_867_249)
     assert (stored.filter(weather="rain").count(), stored.filter(weather="").count()) == (4163, 112)
     assert [face.timezone for face in Face.objects.all()] == ["Europe/Berlin"] * 3
+
+
+def test_a_highway_in_kelvin_whose_hours_repeat_for_each_weather(real):
+    report = real(
+        "audience", "audience/i94_traffic_2012_2018.csv", values={"face": "I94"}, create_missing=True
+    )
+    assert (report.new, report.totals["sum of count"].imported) == (40_575, 133_518_143)
+    assert AudienceCount.objects.aggregate(total=Sum("count"))["total"] == 133_518_143
+    assert AudienceCount.objects.filter(temperature=None).count() == 10
+    assert AudienceCount.objects.earliest("time").temperature == 15.13
 
 
 def test_television_orders(real):

@@ -15,6 +15,11 @@ from waypost.files.spelling.durations import read_duration
 pytestmark = pytest.mark.django_db
 
 
+@pytest.fixture(autouse=True)
+def weekly_rates(db):
+    install(rate_period="week")
+
+
 def column(header, values):
     return f"code\t{header}\n" + "".join(f"{code}\t{value}\n" for code, value in enumerate(values))
 
@@ -40,9 +45,9 @@ def test_amounts_in_any_style():
         "1.299E+3",
         "１２９９",
     ]
-    report = load("faces", column("rate", styles))
+    report = load("faces", column("rate", styles), answers={"currency": "same"})
     assert stored("rate") == [1299] * len(styles)
-    assert "took amounts in CHF, € as USD" in said(report)
+    assert "amounts in CHF, €: took them as USD" in said(report)
 
 
 def test_what_is_not_an_amount_is_never_guessed():
@@ -62,7 +67,7 @@ def test_what_is_not_an_amount_is_never_guessed():
     ],
 )
 def test_a_doubtful_number_is_settled_and_explained(locale, others, rate, reason):
-    install(locale=locale)
+    install(locale=locale, rate_period="week")
     report = load("faces", column("rate", ["1.299", *others]))
     assert stored("rate")[0] == Decimal(rate)
     assert reason in said(report)
@@ -79,7 +84,7 @@ def test_a_doubtful_number_among_both_styles_stops():
 
 
 def test_a_typed_number_ignores_the_locale():
-    install(locale="de_DE")
+    install(locale="de_DE", rate_period="week")
     load("faces", workbook(Faces=[["code", "rate"], [7, 12.125], ["00123", "1.299"]]))
     assert (stored("code"), stored("rate")) == (["7", "00123"], [Decimal("12.13"), 1299])
 
@@ -223,4 +228,4 @@ def test_durations():
     load("trips", "code,Duration (hours)\nA,9.5\n")
     assert Trip.objects.get().duration == timedelta(hours=9.5)
     with pytest.raises(BadRows, match="with its unit"):
-        load("trips", "code,Duration\nA,9\n")
+        load("trips", "code,Duration\nA,long\n")

@@ -12,8 +12,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils.timezone import localdate
 
-from waypost.core.single_row import SingleRow
 from waypost.core.periods import RatePeriod
+from waypost.core.single_row import SingleRow
 from waypost.core.validators import validate_currency, validate_locale, validate_timezone
 
 PERCENT = [MinValueValidator(0), MaxValueValidator(100)]

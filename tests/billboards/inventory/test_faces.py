@@ -10,7 +10,7 @@ from PIL import Image
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Claim
 from tests.factories import day, make_contract, make_face, make_screen, make_user
-from tests.files.support import counts, exported_text, install, load, picture, zipped
+from tests.files.support import counts, exported_text, load, picture, zipped
 from waypost.files.report import BadRows
 
 pytestmark = pytest.mark.django_db
@@ -28,20 +28,21 @@ def save_in_admin(client, face=None, **changes):
 
 
 def test_defaults_follow_the_file():
-    install(timezone="Europe/Rome")
     load(
         "faces", "code,Type,lat,lon,Monthly rate,venue\nA,LED,48.85,2.35,900,bus shelter\nB,Poster,,,,30102\n"
     )
     assert list(Face.objects.values_list("kind", "slots", "timezone", "rate_period", "venue_type")) == [
         ("digital", 6, "Europe/Paris", "month", 303),
-        ("static", 1, "Europe/Rome", "month", 30102),
+        ("static", 1, "Europe/Paris", "month", 30102),
     ]
     assert counts(load("faces", exported_text("faces"))) == (0, 0, 2, 0)
 
 
-def test_a_type_column_that_means_something_else_is_a_note():
-    load("faces", "code,Type\nA,Wallscape\n")
-    assert Face.objects.get().notes == {"Type": "Wallscape"}
+def test_a_type_column_that_means_something_else_can_be_left_out():
+    with pytest.raises(BadRows, match="--map kind="):
+        load("faces", "code,Type\nA,Monopole\n")
+    load("faces", "code,Type\nA,Monopole\n", mapping={"kind": ""})
+    assert Face.objects.get().notes == {"Type": "Monopole"}
 
 
 def test_a_static_face_has_one_slot():

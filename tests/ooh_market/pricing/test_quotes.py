@@ -28,7 +28,9 @@ def price(first, last, *terms, **fields):
     [
         ("day", june(1), june(3), "2100"),
         ("week", june(1), june(10), "1000"),
+        ("two_weeks", june(1), june(21), "1050"),
         ("four_weeks", june(1), june(14), "350"),
+        ("year", date(2040, 2, 1), date(2042, 1, 31), "1400"),
         ("month", date(2040, 1, 15), date(2040, 2, 14), "700"),
         ("month", date(2040, 2, 1), date(2040, 3, 31), "1400"),
         ("month", june(1), june(10), "233.33"),

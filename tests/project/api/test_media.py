@@ -54,7 +54,10 @@ def test_a_retried_request_makes_one_contract(client_with):
 
 
 def test_a_bulk_write_is_all_or_nothing_and_names_the_bad_row(api):
-    rows = [{"code": "00123", "rate": 10.5}, {"code": "B", "latitude": 95, "longitude": 200}]
+    rows = [
+        {"code": "00123", "rate": 10.5, "rate_period": "week"},
+        {"code": "B", "latitude": 95, "longitude": 200},
+    ]
     refused = api.post("/api/v1/faces/", rows).json()
     assert (refused["code"], refused["details"]["bad"], Face.objects.count()) == ("bad_rows", 1, 0)
     assert api.post("/api/v1/faces/?skip_bad_rows=true", rows).json()["new"] == 1

@@ -74,7 +74,9 @@ class _Unpacker:
         self.allowance = min(limits.UNPACKED_BYTES, by_ratio)
         self.unpacked = [0] * (limits.ARCHIVE_DEPTH + 1)  # by depth, so a tar's bytes do not count twice
 
-    def open(self, name: str, source: IO[bytes], depth: int, in_archive: bool, size: int = 0) -> Iterator[Member]:
+    def open(
+        self, name: str, source: IO[bytes], depth: int, in_archive: bool, size: int = 0
+    ) -> Iterator[Member]:
         if depth > limits.ARCHIVE_DEPTH:
             raise Refusal(f"{self.name} is packed more than {limits.ARCHIVE_DEPTH} levels deep.")
         stream = io.BufferedReader(_Metered(source, self, depth), HEAD_BYTES)
@@ -107,7 +109,9 @@ class _Unpacker:
                         source = archive.open(entry)
                     except RuntimeError as error:  # a password, or a method that Python lacks
                         raise Refusal(f"{self.name} cannot be unpacked: {error}.") from None
-                    yield from self.open(entry.filename, source, depth + 1, in_archive=True, size=entry.file_size)
+                    yield from self.open(
+                        entry.filename, source, depth + 1, in_archive=True, size=entry.file_size
+                    )
 
     def _tar(self, stream: IO[bytes], depth: int) -> Iterator[Member]:
         with tarfile.open(fileobj=stream, mode="r|") as archive:

@@ -32,7 +32,7 @@ TEXT_SUFFIXES = (".txt", ".tab", ".dat", "")
 """In an archive, these may be tables or may be a README."""
 
 ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac_roman", "cp850"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac_roman"),
     *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
     *("gb18030", "big5"),
 )
@@ -75,7 +75,9 @@ def _in_utf8(blocks: Iterator[bytes], options: Options, notes: list[str]) -> Ite
         except LookupError:
             raise Refusal(f"“{named}” is not an encoding. Write it like utf-8 or cp1252.") from None
         except UnicodeError as error:
-            raise Refusal(f"It is not a table in {named}: {error}. If it is one, name its encoding.") from None
+            raise Refusal(
+                f"It is not a table in {named}: {error}. If it is one, name its encoding."
+            ) from None
         if not (encoding or named.startswith(("ascii", "utf"))):
             encoding = named
             notes.append(_describe_guess(named, content))

@@ -124,8 +124,7 @@ def _columns(rows: Iterator[Sequence[str]], width: int) -> list[pa.ChunkedArray]
         count, width = count + len(chunk), max(width, *map(len, chunk))
         if count > limits.ROWS or count * width > limits.CELLS:
             raise Refusal(
-                f"It is over the limit of {limits.ROWS:,} rows or "
-                f"{limits.CELLS:,} cells a table. Split it."
+                f"It is over the limit of {limits.ROWS:,} rows or {limits.CELLS:,} cells a table. Split it."
             )
         try:
             chunks.append(pa.array(chunk, pa.list_(pa.string())))

@@ -34,7 +34,7 @@ def read_sheets(content: bytes, wanted: str, allowance: int) -> tuple[list[str],
     }
     # A merged cell is one text here, but will be a text for each of its rows in the table.
     texts = (cell for rows in sheets.values() for row in rows for cell in row if type(cell) is str)
-    if sum(map(len, texts)) > allowance // 4:
+    if sum(map(len, texts)) > allowance:
         raise MemoryError
     return [each.name for each in listed], sheets
 

@@ -14,6 +14,7 @@ from waypost.files.reading.archives import ZIP
 from waypost.files.reading.grids import HEAD_ROWS, Grid, Recognise
 
 MAGIC = (ZIP, b"\xd0\xcf\x11\xe0")
+ADVICE = "Delete any cells far outside the table, or save it as CSV."
 READER = Path(__file__).with_name("workbook_process.py")
 
 
@@ -42,10 +43,11 @@ def _read_apart(content: bytes, wanted: str) -> tuple[list[str], dict[str, list[
     if reader.returncode:
         raise Refusal(
             f"It is damaged, or takes more than {allowance // limits.MEGABYTE:,} MB to open, the limit for a "
-            "workbook of its size. Delete any cells far outside the table, or save it as CSV."
+            f"workbook of its size. {ADVICE}"
         )
     if isinstance(answer := pickle.loads(reader.stdout), str):
-        raise Refusal(f"It cannot be opened as a workbook: {answer}.")
+        advice = f" {ADVICE}" if "limit" in answer else ""
+        raise Refusal(f"It cannot be opened as a workbook: {answer}.{advice}")
     return answer
 
 
