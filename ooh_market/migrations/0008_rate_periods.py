@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('ooh_market', '0006_unanswered_wishes'),
+        ('ooh_market', '0007_no_request_keys'),
     ]
 
     operations = [
