@@ -62,6 +62,7 @@ register(
                 synonyms="plays, play count, number of plays, no of plays, # plays, total plays, "
                 "times played, playouts, showings, spots played, ad plays",
                 looks_like=r"\b(count|plays|spots|showings|playouts|qty|quantity|repeats|anzahl)\b",
+                example="1",
             ),
             Field(
                 "total_seconds", Seconds(), synonyms="total duration*, total time, total play time, airtime"
