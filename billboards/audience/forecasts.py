@@ -37,11 +37,6 @@ def forecast_audience(
     return audience[:, 0] if ads is None else audience
 
 
-def grp(face: Face, people: float) -> float | None:
-    """The rating points of an ad that so many people see once."""
-    return 100 * people / face.population if face.population else None
-
-
 def _local_hours(
     forecaster: Forecaster | None, faces: list[Face], times: np.ndarray, ads: Sequence[Ad]
 ) -> np.ndarray:

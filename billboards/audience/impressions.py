@@ -1,10 +1,12 @@
 """What a face is expected to deliver, for prices and plans."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from billboards.audience.models import AudienceCount
+from billboards.delivery.spans import open_spans
 from billboards.inventory.models import Face
+from billboards.occupancy.windows import Window
 
 IMPRESSION_FIELDS = ("weekly_impressions", "changed_at")
 
@@ -33,3 +35,28 @@ def slot_impressions(faces: Sequence[Face], first: date, last: date) -> dict[int
         face.pk: None if (audience := whole[face.pk]) is None else round(audience / face.slots)
         for face in faces
     }
+
+
+def share_in_windows(face: Face, windows: Sequence[Window], first: date, last: date) -> float:
+    """The part of the face's audience on those days that passes while any of the windows is open."""
+    if not windows:
+        return 1.0
+    from billboards.audience.curves import audience_curves
+
+    curve = audience_curves([face], first, last + timedelta(days=1))[face.pk]  # a window may run overnight
+    inside, whole = (curve.people_in(open_spans(each, face.zone, first, last)) for each in (windows, []))
+    return min(inside / whole, 1.0) if whole else 0.0
+
+
+def grp(face: Face, impressions: float | None) -> float | None:
+    """Rating points: impressions as a percentage of the face's population."""
+    return 100 * impressions / face.population if face.population and impressions is not None else None
+
+
+def impressions_of_slot(face: Face, people: float) -> float:
+    """What an ad in every loop gets while so many people pass, by the face's formula."""
+    return people * face.audience_share_per_play * 3600 / face.loop_seconds
+
+
+def grp_of_slot(face: Face, people: float) -> float | None:
+    return grp(face, impressions_of_slot(face, people))

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from billboards.audience.curves import audience_curves
 from billboards.audience.forecasts import forecast_audience
 from billboards.audience.history import by_zone, hourly_counts
 from billboards.audience.hours import is_open, local_hours
 from billboards.audience.models import AudienceCount
 from billboards.delivery.models import day_start
-from billboards.delivery.promise import DAY
+from billboards.delivery.promise import DAY, Promise, last_day_on_air
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
 
@@ -62,6 +63,26 @@ class Audiences:
     def of_poster(self, face: Face, day: date) -> Impressions:
         hours = self._hours_of_day[face.timezone, day]
         return _impressions(self._people[face.pk][:, hours] @ self._is_open[face.pk][hours], 1)
+
+
+class Expectations:
+    """How the impressions that flights are expected to get divide over their time: as the forecast does."""
+
+    def __init__(self, promises: Iterable[Promise]) -> None:
+        """For flights that have an end."""
+        reservations = [each.reservation for each in promises]
+        self._curves = audience_curves(
+            [each.face for each in reservations],
+            min((each.start for each in reservations), default=date.min),
+            max(map(last_day_on_air, reservations), default=date.min),
+        )
+
+    def people(self, promise: Promise, first: date, last: date, until: datetime | None = None) -> float:
+        """Those who pass while it is on air on these local days. Only ratios of these mean anything."""
+        reservation = promise.reservation
+        days = days_between(max(first, reservation.start), min(last, last_day_on_air(reservation)))
+        spans = [span for day in days for span in promise.spans_on(day, until)]
+        return self._curves[reservation.face.pk].people_in(spans)
 
 
 def _counted(faces: list[Face], starts: np.ndarray, since: datetime, until: datetime) -> np.ndarray:

@@ -11,14 +11,14 @@ from django.db.models import F, Q
 from django.dispatch import Signal
 
 from billboards.delivery.models import SoldFace, TriggerWait
-from billboards.delivery.spans import Span, open_spans, seconds_in, within
+from billboards.delivery.spans import Span, open_spans, seconds_in, within, without
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from billboards.occupancy.windows import Window, days_between
 from waypost.core.models import Installation
 
 DAY = timedelta(days=1)
-OnAir = Callable[[date, date, date], tuple[list[Span], int]]
+OnAir = Callable[[date, date, date], list[Span]]
 
 settled_elsewhere = Signal()
 """Asks whoever sells flights for the lookup, from a flight, of its last day that was settled elsewhere."""
@@ -77,16 +77,18 @@ class Promise:
 
     def on(self, day: date, until: datetime | None = None) -> int:
         """On one local day of its face. A screen's can stop at `until`."""
-        reservation, terms, end = self.reservation, self.terms, self.reservation.end or date.max
+        reservation, terms = self.reservation, self.terms
         if not self.is_digital:
-            return int(reservation.start <= day <= end)
-        spans, seconds = self._on_air(max(reservation.start, day - DAY), min(end, day), day)
-        if until and spans and until.timestamp() < spans[-1][1]:
+            return int(reservation.start <= day <= (reservation.end or day))
+        return seconds_in(self.spans_on(day, until)) * reservation.slots // (terms.slots * terms.spot_seconds)
+
+    def spans_on(self, day: date, until: datetime | None = None) -> list[Span]:
+        """When it is on air on one local day. A poster counts for the whole of a day that has begun."""
+        reservation = self.reservation
+        spans = self._on_air(max(reservation.start, day - DAY), min(reservation.end or day, day), day)
+        if until and self.is_digital:
             spans = within(spans, [(0, int(until.timestamp()))])
-            seconds = seconds_in(spans)
-        if day in self.waits:
-            seconds -= seconds_in(within(self.waits[day], spans))
-        return seconds * reservation.slots // (terms.slots * terms.spot_seconds)
+        return without(spans, self.waits[day]) if day in self.waits else spans
 
     def between(self, first: date, last: date, until: datetime | None = None) -> int:
         first, last = max(first, self.reservation.start), min(last, last_day_on_air(self.reservation))
@@ -119,10 +121,9 @@ def _timetable(zone: ZoneInfo, open_hours: Window, windows: tuple[Window, ...]) 
     """Flights with the same hours share one, so each of their days is worked out once."""
 
     @lru_cache(maxsize=2048)
-    def on_air(first_opening: date, last_opening: date, day: date) -> tuple[list[Span], int]:
-        """The parts of the day in which the face is open and a window is too, and their seconds."""
+    def on_air(first_opening: date, last_opening: date, day: date) -> list[Span]:
+        """The parts of the day in which the face is open and a window is too."""
         is_open = within(open_spans([open_hours], zone, day - DAY, day), open_spans([], zone, day, day))
-        spans = within(open_spans(windows, zone, first_opening, last_opening), is_open)
-        return spans, seconds_in(spans)
+        return within(open_spans(windows, zone, first_opening, last_opening), is_open)
 
     return on_air

@@ -1,5 +1,6 @@
 """Stretches of time, in Unix seconds. The schedule and the promise both read a flight's hours from here."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import date
 from zoneinfo import ZoneInfo
@@ -32,6 +33,12 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 def within(spans: Iterable[Span], bounds: Sequence[Span]) -> list[Span]:
     cut = ((max(start, opens), min(end, closes)) for start, end in spans for opens, closes in bounds)
     return [(start, end) for start, end in cut if start < end]
+
+
+def without(spans: Iterable[Span], gaps: Sequence[Span]) -> list[Span]:
+    """`gaps` are in order, and do not overlap."""
+    edges = [0, *(edge for gap in gaps for edge in gap), sys.maxsize]
+    return within(spans, list(zip(edges[::2], edges[1::2], strict=True)))
 
 
 def seconds_in(spans: Iterable[Span]) -> int:

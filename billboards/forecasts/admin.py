@@ -28,7 +28,7 @@ class SearchForm(forms.Form):
     "audience/forecasts/", permission=PERMISSION, menu=Menu(Section.AUDIENCE, "monitoring", 10, "Forecasts")
 )
 def forecasts(request: HttpRequest) -> HttpResponse:
-    from billboards.audience.forecasts import grp
+    from billboards.audience.impressions import grp_of_slot
     from billboards.forecasts.outlook import sources, weeks_ahead
 
     found = Face.objects.filter(Q(kind=Face.Kind.DIGITAL) | has_counts())
@@ -40,7 +40,7 @@ def forecasts(request: HttpRequest) -> HttpResponse:
     weeks, source = weeks_ahead(faces, Installation.current().today()), sources(faces)
     rows = [
         {"face": face, "source": source[face.pk]}
-        | ({**week, "grp": grp(face, week["people"])} if (week := weeks.get(face.pk)) else {})
+        | ({**week, "grp": grp_of_slot(face, week["people"])} if (week := weeks.get(face.pk)) else {})
         for face in faces
     ]
     return render_page(

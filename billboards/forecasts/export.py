@@ -8,9 +8,10 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from billboards.audience.forecasts import forecast_audience, grp
+from billboards.audience.forecasts import forecast_audience
 from billboards.audience.history import by_zone
 from billboards.audience.hours import is_open, local_hours
+from billboards.audience.impressions import grp_of_slot
 from billboards.audience.models import has_counts
 from billboards.inventory.models import Face, FaceQuerySet
 from waypost.core.forms import EARLIEST_DAY, LATEST_DAY
@@ -25,7 +26,7 @@ FIRST_CELLS, MOST_CELLS = 2_000, 50_000
 def forecast_rows(
     first: date | None = None, last: date | None = None, faces: FaceQuerySet | None = None
 ) -> Iterator[Row]:
-    """Face, local time, people and GRP, for each open hour of each face with counts. A week by default."""
+    """Face, local time, people and one slot's GRP, for counted faces' open hours. A week by default."""
     first = first or min(Installation.current().today(), last or LATEST_DAY)
     if first < EARLIEST_DAY or (last or first) > LATEST_DAY:
         raise Refusal(f"Forecasts are for the years {EARLIEST_DAY.year} to {LATEST_DAY.year}.")
@@ -52,7 +53,7 @@ def _rows(first: date, last: date, wanted: FaceQuerySet) -> Iterator[Row]:
                 by_position[at] = compress(zip(times, people, strict=True), opens)
         for at, face in enumerate(faces):
             for time, count in by_position[at]:
-                points = grp(face, count)
+                points = grp_of_slot(face, count)
                 yield face.code, time, count, points and round(points, 8)
 
 

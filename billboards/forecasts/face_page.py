@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from billboards.audience.forecasts import grp
-from billboards.audience.usual_weeks import impressions_a_person
+from billboards.audience.impressions import grp_of_slot, impressions_of_slot
 from billboards.forecasts.outlook import last_counted_day, outlook, sources
 from billboards.inventory.models import Face
 
@@ -26,8 +25,8 @@ def face_context(face: Face, first: date) -> dict[str, Any]:
         "earlier": first - WEEK,
         "later": first + WEEK,
         "people": people,
-        "impressions": people * impressions_a_person(face),
-        "grp": grp(face, people),
+        "impressions": impressions_of_slot(face, people),
+        "grp": grp_of_slot(face, people),
         "busiest": f"{open_hours['forecast'].idxmax():%a %H:%M}",
         "has_interval": week["low"].notna().any(),
         "chart": _chart(face, week),
@@ -61,9 +60,9 @@ def _chart(face: Face, table: pd.DataFrame) -> dict[str, Any]:
         scales["grp"] = shared | {
             "axis": "y",
             "position": "right",
-            "max": grp(face, top),
+            "max": grp_of_slot(face, top),
             "grid": {"display": False},
-            "title": {"display": True, "text": "GRP"},
+            "title": {"display": True, "text": "GRP, one slot"},
         }
     return {
         "labels": [[f"{hour:%a} {hour.day}", f"{hour:%H:%M}"] for hour in table.index],
@@ -95,7 +94,9 @@ def _hour(face: Face, row: Any) -> dict[str, Any]:
         for name in ("forecast", "low", "high", "counted")
         if not np.isnan(value := getattr(row, name))
     }
-    points = {f"{name}_grp": grp(face, known[name]) for name in ("forecast", "counted") if name in known}
+    points = {
+        f"{name}_grp": grp_of_slot(face, known[name]) for name in ("forecast", "counted") if name in known
+    }
     return {"time": f"{row.Index:%H:%M}"} | known | points
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from billboards.audience.forecasts import forecast_audience
 from billboards.audience.history import by_zone, hourly_counts, latest_counts
 from billboards.audience.hours import is_open, local_hours
+from billboards.audience.impressions import impressions_of_slot
 from billboards.audience.live import live_forecaster
-from billboards.audience.usual_weeks import counted_weeks, impressions_a_person
+from billboards.audience.usual_weeks import counted_weeks
 from billboards.inventory.models import Face
 from waypost.learning.audience.clock import unix_seconds
 from waypost.learning.audience.intervals import interval
@@ -69,7 +70,7 @@ def sources(faces: Sequence[Face]) -> dict[int, str]:
 
 
 def weeks_ahead(faces: Sequence[Face], first: date) -> dict[int, dict[str, float]]:
-    """`people` and `impressions` in the open hours of seven days, for the faces that have a forecast."""
+    """`people` and one slot's `impressions` in the open hours of seven days, where there is a forecast."""
     totals = {}
     for zone, positions in by_zone(faces).items():
         group, hours = [faces[at] for at in positions], local_hours(zone, first, first + timedelta(days=6))
@@ -79,6 +80,6 @@ def weeks_ahead(faces: Sequence[Face], first: date) -> dict[int, dict[str, float
             if not np.isnan(people):
                 totals[face.pk] = {
                     "people": float(people),
-                    "impressions": float(people) * impressions_a_person(face),
+                    "impressions": impressions_of_slot(face, float(people)),
                 }
     return totals

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from billboards.audience.forecasts import forecast_audience, grp
+from billboards.audience.forecasts import forecast_audience
 from billboards.scheduling.days import Day
 from billboards.scheduling.rules import Ad
 
@@ -32,10 +32,6 @@ def impressions_a_play(days: Sequence[Day]) -> list[np.ndarray | None]:
         return np.nan_to_num(by_ad) * face.audience_share_per_play
 
     return [of(day) if day.ads else None for day in days]
-
-
-def rating_points(day: Day, impressions: float | None) -> float | None:
-    return None if impressions is None else grp(day.rules.face, impressions)
 
 
 def _keys(ad: Ad) -> list[tuple[int | None, str]]:

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from billboards.audience.impressions import grp
 from billboards.inventory.models import Face, FaceQuerySet
-from billboards.scheduling.audiences import rating_points
 from billboards.scheduling.planning import DAYS_AHEAD, reschedule
 from billboards.scheduling.staleness import stale_screens
 from billboards.scheduling.timeline import Timeline, timelines
@@ -49,7 +49,7 @@ def _rows(timeline: Timeline) -> Iterator[Row]:
                 points = (
                     None
                     if timeline.values is None
-                    else rating_points(day, count * float(timeline.values[row, hour]))
+                    else grp(day.rules.face, count * float(timeline.values[row, hour]))
                 )
                 if count:
                     yield day.rules.face.code, start.isoformat(), name, count, points and round(points, 6)

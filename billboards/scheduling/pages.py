@@ -20,6 +20,7 @@ from billboards.scheduling.pins import pin
 from billboards.scheduling.staleness import schedules_with_problems, stale_screens
 from billboards.scheduling.urgent import end_message, screens_showing, start_message, what_follows
 from waypost.core.console import Menu, Section, attempt, page, render_page
+from waypost.core.submissions import repeatable
 from waypost.errors import Refusal
 
 VIEW = "billboards.view_schedule"
@@ -123,6 +124,7 @@ def urgent_messages(request: HttpRequest) -> HttpResponse:
 
 
 @page("urgent/preview/", permission="billboards.view_urgentmessage")
+@repeatable
 @require_POST
 def preview_urgent_message(request: HttpRequest) -> HttpResponse:
     """The pictures that players would get, for the commonest sizes among the chosen screens."""

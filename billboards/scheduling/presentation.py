@@ -5,14 +5,14 @@ from typing import Any
 
 from django.utils import timezone
 
-from billboards.scheduling.audiences import rating_points
+from billboards.audience.impressions import grp
 from billboards.scheduling.timeline import Timeline
 
 
 def timeline_context(timeline: Timeline) -> dict[str, Any]:
     day, lines, audience = timeline.day, timeline.lines(), timeline.audience()
     hourly = None if timeline.values is None else (timeline.plays() * timeline.values).sum(axis=0).tolist()
-    points = [rating_points(day, each) for each in hourly or [None] * len(audience)]
+    points = [grp(day.rules.face, each) for each in hourly or [None] * len(audience)]
     labels = [f"{hour:02}" for hour in day.clock_hours]
     datasets: list[dict[str, Any]] = [
         {
@@ -47,7 +47,7 @@ def timeline_context(timeline: Timeline) -> dict[str, Any]:
         "points": points,
         "plays": sum(line.plays for line in lines),
         "impressions": hourly and sum(hourly),
-        "grp": rating_points(day, sum(hourly)) if hourly else None,
+        "grp": grp(day.rules.face, sum(hourly)) if hourly else None,
         "gain": _percent(timeline.gain()),
         "chart": any(audience)
         and {"type": "bar", "labels": labels, "datasets": datasets, "options": {"scales": scales}},

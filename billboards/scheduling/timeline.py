@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from billboards.audience.forecasts import forecast_audience
+from billboards.audience.impressions import grp
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
-from billboards.scheduling.audiences import impressions_a_play, rating_points
+from billboards.scheduling.audiences import impressions_a_play
 from billboards.scheduling.days import Day
 from billboards.scheduling.plans import Plan, read_plans
 from billboards.scheduling.rules import Ad, read_rules
@@ -75,7 +76,7 @@ class Timeline:
         day, plays, lines = self.day, self.plays(), []
         for row, ad in enumerate(day.ads):
             impressions = None if self.values is None else float(plays[row] @ self.values[row])
-            figures = int(day.share[row].sum()), impressions, rating_points(day, impressions), self.gain(row)
+            figures = int(day.share[row].sum()), impressions, grp(day.rules.face, impressions), self.gain(row)
             lines.append(Line(ad, plays[row].tolist(), *figures, list(self._reasons(row, plays[row]))))
         return lines
 

@@ -13,7 +13,7 @@ from django.utils.translation import ngettext
 from etourism.catalogue.models import Departure, SiteSettings, Trip
 from etourism.enquiries.models import TripRequest
 from etourism.visitors.models import Visitor
-from etourism.visitors.recording import last_click
+from etourism.visitors.recording import last_click, source_for
 from waypost.core import mail
 from waypost.core.models import Installation
 from waypost.core.money import format_money
@@ -74,7 +74,7 @@ def request_trip(
         message=enquiry.message,
         expires_at=timezone.now() + timedelta(days=SiteSettings.current().answer_days),
         visitor=visitor,
-        source=visitor.source if visitor and learn else "",
+        source=source_for(visitor, trip) if visitor and learn else "",
         placement=click.served_list.placement if click and click.served_list else "",
         position=click.position if click else None,
     )

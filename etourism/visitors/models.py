@@ -104,6 +104,7 @@ class Click(models.Model):
     group = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="The visitor's age-and-gender group then. Empty: as it is now."
     )
+    source = models.CharField(max_length=100, db_default="", blank=True, help_text="What brought an arrival.")
     is_shared = models.BooleanField("teaches others' lists", default=True)
 
     objects = PlainClicks()

@@ -53,7 +53,7 @@ def _visits(visitor: Visitor) -> dict[str, Any]:
         **{field: getattr(visitor, field) for field in ("created_at", "age", "gender", "consent", "source")},
         "in_control_group": bool(visitor.is_control),
         **{field: names(getattr(visitor, field)) for field in MOST_KEPT},
-        "actions": list(actions.values("time", "kind", "trip_id", "trip__name", "position")),
+        "actions": list(actions.values("time", "kind", "trip_id", "trip__name", "position", "source")),
         "lists_shown": list(visitor.served_lists.order_by("pk").values("served_at", "placement", "trip_ids")),
         "searches_that_found_nothing": list(visitor.failed_searches.values("text", "count", "last_at")),
         "requests": list(visitor.requests.values(*asked, "source", "placement", "position")),

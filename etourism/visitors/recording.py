@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from etourism.catalogue.models import Trip
 from etourism.visitors.consent import may_learn
@@ -41,6 +42,16 @@ def record_arrival(visitor: Visitor, trip: Trip, source: str) -> None:
     with changing(visitor):
         visitor.source = source[:100]
         _log_privately(visitor, trip, Click.Kind.ARRIVAL)
+        _arrivals(visitor, trip).update(source=visitor.source)
+
+
+def source_for(visitor: Visitor, trip: Trip) -> str:
+    """What brought them to this trip; failing that, what last brought them to the site."""
+    return _arrivals(visitor, trip).values_list("source", flat=True).first() or visitor.source
+
+
+def _arrivals(visitor: Visitor, trip: Trip) -> QuerySet[Click]:
+    return Click.log.filter(visitor=visitor, trip=trip, kind=Click.Kind.ARRIVAL)
 
 
 def record_request(visitor: Visitor, trip: Trip, address: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from billboards.audience.impressions import grp
 from billboards.creatives.models import Creative
 from billboards.delivery.models import DailyDelivery
 from billboards.delivery.postings import postings_of
@@ -26,7 +27,7 @@ LONGEST_PERIOD = timedelta(days=400)
 
 def delivery_report(contract: Contract, first: date | None = None, last: date | None = None) -> Report:
     """For those local days, both included. By default, from its first counted day until now."""
-    from billboards.delivery.impressions import Audiences
+    from billboards.delivery.impressions import Audiences, Expectations
 
     lines = {flight_of(line).pk: line for line in sold_lines().filter(contract=contract)}
     sold, flights = list(lines.values()), [flight_of(line) for line in lines.values()]
@@ -42,12 +43,13 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
         return Report(contract, first, last, [], [], [])
 
     audiences = Audiences([line.face for line in lines.values()], first, last)
+    expectations = Expectations(promises[pk] for pk, line in lines.items() if line.end and line.impressions)
     postings = postings_of([flight_of(line) for pk, line in lines.items() if not promises[pk].is_digital])
     extensions = set(MakeGood.objects.filter(line__contract=contract).values_list("extension", flat=True))
     entries: list[Entry] = []
     for pk, line in lines.items():
         if line.pk not in extensions:  # it delivers a promise that was already counted
-            entries += _promises(line, promises[pk], displaced[pk], *days[pk])
+            entries += _promises(line, promises[pk], expectations, displaced[pk], *days[pk])
         for day in postings[pk].days_up(*days[pk]) if pk in postings else []:
             entries.append(
                 Entry(line, day, None, _seen(line.face, audiences.of_poster(line.face, day), days_posted=1))
@@ -83,10 +85,10 @@ def _period(
 
 
 def _promises(
-    line: ContractLine, promise: Promise, displaced: Counter[date], first: date, last: date
+    line: ContractLine, promise: Promise, expectations: Any, displaced: Counter[date], first: date, last: date
 ) -> Iterator[Entry]:
     face, booked, now = line.face, promise.booked, timezone.now()
-    whole = booked.between(line.start, date.max) if line.end and line.impressions else 0
+    whole = expectations.people(booked, line.start, date.max) if line.end and line.impressions else 0
     for day in days_between(first, last):
         units = promise.on(day, now)
         figures = Figures(promised_plays=units) if promise.is_digital else Figures(promised_days=units)
@@ -94,17 +96,15 @@ def _promises(
         if day in promise.waits:
             figures.untriggered_plays = booked.on(day, now) - units
         if whole and line.impressions:
-            figures.promised_impressions = line.impressions * units / whole
-            figures.promised_grp = _grp(figures.promised_impressions, face)
+            figures.promised_impressions = (
+                line.impressions * expectations.people(promise, day, day, now) / whole
+            )
+            figures.promised_grp = grp(face, figures.promised_impressions)
         yield Entry(line, day, None, figures)
 
 
 def _seen(face: Face, impressions: Any, **counts: Any) -> Figures:
     if not impressions.is_known:
         return Figures(**counts)
-    grp = _grp(impressions.total, face)
-    return Figures(measured=impressions.measured, estimated=impressions.estimated, grp=grp, **counts)
-
-
-def _grp(impressions: float, face: Face) -> float | None:
-    return 100 * impressions / face.population if face.population else None
+    points = grp(face, impressions.total)
+    return Figures(measured=impressions.measured, estimated=impressions.estimated, grp=points, **counts)

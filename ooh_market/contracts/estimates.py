@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
-from billboards.audience.impressions import face_impressions
+from billboards.audience.impressions import face_impressions, share_in_windows
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.prices import quote_afresh
 from ooh_market.pricing.quotes import PriceList
-from ooh_market.pricing.shares import played_share
 
 
 def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
@@ -24,5 +23,7 @@ def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
         audiences = face_impressions([line.face for line in alike], first, last)
         for line in alike:
             if (audience := audiences[line.face_id]) is not None:
-                share = played_share(line.face, line.play_windows, first, last) * line.slots / line.face.slots
+                share = (
+                    share_in_windows(line.face, line.play_windows, first, last) * line.slots / line.face.slots
+                )
                 line.impressions = round(audience * share)

@@ -117,3 +117,20 @@ def test_a_missing_file_takes_its_model_out_of_service(train):
     default_storage.delete(train(80).file.name)
     assert live_model("toy") is None
     assert ModelVersion.objects.get().verdict == "Taken out of service. Its file is missing."
+
+
+def test_unpinning_serves_what_would_have_served_without_the_pin(train, owner_client):
+    train(80)
+    versions.pin(train(150, "paper"))
+    better, lost, _ = train(60), train(40), train(90)
+    default_storage.delete(lost.file.name)
+    page = owner_client.post("/admin/models/toy/", {"unpin": ""}, follow=True).text
+    assert live_model("toy").version_id == better.pk
+    assert "is pinned" not in page
+
+
+def test_unpinning_a_version_worse_than_the_simple_rule_gives_way_to_the_rule(train):
+    versions.pin(train(150))
+    versions.unpin("toy")
+    assert live_model("toy") is None
+    assert "150 against 100" in ModelVersion.objects.get().verdict

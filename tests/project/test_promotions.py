@@ -7,10 +7,14 @@ from django.apps import apps
 from billboards.audience.models import AudienceCount
 from billboards.creatives.library import set_status
 from billboards.creatives.models import Creative
+from billboards.scheduling.decisions import decide
+from tests.billboards.scheduling.support import at
 from tests.factories import make_screen, make_trip
 from tests.support import run_job, run_queued_jobs
+from waypost.core.models import Installation
 from waypost.project.promotions.choosing import rank
 from waypost.project.promotions.models import PromotingScreen, Promotion
+from waypost.project.promotions.results import results
 
 PHONE = {
     "user-agent": "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Version/18.0 Mobile Safari/604.1"
@@ -91,3 +95,41 @@ def test_after_an_upgrade_a_promotion_that_had_rested_comes_back():
     import_module("waypost.project.migrations.0002_resting_promotions").rest_the_withdrawn(apps, None)
     run_job("promote_trips")
     assert Creative.objects.get().status == Creative.Status.APPROVED
+
+
+def test_a_hidden_trip_leaves_the_screen_at_once_and_another_takes_its_place(owner_client):
+    make_trip(), make_trip()
+    PromotingScreen.objects.create(face=(face := make_screen()), trips_at_once=1)
+    run_job("promote_trips")
+    first = Promotion.objects.get()
+
+    def shown():
+        return {spot.creative and spot.creative.id for spot in decide(face, at(1), at(1, 1))}
+
+    assert shown() == {first.creative_id}
+    owner_client.post("/admin/etourism/trip/", {"action": "hide", "_selected_action": first.trip_id})
+    assert shown() == {None}
+    run_queued_jobs()
+    assert shown() == {Promotion.objects.exclude(trip=first.trip).get().creative_id}
+
+    installation = Installation.current()
+    installation.has_trips = False
+    installation.save()
+    assert shown() == {None}
+
+
+@pytest.mark.django_db
+def test_a_request_counts_for_its_own_trips_code_whichever_was_scanned_last(client):
+    first, second = make_trip(), make_trip()
+    PromotingScreen.objects.create(face=(face := make_screen()))
+    run_job("promote_trips")
+    unscanned = make_trip()
+    for trip in (first, second):
+        client.get(f"/go/{Promotion.objects.get(trip=trip).token}/", headers=PHONE)
+    for trip in (first, unscanned):
+        form = {"name": "A", "email": "a@example.com", "party_size": 2}
+        assert client.post(trip.get_absolute_url(), form, headers=PHONE).status_code == 302
+    assert {pair: each.requests for pair, each in results().items()} == {
+        (face.pk, first.pk): 1,
+        (face.pk, second.pk): 0,
+    }

@@ -114,4 +114,4 @@ def _act(request: HttpRequest, learner: Learner) -> None:
         version = get_object_or_404(ModelVersion, learner=name, pk=int(number))
         attempt(request, lambda: versions.pin(version), f"Version {version.pk} serves until you unpin it.")
     elif "unpin" in request.POST:
-        attempt(request, lambda: versions.unpin(name), "Newer versions may go live again.")
+        attempt(request, lambda: versions.unpin(name), "Unpinned. The backtests decide what serves.")

@@ -12,6 +12,7 @@ from waypost.jobs.learners import Learner, get_learner
 from waypost.jobs.models import ModelVersion
 
 VERSIONS_KEPT = 10
+WENT_LIVE = "Went live: no worse than the simple rule or the version before it."
 
 
 def consider(version: ModelVersion) -> None:
@@ -19,25 +20,46 @@ def consider(version: ModelVersion) -> None:
     learner = get_learner(version.learner)
     live = ModelVersion.objects.select_for_update().filter(learner=learner.name, is_live=True).first()
     objection = _objection(learner, version, live)
-    version.verdict = objection or "Went live: no worse than the simple rule or the version before it."
+    version.verdict = objection or WENT_LIVE
     version.save(update_fields=["verdict"])
     if not objection:
-        _serve(version, pinned=False)
+        _serve(learner.name, version, pinned=False)
     _prune(learner)
 
 
 @transaction.atomic
 def pin(version: ModelVersion) -> None:
     """Serve this version until an operator says otherwise. Pinning an older one rolls back."""
+    if damage := _damage(version):
+        raise Refusal(f"Version {version.pk} cannot serve. {damage}")
+    _serve(version.learner, version, pinned=True)
+
+
+@transaction.atomic
+def unpin(learner_name: str) -> None:
+    """Serve what would serve had nothing been pinned: each version is judged again, the oldest first."""
+    learner, live = get_learner(learner_name), None
+    stored = ModelVersion.objects.filter(learner=learner_name)
+    versions = list(stored.select_for_update().order_by("pk"))
+    if not any(version.is_pinned for version in versions):
+        return
+    for version in versions:
+        version.is_pinned = False
+        damage = _damage(version)
+        objection = f"Taken out of service. {damage}" if damage else _objection(learner, version, live)
+        version.verdict, live = objection or WENT_LIVE, live if objection else version
+    ModelVersion.objects.bulk_update(versions, ["verdict"])
+    _serve(learner_name, live, pinned=False)
+
+
+def _damage(version: ModelVersion) -> str:
     try:
         model_files.read(version.pk, version.variant, str(version.file.name), version.checksum)
+    except model_files.UnreachableModel as fault:
+        raise Refusal(f"Version {version.pk} cannot be checked just now. {fault}") from fault
     except model_files.DamagedModel as damage:
-        raise Refusal(f"Version {version.pk} cannot serve. {damage}") from damage
-    _serve(version, pinned=True)
-
-
-def unpin(learner_name: str) -> None:
-    ModelVersion.objects.filter(learner=learner_name).update(is_pinned=False)
+        return str(damage)
+    return ""
 
 
 def _lead(learner: Learner, version: ModelVersion, form: str) -> tuple[float, float]:
@@ -78,11 +100,13 @@ def _objection(learner: Learner, version: ModelVersion, live: ModelVersion | Non
     return ""
 
 
-def _serve(version: ModelVersion, *, pinned: bool) -> None:
-    ModelVersion.objects.filter(learner=version.learner).update(is_live=False, is_pinned=False)
-    version.is_live, version.is_pinned = True, pinned
-    version.save(update_fields=["is_live", "is_pinned"])
-    if on_change := get_learner(version.learner).on_change:
+def _serve(learner_name: str, version: ModelVersion | None, *, pinned: bool) -> None:
+    """With no version, the simple rule serves."""
+    ModelVersion.objects.filter(learner=learner_name).update(is_live=False, is_pinned=False)
+    if version:
+        version.is_live, version.is_pinned = True, pinned
+        version.save(update_fields=["is_live", "is_pinned"])
+    if on_change := get_learner(learner_name).on_change:
         on_change()
 
 

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.contrib.admin.apps import SimpleAdminConfig
 
@@ -6,6 +8,9 @@ class ProjectConfig(AppConfig):
     name = "waypost.project"
     verbose_name = "Waypost"
     default = True
+
+    def ready(self) -> None:
+        import_module("waypost.project.promotions.changes")
 
 
 class ConsoleConfig(SimpleAdminConfig):

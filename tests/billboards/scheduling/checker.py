@@ -1,5 +1,6 @@
 """Checks a day of spots against the stored rules. It uses the tables, the clock and no scheduler code."""
 
+import re
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, time, timedelta
 from functools import cache
@@ -58,8 +59,8 @@ class Checker:
             if max(hours.values(), default=0) > cap.plays_an_hour:
                 yield f"{cap.campaign} passes its cap"
 
-    def unmet_promises(self, spots):
-        """What may give way only if the operator is told."""
+    def unmet_promises(self, spots, problems=()):
+        """What may give way only if one of the day's `problems` says so, with the right figures."""
         length = self.loops[0][1] - self.loops[0][0]
         played = defaultdict(Counter)
         for spot in spots:
@@ -73,9 +74,14 @@ class Checker:
             slots = flight.reservation.slots
             # One play may go to keep competitors apart at midnight or at a handover.
             slack = 1 if flight.category else 0
-            if not 0 <= slots * len(sold) - played[pk].total() <= slack:
-                yield f"flight {pk} has {played[pk].total()} plays of {slots * len(sold)}"
-            if not flight.is_flexible and sum(played[pk][start] != slots for start in sold) > slack:
+            due, total = slots * len(sold), played[pk].total()
+            promised, of = self.named(pk, problems, r"gets ([\d,]+) of its ([\d,]+) plays") or (due, due)
+            if of != due or not 0 <= promised - total <= slack:
+                yield f"flight {pk} has {total} plays of {due}, not the stated {promised} of {of}"
+            if promised < due and not self._can_be_held_back(flight):
+                yield f"flight {pk} lacks plays, though no rule bears on it"
+            gaps = sum(played[pk][start] != slots for start in sold)
+            if not flight.is_flexible and gaps > slack + due - promised:
                 yield f"flight {pk} is not in every loop"
         for pin in self.pins:
             in_hour = sum(
@@ -83,8 +89,42 @@ class Checker:
                 for start, plays in played[pin.flight_id].items()
                 if pin.hour <= start < pin.hour + 60 * MINUTE
             )
-            if in_hour < pin.plays:
+            named = self.named(pin.flight_id, problems, r"is pinned .* leave it (\d+)")
+            if self.start <= pin.hour < self.end and in_hour < (named[0] if named else pin.plays):
                 yield f"flight {pin.flight_id} misses its pin"
+
+    def named(self, pk, problems, pattern):
+        """The numbers in the problem that says this of the flight, or None if none does."""
+        label = re.escape(self.flights[pk].reservation.label)
+        for problem in problems:
+            if found := re.search(f": {label} {pattern}", problem):
+                return [int(number.replace(",", "")) for number in found.groups()]
+        return None
+
+    def _can_be_held_back(self, flight):
+        """A fixed share gives way only to a rule of its own. A flexible one also to others' needs."""
+        return (
+            flight.is_flexible
+            or any(ban.category == flight.category for ban in self.bans)
+            or any(cap.campaign == flight.campaign for cap in self.caps)
+            or (
+                flight.category
+                and any(each.category == flight.category for each in self.flights.values() if each != flight)
+            )
+        )
+
+    def has_room(self, flight, start, end):
+        """Whether it may play in that loop, with room to keep all of its category apart."""
+        alike = [
+            each
+            for each in self.flights.values()
+            if each.category == flight.category and self.may_play(each.pk, start, end)
+        ]
+        room = max(self.face.slots - len(alike), self.face.slots // 2)
+        is_crowded = (
+            flight.category and len(alike) > 1 and sum(each.reservation.slots for each in alike) > room
+        )
+        return flight in alike and not is_crowded
 
     def may_play(self, pk, start, end):
         return all(

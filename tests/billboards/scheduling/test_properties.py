@@ -1,6 +1,7 @@
 """Generated screens, bookings and rules, judged by a checker that shares no code with the scheduler."""
 
 import random
+from collections import Counter
 from contextlib import suppress
 from datetime import time, timedelta
 
@@ -64,7 +65,7 @@ def add_rules(draw, face, flights):
 
 
 def audience_by_flight(checker, spots, flights):
-    """What each flight gets, and what it would get from each loop that it may play in."""
+    """What each flight gets, and the least that even rotation would give it under the rules."""
     hours = pd.date_range(checker.start, checker.end, freq="h")
     people = audiences.forecast_audience([0], hours, [(None, flight.category) for flight in flights])[0]
     length = checker.loops[0][1] - checker.start
@@ -74,15 +75,19 @@ def audience_by_flight(checker, spots, flights):
 
     for flight, curve in zip(flights, people, strict=True):
         got = sum(curve[hour_of_loop(spot.start)] for spot in spots if spot.flight_id == flight.pk)
-        even = flight.reservation.slots * sum(
-            curve[hour_of_loop(start)]
-            for start, end in checker.loops
-            if checker.may_play(flight.pk, start, end)
+        loops = Counter(hour_of_loop(each[0]) for each in checker.loops if checker.has_room(flight, *each))
+        # Loops that run into the next hour count against both hours' caps.
+        caps = [cap.plays_an_hour for cap in checker.caps if cap.campaign == flight.campaign]
+        slots = flight.reservation.slots
+        is_capped = any(cap < slots * (HOUR // length + 2) for cap in caps)
+        even = sum(
+            curve[hour] * (max(min(slots * count, *caps) - 4 * slots, 0) if is_capped else slots * count)
+            for hour, count in loops.items()
         )
-        yield got + (curve.max() if flight.category else 0), even
+        yield flight, got + (curve.max() if flight.category else 0), even
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(24))
 def test_a_schedule_keeps_every_rule_or_names_what_it_cannot(db, monkeypatch, seed):
     draw = random.Random(seed)
     if seed % 6:
@@ -98,10 +103,13 @@ def test_a_schedule_keeps_every_rule_or_names_what_it_cannot(db, monkeypatch, se
     spots = decide(face, checker.start, checker.end)
     assert list(checker.broken_rules(decide(face, checker.start - HOUR, checker.start + HOUR))) == []
     assert list(checker.broken_rules(spots)) == []
-    is_named = any(each.startswith(f"{day(2):%a}") for each in Schedule.objects.get().problems)
-    assert is_named or list(checker.unmet_promises(spots)) == []
-    if seed % 6 and not is_named and not checker.caps:
-        assert all(got >= even - 1e-6 for got, even in audience_by_flight(checker, spots, flights))
+    problems = [each for each in Schedule.objects.get().problems if each.startswith(f"{day(2):%a}")]
+    assert list(checker.unmet_promises(spots, problems)) == []
+    if seed % 6:
+        for flight, got, even in audience_by_flight(checker, spots, flights):
+            assert (
+                got >= even - 1e-6 or checker.named(flight.pk, problems, "(?:gets|reaches fewer)") is not None
+            )
 
 
 @pytest.mark.parametrize("seed", range(100, 106))
@@ -140,3 +148,6 @@ def test_the_checker_notices_a_broken_rule(db):
     FrequencyCap.objects.create(campaign=flight.campaign, plays_an_hour=9)
     assert len(list(Checker(face, day(1)).broken_rules(spots))) == 10 + 1
     assert len(list(checker.unmet_promises(spots[12:]))) == 2
+    told = [f"Mon 1 Jan: {flight} gets 238 of its 240 plays, because of the ban."]
+    assert list(Checker(face, day(1)).unmet_promises(spots[12:], told)) == []
+    assert len(list(Checker(face, day(1)).unmet_promises(spots[60:], told))) == 2

@@ -2,8 +2,9 @@ import secrets
 
 from auditlog.registry import auditlog
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 
+from billboards.creatives.library import set_status
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face, FaceQuerySet
 from etourism.catalogue.models import Trip
@@ -43,6 +44,16 @@ class Promotion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.trip} on {self.face}"
+
+    @transaction.atomic
+    def set_resting(self, is_resting: bool) -> None:
+        set_status(self.creative, Creative.Status.WITHDRAWN if is_resting else Creative.Status.APPROVED)
+        self.is_resting = is_resting
+        self.save(update_fields=["is_resting"])
+
+
+def playing_promotions() -> models.QuerySet[Promotion]:
+    return Promotion.objects.filter(creative__in=Creative.objects.playable()).select_related("creative")
 
 
 def pedestrian_screens() -> FaceQuerySet:

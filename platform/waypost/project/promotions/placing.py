@@ -4,7 +4,7 @@ import numpy as np
 from django.core.files import File
 from django.db import transaction
 
-from billboards.creatives.library import create_creative, set_status
+from billboards.creatives.library import create_creative
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.scheduling.models import HousePlacement
@@ -15,7 +15,12 @@ from waypost.core.models import Installation
 from waypost.learning.results import Progress, no_progress
 from waypost.project.promotions import artwork
 from waypost.project.promotions.choosing import rank
-from waypost.project.promotions.models import PromotingScreen, Promotion, pedestrian_screens
+from waypost.project.promotions.models import (
+    PromotingScreen,
+    Promotion,
+    pedestrian_screens,
+    playing_promotions,
+)
 from waypost.project.promotions.results import results
 
 CANDIDATES = 50
@@ -27,16 +32,11 @@ def place_promotions(progress: Progress = no_progress) -> None:
     for done, (face, trip) in enumerate(chosen):
         progress(done / len(chosen), f"{trip} on {face.code}")
         running.append(_run(face, trip).creative_id)
-    playing = Promotion.objects.filter(creative__in=Creative.objects.playable()).select_related("creative")
-    for promotion in playing.exclude(creative__in=running):
-        _set_resting(promotion, True)
-
-
-@transaction.atomic
-def _set_resting(promotion: Promotion, is_resting: bool) -> None:
-    set_status(promotion.creative, Creative.Status.WITHDRAWN if is_resting else Creative.Status.APPROVED)
-    promotion.is_resting = is_resting
-    promotion.save(update_fields=["is_resting"])
+    for promotion in playing_promotions().exclude(creative__in=running):
+        promotion.set_resting(True)
+    # A trip may have been hidden while the posters were drawn.
+    for promotion in playing_promotions().filter(trip__is_hidden=True):
+        promotion.set_resting(True)
 
 
 def _chosen() -> list[tuple[Face, Trip]]:
@@ -77,7 +77,7 @@ def _run(face: Face, trip: Trip) -> Promotion:
     mark = artwork.mark(face, trip)
     if promotion := Promotion.objects.filter(face=face, trip=trip, artwork_mark=mark).first():
         if promotion.is_resting:
-            _set_resting(promotion, False)
+            promotion.set_resting(False)
         return promotion
     promotion = Promotion(face=face, trip=trip, artwork_mark=mark)
     poster = artwork.draw(face, trip, absolute_url(f"/go/{promotion.token}/"))

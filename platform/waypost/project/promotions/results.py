@@ -21,13 +21,18 @@ class Result:
 
 
 def results() -> dict[tuple[int, int], Result]:
-    """By face id and trip id. A request counts for the code that brought its visitor."""
+    """By face id and trip id. A request counts for its own trip's code, if its visitor scanned one."""
     delivered = DailyDelivery.objects.filter(creative__promotion__face=F("face"))
     by_pair = delivered.values_list("face", "creative__promotion__trip").annotate(total=Sum("plays"))
     plays = {(face, trip): total for face, trip, total in by_pair}
     scanned = TripRequest.objects.filter(source__startswith="screen:").order_by()
-    requests = dict(scanned.values_list("source").annotate(total=Count("pk")))
+    requests = {
+        (source, trip): total
+        for source, trip, total in scanned.values_list("source", "trip").annotate(total=Count("pk"))
+    }
     return {
-        (face, trip): Result(plays.get((face, trip), 0), scans, requests.get(source_of(face, trip), 0))
+        (face, trip): Result(
+            plays.get((face, trip), 0), scans, requests.get((source_of(face, trip), trip), 0)
+        )
         for face, trip, scans in Promotion.objects.values_list("face", "trip").annotate(total=Sum("scans"))
     }
