@@ -26,6 +26,7 @@ def face_context(face: Face, first: date) -> dict[str, Any]:
         "later": first + WEEK,
         "people": people,
         "impressions": impressions_of_slot(face, people),
+        "face_impressions": impressions_of_slot(face, people) * face.slots,
         "grp": grp_of_slot(face, people),
         "busiest": f"{open_hours['forecast'].idxmax():%a %H:%M}",
         "has_interval": week["low"].notna().any(),
