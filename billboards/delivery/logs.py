@@ -35,6 +35,10 @@ def check_log(batch: Batch) -> None:
             f"chosen. Name the zone, like UTC or Europe/Berlin, or say “{zones.LOCAL}” for each screen's own."
         )
         batch.ask(Question(cause, "zone"))
+    if is_xibo:
+        batch.reject(
+            xibo.unknown_types(batch.table), "Type", f"expected media, {', '.join(xibo.OTHER_TYPES)}"
+        )
     batch.reject_where(_written(batch, "face", "^$"), "face", "it is empty, but face is required")
     if "count" in batch.frame:
         batch.reject_where(batch.frame["count"].isna(), "count", "expected the number of plays")
@@ -93,7 +97,7 @@ def _settle_periods(batch: Batch, *, has_count: bool, is_xibo: bool) -> None:
     start, count = frame["time"], frame["count"]
     airtime = pd.to_timedelta(frame["total_seconds"].clip(0, 2 * 86_400).fillna(0), "s").dt.as_unit("us")
     is_exact = _written(batch, "time", WITH_SECONDS)
-    end = _given_ends(batch, airtime)
+    end = _given_ends(batch, airtime, is_xibo=is_xibo)
     unsaid = end.isna() & start.notna()
     # With a start and an end of its own, a row is one play, unless it is one of several that look alike.
     is_single = end.notna() & (count == 1) & (end - start <= airtime + MINUTE)
@@ -120,13 +124,14 @@ def _settle_periods(batch: Batch, *, has_count: bool, is_xibo: bool) -> None:
     batch.frame = frame.assign(period_end=end)
 
 
-def _given_ends(batch: Batch, airtime: pd.Series) -> pd.Series:
+def _given_ends(batch: Batch, airtime: pd.Series, *, is_xibo: bool) -> pd.Series:
     start = batch.frame["time"]
     if "period_end" not in batch.frame:
         return start + pd.Series(pd.NaT, start.index, "timedelta64[us]")
     end = batch.frame["period_end"]
-    if not (has_clock := _written(batch, "period_end", CLOCK)).any():  # days include their last
-        end = end.mask(~has_clock & end.notna(), _next_midnights(batch, end.dropna())[0])
+    if not (is_xibo or _written(batch, "period_end", CLOCK).any()):  # a range of days includes its last
+        next_days, into_day = _next_midnights(batch, end.dropna())
+        end = next_days[into_day == pd.Timedelta(0)].reindex(end.index).fillna(end)
     for last in (SECOND, MINUTE):  # an hour that ends at 10:59:59, or at 10:59
         end = end.mask((end + last - start) % HOUR == pd.Timedelta(0), end + last)
     # Written to the minute, a few plays may seem to take no time. So does an hour that clocks went back in.
@@ -167,7 +172,7 @@ def _next_midnights(batch: Batch, times: pd.Series) -> tuple[pd.Series, pd.Serie
     """Also how far into its day each time is. Days are those of the zone that the file was read in."""
     stated = zone_of_file(batch, "time").replace(zones.LOCAL, "")
     of_face = {pk: face.timezone for pk, face in batch.related["face"].items()}
-    of_row = batch.frame["face"].loc[times.index].map(of_face).fillna("UTC")
+    of_row = batch.frame["face"].loc[times.index].map(of_face).astype(object).fillna("UTC")
     next_days, into_day = times.copy(), times - times
     for zone, own in times.groupby(of_row):
         walls = own.dt.tz_convert(stated or zone).dt.tz_localize(None)

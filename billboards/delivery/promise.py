@@ -28,16 +28,17 @@ def first_counted_days(flights: Sequence[Flight]) -> dict[int, date]:
     """By flight id. Earlier days are never billed, or counted as missed."""
     go_live = Installation.current().go_live or date.min
     firsts = {flight.pk: max(flight.reservation.start, go_live) for flight in flights}
-    for lookup in _settled_lookups():
-        for pk, last in Flight.objects.filter(pk__in=list(firsts)).values_list("pk", lookup):
-            if last:
-                firsts[pk] = max(firsts[pk], last + DAY)
+    stored = Flight.objects.filter(pk__in=list(firsts))
+    for pk, history, *settled in stored.values_list("pk", "history_through", *_settled_lookups()):
+        # History counts for nothing until a go-live date or a day of settlement says where billing starts.
+        if last := max(filter(None, settled), default=history if go_live == date.min else None):
+            firsts[pk] = max(firsts[pk], last + DAY)
     return firsts
 
 
 def began_before_moving_in() -> Q:
-    """Selects the flights whose first counted day is after their start."""
-    began = Q(reservation__start__lt=Installation.current().go_live or date.min)
+    """Selects the flights that were imported after their start, or whose first counted day is."""
+    began = Q(came_posted=True) | Q(reservation__start__lt=Installation.current().go_live or date.min)
     for lookup in _settled_lookups():
         began |= Q(**{f"{lookup}__isnull": False}, reservation__start__lte=F(lookup))
     return began

@@ -1,7 +1,10 @@
 """Xibo's proof-of-play export, `stats.csv`, as Xibo wrote it or as a spreadsheet saved it again."""
 
+import numpy as np
+
 from waypost.files.reading.tables import Table
 
+OTHER_TYPES = ("layout", "widget", "event")
 FIELDS = {
     "face": "display",
     "creative": "media",
@@ -22,9 +25,14 @@ def media_rows(table: Table, notes: list[str]) -> tuple[Table, dict[str, str]]:
         return table, {}
     headers = _headers(table)
     notes.append("Read it as Xibo's proof of play, and took only the rows whose type is media.")
-    is_media = table.columns[headers.index("type")].matching("^media$")
+    is_other = table.columns[headers.index("type")].matching(f"^({'|'.join(OTHER_TYPES)})$")
     columns = {name: str(headers.index(header) + 1) for name, header in FIELDS.items()}
-    return table.taking(is_media), columns | {"seconds": ""}
+    return table.taking(~is_other), columns | {"seconds": ""}
+
+
+def unknown_types(table: Table) -> np.ndarray:
+    """The numbers of the rows that `media_rows` left, though they are not media."""
+    return table.row_numbers[~table.columns[_headers(table).index("type")].matching("^media$")]
 
 
 def _headers(table: Table) -> list[str]:

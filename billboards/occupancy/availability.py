@@ -18,7 +18,9 @@ MANY_FACES = 200  # past this, reading every reservation beats naming the faces 
 def free_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
     """Slots that are free all day, as (faces, days), both dates included."""
     capacity = np.array([face.slots for face in faces], np.int16)
-    return capacity[:, None] - _taken_slots(faces, first, last).max(axis=2)
+    return (capacity[:, None] - _taken_slots(faces, first, last).max(axis=2)).clip(
+        min=0
+    )  # history may overlap
 
 
 def free_faces(faces: Sequence[Face], first: date, last: date) -> list[Face]:
@@ -63,7 +65,7 @@ def _taken_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
         (len(faces), days, max((len(face.daypart_starts) for face in faces), default=1)), np.int16
     )
     eve = first - timedelta(days=1)  # a window that opens then may run past midnight
-    reservations = Reservation.objects.blocking().overlapping(eve, last)
+    reservations = Reservation.objects.filling().overlapping(eve, last)
     if len(faces) <= MANY_FACES:
         reservations = reservations.filter(face__in=row_of)
     all_day = []

@@ -12,8 +12,14 @@ from billboards.occupancy.windows import Window
 class ReservationQuerySet(models.QuerySet["Reservation"]):
     def blocking(self) -> "ReservationQuerySet":
         """Those that keep others out. A hold stops the moment that it runs out, before any job notices."""
-        unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-        return self.filter(unexpired, state=Reservation.State.ACTIVE)
+        return self._unexpired().filter(state=Reservation.State.ACTIVE)
+
+    def filling(self) -> "ReservationQuerySet":
+        """Those that take up their days: the blocking ones, and history."""
+        return self._unexpired().filter(state__in=[Reservation.State.ACTIVE, Reservation.State.HISTORY])
+
+    def _unexpired(self) -> "ReservationQuerySet":
+        return self.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
 
     def overlapping(self, first: date, last: date) -> "ReservationQuerySet":
         return self.filter(Q(end=None) | Q(end__gte=first), start__lte=last)
@@ -80,6 +86,10 @@ class FlightQuerySet(models.QuerySet["Flight"]):
         sold = Reservation.objects.blocking().filter(kind=Reservation.Kind.CONTRACT)
         return self.filter(reservation__in=sold.overlapping(first, last))
 
+    def keep_as_history(self) -> None:
+        own = Reservation.objects.filter(pk=models.OuterRef("reservation"))
+        self.update(history_through=models.Subquery(own.values("end")))
+
 
 class Flight(models.Model):
     """What plays in a reservation."""
@@ -90,6 +100,14 @@ class Flight(models.Model):
     category = models.CharField(max_length=100, blank=True, help_text="For bans and competitor separation.")
     is_flexible = models.BooleanField(
         default=False, help_text="The same plays a day, at the hours that suit it, instead of in every loop."
+    )
+    came_posted = models.BooleanField(
+        default=False, editable=False, help_text="Imported after its start, so its poster counts as up."
+    )
+    history_through = models.DateField(
+        null=True,
+        editable=False,
+        help_text="Its last day, if it was imported after that, and nothing said what was left to bill.",
     )
     creatives = models.ManyToManyField(Creative, blank=True, related_name="flights")
 

@@ -1,210 +1,191 @@
 """Contracts that were sold elsewhere. They must fit, but no rule of selling applies to them."""
 
-import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import Counter
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
-from billboards.occupancy.booking import MAX_YEARS_AHEAD, Unavailable
+from billboards.occupancy.booking import Unavailable
+from billboards.occupancy.models import Flight
 from ooh_market.advertisers.matching import find_or_create
-from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.flights import label_of, save_with_flights
 from ooh_market.contracts.history import lines_of
-from ooh_market.contracts.imported_lines import Row, match_lines, update_line
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.import_plans import Order, plan_orders
+from ooh_market.contracts.imported_lines import OF_A_CONTRACT, OF_A_LINE, Entry, update_line, values_of
+from ooh_market.contracts.imported_rows import settle_rows
+from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
 from waypost.core.models import Installation
 from waypost.files.cells import fold
-from waypost.files.storing import by_code, in_chunks
+from waypost.files.report import counted
+from waypost.files.storing import in_chunks
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCELLED)
 
-Groups = dict[str, list[Row]]
-"""Each contract's rows, by its folded reference."""
 
-
-@dataclass
-class _Plan:
-    lines: list[ContractLine] = field(default_factory=list)
-    rows: dict[tuple[str, int, date], int] = field(default_factory=dict)
-    """The row to blame for a clash, by the reservation's label, face and start."""
-    counts: Counter[str] = field(default_factory=Counter)
+def check_contracts(batch: "Batch") -> None:
+    settle_rows(batch)
+    if batch.importing.is_in_parts:  # every question and bad row must be found before the first is stored
+        plan_orders(batch, Contract.objects.all())
 
 
 def store_contracts(batch: "Batch") -> None:
-    # Imports take turns, on a row that is always there. A new reference or advertiser has none to lock yet.
-    ContentType.objects.select_for_update(no_key=True).get(app_label="ooh_market", model="contract")
-    groups, stored = _by_reference(batch)
-    _reject_unsound(batch, groups, stored)
-    while True:
-        rows_before = len(batch.frame)
-        batch.drop_rejected()
-        if len(batch.frame) < rows_before:  # as after every try that failed, which changed what was read
-            groups, stored = _by_reference(batch)
-        plan = _Plan()
+    while True:  # until a try has no clash
+        saving = _Saving(plan_orders(batch, Contract.objects.select_for_update(no_key=True).order_by("pk")))
         try:
             with transaction.atomic():
-                _save(batch, plan, groups, stored)
+                saving.save()
+            break
         except Unavailable as refusal:
             for clash in refusal.clashes:
                 wanted = clash.wanted
-                if (row := plan.rows.get((wanted.label, wanted.face_id, wanted.start))) is None:
+                if (row := saving.rows.get((wanted.label, wanted.face_id, wanted.start))) is None:
                     raise
                 batch.reject([row], "face", str(clash))
-        else:
-            return batch.count(**plan.counts)
-
-
-def _by_reference(batch: "Batch") -> tuple[Groups, dict[str, Contract]]:
-    groups: Groups = defaultdict(list)
-    for number, row in batch.records():
-        if "reference" not in row:  # made from the row, so that the same file finds it again
-            identity = f"{fold(row['advertiser'])}\n{fold(row['face'].code)}\n{row['start']}"
-            row["reference"] = f"IMP-{hashlib.sha256(identity.encode()).hexdigest()[:12].upper()}"
-        groups[fold(row["reference"])].append((number, row))
-    stored = by_code(Contract.objects.select_for_update(no_key=True).order_by("pk"), groups, "reference")
-    advertisers = Advertiser.objects.in_bulk({contract.advertiser_id for contract in stored.values()})
-    for contract in stored.values():
-        contract.advertiser = advertisers[contract.advertiser_id]
-    return groups, stored
-
-
-def _stored_lines(contracts: Iterable[Contract]) -> dict[int | None, list[ContractLine]]:
-    """By contract id, and without their faces and flights, which only the few that change need."""
-    lines: dict[int | None, list[ContractLine]] = defaultdict(list)
-    for ids in in_chunks([contract.pk for contract in contracts]):
-        for line in ContractLine.objects.filter(contract__in=ids):
-            lines[line.contract_id].append(line)
-    return lines
-
-
-def _reject_unsound(batch: "Batch", groups: Groups, stored: dict[str, Contract]) -> None:
-    for reference, rows in groups.items():
-        contract = stored.get(reference)
-        advertiser = contract.advertiser.name if contract else rows[0][1]["advertiser"]
-        for number, row in rows:
-            face, end = row["face"], row.get("end", date.max)
-            if fold(row["advertiser"]) != fold(advertiser):
-                batch.reject([number], "advertiser", f"{row['reference']} is a contract of {advertiser}")
-            elif contract and contract.status == Contract.Status.DRAFT:
-                batch.reject([number], "reference", "a plan that is still being made has this reference")
-            elif contract and contract.is_booked and row.get("status") == Contract.Status.HOLD:
-                batch.reject([number], "status", "it is booked by now, and cannot go back on hold")
-            elif end < row["start"]:
-                batch.reject([number], "end", "the last day is before the first")
-            elif (row.get("end") or row["start"]).year > face.today().year + MAX_YEARS_AHEAD:
-                batch.reject(
-                    [number], "end", f"it is over {MAX_YEARS_AHEAD} years ahead; leave it empty instead"
-                )
-            elif row.get("slots", 1) > face.slots and end >= face.today():
-                batch.reject([number], "slots", f"{face.code} has only {face.slots}")
-        for name in ("status", "billed_through"):
-            if len({row[name] for _, row in rows if name in row}) > 1:
-                batch.reject(
-                    [number for number, _ in rows], name, f"the lines of one contract differ in {name}"
-                )
-
-
-def _save(batch: "Batch", plan: _Plan, groups: Groups, stored: dict[str, Contract]) -> None:
-    in_order = sorted(
-        (number, row["advertiser"], row.get("industry", ""))
-        for reference, rows in groups.items()
-        if reference not in stored or not stored[reference].advertiser.signed_up
-        for number, row in rows
-    )
-    advertisers = find_or_create((name, industry) for _, name, industry in in_order)
-    with_industry = {each.pk: each for each in advertisers.values()}
-    for known in stored.values():
-        known.advertiser = with_industry.get(known.advertiser_id, known.advertiser)
-    tax_percent = Installation.current().tax_percent
-    stored_lines = _stored_lines(stored.values())
-    new: list[Contract] = []
-    for reference, rows in groups.items():
-        first = rows[0][1]
-        contract = stored.get(reference) or Contract(
-            reference=first["reference"],
-            advertiser=advertisers[fold(first["advertiser"])],
-            status=Contract.Status.BOOKED,
-            tax_percent=tax_percent,
+            batch.drop_rejected()
+    batch.count(**saving.counts)
+    batch.importing.stored_ids.update(saving.line_ids)
+    batch.tally["history"] += saving.history
+    if batch.is_last and batch.tally["history"]:
+        batch.note(
+            f"Kept {counted(batch.tally['history'], 'ended line')} as history, which is never billed. "
+            "To bill such lines, set the go-live date in the settings, or a contract's billed_through."
         )
-        if _is_being_cancelled(contract, rows):
-            cancel(contract, "By an imported file.", by=None)
-            plan.counts["changed"] += len(rows)
-            continue
-        status_before = contract.status
-        differs = _update_contract(contract, rows)
-        if contract.pk is None:
-            new.append(contract)
-        elif differs:
+
+
+class _Saving:
+    def __init__(self, orders: list[Order]) -> None:
+        self._orders, self._installation = orders, Installation.current()
+        self._lines: list[ContractLine] = []
+        self._entries: list[tuple[Order, Entry, ContractLine | None]] = []
+        self._newly_booked: list[ContractLine] = []
+        self.rows: dict[tuple[str, int, date], int] = {}
+        """The row to blame for a clash, by the reservation's label, face and start."""
+        self.counts: Counter[str] = Counter()
+        self.line_ids: set[int] = set()
+        self.history = 0
+
+    def save(self) -> None:
+        self._find_advertisers()
+        new = []
+        for order in self._orders:
+            assert order.contract
+            new += [] if order.contract.pk else [order.contract]
+            self._change(order, order.contract)
+        Contract.objects.bulk_create(new, batch_size=500)
+        for changed in in_chunks([line for line in self._lines if line.pk]):
+            prefetch_related_objects(changed, "face", "flight__reservation")
+        # What was sold before goes first, so that a clash is the newcomer's.
+        save_with_flights(sorted(self._lines, key=lambda line: line.pk is None))
+        self._mark_days_gone()
+        self._record_rows()
+
+    def _find_advertisers(self) -> None:
+        """Also gives each new order its contract."""
+        advertisers = find_or_create(
+            (entry.row["advertiser"], entry.row.get("industry", ""))
+            for order in self._orders
+            if not (order.contract and order.contract.advertiser.signed_up)
+            for entry in order.entries
+        )
+        with_industry = {each.pk: each for each in advertisers.values()}
+        for order in self._orders:
+            if known := order.contract:
+                known.advertiser = with_industry.get(known.advertiser_id, known.advertiser)
+            else:
+                first = order.entries[0].row
+                order.contract = Contract(
+                    reference=first["reference"],
+                    advertiser=advertisers[fold(first["advertiser"])],
+                    status=Contract.Status.BOOKED,
+                    tax_percent=self._installation.tax_percent,
+                )
+
+    def _change(self, order: Order, contract: Contract) -> None:
+        if _is_being_cancelled(order, contract):
+            contract.billed_through = order.term("billed_through")
             contract.save()
-        lines, all_lines = stored_lines[contract.pk], contract.status != status_before
-        _plan_lines(batch, plan, contract, lines, rows, differs, all_lines=all_lines)
-    Contract.objects.bulk_create(new, batch_size=500)
-    for changed in in_chunks([line for line in plan.lines if line.pk]):
-        prefetch_related_objects(changed, "face", "flight__reservation")
-    # What was sold before goes first, so that a clash is the newcomer's.
-    save_with_flights(sorted(plan.lines, key=lambda line: line.pk is None))
+            cancel(contract, "By an imported file.", by=None)
+            self.counts["changed"] += len(order.entries)
+            self._entries += [(order, entry, entry.line) for entry in order.entries if entry.known]
+            return
+        for name, value in order.terms.items():
+            setattr(contract, name, value)
+        if has_new_status := "status" in order.terms:
+            expiry = timezone.now() + timedelta(days=self._installation.hold_days)
+            contract.hold_expires_at = expiry if contract.status == Contract.Status.HOLD else None
+        if contract.pk and order.terms:
+            contract.save()
+        unnamed = {known.line for known in order.stored if known.line} - {each.line for each in order.entries}
+        for entry in order.entries:
+            line = entry.line
+            is_new = line is None and bool(entry.changes)
+            self.counts["new" if is_new else "changed" if entry.changes or order.terms else "unchanged"] += 1
+            if entry.changes:
+                line = line or ContractLine(slots=entry.row["face"].slots)
+                update_line(line, entry.row, entry.changes)
+            if line and (entry.changes or has_new_status):
+                self._plan_line(contract, line, entry, is_first_booking=is_new or has_new_status)
+            self._entries.append((order, entry, line))
+        for line in unnamed if has_new_status else ():
+            self._plan_line(contract, line, order.entries[0], is_first_booking=True)
+
+    def _plan_line(
+        self, contract: Contract, line: ContractLine, entry: Entry, *, is_first_booking: bool
+    ) -> None:
+        line.contract = contract
+        self._lines.append(line)
+        self.rows[label_of(contract), line.face_id, line.start] = entry.number
+        if is_first_booking and contract.is_booked:
+            self._newly_booked.append(line)
+
+    def _mark_days_gone(self) -> None:
+        """Nobody here saw the days before the import. Posters were up, and what has ended may be history."""
+        up, history = [], []
+        for line in self._newly_booked:
+            today = line.face.today()
+            up += [line.flight_id] if line.start < today and not line.face.is_digital else []
+            is_unsaid = not (self._installation.go_live or line.contract.billed_through)
+            history += [line.flight_id] if is_unsaid and line.end and line.end < today else []
+        self.history = len(history)
+        for ids in in_chunks(up):
+            Flight.objects.filter(pk__in=ids).update(came_posted=True)
+        # A corrected line of history stays history, unless it now runs on.
+        corrected = [line for line in self._lines if line.flight and line.flight.history_through]
+        running = [line.flight_id for line in corrected if not line.end or line.end >= line.face.today()]
+        for ids in in_chunks(history + [line.flight_id for line in corrected]):
+            Flight.objects.filter(pk__in=ids).keep_as_history()
+        Flight.objects.filter(pk__in=running).update(history_through=None)
+
+    def _record_rows(self) -> None:
+        """What the file said, for the next one to be compared with."""
+        new = []
+        for order, entry, line in self._entries:
+            assert order.contract
+            earlier = next((known for known in order.stored if known.pk), order.contract)
+            values = values_of(earlier, OF_A_CONTRACT) | order.given
+            if entry.known and entry.known.pk:
+                values |= entry.given | entry.changes
+                if line != entry.line or values != values_of(entry.known, values):
+                    ImportedRow.objects.filter(pk=entry.known.pk).update(line=line, **values)
+            elif line:
+                values |= values_of(line, OF_A_LINE) | entry.given
+                new.append(ImportedRow(contract=order.contract, line=line, **values))
+            self.line_ids |= {line.pk} if line else set()
+        ImportedRow.objects.bulk_create(new)
+        for order in self._orders:  # the lines that the file lacks share the contract's terms
+            if len(order.stored) > sum(1 for entry in order.entries if entry.known) and order.given:
+                ImportedRow.objects.filter(contract=order.contract).update(**order.given)
 
 
-def _is_being_cancelled(contract: Contract, rows: list[Row]) -> bool:
+def _is_being_cancelled(order: Order, contract: Contract) -> bool:
     """Whether a stored contract stops early, which must leave the days that have run owed."""
-    says_so = any(row.get("status") == Contract.Status.CANCELLED for _, row in rows)
-    if not (says_so and contract.pk and contract.is_booked):
+    if not (order.terms.get("status") == Contract.Status.CANCELLED and contract.pk and contract.is_booked):
         return False
     return any((line.end or date.max) >= line.face.today() for line in lines_of(contract))
-
-
-def _update_contract(contract: Contract, rows: list[Row]) -> bool:
-    before = contract.status, contract.billed_through
-    for _, row in rows:
-        contract.status = row.get("status", contract.status)
-        contract.billed_through = row.get("billed_through", contract.billed_through)
-    if contract.status == Contract.Status.HOLD and before[0] not in STATUSES:
-        contract.status = before[0]  # a hold that ran out or was declined does not start again
-    if contract.status != before[0]:
-        expiry = timezone.now() + timedelta(days=Installation.current().hold_days)
-        contract.hold_expires_at = expiry if contract.status == Contract.Status.HOLD else None
-    return (contract.status, contract.billed_through) != before
-
-
-def _plan_lines(
-    batch: "Batch",
-    plan: _Plan,
-    contract: Contract,
-    stored: list[ContractLine],
-    rows: list[Row],
-    contract_differs: bool,
-    *,
-    all_lines: bool,
-) -> None:
-    matched, others = match_lines(stored, rows)
-    planned = []
-    for number, row in rows:
-        line = matched.get(number) or ContractLine(
-            contract=contract, face=row["face"], slots=row["face"].slots
-        )
-        # Cancelling settled the line's dates and price, which the file may still show as they were sold.
-        is_settled = line.pk and contract.status == Contract.Status.CANCELLED and not all_lines
-        differs = not is_settled and update_line(line, row)
-        plan.counts[
-            "new" if line.pk is None else "changed" if differs or contract_differs else "unchanged"
-        ] += 1
-        if differs or all_lines:
-            planned.append((number, line))
-    if others:
-        batch.note("Some contracts have lines that the file lacks. Those lines stay.")
-        planned += [(rows[0][0], line) for line in others if all_lines]
-    for number, line in planned:
-        line.contract = contract
-        plan.lines.append(line)
-        plan.rows[label_of(contract), line.face_id, line.start] = number

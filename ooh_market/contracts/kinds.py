@@ -2,11 +2,14 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import CharField, Q, Value
+from django.db.models.functions import Coalesce, NullIf
 
 from billboards.inventory.kinds import FACE_HEADERS
+from billboards.inventory.trade_words import RATE_HEADERS
 from ooh_market.advertisers.matching import ADVERTISER_HEADERS
-from ooh_market.contracts.importing import STATUSES, store_contracts
+from ooh_market.contracts.imported_rows import TERM, PricePeriod, Share, price_period_in
+from ooh_market.contracts.importing import STATUSES, check_contracts, store_contracts
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.files.cells import Choice, Code, Date, Integer, Money, Reference, Text
 from waypost.files.kinds import Field, Kind, register
@@ -36,6 +39,8 @@ def export_contracts(first: date | None, last: date | None) -> Iterable[Sequence
             "price",
             "contract__status",
             "contract__billed_through",
+            Value(None, CharField()),  # the slots give the share
+            Coalesce(NullIf("price_period", Value("")), Value(TERM)),
         )
         .iterator()
     )
@@ -79,12 +84,20 @@ register(
                 example="C-1001",
             ),
             Field("industry", Text(100), synonyms="sector, category, branche", example="Coffee"),
-            Field("slots", Integer(1, 120), synonyms="spots", example="1"),
+            Field(
+                "slots",
+                Integer(1, 120),
+                synonyms="spots, no of slots, number of slots, # slots, slots booked, spots per loop",
+                example="1",
+                looks_like=r"\b(slots?|flips?|loop positions?)\b",
+            ),
             Field(
                 "price",
                 Money(),
-                synonyms="total price, amount, contract value, total, value, preis, prix",
+                synonyms=f"total price, amount, contract value, total, value, preis, prix, {RATE_HEADERS}",
                 example="3800.00",
+                implies=price_period_in,
+                looks_like=r"^(?!.*(production|install|print|tax|vat|commission|discount)).*\b(price|amount|cost|rate|revenue|net|gross|spend)\b",
             ),
             Field(
                 "status",
@@ -96,15 +109,26 @@ register(
                 ),
                 synonyms="contract status",
                 example="booked",
+                looks_like=r"\b(status|state|stage)\b",
             ),
             Field(
                 "billed_through",
                 Date(),
                 synonyms="billed thru, billed to, billed until, invoiced through, invoiced to",
+                looks_like=r"\b(billed|invoiced)\b.*\b(date|until|till|to|through|thru)\b|last (bill|invoic)",
             ),
+            Field(
+                "share",
+                Share(),
+                synonyms="share of voice, sov, share of time, sot, share of loop, loop share, screen share",
+                looks_like=r"^(?!.*(revenue|agency|landlord)).*\b(share|sov|sot|voice|anteil)\b",
+            ),
+            Field("price_period", PricePeriod(), synonyms="rate period, price per, rate per"),
         ),
         store_contracts,
-        key=("reference", "advertiser", "face", "start", "end", "slots", "price"),
+        check=check_contracts,
+        parts_by=("turn",),
+        row_weight=20,
         together="reference",
         export=export_contracts,
         description="What is sold, and what was. Rows with one reference are one contract.",

@@ -223,6 +223,26 @@ class ContractLine(models.Model):
         return ", ".join([amount, *(["flexible"] if self.is_flexible else []), *map(str, self.play_windows)])
 
 
+class ImportedRow(models.Model):
+    """A line as a file last gave it, by which the next import tells the file's changes from the staff's."""
+
+    contract = models.ForeignKey(Contract, models.CASCADE, related_name="+")
+    line = models.OneToOneField(
+        ContractLine, models.SET_NULL, null=True, related_name="+", help_text="Empty once it is dropped."
+    )
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
+    start = models.DateField()
+    end = models.DateField(null=True)
+    slots = models.PositiveSmallIntegerField()
+    price = money_field(null=True)
+    price_period = models.CharField(max_length=10)
+    status = models.CharField(max_length=10)
+    billed_through = models.DateField(null=True)
+
+    def __str__(self) -> str:
+        return f"The imported row for line {self.line_id}"
+
+
 class FirstHold(models.Model):
     """When an advertiser began to keep a face's days off the market, whatever plan they are in by now."""
 

@@ -64,7 +64,7 @@ ADDRESSES = [
         """admin/ admin/search/ admin/password_change/ admin/password_change/done/
         admin/jsi18n/""",
     ),
-    (OWNER, OWNER, "admin/settings/"),
+    (OWNER, OWNER, "admin/settings/ admin/settings/go-live/"),
     (
         ROLES,
         OWNER,

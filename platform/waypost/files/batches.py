@@ -31,6 +31,9 @@ class Importing:
     """For each field, the `fold`ed words that have been explained, now or earlier."""
     pictures: dict[str, dict[str, bytes]] = field(default_factory=dict)
     """Those that came with the tables, as `photos.keep` files them."""
+    is_in_parts: bool = False
+    stored_ids: set[int] = field(default_factory=set)
+    """For a `store` that must know the records which earlier files of this import gave."""
     undoing: ExitStack = field(default_factory=ExitStack)
 
     def ask(self, question: Question) -> None:

@@ -44,7 +44,9 @@ class Schema:
     key: tuple[str, ...] = ()
     """Rows that agree on these fields are one record: they are merged, or are bad where they differ."""
     parts_by: tuple[str, ...] = ()
-    """A long import is stored in parts, in the order of these fields. `store` must then reject no row."""
+    """A long import is stored in parts, in this order. Only the first may reject a row in `store`."""
+    row_weight: int = 1
+    """How many of a log's rows take as long to store as one of these."""
     together: str = ""
     """Rows that share this field's value go in together or not at all."""
     keeps_notes: bool = False

@@ -98,9 +98,13 @@ class Import:
         """`last_step` runs in the last transaction, once every row is in. A dry run never reaches it."""
         progress = progress or no_progress
         progress(READING_SHARE, "Checking the rows" if self.options.dry_run else "Saving the rows")
-        if in_parts := self.kind.parts_by and self._batches.rows > parts.ROWS_AT_ONCE:
+        weight = self._batches.rows * self.kind.row_weight
+        if in_parts := self.kind.parts_by and weight > parts.ROWS_AT_ONCE:
+            self._importing.is_in_parts = True
             self._check_ahead(self._batches)
             self._store_in_parts(self._batches, progress)
+            for batch in self._batches if self.report.bad else ():
+                self._keep_bad_rows(batch)
         with transaction.atomic():
             take_turn(f"import {self.kind.name}")
             for batch in () if in_parts else self._batches:
@@ -132,7 +136,6 @@ class Import:
                 resolve_references(batch, self._create)
         for batch in batches:
             check_times_and_repeats(batch)
-            self._keep_bad_rows(batch)
         self._refuse_bad_rows()
         if not self._creations:
             return
@@ -144,7 +147,7 @@ class Import:
             batch.count(new=resolve_again(batch))  # in a dry run, the rows of records yet to be made
 
     def _store_in_parts(self, batches: Shelf, progress: Progress) -> None:
-        total, done, turns = batches.rows, 0, parts.Turns()
+        total, done, turns = batches.rows, 0, parts.Turns(self.kind.row_weight)
         verb = "Checked" if self.options.dry_run else "Saved"
         try:
             for part in (part for batch in batches.regrouped() for part in turns.parts_of(batch)):

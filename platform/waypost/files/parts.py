@@ -19,8 +19,8 @@ SECONDS_ALONE, SECONDS_IN_COMPANY = 1.5, 0.25
 class Turns:
     """Cuts parts that take about one turn each to store, and gives way between turns."""
 
-    def __init__(self) -> None:
-        self._rows = FEWEST_ROWS
+    def __init__(self, row_weight: int) -> None:
+        self._rows = self._fewest = max(FEWEST_ROWS // row_weight, 1)
         self._turn_seconds = SECONDS_IN_COMPANY
         self._held_seconds = 0.0
 
@@ -31,7 +31,7 @@ class Turns:
         while len(rest):
             if self._held_seconds > self._turn_seconds / 2:
                 self._give_way()
-            rows = self._rows + _tied(rest[order].iloc[self._rows - 1 :][:FEWEST_ROWS])
+            rows = self._rows + _tied(rest.iloc[self._rows - 1 :][order])
             part, rest = rest.iloc[:rows], rest.iloc[rows:]
             started = time.perf_counter()
             yield replace(batch, frame=part, is_last=batch.is_last and rest.empty)
@@ -39,7 +39,7 @@ class Turns:
             self._held_seconds += seconds
             # Rows that change take several times as long as new ones, so parts grow with caution.
             fitting = int(len(part) * self._turn_seconds / seconds)
-            self._rows = max(FEWEST_ROWS, min(fitting, 4 * self._rows, MOST_ROWS))
+            self._rows = max(self._fewest, min(fitting, 4 * self._rows, MOST_ROWS))
 
     def _give_way(self) -> None:
         """If anyone takes the chance to write, they get as long as the import had."""
@@ -50,7 +50,7 @@ class Turns:
                 self._turn_seconds = SECONDS_ALONE
             else:
                 time.sleep(self._held_seconds)
-                self._rows = max(FEWEST_ROWS, int(self._rows * SECONDS_IN_COMPANY / self._turn_seconds))
+                self._rows = max(self._fewest, int(self._rows * SECONDS_IN_COMPANY / self._turn_seconds))
                 self._turn_seconds = SECONDS_IN_COMPANY
         self._held_seconds = 0.0
 

@@ -152,6 +152,10 @@ def test_xibo_as_a_spreadsheet_saved_it():
         plays(XIBO, row.replace("14/12/2025 10:00", "soon"), zone="UTC")
 
 
+def test_a_count_shows_how_its_total_is_written():
+    assert plays(XIBO, xibo(TEN, 86_400, "14.400", "1.440"), zone="UTC").new == 1440
+
+
 def test_xibos_single_plays_without_their_seconds_are_the_same_plays():
     starts = [TEN + timedelta(seconds=each) for each in (7, 37, 67)]
     assert (
@@ -202,6 +206,8 @@ def test_equal_rows_are_one_play_only_if_they_give_the_second():
         ((COUNTS, *(f"S,ad,2025-12-{each:02},900,10" for each in (1, 8, 15))), "a week or more apart"),
         ((COUNTS, "S,ad,2025-12-01,43200,10"), "do not fit"),
         ((f"{COUNTS},Period end", "S,ad,2025-12-01,900,10,2025-12-07"), "more than a day"),
+        ((XIBO, xibo(TEN, 3600, 600, 60).replace("media", "medium")), "“Type”, row 3"),
+        ((SINGLES, "S,ad,2025-12-14 10:00:00,"), "seconds is required"),
         ((SINGLES, f",ad,{TEN},10"), "face is required"),
     ],
 )

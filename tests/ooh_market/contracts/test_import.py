@@ -17,6 +17,7 @@ def faces(db):
 
 def contracts(*rows, extra="", **options):
     lines = [",".join(str(day(cell) if isinstance(cell, int) else cell) for cell in row) for row in rows]
+    options.setdefault("answers", {"share": "whole"})
     return load("contracts", "\n".join([f"reference,advertiser,face,start,end{extra}", *lines]), **options)
 
 

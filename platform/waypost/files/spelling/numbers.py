@@ -46,6 +46,7 @@ class NumberStyle:
     notes: list[str]
     currencies: dict[str, set[str]] = field(default_factory=dict)
     """For each column of amounts, the signs that stood beside them."""
+    _shown_by_counts: tuple[str, str] | None = None
 
     def mark_for(self, column: Column, cell: Number, doubtful: list[str]) -> str:
         own = self._evidence([column])
@@ -60,8 +61,11 @@ class NumberStyle:
             mark, reason = next((mark, f"as “{text}” shows") for mark, text in own.items())
         elif isinstance(cell, Integer) and len(marks_used) == 1 and any(t[-3:] != "000" for t in doubtful):
             mark, reason = "." if "," in marks_used else ",", "as these are whole numbers"
+            self._shown_by_counts = mark, doubtful[0]
         elif len(others := self._evidence(self.columns)) == 1:
             mark, reason = next((mark, f"as “{text}” shows") for mark, text in others.items())
+        elif self._shown_by_counts:
+            mark, reason = self._shown_by_counts[0], f"as the whole number “{self._shown_by_counts[1]}” shows"
         else:
             mark = "," if get_decimal_symbol(self.locale) == "," else "."
             reason = f"by the locale {self.locale}"

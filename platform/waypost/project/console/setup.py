@@ -10,10 +10,13 @@ from babel.localedata import locale_identifiers
 from babel.numbers import get_currency_name, get_territory_currencies
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
+from ooh_market.contracts.go_live import made_billable, set_go_live
 from ooh_market.contracts.models import Contract
 from waypost.core import mail
 from waypost.core.console import Menu, Section, page, render_page
@@ -114,8 +117,15 @@ class SettingsForm(forms.ModelForm[Installation]):
 )
 def installation_settings(request: HttpRequest) -> HttpResponse:
     stored = Installation.objects.first()
+    go_live = stored.go_live if stored else None
     form = SettingsForm(request.POST or None, request.FILES or None, instance=stored)
     if form.is_valid():
+        wanted = form.cleaned_data["go_live"]
+        if wanted != go_live and made_billable(wanted).exists():
+            form.instance.go_live = go_live
+            form.save()
+            messages.info(request, "The settings are saved, all but the go-live date.")
+            return redirect(f"{reverse('admin:confirm_go_live')}?day={wanted or ''}")
         form.save()
         messages.success(request, "The settings are saved.")
         if "test_mail" not in request.POST:
@@ -127,3 +137,23 @@ def installation_settings(request: HttpRequest) -> HttpResponse:
     groups = {title: [form[name] for name in names] for title, names in GROUPS.items()}
     title = "Settings" if stored else "Set up Waypost"
     return render_page(request, "console/settings.html", title, form=form, groups=groups)
+
+
+class GoLiveForm(forms.Form):
+    day = DayField(required=False)
+
+
+@page("settings/go-live/", permission="core.change_installation")
+def confirm_go_live(request: HttpRequest) -> HttpResponse:
+    if not (form := GoLiveForm(request.GET)).is_valid():
+        return redirect("admin:installation_settings")
+    day = form.cleaned_data["day"]
+    lines = made_billable(day).select_related("face", "contract__advertiser")
+    listed = Paginator(lines, 50).get_page(request.GET.get("page"))
+    if "confirmed" in request.POST:
+        if request.POST.get("seen") == str(listed.paginator.count):
+            set_go_live(day)
+            messages.success(request, "The go-live date is saved.")
+            return redirect("admin:index")
+        messages.warning(request, "The list has changed meanwhile. Check it again.")
+    return render_page(request, "console/go_live.html", "Bill these lines?", day=day, page=listed)
