@@ -119,7 +119,7 @@ def decide_opening(
         if not spots:
             continue
         since, until = (bisect_right(day.first_loop, each // slots) for each in (spots[0], spots[-1]))
-        throughout = day.allowed[:, since - 1 : until].all(axis=1)
+        throughout = map(all, day.allowed[:, since - 1 : until].tolist())
         allowed = {ad.flight_id for ad, is_allowed in zip(day.ads, throughout, strict=True) if is_allowed}
         ads = {pk: ad for pk, ad in ads.items() if pk in allowed}
         for hour in {spots[0] * seconds // HOUR, spots[-1] * seconds // HOUR}:
