@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import ElementTree
 
+from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
 from billboards.delivery.plays import PlayReport, UnreadableReport
 from billboards.players.content import read_key
 from waypost.errors import Refusal
@@ -29,7 +30,7 @@ def read_browser_log(body: bytes) -> list[Report]:
     return [_browser_play(play) for play in plays]
 
 
-def read_smil_log(body: bytes) -> tuple[list[Report], str]:
+def read_smil_log(body: bytes, spot_seconds: int) -> tuple[list[Report], str]:
     """The plays, which messages and blanks are not, and the last record's key. Any namespace will do."""
     try:
         report = ElementTree.fromstring(body, forbid_dtd=True)
@@ -37,7 +38,7 @@ def read_smil_log(body: bytes) -> tuple[list[Report], str]:
         raise Refusal(f"The log is not plain XML: {error}") from None
     records = report.findall(".//{*}contentPlayed")
     last_key = records[-1].findtext("{*}contentId", "").strip() if records else ""
-    return [play for record in records if (play := _smil_play(record))], last_key
+    return [play for record in records if (play := _smil_play(record, spot_seconds))], last_key
 
 
 def _browser_play(play: Any) -> Report:
@@ -52,7 +53,7 @@ def _browser_play(play: Any) -> Report:
     return UnreadableReport(json.dumps(play), "It needs a creative, a flight or null, a start and seconds.")
 
 
-def _smil_play(element: Element) -> Report | None:
+def _smil_play(element: Element, spot_seconds: int) -> Report | None:
     key, start, end = (
         element.findtext(f"{{*}}{name}", "").strip() for name in ("contentId", "startTime", "endTime")
     )
@@ -64,6 +65,9 @@ def _smil_play(element: Element) -> Report | None:
         seconds = (datetime.fromisoformat(end) - began).total_seconds()
     except (ValueError, TypeError):
         return UnreadableReport(f"{key} {start} {end}", "Its start and end are not both ISO times.")
+    # Times in whole seconds make a play that ran a few milliseconds short look a whole second short.
+    if not began.microsecond and 0 < seconds == spot_seconds - 1:
+        seconds = spot_seconds - LENGTH_TOLERANCE_SECONDS
     if content and content.creative_id:
         return PlayReport(content.creative_id, began, seconds, content.flight_id)
     return PlayReport(key, began, seconds)

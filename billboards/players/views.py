@@ -149,7 +149,7 @@ def browser_log(request: HttpRequest, caller: Caller) -> HttpResponse:
 
 @for_player("PUT", even_revoked=True)
 def smil_log(request: HttpRequest, caller: Caller, name: str) -> HttpResponse:
-    reports, last_key = read_smil_log(request.body)
+    reports, last_key = read_smil_log(request.body, caller.spot_seconds)
     note_playing(caller, last_key)
     return _record(caller, reports, "smil")
 

@@ -204,6 +204,19 @@ def test_a_smil_log_counts_once_under_any_file_name(client, namespace):
     )
 
 
+@pytest.mark.parametrize(
+    ("start", "end", "plays"), [("00", "09", 1), ("00", "08", 0), ("00.200", "09.200", 0)]
+)
+def test_a_smil_log_in_whole_seconds_may_be_a_second_short(client, start, end, plays):
+    face = make_screen()
+    minute, creative = f"{day(-1)}T10:00", sell(face).creatives.get()
+    log = (
+        f"<report><contentPlayed><contentId>creative-{creative.pk}</contentId>"
+        f"<startTime>{minute}:{start}Z</startTime><endTime>{minute}:{end}Z</endTime></contentPlayed></report>"
+    )
+    assert client.put(address_for(face) + "logs/playlog.xml", log).json()["stored"] == plays
+
+
 def test_a_message_is_a_picture_in_the_screens_size(client):
     face = make_screen(pixel_width=270, pixel_height=480)
     start_message("Bridge closed. " * 12, [face], HOUR)
