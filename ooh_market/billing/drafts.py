@@ -37,7 +37,10 @@ class Draft:
 
 
 def billable_lines(through: date) -> QuerySet[ContractLine]:
-    return sold_lines().filter(start__lte=through).exclude(end__lt=Installation.current().go_live or date.min)
+    lines = sold_lines().filter(start__lte=through)
+    if go_live := Installation.current().go_live:
+        return lines.exclude(end__lt=go_live)
+    return lines.exclude(flight__history_through__gte=F("end"), contract__billed_through=None)
 
 
 def draft_invoices(through: date, contract_ids: Iterable[int] | None = None) -> list[Draft]:
