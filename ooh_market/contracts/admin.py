@@ -1,21 +1,26 @@
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.loader import render_to_string
 
 from ooh_market.advertisers.access import signed_in_user
-from ooh_market.contracts import holds, plans, proposals
+from ooh_market.contracts import holds, plans, previews, proposals
 from ooh_market.contracts.alternatives import obstacles
 from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet
-from ooh_market.contracts.steps import STEPS
+from ooh_market.contracts.steps import STEPS, Step
 from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import Totals, total_up
-from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, attempt, page, render_page
+from ooh_market.contracts.versions import version_of
+from waypost.accounts.models import User
+from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, page, render_page
 from waypost.core.pdf import pdf_response
 from waypost.errors import Refusal
+
+MOST_ACCEPTED_AT_ONCE = 200
 
 
 class WaitingFilter(admin.SimpleListFilter):
@@ -82,18 +87,29 @@ class ContractAdmin(RecordAdmin):
         return f"{totals.first} to {totals.last or 'further notice'}" if totals.first else ""
 
     def total(self, contract: Contract) -> str:
-        return render_to_string("portal/total.html", {"totals": _totals(contract)})
+        return _totals(contract).label
 
     @admin.action(description="Accept the selected requests", permissions=["change"])
-    def accept_requests(self, request: HttpRequest, contracts: QuerySet[Contract]) -> None:
+    def accept_requests(self, request: HttpRequest, contracts: QuerySet[Contract]) -> HttpResponse | None:
+        """The list may be old, so the requests are first shown as they are now."""
+        waiting = Contract.objects.requested().filter(pk__in=contracts).select_related("advertiser")
+        if "confirmed" not in request.POST and waiting.exists():
+            requests = [
+                (each, _totals(each), version_of(each, each.lines.all()))
+                for each in waiting.prefetch_related("lines__face")[:MOST_ACCEPTED_AT_ONCE]
+            ]
+            template = "ooh_market/contracts/accept_requests.html"
+            return render_page(request, template, "Accept requests", requests=requests)
         accepted = 0
-        for contract in Contract.objects.requested().filter(pk__in=contracts):
+        for contract in Contract.objects.filter(pk__in=contracts) if "confirmed" in request.POST else []:
             try:
-                holds.accept(contract, by=signed_in_user(request))
+                version = request.POST.get(f"version-{contract.pk}", "")
+                holds.accept(contract, by=signed_in_user(request), version=version)
                 accepted += 1
             except Refusal as refusal:
                 messages.error(request, f"{contract}: {refusal}")
         messages.info(request, f"Requests accepted: {accepted}.")
+        return None
 
 
 @admin.register(ContractLine)
@@ -112,15 +128,19 @@ class ContractLineAdmin(ReadOnlyAdmin):
 @page("deals/<int:pk>/", permission="ooh_market.view_contract")
 def deal(request: HttpRequest, pk: int) -> HttpResponse:
     contract = get_object_or_404(Contract, pk=pk)
-    sent = None
+    sent = preview = None
     if step := STEPS.get(request.POST.get("step", "")):
-        sent, following = step(contract, request.POST), []
-        if sent.is_valid() and attempt(
-            request,
-            lambda: following.append(sent.take(signed_in_user(request))),
-            f"“{step.title}” is done.",
-        ):
-            return redirect("admin:deal", (following[0] or contract).pk)
+        sent = step(contract, request.POST)
+        if sent.is_valid():
+            try:
+                outcome = _take(sent, signed_in_user(request), request.POST.get("previewed"))
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+            else:
+                if isinstance(outcome, Contract):
+                    messages.success(request, f"“{step.title}” is done.")
+                    return redirect("admin:deal", outcome.pk)
+                preview = outcome
         contract = Contract.objects.get(pk=pk)  # a refused step may have changed the one in memory
     offered = STEPS.values() if request.user.has_perm("ooh_market.change_contract") else []
     summary = summarise(contract)
@@ -131,6 +151,8 @@ def deal(request: HttpRequest, pk: int) -> HttpResponse:
         str(contract),
         contract=contract,
         summary=summary,
+        preview=preview,
+        sent=sent,
         rows=[(line, in_the_way.get(line.pk)) for line in summary.lines],
         events=contract.events.select_related("by"),
         link=proposals.link(contract),
@@ -142,6 +164,17 @@ def deal(request: HttpRequest, pk: int) -> HttpResponse:
 def deal_pdf(request: HttpRequest, pk: int) -> Any:
     contract = get_object_or_404(Contract, pk=pk)
     return pdf_response(proposals.proposal_pdf(contract), contract.reference)
+
+
+@transaction.atomic
+def _take(step: Step, by: User, previewed: str | None) -> Contract | previews.Preview:
+    """The contract to go on to or, if the step waits to be confirmed, what it would do."""
+    change = partial(step.take, by)
+    if not step.is_previewed:
+        return change() or step.contract
+    if previewed is None:
+        return previews.preview(step.contract, change)
+    return previews.confirm(step.contract, change, previewed)
 
 
 def _totals(contract: Contract) -> Totals:

@@ -1,7 +1,7 @@
 """From plan to contract: holding the faces, asking for them, and the operator's answer."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
 from django.db import transaction
@@ -10,44 +10,61 @@ from django.utils import timezone
 from billboards.inventory.models import Face
 from billboards.occupancy.booking import Unavailable
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts import plans
+from ooh_market.contracts import hold_clock, plans
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.totals import total_up
+from ooh_market.contracts.versions import check_version
 from waypost.accounts.models import User
-from waypost.core.models import Installation
 from waypost.core.money import format_money
 from waypost.errors import Conflict, Refusal
 
 Status = Contract.Status
 LINES_HELD_BEFORE_APPROVAL = 5
-OWN_RENEWALS = 1
+HELD_LONG_ENOUGH = (
+    "You have held these faces for as long as we can keep them. Request the booking, or ask us."
+)
 
 
 @transaction.atomic
 def hold(
-    plan: Contract, *, by: User | None, price_seen: Decimal | None = None, waive_rules: bool = False
+    plan: Contract,
+    *,
+    by: User | None,
+    version: str | None = None,
+    price_seen: Decimal | None = None,
+    waive_rules: bool = False,
 ) -> None:
     """Claim a plan's faces for a few days, and freeze its prices. Holding it again changes nothing."""
     plans.lock_advertiser(plan.advertiser)
     lock(plan, Status.DRAFT, Status.HOLD, Status.EXPIRED)
+    if plan.is_held:
+        _check_seen(plan, lines_of(plan), version, None)
+        return
+    lines = _lines_to_hold(plan, version, price_seen, waive_rules=waive_rules)
+    plan.requested_at = None
+    _take_hold(plan, lines, by)
     if not plan.is_held:
-        _take_hold(plan, price_seen, waive_rules=waive_rules)
-        record(plan, "Faces held", plan.assurance, by=by)
+        raise Refusal(HELD_LONG_ENOUGH)
+    record(plan, "Faces held", plan.assurance, by=by)
 
 
 @transaction.atomic
-def request_booking(plan: Contract, *, by: User | None, price_seen: Decimal | None = None) -> None:
-    """Hold the faces, and ask the operator to accept. Asking again changes nothing."""
+def request_booking(
+    plan: Contract, *, by: User | None, version: str | None = None, price_seen: Decimal | None = None
+) -> None:
+    """Ask the operator to accept, and hold the faces if the advertiser still may. Once is enough."""
     plans.lock_advertiser(plan.advertiser)
     lock(plan, Status.DRAFT, Status.HOLD, Status.EXPIRED)
     if plan.is_held:
-        _check_price(plan, lines_of(plan), price_seen)
+        _check_seen(plan, lines_of(plan), version, price_seen)
+        is_new = not plan.requested_at
     else:
-        _take_hold(plan, price_seen, waive_rules=False)
-    if not plan.requested_at:
-        plan.requested_at = timezone.now()
+        _take_hold(plan, _lines_to_hold(plan, version, price_seen, waive_rules=False), by)
+        is_new = plan.is_held or not plan.requested_at
+    if is_new:
+        plan.requested_at, plan.price_requested = timezone.now(), None
         plan.save()
         record(plan, "Booking requested", plan.assurance, by=by)
 
@@ -82,11 +99,15 @@ def renew_hold(contract: Contract, *, by: User | None) -> None:
     lock(contract, Status.HOLD)
     if not contract.is_held:
         raise Conflict("The hold has run out. Hold the faces again, if they are still free.")
-    if contract.hold_renewals >= OWN_RENEWALS and not (by and by.is_staff):
+    if contract.hold_renewals >= hold_clock.OWN_RENEWALS and not (by and by.is_staff):
         raise Refusal("The hold was renewed already. Ask us if you need more time.")
+    lines = lines_of(contract)
+    expiry = hold_clock.next_expiry(contract, lines, by)
+    if not (by and by.is_staff) and contract.hold_expires_at and expiry < contract.hold_expires_at:
+        raise Refusal(HELD_LONG_ENOUGH)
     contract.hold_renewals += 1
-    _start_clock(contract)
-    claim(contract, lines_of(contract))
+    contract.hold_expires_at, contract.hold_warned = expiry, False
+    claim(contract, lines)
     record(contract, "Hold renewed", contract.assurance, by=by)
 
 
@@ -94,27 +115,48 @@ def renew_hold(contract: Contract, *, by: User | None) -> None:
 def release(contract: Contract, *, by: User | None) -> None:
     """Free the faces, and make it a plan that can be edited again."""
     lock(contract, Status.HOLD, Status.EXPIRED, Status.DECLINED)
-    contract.status, contract.hold_expires_at, contract.requested_at = Status.DRAFT, None, None
+    if contract.requested_at or not (by and by.is_staff):
+        contract.withdrawals += 1
+    contract.status, contract.hold_expires_at = Status.DRAFT, None
+    contract.requested_at = contract.price_requested = None
     claim(contract, lines_of(contract))
     record(contract, "Back to a plan", "The faces are free for others.", by=by)
 
 
 @transaction.atomic
-def accept(contract: Contract, *, by: User | None, waive_rules: bool = False) -> None:
-    """Make it a contract. After a hold has run out, that works only if its faces are still free."""
+def accept(
+    contract: Contract,
+    *,
+    by: User | None,
+    version: str | None = None,
+    advertiser_agreed: bool = False,
+    waive_rules: bool = False,
+) -> None:
+    """Make it a contract. After a hold has run out, that works only if its faces are still free.
+
+    `advertiser_agreed` is for a higher price than it requested, which it has agreed to outside the portal.
+    """
     lock(contract, Status.DRAFT, Status.HOLD, Status.EXPIRED, Status.BOOKED)
     if contract.is_booked:
         return
     if not contract.advertiser.is_approved:
         raise Refusal(f"Approve {contract.advertiser} first.")
     lines = _lines_to_sell(contract, check_rules=not (waive_rules or contract.is_held))
+    check_version(contract, lines, version)
+    if contract.price_requested is not None and not advertiser_agreed:
+        raise Conflict(
+            f"The price has gone up since {contract.advertiser} requested it, and they have not agreed."
+        )
     if unpriced := [line.face.code for line in lines if line.price is None]:
         raise Refusal(f"Set a price for {', '.join(unpriced)} first.")
     if not waive_rules and (late := [line.face.code for line in lines if line.start < line.face.today()]):
         raise Refusal(f"The first day of {', '.join(late)} has passed. Change the dates, or waive the rules.")
     contract.status, contract.hold_expires_at, contract.booked_at = Status.BOOKED, None, timezone.now()
+    agreed = "" if contract.price_requested is None else "The higher price was agreed with you. "
+    contract.price_requested = None
     claim(contract, lines)
-    record(contract, "Booking confirmed", "The next step is the artwork.", by=by)
+    hold_clock.forget(contract)
+    record(contract, "Booking confirmed", f"{agreed}The next step is the artwork.", by=by)
 
 
 @transaction.atomic
@@ -135,12 +177,21 @@ def claim(contract: Contract, lines: Sequence[ContractLine]) -> None:
         raise plans.not_free([line for line in lines if line.face_id in taken]) from unavailable
 
 
-def _take_hold(plan: Contract, price_seen: Decimal | None, *, waive_rules: bool) -> None:
+def _lines_to_hold(
+    plan: Contract, version: str | None, price_seen: Decimal | None, *, waive_rules: bool
+) -> list[ContractLine]:
     lines = _lines_to_sell(plan, check_rules=not waive_rules)
     _check_standing(plan.advertiser, len(lines))
-    _check_price(plan, lines, price_seen)
-    plan.status, plan.requested_at = Status.HOLD, None
-    _start_clock(plan)
+    _check_seen(plan, lines, version, price_seen)
+    return lines
+
+
+def _take_hold(plan: Contract, lines: list[ContractLine], by: User | None) -> None:
+    """If the advertiser has had its days, the prices are frozen but the faces stay free."""
+    plan.hold_expires_at, plan.hold_warned = hold_clock.next_expiry(plan, lines, by), False
+    plan.status = Status.HOLD if plan.hold_expires_at > timezone.now() else Status.EXPIRED
+    if plan.status == Status.EXPIRED and (gone := plans.lines_gone(lines)):
+        raise plans.not_free(gone)
     claim(plan, lines)
 
 
@@ -165,13 +216,10 @@ def _check_standing(advertiser: Advertiser, wanted: int) -> None:
         raise Refusal(f"Until your account is approved, you can hold {LINES_HELD_BEFORE_APPROVAL} faces.")
 
 
-def _check_price(plan: Contract, lines: Sequence[ContractLine], seen: Decimal | None) -> None:
+def _check_seen(plan: Contract, lines: list[ContractLine], version: str | None, seen: Decimal | None) -> None:
+    """A face's card has no version yet, so it names the price that it showed."""
+    check_version(plan, lines, version)
     if seen is not None and (price := total_up(lines, plan.tax_percent).quoted) != seen:
         raise Conflict(
             f"The price changed from {format_money(seen)} to {format_money(price)}. Check it again."
         )
-
-
-def _start_clock(contract: Contract) -> None:
-    contract.hold_expires_at = timezone.now() + timedelta(days=Installation.current().hold_days)
-    contract.hold_warned = False

@@ -4,8 +4,10 @@ from datetime import date
 from decimal import Decimal
 
 from django.db import transaction
+from django.utils import timezone
 
 from ooh_market.contracts import prices
+from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines
@@ -17,6 +19,7 @@ from waypost.errors import Refusal
 OPEN = (Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.EXPIRED)
 LONGEST_WISH = 5000
 """Of all that is unanswered. The history keeps every word."""
+SOLD = (Contract.Status.BOOKED, Contract.Status.CANCELLED)
 
 
 @transaction.atomic
@@ -25,9 +28,11 @@ def agree_price(
 ) -> None:
     """Set a line's price, or correct a booked one. What was billed above it becomes a credit that is owed."""
     contract = line.contract
-    lock(contract, *OPEN, Contract.Status.BOOKED)
+    lock(contract, *OPEN, *SOLD)
     line.refresh_from_db()
     line.contract = contract
+    if line.priced_by == PricedBy.VOID:
+        raise Refusal(f"{line} never ran, so it has no price.")
     if production_charge is None:
         production_charge = line.production_charge
     if min(price, production_charge) < 0:
@@ -78,13 +83,24 @@ def answer_wish(contract: Contract, answer: str, *, by: User | None) -> None:
 
 
 def _save_prices(contract: Contract, lines: list[ContractLine], detail: str, by: User | None) -> None:
-    before = total_up(lines_of(contract), contract.tax_percent).quoted
+    before = total_up(lines_of(contract), contract.tax_percent)
     for line in lines:
         line.save()
-    is_dearer = total_up(lines_of(contract), contract.tax_percent).quoted > before
-    if is_dearer and contract.requested_at and not contract.is_booked:
-        contract.requested_at = None
-        detail += " If the new total suits you, request the booking again."
+    after = total_up(lines_of(contract), contract.tax_percent)
+    if contract.status in OPEN:
+        detail += _ask_again_if_dearer(contract, before.quoted, after.quoted)
     contract.save()
     if not contract.is_draft:
         record(contract, "Price changed", detail, by=by)
+
+
+def _ask_again_if_dearer(contract: Contract, before: Decimal, after: Decimal) -> str:
+    """A request stands for as long as the price is no more than the advertiser asked for."""
+    requested = before if contract.requested_at else contract.price_requested
+    if requested is None:
+        return ""
+    if after <= requested:
+        contract.requested_at, contract.price_requested = contract.requested_at or timezone.now(), None
+        return ""
+    contract.requested_at, contract.price_requested = None, requested
+    return " If the new total suits you, request the booking again."

@@ -1,6 +1,6 @@
 """Putting a plan together. A plan claims nothing, and its prices follow the rates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from django.db import transaction
@@ -17,6 +17,8 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.history import lines_of, lock
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.prices import quote_afresh
+from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import broken_rule, check_dates
 from ooh_market.pricing.shares import played_share
 from waypost.core.models import Installation
@@ -153,6 +155,14 @@ def current_lines(contract: Contract) -> list[ContractLine]:
         contract.tax_percent = Installation.current().tax_percent
         estimate(contract, lines)
     return lines
+
+
+def follow_rates(plan: Contract, lines: Iterable[ContractLine]) -> None:
+    """Today's prices and tax, without the cost of estimating its audience again. Saves nothing."""
+    plan.tax_percent = Installation.current().tax_percent
+    price_list = PriceList(plan.advertiser, plan.discount_percent)
+    for line in lines:
+        quote_afresh(line, price_list)
 
 
 def broken_rules(plan: Contract, lines: Sequence[ContractLine]) -> list[str]:

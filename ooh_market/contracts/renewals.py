@@ -24,7 +24,7 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
     """
     plans.lock_advertiser(contract.advertiser)
     lock(contract, Contract.Status.BOOKED)
-    if earlier := contract.renewals.exclude(status=Contract.Status.CANCELLED).first():
+    if earlier := renewal_of(contract):
         return earlier
     renewal = plans.start_plan(contract.advertiser, contract.name, renews=contract)
     runs: dict[tuple[int, str], list[ContractLine]] = defaultdict(list)
@@ -49,6 +49,10 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
         holds.hold(renewal, by=by)
     renewal.refresh_from_db()
     return renewal
+
+
+def renewal_of(contract: Contract) -> Contract | None:
+    return contract.renewals.exclude(status=Contract.Status.CANCELLED).first()
 
 
 def _copy_rules(contract: Contract, renewal: Contract) -> None:

@@ -29,6 +29,8 @@ STEPS: dict[str, type["Step"]] = {}
 class Step(forms.Form):
     title: ClassVar[str]
     statuses: ClassVar[tuple[str, ...]]
+    is_previewed: ClassVar[bool] = False
+    """Whether it moves the total, which is then shown before the step is confirmed."""
 
     def __init__(self, contract: Contract, data: Any = None) -> None:
         super().__init__(data, initial=forms.model_to_dict(contract))
@@ -41,17 +43,23 @@ class Step(forms.Form):
     def suits(cls, contract: Contract) -> bool:
         return (EXPIRED if contract.has_expired else contract.status) in cls.statuses
 
+    @property
+    def version_seen(self) -> str:
+        """Of the page that the form was on."""
+        return str(self.data.get("version", ""))
+
     def take(self, by: User) -> Contract | None:
         """May give another contract to go on to."""
         raise NotImplementedError
 
 
-def step(title: str, *statuses: str) -> Callable[[type[Step]], type[Step]]:
+def step(title: str, *statuses: str, previewed: bool = False) -> Callable[[type[Step]], type[Step]]:
     """Offer a form on contracts with those statuses, in the order of this file."""
 
     def register(form: type[Step]) -> type[Step]:
         name = form.prefix = form.__name__.lower()
         form.title, form.statuses, STEPS[name] = title, statuses, form
+        form.is_previewed = previewed
         return form
 
     return register
@@ -105,10 +113,18 @@ class AddFaces(Step):
 
 @step("Accept as a contract", DRAFT, HOLD, EXPIRED)
 class Accept(Step):
+    advertiser_agreed = forms.BooleanField(
+        label="The advertiser has agreed to the higher price", required=False
+    )
     waive_rules = _waiver()
 
+    def __init__(self, contract: Contract, data: Any = None) -> None:
+        super().__init__(contract, data)
+        if contract.price_requested is None:
+            del self.fields["advertiser_agreed"]
+
     def take(self, by: User) -> None:
-        holds.accept(self.contract, by=by, **self.cleaned_data)
+        holds.accept(self.contract, by=by, version=self.version_seen, **self.cleaned_data)
 
 
 @step("Hold the faces", DRAFT, EXPIRED)
@@ -116,7 +132,7 @@ class Hold(Step):
     waive_rules = _waiver()
 
     def take(self, by: User) -> None:
-        holds.hold(self.contract, by=by, **self.cleaned_data)
+        holds.hold(self.contract, by=by, version=self.version_seen, **self.cleaned_data)
 
 
 @step("Renew the hold", HOLD)
@@ -139,7 +155,7 @@ class Share(Step):
         proposals.share(self.contract, by=by, **self.cleaned_data)
 
 
-@step("Give a discount", *negotiation.OPEN)
+@step("Give a discount", *negotiation.OPEN, previewed=True)
 class Discount(Step):
     discount_percent = forms.DecimalField(label="Percent", max_digits=5, decimal_places=2)
 
@@ -159,13 +175,13 @@ class Answer(Step):
         negotiation.answer_wish(self.contract, by=by, **self.cleaned_data)
 
 
-@step("Renew", BOOKED)
+@step("Renew", BOOKED, previewed=True)
 class Renew(Step):
     def take(self, by: User) -> Contract:
         return renewals.renew(self.contract, by=by)
 
 
-@step("Extend", BOOKED)
+@step("Extend", BOOKED, previewed=True)
 class Extend(Step):
     last = DayField(label="New last day")
     only = LineField(required=False, empty_label="Every line")
@@ -174,16 +190,18 @@ class Extend(Step):
         changes.extend(self.contract, by=by, **self.cleaned_data)
 
 
-@step("End early", BOOKED)
+@step("End early", BOOKED, previewed=True)
 class EndEarly(Extend):
     def take(self, by: User) -> None:
         changes.end_early(self.contract, by=by, **self.cleaned_data)
 
 
-@step("Set a line’s price", *negotiation.OPEN, BOOKED)
+@step("Set a line’s price", *negotiation.OPEN, *negotiation.SOLD, previewed=True)
 class Price(Step):
     line = LineField(empty_label=None)
-    price = forms.DecimalField(max_digits=12, decimal_places=2, help_text="For a period, if it has no end.")
+    price = forms.DecimalField(
+        max_digits=12, decimal_places=2, help_text="For each period, if it was sold that way."
+    )
     production_charge = forms.DecimalField(
         max_digits=12, decimal_places=2, required=False, help_text="Empty: as it is."
     )
@@ -214,7 +232,7 @@ class Decline(Step):
         holds.decline(self.contract, by=by, **self.cleaned_data)
 
 
-@step("Cancel the contract", BOOKED)
+@step("Cancel the contract", BOOKED, previewed=True)
 class Cancel(Decline):
     def take(self, by: User) -> None:
         changes.cancel(self.contract, by=by, **self.cleaned_data)

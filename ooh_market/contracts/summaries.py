@@ -10,6 +10,7 @@ from ooh_market.contracts.cautions import cautions
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines, lines_gone
 from ooh_market.contracts.totals import Totals, total_up
+from ooh_market.contracts.versions import version_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Summary:
     lines: list[ContractLine]
     totals: Totals
     reach: Reach | None
+
+    @property
+    def version(self) -> str:
+        return version_of(self.contract, self.lines)
 
     @property
     def notes(self) -> list[str]:

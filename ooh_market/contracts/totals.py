@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 
 from ooh_market.contracts.models import ContractLine
-from waypost.core.money import round_money
+from waypost.core.money import format_money, round_money
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,13 @@ class Totals:
     @property
     def total(self) -> Decimal:
         return self.media + self.production + self.tax
+
+    @property
+    def label(self) -> str:
+        if self.unpriced:
+            return "On request"
+        rates = [f"{format_money(amount)} / {period}" for period, amount in self.recurring.items()]
+        return " + ".join([format_money(self.total), *rates] if self.total or not rates else rates)
 
 
 def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:

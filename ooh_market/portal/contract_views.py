@@ -1,8 +1,5 @@
 """An advertiser's plans and contracts, and the steps that it can take on them."""
 
-from decimal import Decimal
-
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,13 +7,13 @@ from django.views.decorators.http import require_safe
 
 from ooh_market.advertisers.access import advertiser_view, signed_in_user
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts import holds, negotiation, plans, proposals, renewals
+from ooh_market.contracts import hold_clock, holds, plans, proposals
 from ooh_market.contracts.alternatives import obstacles
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import total_up
 from ooh_market.portal.actions import checked, portal_action
-from ooh_market.portal.forms import NameForm, PriceSeenForm, WishForm
+from ooh_market.portal.forms import NameForm
 
 
 @require_safe
@@ -44,7 +41,7 @@ def contract(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> 
         "rows": [(line, in_the_way.get(line.pk)) for line in summary.lines],
         "link": proposals.link(shown),
         "is_blocked": bool(in_the_way),
-        "may_renew_hold": shown.hold_renewals < holds.OWN_RENEWALS,
+        "may_renew_hold": shown.hold_renewals < hold_clock.OWN_RENEWALS,
     }
     return render(request, "portal/contract.html", context)
 
@@ -52,14 +49,14 @@ def contract(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> 
 @portal_action
 def hold(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
     plan = _own(advertiser, contract_id)
-    holds.hold(plan, by=signed_in_user(request), price_seen=_price_seen(request))
+    holds.hold(plan, by=signed_in_user(request), version=request.POST.get("version"))
     return redirect(plan)
 
 
 @portal_action
 def request_booking(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
     plan = _own(advertiser, contract_id)
-    holds.request_booking(plan, by=signed_in_user(request), price_seen=_price_seen(request))
+    holds.request_booking(plan, by=signed_in_user(request), version=request.POST.get("version"))
     return redirect(plan)
 
 
@@ -76,19 +73,6 @@ def release(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> H
     holds.release(held, by=signed_in_user(request))
     plans.make_current(held)
     return redirect(held)
-
-
-@portal_action
-def renew(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    return redirect(renewals.renew(_own(advertiser, contract_id), by=signed_in_user(request)))
-
-
-@portal_action
-def ask_for_change(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    booked, wish = _own(advertiser, contract_id), checked(WishForm(request.POST)).cleaned_data["wish"]
-    negotiation.ask_for_change(booked, wish, by=signed_in_user(request))
-    messages.success(request, "We have your message, and will answer by mail.")
-    return redirect(booked)
 
 
 @portal_action
@@ -113,7 +97,3 @@ def discard(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> H
 
 def _own(advertiser: Advertiser, contract_id: int) -> Contract:
     return get_object_or_404(advertiser.contracts, pk=contract_id)
-
-
-def _price_seen(request: HttpRequest) -> Decimal | None:
-    return checked(PriceSeenForm(request.POST)).cleaned_data["price_seen"]

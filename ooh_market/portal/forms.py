@@ -130,12 +130,10 @@ class LineForm(DatesForm):
         }
 
 
-class PriceSeenForm(forms.Form):
-    price_seen = forms.DecimalField(required=False, max_digits=20)
-
-
-class BookForm(DatesForm, PriceSeenForm):
+class BookForm(DatesForm):
     """The dates and the price on the card whose Book was pressed."""
+
+    price_seen = forms.DecimalField(required=False, max_digits=20)
 
 
 class NetworkShareForm(DatesForm):
@@ -145,10 +143,6 @@ class NetworkShareForm(DatesForm):
 
 class NameForm(forms.Form):
     name = forms.CharField(max_length=200, required=False)
-
-
-class WishForm(forms.Form):
-    wish = forms.CharField(max_length=1000)
 
 
 class SwapForm(DatesForm):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ooh_market.portal import browse_views, contract_views, plan_views, proposal_views
+from ooh_market.portal import browse_views, change_views, contract_views, plan_views, proposal_views
 
 urlpatterns = [
     path("", browse_views.home, name="home"),
@@ -23,8 +23,8 @@ urlpatterns = [
     path("contracts/<int:contract_id>/add-more/", contract_views.add_more, name="add_more"),
     path("contracts/<int:contract_id>/rename/", contract_views.rename, name="rename"),
     path("contracts/<int:contract_id>/discard/", contract_views.discard, name="discard"),
-    path("contracts/<int:contract_id>/renew/", contract_views.renew, name="renew"),
-    path("contracts/<int:contract_id>/change/", contract_views.ask_for_change, name="ask_for_change"),
+    path("contracts/<int:contract_id>/renew/", change_views.renew, name="renew"),
+    path("contracts/<int:contract_id>/change/", change_views.ask_for_change, name="ask_for_change"),
     path("contracts/<int:contract_id>/share/", proposal_views.share, name="share"),
     path("contracts/<int:contract_id>.pdf", proposal_views.contract_pdf, name="contract_pdf"),
     path("proposals/<slug:token>/", proposal_views.proposal, name="proposal"),

@@ -123,6 +123,9 @@ class PriceList:
         weights = self._weights(frozen.period, start, end + DAY, last, seasons, claimed_shares(face, windows))
         return frozen.extended(_times(weights, frozen.rate))
 
+    def seasons_on(self, face: Face, day: date) -> list[Season]:
+        return [season for season in self._seasons_of(face) if season.covers(day)]
+
     @cached_property
     def _seasons(self) -> list[Season]:
         return list(Season.objects.all())

@@ -1,6 +1,9 @@
 """Acting as an advertiser, through the use cases or the pages."""
 
+import re
+from collections import defaultdict
 from datetime import timedelta
+from html import unescape
 
 from django.contrib.messages import get_messages
 from django.test import Client
@@ -51,6 +54,38 @@ def dates(first, last):
 
 def click_book(client, face, first, last, **fields):
     return client.post(f"/advertise/faces/{face.pk}/book/", dates(first, last) | fields)
+
+
+def press(client, page, label, follow=False, **typed):
+    """Press a page's button, which sends its form's hidden fields as a browser would."""
+    [(form, button)] = [
+        (form, button)
+        for form in re.findall(r"<form.*?</form>", page.text, re.DOTALL)
+        for button in re.findall(rf"<button[^>]*>{re.escape(label)}</button>", form)
+    ]
+    sent = defaultdict(list)
+    for tag in [*re.findall(r'<input type="hidden"[^>]*>', form), button]:
+        attributes = dict(re.findall(r'(\w+)="([^"]*)"', tag))
+        if "name" in attributes:
+            sent[attributes["name"]].append(unescape(attributes.get("value", "")))
+    action = re.search(r'formaction="([^"]*)"', button) or re.match(r'<form[^>]* action="([^"]*)"', form)
+    return client.post(
+        action[1] if action else page.wsgi_request.get_full_path(), sent | typed, follow=follow
+    )
+
+
+def start_step(client, contract, step, **fields):
+    """Send a form of the contract's page in the admin."""
+    address = f"/admin/deals/{contract.pk}/"
+    version = client.get(address).context["summary"].version
+    posted = {f"{step}-{name}": value for name, value in fields.items()}
+    return client.post(address, posted | {"step": step, "version": version})
+
+
+def take(client, contract, step, **fields):
+    """The same, and confirm it if it asks."""
+    answer = start_step(client, contract, step, **fields)
+    return press(client, answer, "Confirm") if ">Confirm</button>" in answer.text else answer
 
 
 def told(response):

@@ -7,7 +7,7 @@ from billboards.occupancy.models import Reservation
 from ooh_market.contracts import holds
 from ooh_market.contracts.models import Contract
 from tests.factories import day, make_advertiser, make_face, make_screen, make_user
-from tests.ooh_market.shopping import booked, claimed_days, plan_for, told
+from tests.ooh_market.shopping import booked, claimed_days, plan_for, press, take, told
 
 pytestmark = pytest.mark.django_db
 
@@ -16,11 +16,6 @@ def staff(role):
     client = Client()
     client.force_login(make_user(role=role))
     return client
-
-
-def take(client, contract, step, **fields):
-    posted = {f"{step}-{name}": value for name, value in fields.items()}
-    return client.post(f"/admin/deals/{contract.pk}/", posted | {"step": step})
 
 
 def test_sales_take_a_client_from_plan_to_contract_and_change_it():
@@ -50,7 +45,7 @@ def test_sales_take_a_client_from_plan_to_contract_and_change_it():
 def test_other_roles_look_but_take_no_step():
     deal, finance = booked(make_face(rate=1), 1, 7), staff("finance")
     assert "What next" not in finance.get(f"/admin/deals/{deal.pk}/").text
-    assert take(finance, deal, "cancel").status_code == 403
+    assert finance.post(f"/admin/deals/{deal.pk}/", {"step": "cancel"}).status_code == 403
 
 
 def test_accepting_in_bulk_keeps_the_rules(owner_client):
@@ -58,7 +53,8 @@ def test_accepting_in_bulk_keeps_the_rules(owner_client):
     for each in requests:
         holds.request_booking(each, by=None)
     chosen = {"action": "accept_requests", "_selected_action": [each.pk for each in requests]}
-    assert "Set a price" in told(owner_client.post("/admin/ooh_market/contract/?waiting=requested", chosen))
+    shown = owner_client.post("/admin/ooh_market/contract/?waiting=requested", chosen)
+    assert "Set a price" in told(press(owner_client, shown, "Accept these requests"))
     assert list(Contract.objects.order_by("pk").values_list("status", flat=True)) == ["booked", "hold"]
 
 

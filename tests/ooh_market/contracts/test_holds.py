@@ -108,6 +108,7 @@ def test_a_price_on_request_is_agreed_before_it_is_booked():
         holds.accept(plan, by=None)
     negotiation.agree_price(plan.lines.get(), Decimal(500), by=None)
     assert not Contract.objects.requested().exists(), "the advertiser has not asked for it at that price"
+    holds.request_booking(plan, by=None)
     holds.accept(plan, by=None)
     assert plan.is_booked
 

@@ -15,7 +15,7 @@ from ooh_market.contracts.totals import total_up
 from ooh_market.portal.urls import urlpatterns
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 from tests.files.support import picture
-from tests.ooh_market.shopping import booked, click_book, dates, plan_for, shopper, told
+from tests.ooh_market.shopping import booked, click_book, dates, plan_for, press, shopper, told
 
 pytestmark = pytest.mark.django_db
 
@@ -189,7 +189,8 @@ def test_an_advertiser_asks_for_a_change_and_renews_from_its_contract():
     contract = booked(make_face(rate=700), 1, 7, buyer.advertiser)
     page = buyer.post(f"/advertise/contracts/{contract.pk}/change/", {"wish": "One more week"}, follow=True)
     assert "Change asked for. One more week" in page.text
-    assert "On hold" in buyer.post(f"/advertise/contracts/{contract.pk}/renew/", follow=True).text
+    shown = buyer.post(f"/advertise/contracts/{contract.pk}/renew/")
+    assert "On hold" in press(buyer, shown, "Renew at this price", follow=True).text
 
 
 def test_pages_take_no_more_queries_as_they_grow():

@@ -15,7 +15,10 @@ from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import changes, holds, plans, renewals
+from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.versions import version_of
+from waypost.errors import Conflict
 from waypost.project.api.base import CodeField, DayField, Input, ListField, Records, step, takes
 from waypost.project.api.rows import bulk_write
 
@@ -50,13 +53,22 @@ class LineSerializer(serializers.ModelSerializer[ContractLine]):
 
 class ContractSerializer(serializers.ModelSerializer[Contract]):
     lines = LineSerializer(many=True)
+    version = serializers.SerializerMethodField(help_text="Moves with its faces, dates, prices and tax.")
 
     class Meta:
         model = Contract
         fields = [
             *("id", "reference", "advertiser", "name", "status", "hold_expires_at", "discount_percent"),
-            *("tax_percent", "billed_through", "renews", "created_at", "booked_at", "lines"),
+            *("tax_percent", "billed_through", "renews", "created_at", "booked_at", "lines", "version"),
         ]
+
+    def get_version(self, contract: Contract) -> str:
+        return version_of(contract, contract.lines.all())
+
+    def to_representation(self, contract: Contract) -> Any:
+        if contract.is_draft:  # it is held at today's prices, so those are what it must show
+            plans.follow_rates(contract, contract.lines.all())
+        return super().to_representation(contract)
 
 
 class MinuteField(serializers.TimeField):
@@ -104,6 +116,18 @@ class LineChoiceSerializer(Input):
 
 class ReasonSerializer(Input):
     reason = serializers.CharField(max_length=1000, default="")
+
+
+class VersionSerializer(Input):
+    version = serializers.CharField(
+        max_length=100, required=False, help_text="As it was read. If it has moved since, the answer is 409."
+    )
+
+
+class AcceptanceSerializer(VersionSerializer):
+    advertiser_agreed = serializers.BooleanField(
+        default=False, help_text="That it has agreed to a higher price than it requested."
+    )
 
 
 class LastDaySerializer(Input):
@@ -154,10 +178,10 @@ class Plans(Stage):
     def remove_line(self, plan: Contract, line: int) -> None:
         plans.remove_line(get_object_or_404(plan.lines, pk=line))
 
-    @step()
-    def hold(self, plan: Contract) -> None:
+    @step(VersionSerializer)
+    def hold(self, plan: Contract, version: str | None = None) -> None:
         """Claim its faces for a few days, and freeze its prices."""
-        holds.hold(plan, by=self.user)
+        holds.hold(plan, by=self.user, version=version)
 
 
 class Holds(Stage):
@@ -171,10 +195,15 @@ class Holds(Stage):
         holds.hold(plan, by=self.user)
         return self.answer(plan, 201)
 
-    @step()
-    def accept(self, hold: Contract) -> None:
+    @step(AcceptanceSerializer)
+    def accept(self, hold: Contract, advertiser_agreed: bool, version: str | None = None) -> None:
         """Make it a contract. After a hold has run out, that works only if its faces are still free."""
-        holds.accept(hold, by=self.user)
+        lock(hold)
+        if version is None and hold.withdrawals and not hold.is_booked:
+            raise Conflict(
+                f"{hold.reference} was withdrawn, and may have changed. Name the version that you accept."
+            )
+        holds.accept(hold, by=self.user, version=version, advertiser_agreed=advertiser_agreed)
 
     @step()
     def renew(self, hold: Contract) -> None:
