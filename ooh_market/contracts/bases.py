@@ -10,10 +10,12 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Protocol
 
 from django.db import models
 
+from billboards.occupancy.windows import days_between
 from ooh_market.pricing.periods import parts_of_periods
 from ooh_market.pricing.runs import DAY, FrozenPrice, Run, to_money
 from waypost.core.money import format_money
@@ -47,6 +49,10 @@ class Stretch:
     last: date
     price: Fraction
     promised: int
+
+    @property
+    def days(self) -> Iterator[date]:
+        return days_between(self.first, self.last)
 
 
 class Basis:
@@ -95,7 +101,7 @@ class Basis:
         stretches, by_day = self.stretches(delivery), delivery.delivered_by_day
         spare, on_time = delivery.delivered, []
         for each in stretches:
-            own = sum(count for day, count in by_day.items() if each.first <= day <= each.last)
+            own = sum(by_day[day] for day in each.days)
             on_time.append(min(own, each.promised, spare))
             spare -= on_time[-1]
         earned = Fraction(0)
@@ -106,31 +112,37 @@ class Basis:
         return to_money(earned)
 
     def stretches(self, delivery: Delivery) -> list[Stretch]:
-        """The counted days. One on which nothing is booked to play is paid for with its neighbours."""
-        booked, first = delivery.promise.booked, delivery.first
-        stretches: list[Stretch] = []
-        price = Fraction(0)
-        for last, amount in self._amounts(first, delivery.through):
-            price += amount
-            if promised := booked.between(first, last):
-                stretches.append(Stretch(first, last, price, promised))
-                first, price = last + DAY, Fraction(0)
-        # The last night's window may close on the day after the line ends.
-        overnight = booked.between(first, delivery.through)
-        if stretches:
-            final = stretches[-1]
-            final.last, final.price, final.promised = (
-                delivery.through,
-                final.price + price,
-                final.promised + overnight,
-            )
-        elif overnight:
-            stretches.append(Stretch(first, delivery.through, price, overnight))
-        return stretches
+        """The counted days. Those with a price but no plays go with the days before them.
 
-    def _amounts(self, first: date, last: date) -> list[tuple[date, Fraction]]:
-        """Where each stretch ends, and what it costs."""
-        return [(run.last, run.amount) for run in self.runs(first, last)]
+        So do those with plays but no price: the small hours of a window that opened the evening before.
+        """
+        stretches: list[Stretch] = []
+        for each in self._alike(delivery.promise.booked, delivery.first, delivery.through):
+            stands_alone = each.promised and (each.price or not self.line.windows)
+            if not stretches or (stands_alone and stretches[-1].promised):
+                stretches.append(each)
+            else:
+                earlier = stretches.pop()
+                price, promised = earlier.price + each.price, earlier.promised + each.promised
+                stretches.append(Stretch(earlier.first, each.last, price, promised))
+        return [each for each in stretches if each.promised]
+
+    def _alike(self, booked: "Promise", first: date, last: date) -> Iterator[Stretch]:
+        """Days in a row that have one price and one promise."""
+        for run in self.runs(first, last):
+            if booked.is_digital:
+                for plays, alike in groupby(days_between(run.first, run.last), booked.on):
+                    days = list(alike)
+                    yield Stretch(days[0], days[-1], run.a_day * len(days), plays * len(days))
+            else:
+                yield Stretch(run.first, run.last, run.amount, booked.between(run.first, run.last))
+            first = run.last + DAY
+        if overnight := booked.between(first, last):
+            yield Stretch(first, first, Fraction(0), overnight)
+
+    @cached_property
+    def _frozen(self) -> FrozenPrice | None:
+        return FrozenPrice.from_json(self.line.frozen) if self.line.frozen else None
 
     def _through(self, day: date) -> Decimal:
         is_over = self.line.end and day >= self.line.end  # a last night's hours may be priced on the next day
@@ -147,10 +159,6 @@ class Term(Basis):
         if frozen := self._frozen:
             for run in frozen.between(first, last):
                 yield run._replace(a_day=run.a_day * frozen.after_discounts)
-
-    @cached_property
-    def _frozen(self) -> FrozenPrice | None:
-        return FrozenPrice.from_json(self.line.frozen) if self.line.frozen else None
 
 
 class PerPeriod(Basis):
@@ -174,9 +182,12 @@ class PerPeriod(Basis):
         for part in parts_of_periods(line.price_period, line.start, *days):
             yield part._replace(a_day=part.a_day * Fraction(line.price or 0))
 
-    def _amounts(self, first: date, last: date) -> list[tuple[date, Fraction]]:
-        """A play has one price, however long its month is."""
-        return [(last, self._exact(first, last))]
+    def _alike(self, booked: "Promise", first: date, last: date) -> Iterator[Stretch]:
+        if self._frozen and self._frozen.averaged_through and first <= self._frozen.averaged_through:
+            through = min(self._frozen.averaged_through, last)
+            yield Stretch(first, through, self._exact(first, through), booked.between(first, through))
+            first = through + DAY
+        yield from super()._alike(booked, first, last)
 
 
 class PerPlay(Basis):

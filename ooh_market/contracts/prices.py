@@ -46,7 +46,7 @@ def set_agreed(line: ContractLine, start: date, end: date | None, price: Decimal
 def set_price(line: ContractLine, price: Decimal) -> None:
     """For the term or for a period, whichever it is sold by. The price that it has already changes no day."""
     price = round_money(price)
-    if (price, line.start, line.end) != _frozen_for(line):
+    if price != line.price or not _has_its_days(line):
         line.price, line.frozen = price, {}
     line.is_price_agreed = True
 
@@ -100,9 +100,11 @@ def _price_by(line: ContractLine, period: str) -> None:
     line.priced_by, line.price_period = PricedBy.PERIOD if period else PricedBy.TERM, period
 
 
-def _frozen_for(line: ContractLine) -> tuple[Decimal | None, date, date] | None:
+def _has_its_days(line: ContractLine) -> bool:
     runs = FrozenPrice.from_json(line.frozen).runs if line.frozen else ()
-    return (line.price, runs[0].first, runs[-1].last) if runs else None
+    if line.priced_by == PricedBy.PERIOD:
+        return not runs
+    return bool(runs) and (runs[0].first, runs[-1].last) == (line.start, line.end)
 
 
 def _store(line: ContractLine, frozen: FrozenPrice) -> None:

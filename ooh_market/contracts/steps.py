@@ -31,6 +31,8 @@ class Step(forms.Form):
     statuses: ClassVar[tuple[str, ...]]
     is_previewed: ClassVar[bool] = False
     """Whether it moves the total, which is then shown before the step is confirmed."""
+    warning: ClassVar[str] = ""
+    """For any other that cannot be undone: it is shown before the step is taken."""
 
     def __init__(self, contract: Contract, data: Any = None) -> None:
         super().__init__(data, initial=forms.model_to_dict(contract))
@@ -212,6 +214,7 @@ class Price(Step):
 
 @step("Remove a line", DRAFT)
 class Remove(Step):
+    warning = "It leaves the plan, with its dates and hours."
     line = LineField(empty_label=None)
 
     def take(self, by: User) -> None:
@@ -220,12 +223,15 @@ class Remove(Step):
 
 @step("Release, and edit as a plan", HOLD, EXPIRED, DECLINED)
 class Release(Step):
+    warning = "Others can book these faces at once, and their prices may change."
+
     def take(self, by: User) -> None:
         holds.release(self.contract, by=by)
 
 
 @step("Decline", HOLD, EXPIRED)
 class Decline(Step):
+    warning = "The faces are freed, and the advertiser is told."
     reason = forms.CharField(max_length=500, required=False, help_text="The advertiser reads this.")
 
     def take(self, by: User) -> None:

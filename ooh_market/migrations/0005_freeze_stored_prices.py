@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 from django.db import migrations
+from django.utils import timezone
 
 DAY = timedelta(days=1)
 DAYS_IN = {"day": 1, "week": 7, "four_weeks": 28}
@@ -45,6 +46,8 @@ def frozen_price(line, terms, seasons):
         list_price, negotiated = Fraction(line.list_price), Fraction(100)
     frozen = {"discounts": [str(standing), str(negotiated)], "seasons_in_rate": [], "runs": []}
     if line.price_period:
+        if line.contract.status in ("booked", "cancelled"):  # it is tomorrow already in some zones
+            frozen["averaged_through"] = str(timezone.now().date() + DAY)
         return frozen | {"rate": str(list_price), "period": line.price_period}
     if not line.end:
         return {}

@@ -56,6 +56,8 @@ class FrozenPrice:
     negotiated_percent: Fraction = Fraction(0)
     seasons_in_rate: tuple[int, ...] = ()
     """The ids of those that covered every day of an agreed price, and so are not charged on top of it."""
+    averaged_through: date | None = None
+    """On a line by the period that 0.2.0 stored, each play or day up to then earns their average price."""
 
     @property
     def after_discounts(self) -> Fraction:
@@ -82,6 +84,7 @@ class FrozenPrice:
             "runs": [[str(part) for part in run] for run in self.runs],
             "discounts": [str(self.standing_percent), str(self.negotiated_percent)],
             "seasons_in_rate": list(self.seasons_in_rate),
+            **({"averaged_through": str(self.averaged_through)} if self.averaged_through else {}),
         }
 
     @classmethod
@@ -92,4 +95,5 @@ class FrozenPrice:
         )
         standing, negotiated = map(Fraction, stored["discounts"])
         seasons = tuple(stored["seasons_in_rate"])
-        return cls(Fraction(stored["rate"]), stored["period"], runs, standing, negotiated, seasons)
+        averaged = date.fromisoformat(stored["averaged_through"]) if "averaged_through" in stored else None
+        return cls(Fraction(stored["rate"]), stored["period"], runs, standing, negotiated, seasons, averaged)

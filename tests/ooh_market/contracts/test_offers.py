@@ -45,7 +45,7 @@ def status():
 @pytest.mark.parametrize(("adds", "asks_again"), [(True, False), (True, True), (False, False)])
 def test_a_request_that_was_withdrawn_is_not_accepted_from_an_old_page(buyer, sales, offer, adds, asks_again):
     old_page = sales.get(f"/admin/deals/{offer.pk}/")
-    click(buyer, offer, "Release and change the plan")
+    click(buyer, offer, "Yes, release them")
     if adds:
         plans.add_faces(offer, [make_face(rate=700)], day(1), day(7))
     if asks_again:
@@ -62,7 +62,7 @@ def test_accepting_in_bulk_leaves_a_request_that_has_changed(buyer, sales, offer
         "/admin/ooh_market/contract/", {"action": "accept_requests", "_selected_action": offer.pk}
     )
     assert "$2,234.57" in shown.text
-    click(buyer, offer, "Release and change the plan")
+    click(buyer, offer, "Yes, release them")
     assert "has changed" in told(press(sales, shown, "Accept these requests"))
     assert status() == "draft"
 

@@ -9,11 +9,13 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
+from billboards.delivery.postings import record_posting
 from billboards.occupancy.windows import Window
 from ooh_market.billing.tallies import sold_lines, tally
 from ooh_market.contracts import changes, holds, negotiation
 from ooh_market.contracts.models import ContractLine
 from ooh_market.pricing.models import Discount, Season
+from tests.billboards.delivery.helpers import poster_line
 from tests.factories import day, make_contract, make_face, make_screen
 from tests.ooh_market.shopping import booked, plan_for
 from waypost.core.money import round_money
@@ -47,6 +49,14 @@ def test_a_screen_still_earns_its_price_evenly_by_the_play(windows, billed_throu
             round_money(a_play * tallied.promised),
             round_money(a_play * plays),
         )
+
+
+def test_a_line_by_the_month_still_earns_the_average_of_its_days():
+    line = poster_line(-100, None, price=3000, price_period="month")
+    record_posting(line.flight, day(-20))
+    upgrade()
+    [tallied] = tally(list(sold_lines()), day(0))
+    assert abs(tallied.earned - tallied.price * 21 / 101) < Decimal("0.01")
 
 
 def test_only_a_line_that_never_ran_is_not_sold():
