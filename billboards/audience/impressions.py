@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from functools import cache
 
 from billboards.audience.models import AudienceCount
 from billboards.delivery.spans import open_spans
@@ -37,15 +38,22 @@ def slot_impressions(faces: Sequence[Face], first: date, last: date) -> dict[int
     }
 
 
-def share_in_windows(face: Face, windows: Sequence[Window], first: date, last: date) -> float:
-    """The part of the face's audience on those days that passes while any of the windows is open."""
-    if not windows:
-        return 1.0
+def shares_in_windows(
+    wanted: Sequence[tuple[Face, Sequence[Window]]], first: date, last: date
+) -> list[float]:
+    """For each face, the part of its audience on those days that passes while any of the windows is open."""
+    if not (faces := [face for face, windows in wanted if windows]):
+        return [1.0] * len(wanted)
     from billboards.audience.curves import audience_curves
 
-    curve = audience_curves([face], first, last + timedelta(days=1))[face.pk]  # a window may run overnight
-    inside, whole = (curve.people_in(open_spans(each, face.zone, first, last)) for each in (windows, []))
-    return min(inside / whole, 1.0) if whole else 0.0
+    curves = audience_curves(faces, first, last + timedelta(days=1))  # a window may run overnight
+    spans = cache(lambda windows, zone: open_spans(windows, zone, first, last))
+
+    def share(face: Face, windows: Sequence[Window]) -> float:
+        inside, whole = (curves[face.pk].people_in(spans(each, face.zone)) for each in (tuple(windows), ()))
+        return min(inside / whole, 1.0) if whole else 0.0
+
+    return [share(face, windows) if windows else 1.0 for face, windows in wanted]
 
 
 def grp(face: Face, impressions: float | None) -> float | None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 
-from billboards.audience.impressions import face_impressions, share_in_windows
+from billboards.audience.impressions import face_impressions, shares_in_windows
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.prices import quote_afresh
 from ooh_market.pricing.quotes import PriceList
@@ -21,9 +21,7 @@ def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
             by_dates[line.start, line.end].append(line)
     for (first, last), alike in by_dates.items():
         audiences = face_impressions([line.face for line in alike], first, last)
-        for line in alike:
+        shares = shares_in_windows([(line.face, line.play_windows) for line in alike], first, last)
+        for line, share in zip(alike, shares, strict=True):
             if (audience := audiences[line.face_id]) is not None:
-                share = (
-                    share_in_windows(line.face, line.play_windows, first, last) * line.slots / line.face.slots
-                )
-                line.impressions = round(audience * share)
+                line.impressions = round(audience * share * line.slots / line.face.slots)
