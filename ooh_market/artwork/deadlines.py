@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import (
@@ -78,7 +79,7 @@ def _remind(contract: Contract, day: date, lines: list[ContractLine], today: dat
     ):
         return False
     template = "ooh_market/artwork/mail/missing.txt"
-    context = {"contract": contract, "lines": lines, "deadline": day, "is_late": day < today}
+    context: dict[str, Any] = {"contract": contract, "lines": lines, "deadline": day, "is_late": day < today}
     mail.send(contract.advertiser.email_addresses(), template, **context)
     mail.send_to_operator(template, for_staff=True, **context)
     return True

@@ -1,5 +1,7 @@
 """What every step on a contract does: lock it first, and afterwards record the step and mail it."""
 
+from typing import Any
+
 from ooh_market.contracts.models import Contract, ContractEvent, ContractLine
 from waypost.accounts.models import User
 from waypost.core import mail
@@ -20,7 +22,12 @@ def lines_of(contract: Contract) -> list[ContractLine]:
 def record(contract: Contract, headline: str, detail: str = "", *, by: User | None) -> None:
     """The advertiser hears of every step, and the operator of those that staff did not take."""
     ContractEvent.objects.create(contract=contract, by=by, text=f"{headline}. {detail}".strip())
-    context = {"contract": contract, "headline": headline, "detail": detail, "lines": lines_of(contract)}
+    context: dict[str, Any] = {
+        "contract": contract,
+        "headline": headline,
+        "detail": detail,
+        "lines": lines_of(contract),
+    }
     mail.send(contract.advertiser.email_addresses(), "ooh_market/contracts/mail/step.txt", **context)
     if not (by and by.is_staff):
         mail.send_to_operator("ooh_market/contracts/mail/step.txt", for_staff=True, **context)

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
 from email.utils import formataddr
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import Any
 
 from django.core.mail import DNS_NAME, EmailMessage
 from django.core.mail.message import sanitize_address
@@ -77,7 +78,9 @@ def _hand_over(mail: Mail, server: smtplib.SMTP, installation: Installation) -> 
     headers = {"Message-ID": f"<{mail.pk}.{mail.created_at:%Y%m%d%H%M%S%f}@{punycode(domain)}>"}
     try:
         author = formataddr((" ".join(installation.legal_name.split()), sender))
-        message = EmailMessage(mail.subject, mail.body, author, [mail.recipient], headers=headers).message()
+        message: Any = EmailMessage(
+            mail.subject, mail.body, author, [mail.recipient], headers=headers
+        ).message()
         server.sendmail(sender, [sanitize_address(mail.recipient, "utf-8")], message.as_bytes(linesep="\r\n"))
     except (OSError, ValueError) as error:
         if _is_lasting(error):

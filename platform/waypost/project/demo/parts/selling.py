@@ -9,7 +9,7 @@ from billboards.inventory.models import Face
 from billboards.occupancy import maintenance
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts import holds, plans
+from ooh_market.contracts import holds, negotiation, plans
 from ooh_market.contracts.models import Contract
 from ooh_market.pricing.models import Discount, Season
 from waypost.project.demo import city
@@ -48,6 +48,8 @@ def seed(demo: Demo) -> None:
         plans.add_faces(plan, [faces.pop(), faces.pop()], first, last)
         (holds.request_booking if number < REQUESTS else holds.hold)(plan, by=None)
     Contract.objects.filter(pk=plan.pk).update(hold_expires_at=timezone.now() + timedelta(hours=20))
+    if ending := Contract.objects.to_renew().first():
+        negotiation.ask_for_change(ending, "The campaign is going well. Can it run two more weeks?", by=None)
     billboard = next(face for face in faces if not face.is_digital)
     maintenance.block(billboard, first, first + timedelta(days=6), "new lighting")
 
