@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from django.db import connections
+import pytest
+from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from ooh_market.contracts.models import Contract
@@ -31,7 +32,8 @@ def test_the_outbox_and_unanswered_requests_are_carried_over(tmp_path, django_db
         for text in (f"{ASKED}Longer, please.", "Contract extended. F1", f"{ASKED}Stop in May."):
             table("ooh_market.ContractEvent").create(contract=contract, text=text)
 
-        databases.migrate(alias)
+        with connection.execute_wrapper(lambda _, sql, *__: pytest.fail(f"Sent to the live database: {sql}")):
+            databases.migrate(alias)
 
         outbox = Mail.objects.using(alias)
         assert sorted(outbox.values_list("recipient", "subject", "state")) == [

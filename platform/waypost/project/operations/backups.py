@@ -37,7 +37,10 @@ def back_up(path: Path) -> None:
     try:
         _write(path)
     except (OSError, DatabaseError) as error:
-        raise Refusal(f"No backup was made at {path}: {error}. The installation is unchanged.") from None
+        cause: BaseException = error
+        while cause.__context__:  # cleaning up on a full disk fails too, and says less
+            cause = cause.__context__
+        raise Refusal(f"No backup was made at {path}: {cause}. The installation is unchanged.") from None
 
 
 def _write(path: Path) -> None:

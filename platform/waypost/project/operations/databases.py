@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from django.apps import apps
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models, router, transaction
 from django.db.models.functions import Cast
 
 from waypost.core.inserting import insert_values
@@ -44,9 +45,24 @@ def description() -> str:
     return f"the PostgreSQL database {named['NAME']} on {named['HOST'] or 'this machine'}"
 
 
+@dataclass
+class _EverythingTo:
+    alias: str
+
+    def db_for_read(self, model: type[models.Model], **hints: Any) -> str:
+        return self.alias
+
+    db_for_write = db_for_read
+
+
 def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
-    call_command("createcachetable", database=alias, verbosity=0)
-    call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    # Unrouted, a migration of a backup's data would read and change the installation's own.
+    router.routers.insert(0, _EverythingTo(alias))
+    try:
+        call_command("createcachetable", database=alias, verbosity=0)
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+    finally:
+        router.routers.pop(0)
 
 
 def snapshot(path: Path) -> None:
