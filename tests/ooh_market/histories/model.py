@@ -1,0 +1,145 @@
+"""What the manual says that each day costs and earns, worked out one day at a time.
+
+It imports nothing of Waypost's, so that the two cannot share a mistake.
+"""
+
+from calendar import monthrange
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from fractions import Fraction
+from math import floor, prod
+
+DAY = timedelta(days=1)
+PLAYS_A_DAY = 10
+
+
+def days(first, last):
+    return [first + offset * DAY for offset in range((last - first).days + 1)]
+
+
+def months_after(start, months):
+    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
+    return date(year, month + 1, min(start.day, monthrange(year, month + 1)[1]))
+
+
+def part_of_period(period, start, day):
+    if period != "month":
+        return Fraction(1, {"day": 1, "week": 7, "four_weeks": 28}[period])
+    month = 0
+    while months_after(start, month + 1) <= day:
+        month += 1
+    return Fraction(1, (months_after(start, month + 1) - months_after(start, month)).days)
+
+
+@dataclass(eq=False)
+class Season:
+    first: date
+    last: date
+    percent: int
+
+
+@dataclass(eq=False)
+class Face:
+    is_screen: bool
+    rate: Fraction
+    period: str
+    production: Fraction
+
+
+@dataclass
+class Market:
+    coin: Fraction
+    seasons: list = field(default_factory=list)
+
+    def round(self, amount):
+        return floor(amount / self.coin + Fraction(1, 2)) * self.coin
+
+    def weight(self, day, without=()):
+        covering = [each for each in self.seasons if each.first <= day <= each.last and each not in without]
+        return prod(1 + Fraction(each.percent, 100) for each in covering)
+
+
+class Line:
+    def __init__(self, market, face, start, end, standing=0, weekdays=range(7)):
+        """As it is held, at the rates and seasons of that moment."""
+        self.market, self.face, self.start, self.end, self.weekdays = market, face, start, end, weekdays
+        self.rate, self.period, self.production = face.rate, face.period, market.round(face.production)
+        self.is_by_period, self.is_agreed, self.is_void = end is None, False, False
+        self.standing, self.negotiated, self.seasons_in_rate = standing, 0, []
+        self.list_prices = {day: self._list_price(day) for day in days(start, end)} if end else {}
+        self.delivered = {}
+        """Plays, or 1 for a day posted."""
+        self.not_due = {}
+        """Plays for which the trigger did not hold."""
+
+    def _list_price(self, day):
+        part = part_of_period(self.period, self.start, day) * (day.weekday() in self.weekdays)
+        return self.rate * part * self.market.weight(day, self.seasons_in_rate)
+
+    @property
+    def _discounted(self):
+        return Fraction((100 - self.standing) * (100 - self.negotiated), 100 * 100)
+
+    @property
+    def price(self):
+        """For the term, or for a period."""
+        whole = self.rate if self.is_by_period else sum(self.list_prices.values())
+        return 0 if self.is_void else self.market.round(whole * self._discounted)
+
+    def days_through(self, last):
+        return [] if self.is_void else days(self.start, min(last, self.end or last))
+
+    def price_of(self, day):
+        if self.is_by_period:
+            return self.price * part_of_period(self.period, self.start, day)
+        return self.list_prices[day] * self._discounted
+
+    def booked(self, day):
+        return PLAYS_A_DAY * (day.weekday() in self.weekdays) if self.face.is_screen else 1
+
+    def due(self, day):
+        return self.booked(day) - self.not_due.get(day, 0)
+
+    def agreed(self, through):
+        return self.market.round(sum(map(self.price_of, self.days_through(through))))
+
+    def earned(self, through):
+        played = [day for day in self.days_through(through) if self.delivered.get(day)]
+        return self.market.round(
+            sum(self.price_of(day) * self.delivered[day] / self.booked(day) for day in played)
+        )
+
+    def production_earned(self, through):
+        return self.production * any(self.delivered.get(day) for day in self.days_through(through))
+
+    def agree(self, price):
+        self.is_agreed, self.standing, self.negotiated = True, 0, 0
+        if self.is_by_period:
+            self.rate = price
+            return
+        term = days(self.start, self.end)
+        playing = [day for day in term if day.weekday() in self.weekdays]
+        self.list_prices = {day: price / len(playing) * (day in playing) for day in term}
+        self.period = self.face.period
+        self.rate = price / sum(part_of_period(self.period, self.start, day) for day in playing)
+        self.seasons_in_rate = [
+            each for each in self.market.seasons if each.first <= self.start and self.end <= each.last
+        ]
+
+    def discount(self, percent):
+        if not self.is_agreed:
+            self.negotiated = percent
+
+    def move_end(self, last):
+        self.end, sold = last, self.list_prices
+        if not self.is_by_period:
+            self.list_prices = {
+                day: sold[day] if day in sold else self._list_price(day) for day in days(self.start, last)
+            }
+        self.delivered = {day: count for day, count in self.delivered.items() if day <= last}
+
+    def cancel(self, today):
+        if self.start >= today:
+            self.is_void, self.production = True, 0
+        elif not self.end or self.end >= today:
+            self.move_end(today - DAY)
