@@ -67,6 +67,7 @@ def test_set_up_import_book_and_invoice(page):
     take(page.locator(f"form[action*='/postings/{booked.lines.get().flight_id}/']"))
     assert Posting.objects.filter(flight__line__contract=booked).exists()
     page.goto(f"/admin/billing/?through={day(0)}")
-    press("Issue the ticked invoices")
+    page.get_by_role("button", name="Issue the ticked invoices").click()
+    press("Yes, issue them")
     invoice = Invoice.objects.get(contract=booked)
     assert (str(invoice.net), str(invoice.total), invoice.currency) == ("50.00", "59.50", "EUR")

@@ -71,6 +71,7 @@ def test_each_play_is_in_the_report_and_on_the_invoice_exactly_once(page, sign_i
     assert logged <= set(starts)
     assert (len(starts), SetAsidePlay.objects.count()) == (plays, 0)
     page.get_by_role("button", name="Issue the ticked invoices").click()
+    page.get_by_role("button", name="Yes, issue them").click()
     expect(page.get_by_role("link", name="INV-00001")).to_be_visible()
     line = InvoiceLine.objects.get()
     assert (line.quantity, line.amount) == (plays, plays * Decimal("0.10"))
