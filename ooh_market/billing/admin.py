@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from billboards.delivery.promise import DAY
-from ooh_market.billing import console_pages, invoicing, make_goods, run_page  # noqa: F401  (they register pages)
+from ooh_market.billing import console_pages, invoicing, make_goods, payments, run_page  # noqa: F401  (they register pages)
 from ooh_market.billing.forms import CancelForm, CreditForm, ExtensionForm, PaymentForm, WriteOffForm
 from ooh_market.billing.models import Invoice, InvoiceSettings, MakeGood, Payment
 from waypost.core.console import Menu, ReadOnlyAdmin, Section, render_page
@@ -61,12 +61,19 @@ class StateFilter(admin.SimpleListFilter):
     title = parameter_name = "state"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("unpaid", "Unpaid"), ("overdue", "Overdue"), ("paid", "Paid"), ("credit", "Credit notes")]
+        return [
+            ("unpaid", "Unpaid"),
+            ("overdue", "Overdue"),
+            ("paid", "Paid"),
+            ("overpaid", "Refund due"),
+            ("credit", "Credit notes"),
+        ]
 
     def queryset(self, request: HttpRequest, invoices: Any) -> Any:
         return {
             "unpaid": invoices.unpaid(),
             "overdue": invoices.overdue(),
+            "overpaid": invoices.overpaid(),
             "paid": invoices.filter(paid__gt=0, balance__lte=0),
             "credit": invoices.exclude(corrects=None),
         }.get(self.value() or "", invoices)
@@ -99,13 +106,13 @@ class InvoiceAdmin(StepsAdmin):
 
     def steps(self, request: HttpRequest, record: Invoice) -> dict[str, Step]:
         return {
-            "pay": (PaymentForm, partial(invoicing.record_payment, record)),
+            "pay": (PaymentForm, partial(payments.record_payment, record)),
             "credit": (CreditForm, partial(invoicing.issue_credit_note, record)),
             "cancel": (CancelForm, partial(invoicing.cancel_invoice, record)),
         }
 
     def initial(self, record: Invoice) -> dict[str, Any]:
-        balance = round(record.balance, 2)
+        balance = record.balance
         return {"amount": balance or None, "balance_seen": balance, "day": Installation.current().today()}
 
 

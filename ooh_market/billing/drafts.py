@@ -3,21 +3,29 @@
 Working from totals means that a play which arrives months late lands on the next invoice, and on only one.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
 from billboards.creatives.models import Creative
 from billboards.delivery.promise import DAY
+from ooh_market.billing.credits import (
+    billed_so_far,
+    credit_lines,
+    media_and_production,
+    quantity_of,
+    total_of,
+)
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.billing.tallies import Tally, sold_lines, tally
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
+from waypost.core.money import round_money
 
 Kind = InvoiceLine.Kind
 
@@ -30,10 +38,20 @@ class Draft:
     lines: list[InvoiceLine] = field(default_factory=list)
     unpriced: list[str] = field(default_factory=list)
     """Codes of the faces that delivered but have no price."""
+    credits: list[InvoiceLine] = field(default_factory=list)
+    """What is owed back, which goes on credit notes of its own."""
 
     @property
     def net(self) -> Decimal:
-        return sum((line.amount for line in self.lines), Decimal(0))
+        return sum((line.amount for line in self.lines + self.credits), Decimal(0))
+
+    @property
+    def has_invoice(self) -> bool:
+        return any(line.amount for line in self.lines)
+
+    @property
+    def is_due(self) -> bool:
+        return self.has_invoice or bool(self.credits)
 
 
 def billable_lines(through: date) -> QuerySet[ContractLine]:
@@ -44,16 +62,14 @@ def billable_lines(through: date) -> QuerySet[ContractLine]:
 
 
 def draft_invoices(through: date, contract_ids: Iterable[int] | None = None) -> list[Draft]:
-    """One for each contract with something to bill up to that day, or with delivery that has no price."""
+    """One for each contract with something to bill up to that day, with delivery that has no price, or
+    that is owed a credit, whatever the day."""
     lines = billable_lines(through).order_by("contract_id", "start", "pk")
     if contract_ids is not None:
-        lines = lines.filter(contract__in=list(contract_ids))
+        contract_ids = list(contract_ids)
+        lines = lines.filter(contract__in=contract_ids)
     tallies = tally(list(lines), through)
-    earlier: dict[int | None, list[Any]] = defaultdict(list)
-    invoiced = InvoiceLine.objects.filter(contract_line__in=[each.line.pk for each in tallies])
-    figures = "contract_line", "kind", "quantity", "amount", "plays_by_creative", "period_end"
-    for row in invoiced.annotate(period_end=F("invoice__period_end")).values_list(*figures, named=True):
-        earlier[row.contract_line].append(row)
+    earlier = billed_so_far(contract_ids)
     played = Creative.objects.filter(pk__in={pk for each in tallies for pk in each.plays_by_creative})
     names = {str(each.pk): str(each) for each in played.only("name", "code")}
 
@@ -75,11 +91,15 @@ def draft_invoices(through: date, contract_ids: Iterable[int] | None = None) -> 
         draft = drafts[contract_id]
         if last_end < draft.period_end:
             draft.period_start = max(draft.period_start, last_end + DAY)
-    return [draft for draft in drafts.values() if draft.net > 0 or draft.unpriced]
+    for credit in credit_lines(earlier, tallies):
+        line = cast(ContractLine, credit.contract_line)
+        alone = Draft(line.contract, line.start, line.end or through)
+        drafts.setdefault(line.contract_id, alone).credits.append(credit)
+    return [draft for _, draft in sorted(drafts.items()) if draft.is_due or draft.unpriced]
 
 
 def _last_period_ends(contract_ids: list[int]) -> dict[int, date]:
-    reversals = InvoiceLine.objects.filter(invoice__corrects=OuterRef("pk"), contract_line__isnull=False)
+    reversals = Invoice.objects.filter(corrects=OuterRef("pk"), is_cancellation=True)
     standing = Invoice.objects.filter(~Exists(reversals), contract__in=contract_ids, corrects=None)
     return dict(standing.order_by().values_list("contract").annotate(Max("period_end")))
 
@@ -87,11 +107,19 @@ def _last_period_ends(contract_ids: list[int]) -> dict[int, date]:
 def _new_lines(tallied: Tally, earlier: list[Any], names: dict[str, str]) -> Iterator[InvoiceLine]:
     line = tallied.line
     # If `billed_through` was moved past an invoice, that invoice's days are no longer in the tally.
-    earlier = [each for each in earlier if each.period_end >= tallied.first]
-    media = [each for each in earlier if each.kind != Kind.PRODUCTION]
-    quantity = tallied.delivered - sum(each.quantity for each in media)
-    amount = tallied.earned - sum(each.amount for each in media) if tallied.delivered else Decimal(0)
-    if quantity > 0 or (quantity == 0 and amount > 0):
+    media, productions = media_and_production([each for each in earlier if each.period_end >= tallied.first])
+    quantity = tallied.delivered - quantity_of(media)
+    amount = tallied.earned - total_of(media)
+    if quantity <= 0 < amount:
+        description = f"{line.face}\nThe price of what was billed up to {tallied.last} has risen"
+        yield InvoiceLine(
+            contract_line=line,
+            kind=Kind.ADJUSTMENT,
+            description=description,
+            quantity=quantity,
+            amount=amount,
+        )
+    elif quantity > 0:
         plays = Counter({str(pk): count for pk, count in tallied.plays_by_creative.items()})
         for each in media:
             plays.subtract(each.plays_by_creative)
@@ -109,7 +137,7 @@ def _new_lines(tallied: Tally, earlier: list[Any], names: dict[str, str]) -> Ite
             amount=max(amount, Decimal(0)),
         )
     # A line that began before the operator moved in had its production billed then.
-    production = line.production_charge - sum(each.amount for each in earlier if each.kind == Kind.PRODUCTION)
+    production = round_money(line.production_charge) - total_of(productions)
     if production > 0 and tallied.delivered and tallied.first == line.start:
         yield InvoiceLine(
             contract_line=line,

@@ -1,48 +1,88 @@
-"""Issuing invoices and credit notes, and recording payments."""
+"""Issuing invoices and credit notes, and entering them in the ledger."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
 
-from ooh_market.billing.drafts import Draft, draft_invoices
-from ooh_market.billing.models import Invoice, InvoiceLine, InvoiceSettings, Payment
-from ooh_market.contracts.history import lock
+from ooh_market.billing.accruals import accrue_contracts
+from ooh_market.billing.credits import billed_so_far, credit_lines, left_to_credit
+from ooh_market.billing.drafts import Draft, billable_lines, draft_invoices
+from ooh_market.billing.models import CreditWatch, Invoice, InvoiceLine, InvoiceSettings
+from ooh_market.billing.payments import apply_payments_of_cancelled, locked
 from ooh_market.contracts.models import Contract
 from waypost.core import mail
+from waypost.core.batches import batched, giving_way
 from waypost.core.models import Installation
 from waypost.core.money import round_money
 from waypost.core.pdf import letterhead_of
 from waypost.errors import Conflict, Refusal
+from waypost.ledger.accruing import post_accrued
+from waypost.ledger.models import Account
+from waypost.ledger.posting import Transfer, lock_books, post
+
+CONTRACTS_A_TRANSACTION = 50
 
 
 def issue_invoice(contract: Contract, through: date, *, issued_on: date | None = None) -> Invoice:
-    if not (invoices := issue_invoices([contract.pk], through, issued_on=issued_on)):
+    """Gives the invoice or, if only a credit was owed, the credit note."""
+    if not (issued := issue_invoices([contract.pk], through, issued_on=issued_on)):
         raise Conflict(f"{contract.reference} has nothing to invoice through {through}.")
-    return invoices[0]
+    return issued[-1]
 
 
 @transaction.atomic
 def issue_invoices(contract_ids: list[int], through: date, *, issued_on: date | None = None) -> list[Invoice]:
-    """Bill each contract for what it delivered up to that day and is on no invoice yet, if anything."""
+    """Credit what each contract is owed, and bill what it delivered up to that day and is on no invoice."""
     issued_on = issued_on or Installation.current().today()
-    if through > issued_on:
-        raise Refusal(f"{through} is still to come. Invoices rest on what has been delivered.")
+    _check_has_come(through, issued_on)
     # In id order, against deadlock.
-    locked = Contract.objects.select_for_update(no_key=True).filter(pk__in=contract_ids).order_by("pk")
-    drafts = draft_invoices(through, locked.values_list("pk", flat=True))
-    return [_issue_draft(draft, issued_on) for draft in drafts if draft.net]
+    contracts = Contract.objects.select_for_update(no_key=True).filter(pk__in=contract_ids).order_by("pk")
+    issued = []
+    for draft in draft_invoices(through, contracts.values_list("pk", flat=True)):
+        for invoice in Invoice.objects.filter(pk__in={each.invoice_id for each in draft.credits}):
+            issued.append(_credit(invoice, [each for each in draft.credits if each.invoice_id == invoice.pk]))
+        if draft.has_invoice:
+            issued.append(_issue_draft(draft, issued_on))
+            apply_payments_of_cancelled(issued[-1])
+    accrue_contracts(list({each.contract_id for each in issued}))
+    return issued
 
 
-def numbers_of(invoices: list[Invoice]) -> str:
-    """Of invoices that were issued together, and so have consecutive ones."""
-    return invoices[0].number + (f" to {invoices[-1].number}" if invoices[1:] else "")
+def issue_in_batches(contract_ids: Iterable[int], through: date) -> Iterator[tuple[int, list[Invoice]]]:
+    """After each transaction, gives how many contracts it took and what it issued."""
+    for batch in giving_way(batched(sorted(contract_ids), CONTRACTS_A_TRANSACTION)):
+        yield len(batch), issue_invoices(batch, through)
+
+
+def bill_everything(through: date) -> list[Invoice]:
+    _check_has_come(through, Installation.current().today())
+    post_accrued()  # which also finds every credit that is owed
+    ids = {*billable_lines(through).values_list("contract", flat=True)}
+    ids.update(CreditWatch.objects.values_list("pk", flat=True))
+    return [each for _, issued in issue_in_batches(ids, through) for each in issued]
+
+
+def numbers_of(issued: list[Invoice]) -> str:
+    """Of invoices and credit notes that were issued in one go, and so have consecutive ones."""
+    series = [each for each in issued if not each.corrects_id], [each for each in issued if each.corrects_id]
+    return " and ".join(
+        each[0].number + (f" to {each[-1].number}" if each[1:] else "") for each in series if each
+    )
+
+
+def _check_has_come(through: date, today: date) -> None:
+    if through > today:
+        raise Refusal(f"{through} is still to come. Invoices rest on what has been delivered.")
 
 
 def _issue_draft(draft: Draft, issued_on: date) -> Invoice:
     installation, contract, advertiser = Installation.current(), draft.contract, draft.contract.advertiser
+    net = sum(line.amount for line in draft.lines)
     return _issue(
         draft.lines,
         contract=contract,
@@ -55,7 +95,7 @@ def _issue_draft(draft: Draft, issued_on: date) -> Invoice:
         currency=installation.currency,
         locale=installation.locale,
         tax_percent=contract.tax_percent,
-        tax=round_money(draft.net * contract.tax_percent / 100),
+        tax=round_money(net * contract.tax_percent / 100),
     )
 
 
@@ -63,23 +103,39 @@ def _issue_draft(draft: Draft, issued_on: date) -> Invoice:
 def issue_credit_note(
     invoice: Invoice, net: Decimal, reason: str, *, balance_seen: Decimal | None = None
 ) -> Invoice:
-    """Give back an amount, before tax, for good: what it was for is not billed again."""
-    invoice = _locked(invoice, balance_seen)
+    """Give back an amount, before tax, for good: what it was for is not billed again.
+
+    A credit that is owed on this invoice is settled first, so that the billing run does not give it twice.
+    """
+    invoice = locked(invoice, balance_seen)
     left = creditable(invoice)
     if not 0 < net <= left or net != round_money(net):
         raise Refusal(
             f"Credit more than zero, in whole coins, and at most {invoice.written(left)} before tax."
         )
+    reason, lines = _required(reason), []
+    for owed in credit_lines(billed_so_far([invoice.contract_id]), only=invoice):
+        if part := min(net, -owed.amount):
+            owed.amount, owed.description, net = -part, f"{reason}\n{owed.description}", net - part
+            lines.append(owed)
+    if net:
+        lines.append(InvoiceLine(kind=InvoiceLine.Kind.CREDIT, description=reason, amount=-net))
+    note = _credit(invoice, lines)
+    accrue_contracts([invoice.contract_id])
+    return note
+
+
+def _credit(invoice: Invoice, lines: list[InvoiceLine]) -> Invoice:
     # Tax on the running total, so that credits which add up to the invoice return exactly its tax.
-    before, after = (round_money(each * invoice.tax_percent / 100) for each in (left, left - net))
-    line = InvoiceLine(kind=InvoiceLine.Kind.CREDIT, description=_required(reason), amount=-net)
-    return _correct(invoice, [line], tax=after - before, subject=f"Credits invoice {invoice.number}")
+    left, net = creditable(invoice), sum(line.amount for line in lines)
+    before, after = (round_money(each * invoice.tax_percent / 100) for each in (left, left + net))
+    return _correct(invoice, lines, tax=after - before, subject=f"Credits invoice {invoice.number}")
 
 
 @transaction.atomic
 def cancel_invoice(invoice: Invoice, reason: str) -> Invoice:
     """Reverse it with a credit note. Its plays and days can then be invoiced again."""
-    invoice = _locked(invoice, None)
+    invoice = locked(invoice, None)
     if invoice.credited:
         raise Conflict(f"{invoice} already has a credit note. Credit what is left of it instead.")
     reversed_lines = [
@@ -94,35 +150,14 @@ def cancel_invoice(invoice: Invoice, reason: str) -> Invoice:
         for line in invoice.lines.all()
     ]
     subject = f"Cancels invoice {invoice.number}: {_required(reason)}"
-    return _correct(invoice, reversed_lines, tax=-invoice.tax, subject=subject[:400])
-
-
-@transaction.atomic
-def record_payment(
-    invoice: Invoice, amount: Decimal, day: date, reference: str = "", *, balance_seen: Decimal | None = None
-) -> Payment:
-    """A negative amount is a refund, or takes back a payment that was entered by mistake."""
-    invoice = _locked(invoice, balance_seen)
-    if amount > 0 and amount > invoice.balance:
-        raise Refusal(f"Only {invoice.written(max(invoice.balance, Decimal(0)))} is still owed.")
-    if not amount or -amount > invoice.paid:
-        raise Refusal(f"Give an amount other than zero. At most {invoice.written(invoice.paid)} can go back.")
-    return Payment.objects.create(invoice=invoice, amount=amount, day=day, reference=reference)
+    note = _correct(invoice, reversed_lines, tax=-invoice.tax, subject=subject[:400], is_cancellation=True)
+    accrue_contracts([invoice.contract_id])
+    return note
 
 
 def creditable(invoice: Invoice) -> Decimal:
     """Before tax."""
-    return invoice.net + sum(note.net for note in invoice.credit_notes.all())
-
-
-def _locked(invoice: Invoice, balance_seen: Decimal | None) -> Invoice:
-    if invoice.corrects_id:
-        raise Refusal(f"{invoice} takes no payment or correction. Use the invoice that it credits.")
-    lock(invoice.contract)
-    fresh = Invoice.objects.with_balance().get(pk=invoice.pk)
-    if balance_seen is not None and fresh.balance != balance_seen:  # as after a double click
-        raise Conflict(f"The balance has just changed to {fresh.written(fresh.balance)}. Check it again.")
-    return fresh
+    return left_to_credit([invoice.pk])[invoice.pk]
 
 
 def _required(reason: str) -> str:
@@ -138,8 +173,9 @@ def _correct(invoice: Invoice, lines: list[InvoiceLine], **fields: Any) -> Invoi
 
 
 def _issue(lines: list[InvoiceLine], **fields: Any) -> Invoice:
-    # A database sequence leaves gaps after a rollback. With this row held, the last number plus one is safe.
-    settings, _ = InvoiceSettings.objects.select_for_update().get_or_create(pk=1)
+    # A database sequence leaves gaps after a rollback. With the books held, the last number plus one is safe.
+    lock_books()
+    settings = InvoiceSettings.current()
     invoice = Invoice(seller=letterhead_of(Installation.current()), **fields)
     is_invoice = invoice.corrects is None
     last = Invoice.objects.filter(corrects__isnull=is_invoice).aggregate(last=Max("sequence"))["last"]
@@ -154,6 +190,7 @@ def _issue(lines: list[InvoiceLine], **fields: Any) -> Invoice:
     for line in lines:
         line.invoice = invoice
     InvoiceLine.objects.bulk_create(lines)
+    _post(invoice, lines)
     mail.send(
         invoice.contract.advertiser.email_addresses(),
         "ooh_market/billing/mail/issued.txt",
@@ -161,3 +198,27 @@ def _issue(lines: list[InvoiceLine], **fields: Any) -> Invoice:
         invoice=invoice,
     )
     return invoice
+
+
+def _post(invoice: Invoice, lines: list[InvoiceLine]) -> None:
+    """What is billed is deferred, until `accruals` makes it revenue. A credit for good comes off revenue."""
+    original = invoice.corrects or invoice
+    bill = partial(Transfer, Account.RECEIVABLE, item=original)
+    transfers = [bill(Account.TAX, invoice.tax)]
+    for line in lines:
+        if line.contract_line:
+            transfers.append(bill(Account.DEFERRED_REVENUE, line.amount, line.contract_line.face_id))
+        else:
+            transfers += [bill(Account.REVENUE_CREDITED, *each) for each in _by_face(line.amount, original)]
+    party, is_correction = invoice.contract.advertiser, invoice.corrects is not None
+    post(invoice, invoice.number, invoice.issued_on, transfers, party=party, allow_fractions=is_correction)
+
+
+def _by_face(amount: Decimal, invoice: Invoice) -> Iterator[tuple[Decimal, int]]:
+    """Shared out as the invoice's lines are."""
+    weight = given = Decimal(0)
+    for face_id, billed in invoice.lines.values_list("contract_line__face", "amount"):
+        weight += billed
+        part = round_money(amount * weight / invoice.net) - given
+        given += part
+        yield part, face_id

@@ -47,9 +47,7 @@ def invoice_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, .
     invoices = _rows(Invoice.objects.with_balance(), "issued_on", first, last)
     copied = {f"_{column}": F(source) for column, source in INVOICES.items()}
     for invoice in invoices.annotate(**copied).iterator():
-        standing = (
-            (None, None) if invoice.corrects_id else (round(invoice.paid, 2), round(invoice.balance, 2))
-        )
+        standing = (None, None) if invoice.corrects_id else (invoice.paid, invoice.balance)
         yield *(getattr(invoice, name) for name in copied), *standing, invoice.state.value
 
 

@@ -1,21 +1,24 @@
 from decimal import Decimal
-from typing import Any, NoReturn
+from typing import Any
 
 from auditlog.registry import auditlog
 from babel.numbers import format_currency
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models import F, OuterRef, Subquery, Sum
-from django.db.models.functions import Coalesce, Round
+from django.db.models import Func, OuterRef
+from django.db.models.functions import Coalesce
+from django.db.models.signals import post_save
 from django.dispatch import receiver
 
+from billboards.delivery.models import Posting
 from billboards.delivery.promise import settled_elsewhere
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
 from waypost.core.money import money_field
 from waypost.core.single_row import SingleRow
-from waypost.errors import Refusal
+from waypost.ledger.balances import item_balance, item_balances
+from waypost.ledger.models import AmountField, Leg, WrittenOnce, WrittenOnceQuerySet, type_of
 
 
 @receiver(settled_elsewhere)
@@ -41,50 +44,39 @@ class InvoiceSettings(SingleRow):
             raise ValidationError("Invoices and credit notes need different prefixes.")
 
 
-def _refuse_change(*args: Any, **kwargs: Any) -> NoReturn:
-    raise Refusal("An issued invoice never changes. Correct it with a credit note.")
-
-
-class IssuedQuerySet(models.QuerySet[Any]):
-    update = delete = _refuse_change
-
-
-class Issued(models.Model):
-    """Written once."""
-
-    class Meta:
-        abstract = True
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        if not self._state.adding:
-            _refuse_change()
-        super().save(*args, **kwargs)
-
-    delete = _refuse_change
-
-
-class InvoiceQuerySet(IssuedQuerySet):
+class InvoiceQuerySet(WrittenOnceQuerySet):
     def with_balance(self) -> Any:
-        """Adds `paid`, `credited` and `balance`, which `Invoice.state` needs."""
-        paid = _sum_of(Payment.objects.filter(invoice=OuterRef("pk")).values("invoice"), "amount")
-        credited = -_sum_of(Invoice.objects.filter(corrects=OuterRef("pk")).values("corrects"), "total")
-        # SQLite adds decimals as floats.
-        balance = Round(F("total") - F("paid") - F("credited"), 2, output_field=money_field())
-        return self.annotate(paid=paid, credited=credited, balance=balance)
+        """Adds `paid`, `credited` and `balance` from the ledger, which `Invoice.state` needs."""
+        # A credit note settles the invoice that it corrects, and shows its own total.
+        own = Leg.objects.filter(
+            entry__source_type=type_of(Invoice), entry__source_id=OuterRef("pk"), item_id=OuterRef("corrects")
+        )
+        return self.annotate(
+            paid=_settled(entry__source_type=type_of(Payment)),
+            credited=_settled(entry__source_type=type_of(Invoice), amount__lt=0),
+            balance=Coalesce(item_balance(Invoice), own.values("amount"), 0, output_field=AmountField()),
+        )
 
     def unpaid(self) -> Any:
-        return self.with_balance().filter(corrects=None, balance__gt=0)
+        return self._open(balance__gt=0)
 
     def overdue(self) -> Any:
         return self.unpaid().filter(due_on__lt=Installation.current().today())
 
+    def overpaid(self) -> Any:
+        """Those that were credited or cancelled after they were paid."""
+        return self._open(balance__lt=0)
 
-def _sum_of(grouped: Any, field: str) -> Any:
-    total = Subquery(grouped.order_by().annotate(sum=Sum(field)).values("sum"))
-    return Coalesce(Round(total, 2), Decimal(0), output_field=money_field())
+    def _open(self, **balance: int) -> Any:
+        return self.with_balance().filter(pk__in=item_balances(Invoice).filter(**balance).values("item_id"))
 
 
-class Invoice(Issued):
+def _settled(**only: Any) -> Any:
+    credits = Func(item_balance(Invoice, **only), template="-%(expressions)s")
+    return Coalesce(credits, 0, output_field=AmountField())
+
+
+class Invoice(WrittenOnce):
     """An invoice or, with negative amounts, a credit note. It keeps its own copy of all that it prints."""
 
     class State(models.TextChoices):
@@ -99,6 +91,9 @@ class Invoice(Issued):
     sequence = models.PositiveBigIntegerField(editable=False)
     contract = models.ForeignKey(Contract, models.PROTECT, related_name="invoices")
     corrects = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="credit_notes")
+    is_cancellation = models.BooleanField(
+        default=False, help_text="It reverses the invoice, to be billed again."
+    )
     issued_on = models.DateField(db_index=True)
     due_on = models.DateField(null=True)
     period_start = models.DateField()
@@ -148,11 +143,12 @@ class Invoice(Issued):
         return format_currency(amount, self.currency, locale=self.locale)
 
 
-class InvoiceLine(Issued):
+class InvoiceLine(WrittenOnce):
     class Kind(models.TextChoices):
         PLAYS = "plays"
         DAYS = "days"
         PRODUCTION = "production"
+        ADJUSTMENT = "adjustment"  # to the price of plays or days that were billed before
         CREDIT = "credit"
 
     invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="lines")
@@ -163,7 +159,7 @@ class InvoiceLine(Issued):
     plays_by_creative = models.JSONField(default=dict, help_text="By the creative's id.")
     amount = money_field()
 
-    objects = IssuedQuerySet.as_manager()
+    objects = WrittenOnceQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -178,7 +174,7 @@ class InvoiceLine(Issued):
         return f"{self.quantity:,} {self.kind.removesuffix('s') if abs(self.quantity) == 1 else self.kind}"
 
 
-class Payment(models.Model):
+class Payment(WrittenOnce):
     """Money received for an invoice or, if negative, paid back."""
 
     invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="payments")
@@ -186,11 +182,38 @@ class Payment(models.Model):
     amount = money_field()
     reference = models.CharField(max_length=200, blank=True)
 
+    objects = WrittenOnceQuerySet.as_manager()
+
     class Meta:
         ordering = ["day", "id"]
 
     def __str__(self) -> str:
         return f"{self.amount} on {self.day}"
+
+
+class CreditWatch(models.Model):
+    """A contract that may be owed a credit: it was when last checked, or it has changed since it was billed.
+
+    Pages work these few out afresh, where they could not go through every contract.
+    """
+
+    contract = models.OneToOneField(Contract, models.CASCADE, primary_key=True, related_name="+")
+    since = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Watched since {self.since}"
+
+
+@receiver(post_save, sender=ContractLine)
+@receiver(post_save, sender=Posting)
+def _watch_for_a_credit(instance: ContractLine | Posting, created: bool, **_: Any) -> None:
+    is_line = isinstance(instance, ContractLine)
+    billed = InvoiceLine.objects.filter(contract_line__flight=instance.flight_id)
+    if instance.flight_id and not (created and is_line):
+        watched = [
+            CreditWatch(contract_id=pk) for pk in billed.values_list("invoice__contract", flat=True)[:1]
+        ]
+        CreditWatch.objects.bulk_create(watched, ignore_conflicts=True)
 
 
 class MakeGood(models.Model):

@@ -13,9 +13,10 @@ from django.db.models import Max
 from django.utils import timezone
 
 from billboards.delivery.promise import DAY
-from ooh_market.billing.drafts import billable_lines, draft_invoices
-from ooh_market.billing.models import Invoice, StoredPreview
+from ooh_market.billing.drafts import Draft, billable_lines, draft_invoices
+from ooh_market.billing.models import CreditWatch, Invoice, StoredPreview
 from ooh_market.billing.tallies import contract_batches
+from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue
@@ -24,11 +25,13 @@ FEW = 100  # lines or contracts, which a page can work out while its reader wait
 FRESH_FOR = timedelta(minutes=5)
 KEPT_FOR = timedelta(days=1)
 
+Nets = dict[int, Decimal | None]
+"""Before tax and less credits, by contract id. None where all that was delivered has no price."""
+
 
 @dataclass(frozen=True)
 class Preview:
-    nets: dict[int, Decimal]
-    """Before tax, by contract id and in its order. Zero where all that was delivered has no price."""
+    nets: Nets
     as_of: datetime | None = None
     """None if it was worked out just now."""
     is_stale: bool = False
@@ -42,20 +45,37 @@ def needs_a_job(through: date) -> bool:
     return billable_lines(through).order_by()[FEW:].exists()
 
 
+def watches_too_many() -> bool:
+    return CreditWatch.objects.all()[FEW:].exists()
+
+
+def credits_owed() -> list[Draft]:
+    """Worked out now, with no invoice in them. Past a few, `check_credits` weeds out those that owe none."""
+    return draft_invoices(date.min, _watched())
+
+
+def _watched() -> list[int]:
+    return list(CreditWatch.objects.order_by("-since").values_list("pk", flat=True)[:FEW])
+
+
 def read_preview(through: date) -> Preview | None:
     """None until a job has stored one."""
     stored = StoredPreview.objects.filter(through=through).first()
     if stored is None:
-        return None if needs_a_job(through) else Preview(_nets(through, None))
+        if needs_a_job(through):
+            return None
+        return Preview(
+            _nets(through, [*billable_lines(through).values_list("contract", flat=True), *_watched()])
+        )
     since = Invoice.objects.filter(pk__gt=stored.last_invoice_id).order_by()
     invoiced = list(since.values_list("contract", flat=True)[: FEW + 1])
     if len(invoiced) > FEW:
         return None
-    nets = {pk: Decimal(net) for pk, net in stored.nets}
-    if invoiced:
-        for pk in invoiced:
+    nets: Nets = {pk: net and Decimal(net) for pk, net in stored.nets}
+    if changed := invoiced + _watched():
+        for pk in changed:
             nets.pop(pk, None)
-        nets = dict(sorted((nets | _nets(through, invoiced)).items()))
+        nets = dict(sorted((nets | _nets(through, changed)).items()))
     return Preview(nets, stored.as_of, bool(invoiced) or stored.as_of < timezone.now() - FRESH_FOR)
 
 
@@ -80,20 +100,22 @@ def start_afresh(through: date) -> None:
 def store_preview(through: date, progress: Callable[[float], None] = lambda _: None) -> int:
     """Gives the number of contracts in it."""
     as_of, last_invoice_id = timezone.now(), Invoice.objects.aggregate(last=Max("pk"))["last"] or 0
-    batches = contract_batches(billable_lines(through))
-    nets: dict[int, Decimal] = {}
+    watched = list(CreditWatch.objects.values_list("pk", flat=True))
+    batches = contract_batches(billable_lines(through)) + list(batched(watched, FEW))
+    nets: Nets = {}
     for done, contract_ids in enumerate(batches):
         progress(done / len(batches))
         nets |= _nets(through, contract_ids)
     figures = {
         "as_of": as_of,
         "last_invoice_id": last_invoice_id,
-        "nets": [(pk, str(net)) for pk, net in nets.items()],
+        "nets": [(pk, None if net is None else str(net)) for pk, net in sorted(nets.items())],
     }
     StoredPreview.objects.update_or_create(through=through, defaults=figures)
     StoredPreview.objects.filter(as_of__lt=as_of - KEPT_FOR).delete()
     return len(nets)
 
 
-def _nets(through: date, contract_ids: Iterable[int] | None) -> dict[int, Decimal]:
-    return {draft.contract.pk: draft.net for draft in draft_invoices(through, contract_ids)}
+def _nets(through: date, contract_ids: Iterable[int] | None) -> Nets:
+    drafts = draft_invoices(through, contract_ids)
+    return {draft.contract.pk: draft.net if draft.is_due else None for draft in drafts}

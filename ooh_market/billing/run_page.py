@@ -40,16 +40,19 @@ def billing_run(request: HttpRequest) -> HttpResponse:
 
     preview = previews.read_preview(through)
     nets = _matching(preview.nets, form.cleaned_data["q"]) if preview else {}
-    billable = [pk for pk, net in nets.items() if net]
+    billable = [pk for pk, net in nets.items() if net is not None]
     if request.method == "POST":
         return _issue(request, _chosen(request, billable), through)
 
     context: dict[str, Any] = {"preview": preview}
     if preview is None or preview.is_stale:
         context |= {"job": previews.ask_for_preview(through), "has_worker": worker_is_alive()}
-    its_page = Paginator(list(nets), PAGE_SIZE).get_page(request.GET.get("page"))
-    drafts = draft_invoices(through, its_page)
-    return render(page=its_page, drafts=drafts, net=sum(nets.values()), billable=len(billable), **context)
+    credited = {pk for pk, net in nets.items() if net and net < 0}
+    in_order = sorted(credited) + [pk for pk in nets if pk not in credited]
+    its_page = Paginator(in_order, PAGE_SIZE).get_page(request.GET.get("page"))
+    drafts = sorted(draft_invoices(through, its_page), key=lambda draft: draft.contract.pk not in credited)
+    net = sum(filter(None, nets.values()))
+    return render(page=its_page, drafts=drafts, net=net, billable=len(billable), **context)
 
 
 def _matching(by_contract: dict[int, Any], words: str) -> dict[int, Any]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -55,6 +55,7 @@ class Tally:
     """Plays that urgent messages displaced, and that have not been caught up or made good."""
     delivered_by_day: Counter[date]
     """On its own days, without a make-good's extension."""
+    made_good_by_day: Counter[date] = field(default_factory=Counter)
 
     @property
     def last(self) -> date:
@@ -90,6 +91,7 @@ def tally(lines: Sequence[ContractLine], through: date) -> list[Tally]:
             own.owed = 0
         elif extension := tallies.get(make_good.extension_id or 0):
             own.delivered += extension.delivered
+            own.made_good_by_day = extension.delivered_by_day
             own.plays_by_creative += extension.plays_by_creative
             own.owed = max(own.owed - extension.delivered, 0)
     extensions = set(MakeGood.objects.filter(extension__in=list(tallies)).values_list("extension", flat=True))

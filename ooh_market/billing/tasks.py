@@ -1,12 +1,11 @@
 from datetime import date, timedelta
 
-from ooh_market.billing import invoicing, make_goods, pace_warnings, previews
+from ooh_market.billing import accruals, invoicing, make_goods, pace_warnings, previews
+from ooh_market.billing.models import CreditWatch
 from ooh_market.billing.tallies import sold_lines
 from waypost.core.batches import batched, giving_way
 from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
-
-INVOICES_A_TRANSACTION = 50
 
 
 @job("Check delivery against the promise", every=timedelta(hours=1), only_if=lambda: sold_lines().exists())
@@ -25,13 +24,20 @@ def preview_billing(run: Run, through: str | None = None) -> dict[str, int]:
     return {"contracts": previews.store_preview(day, lambda done: run.progress(done, f"Through {day}"))}
 
 
+@job("Look for credits that are owed", every=timedelta(minutes=10), only_if=previews.watches_too_many)
+def check_credits(run: Run) -> None:
+    watched = CreditWatch.objects.values_list("pk", flat=True)
+    for batch in giving_way(batched(list(watched), accruals.CONTRACTS_A_TRANSACTION)):
+        accruals.accrue_contracts(batch)
+
+
 @job("Issue invoices through {through}")
 def issue_invoices(run: Run, through: str, contract_ids: list[int]) -> dict[str, str]:
     done = issued = 0
-    for batch in giving_way(batched(sorted(contract_ids), INVOICES_A_TRANSACTION)):
-        run.progress(done / len(contract_ids), f"{done:,} of {len(contract_ids):,} contracts")
-        if invoices := invoicing.issue_invoices(batch, date.fromisoformat(through)):
+    for taken, invoices in invoicing.issue_in_batches(contract_ids, date.fromisoformat(through)):
+        if invoices:
             run.log(f"Issued {invoicing.numbers_of(invoices)}.")
-        done, issued = done + len(batch), issued + len(invoices)
+        done, issued = done + taken, issued + len({each.contract_id for each in invoices})
+        run.progress(done / len(contract_ids), f"{done:,} of {len(contract_ids):,} contracts")
     rest = f" The other {done - issued:,} had nothing left to bill." if issued < done else ""
     return {"verdict": f"Invoiced {issued:,} of {done:,} contracts.{rest}"}

@@ -12,8 +12,9 @@ from billboards.delivery.plays import record_plays
 from billboards.delivery.postings import record_posting
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.drafts import draft_invoices
-from ooh_market.billing.invoicing import cancel_invoice, issue_credit_note, issue_invoice, record_payment
+from ooh_market.billing.invoicing import cancel_invoice, issue_credit_note, issue_invoice
 from ooh_market.billing.models import Invoice, InvoiceLine, InvoiceSettings
+from ooh_market.billing.payments import record_payment
 from ooh_market.billing.reports import delivery_report
 from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.models import Contract

@@ -7,7 +7,7 @@ import pytest
 from django.db.models import F
 
 from billboards.delivery.postings import record_posting
-from ooh_market.billing import console_pages, previews, run_page, tallies, tasks
+from ooh_market.billing import console_pages, invoicing, previews, run_page, tallies
 from ooh_market.billing.invoicing import cancel_invoice, issue_invoice
 from ooh_market.billing.models import Invoice, StoredPreview
 from ooh_market.contracts.negotiation import agree_price
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.django_db
 def _two_are_many(monkeypatch):
     monkeypatch.setattr(previews, "FEW", 2)
     monkeypatch.setattr(tallies, "CONTRACTS_AT_ONCE", 2)
-    monkeypatch.setattr(tasks, "INVOICES_A_TRANSACTION", 2)
+    monkeypatch.setattr(invoicing, "CONTRACTS_A_TRANSACTION", 2)
     monkeypatch.setattr(run_page, "PAGE_SIZE", 2)
     monkeypatch.setattr(run_page, "ISSUED_AT_ONCE", 2)
     monkeypatch.setattr(console_pages, "PAGE_SIZE", 2)

@@ -20,8 +20,10 @@ from ooh_market.artwork.deadlines import lines_missing_artwork
 from ooh_market.artwork.models import Artwork
 from ooh_market.billing.models import Invoice, MakeGood
 from ooh_market.billing.pace_warnings import checks_behind, last_checked
+from ooh_market.billing.previews import credits_owed
 from ooh_market.contracts.models import Contract
 from waypost.core.models import Installation, Mail
+from waypost.core.money import format_money
 from waypost.core.sides import is_on
 from waypost.files.models import Upload
 from waypost.jobs.models import Job
@@ -186,6 +188,26 @@ def _chores(user: Any) -> Iterable[Chore]:
             ),
             lambda make_good: (make_good.line.contract, _at("ooh_market_makegood_change", make_good.pk)),
             _at("ooh_market_makegood_changelist", status__exact="open"),
+        ),
+        Chore(
+            "Credits that are owed",
+            "undo-2",
+            credits_owed,
+            lambda draft: (
+                f"{draft.contract}: {format_money(-draft.net)}",
+                _at("billing_run", q=draft.contract.reference),
+            ),
+            _at("billing_run"),
+        ),
+        Chore(
+            "Unapplied payments",
+            "banknote",
+            lambda: Invoice.objects.overpaid().select_related("contract__advertiser").order_by("pk"),
+            lambda invoice: (
+                f"{invoice.number}, {invoice.contract.advertiser}: {invoice.written(-invoice.balance)}",
+                _at("ooh_market_invoice_change", invoice.pk),
+            ),
+            _at("ooh_market_invoice_changelist", state="overpaid"),
         ),
         Chore(
             "Overdue invoices",

@@ -1,10 +1,7 @@
 """The home page's charts."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
-from decimal import Decimal
-from itertools import pairwise
 from typing import Any
 
 from dateutil.relativedelta import relativedelta
@@ -17,8 +14,9 @@ from billboards.occupancy.windows import days_between
 from etourism.enquiries.models import TripRequest
 from etourism.visitors.models import Click
 from ooh_market.billing.models import Invoice
-from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
+from waypost.ledger.balances import by_month
+from waypost.ledger.models import REVENUE, Account
 
 Chart = dict[str, Any]
 WEEKS_AHEAD, DAYS_BACK = 12, 28
@@ -61,25 +59,12 @@ def _occupancy(today: date) -> Chart:
 
 
 def _revenue(today: date) -> Chart:
-    """What was sold for a fixed term, spread over its days, beside what was invoiced."""
-    edges = [today.replace(day=1) + relativedelta(months=offset) for offset in range(-8, 5)]
-    months = edges[:-1]
-    lines = ContractLine.objects.filter(
-        contract__status=Contract.Status.BOOKED, price_period="", price__gt=0, end__gte=edges[0]
-    )
-    booked = [0.0] * len(months)
-    for start, end, price in lines.order_by().values_list("start", "end").annotate(total=Sum("price")):
-        after = (end or start) + timedelta(days=1)
-        for place, (month, next_month) in enumerate(pairwise(edges)):
-            days = max((min(after, next_month) - max(start, month)).days, 0)
-            booked[place] += float(price) * days / (after - start).days
-    issued = Invoice.objects.filter(issued_on__gte=edges[0]).order_by()
-    invoiced: dict[date, Decimal] = defaultdict(Decimal)
-    for day, net in issued.values_list("issued_on").annotate(total=Sum("net")):
-        invoiced[day.replace(day=1)] += net
+    months = [today.replace(day=1) + relativedelta(months=offset) for offset in range(-11, 1)]
+    earned = by_month(REVENUE, months[0])
+    invoiced = by_month([Account.RECEIVABLE, Account.TAX], months[0], source=Invoice)
     series = {
-        "Booked for fixed terms": [round(amount, 2) for amount in booked],
-        "Invoiced": [float(invoiced.get(month, 0)) for month in months],
+        "Earned": [float(-earned[month]) for month in months],
+        "Invoiced": [float(invoiced[month]) for month in months],
     }
     return _bars((f"{month:%b %Y}" for month in months), series)
 

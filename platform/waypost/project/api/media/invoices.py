@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ooh_market.billing import invoicing
+from ooh_market.billing import invoicing, payments
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.contracts.models import Contract
@@ -76,7 +76,7 @@ class Invoices(Records):
 
     @step(PaymentSerializer)
     def pay(self, invoice: Invoice, **payment: Any) -> None:
-        invoicing.record_payment(invoice, **payment)
+        payments.record_payment(invoice, **payment)
 
     @step(CreditSerializer)
     def credit(self, invoice: Invoice, net: Decimal, reason: str) -> Invoice:

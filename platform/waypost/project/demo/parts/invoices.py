@@ -7,14 +7,19 @@ from auditlog.context import disable_auditlog
 from django.db import transaction
 from django.db.models import Max, Min
 
+from billboards.delivery.models import Posting
+from billboards.delivery.postings import record_posting
 from billboards.delivery.promise import DAY
-from ooh_market.billing.invoicing import issue_invoices
+from ooh_market.billing.invoicing import issue_credit_note, issue_invoices
 from ooh_market.billing.make_goods import find_make_goods
-from ooh_market.billing.models import InvoiceSettings, Payment
+from ooh_market.billing.models import Invoice, InvoiceSettings
 from ooh_market.billing.pace_warnings import check_paces
+from ooh_market.billing.payments import record_payment
 from ooh_market.billing.previews import last_month_end, store_preview
 from ooh_market.contracts.models import Contract
 from waypost.core.batches import batched
+from waypost.core.money import round_money
+from waypost.ledger.accruing import post_accrued
 from waypost.project.demo.context import Demo
 from waypost.project.demo.parts.artwork import go_live
 
@@ -39,12 +44,26 @@ def seed_history(demo: Demo) -> None:
     for through, contract_ids in by_day.items():
         for batch in batched(contract_ids, ISSUED_TOGETHER):
             with disable_auditlog(), transaction.atomic():
-                Payment.objects.bulk_create(
-                    Payment(invoice=invoice, amount=invoice.total, day=paid_on, reference="Bank transfer")
-                    for invoice in issue_invoices(batch, through, issued_on=through + DAY)
-                    if (paid_on := through + int(random.gamma(4, 5) + 2) * DAY) <= demo.today
-                )
+                for invoice in issue_invoices(batch, through, issued_on=through + DAY):
+                    if (paid_on := through + int(random.gamma(4, 5) + 2) * DAY) <= demo.today:
+                        record_payment(invoice, invoice.total, paid_on, "Bank transfer")
+    _overbill()
     # What the timetable's jobs keep up from here on.
     find_make_goods()
     check_paces()
+    post_accrued()
     store_preview(last_month_end())
+
+
+def _overbill() -> None:
+    """A poster turns out to have gone up two days late, so a credit is owed. A paid invoice is credited."""
+    paid = Invoice.objects.exclude(payments=None)
+    posters = Posting.objects.filter(
+        flight__line__invoice_lines__invoice__in=paid,
+        flight__line__invoice_lines__quantity__gt=7,
+        removed_on__isnull=False,
+    )
+    if late := posters.order_by("pk").first():
+        record_posting(late.flight, late.posted_on + 2 * DAY)
+    if invoice := paid.first():
+        issue_credit_note(invoice, round_money(invoice.net / 10), "The lights were out for three nights")
