@@ -22,7 +22,7 @@ def test_set_up_import_book_and_invoice(page):
         run_queued_jobs()
 
     def open_step(name):
-        form = page.locator(f"form:has(button[value={name}])")
+        form = page.locator(f"form:has([name=step][value={name}])")
         form.evaluate("form => form.closest('details')?.setAttribute('open', '')")
         return form
 
