@@ -9,9 +9,10 @@ from waypost.core.models import Installation
 from waypost.files import zones
 from waypost.files.batches import Batch
 from waypost.files.cells import Code, Reference, Time, fold
+from waypost.files.doubts import ZONE
 from waypost.files.kinds import get_kind
 from waypost.files.mapping import point_columns
-from waypost.files.parsing import OFFSET, ZONE
+from waypost.files.parsing import OFFSET
 from waypost.files.questions import Question
 from waypost.files.report import counted
 from waypost.files.spelling.points import split_points

@@ -1,48 +1,36 @@
 """From a table of texts to a batch of values. Nothing here writes to the database."""
 
-import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from waypost.core.models import Installation
 from waypost.errors import Refusal
-from waypost.files import zones
+from waypost.files import doubts
 from waypost.files.batches import PROBLEM_HEADER, Batch, Importing
 from waypost.files.cells import (
     Cell,
-    Choice,
     Coordinate,
     Date,
     Duration,
-    Flag,
     Number,
     Text,
     Time,
     fold,
-    words,
 )
 from waypost.files.fields import Field
 from waypost.files.mapping import COORDINATES, Mapping, is_named_after
-from waypost.files.questions import Question
 from waypost.files.reading.grids import Grid
 from waypost.files.reading.tables import Column, Table, without_dbase_type
 from waypost.files.report import quoted
 from waypost.files.spelling import points
 from waypost.files.spelling.dates import DateStyle, read_times
-from waypost.files.spelling.durations import lacks_unit
-from waypost.files.spelling.numbers import NumberStyle, is_sign_of, read_numbers
+from waypost.files.spelling.numbers import NumberStyle, read_numbers
 
 OFFSET = "{} offset"
 """The frame's column for the offsets that came with a time, until `checking` has applied them."""
-ZONE = "zone of the row"
-"""The frame's column for the zones that a column of the file gave, until the same moment."""
-ZONE_HEADER = re.compile(r"(\w+ )?(time ?zone|tz|zeitzone|utc offset|gmt offset)( name| id)?|zone")
-MOST_WORDS_ASKED = 20
 CLOCK = r"(?i)\d[:hT]\d\d|\d ?[ap]\.?m|^\d{9,}"  # the last is Unix time
 MOST_MIDNIGHTS = 2
 """Spreadsheets write a bare day with 00:00. More days than this, with no other hour, are taken to be such."""
@@ -80,20 +68,20 @@ def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mappi
     dates = DateStyle(columns_of(Date, Time), options.locale, grid.notes)
     one_cell = "latitude" in mapping and mapping["latitude"] == mapping.get("longitude")
     implied: dict[str, str] = {}
-    asked = _find_lookalikes(batch, table, mapping) if table.has_header else set()
+    asked = doubts.find_lookalikes(batch, table, mapping) if table.has_header else set()
     for field in (each for each in kind.fields if each.name in mapping):
         column = _explained(batch, field, batch.columns[field.name], numbers, dates)
         if one_cell and field.name in COORDINATES:
             column = points.split_points(column, "north" if field.name == "latitude" else "east")
         if isinstance(field.cell, Duration):
-            column = _with_unit(batch, field, column)
+            column = doubts.with_unit(batch, field, column)
         reading = _read(column, field.cell, numbers, dates)
         if _is_wrong_guess(field, column, reading) and field.name not in options.mapping:
             grid.notes.append(f"Column “{column.header}” was not taken as {field.name}: no value in it fits.")
             del mapping[field.name], batch.columns[field.name]
             continue
         _fill(batch, field, column, reading)
-        _ask_about_words(batch, field, column, reading)
+        doubts.ask_about_words(batch, field, column, reading.failed)
         implied |= field.implies(column.header) if field.implies else {}
 
     for name, text in {**implied, **options.values}.items():
@@ -109,9 +97,9 @@ def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mappi
     if batch.frame.index.empty:
         grid.notes.append("It has a header, but no rows.")
     taken = {place for places in mapping.values() for place in places} | asked
-    _keep_notes(batch, table, taken | _take_zones(batch, table, taken), grid)
+    _keep_notes(batch, table, taken | doubts.take_zones(batch, table, taken), grid)
     _check_points(batch)
-    _check_currency(batch, numbers)
+    doubts.check_currency(batch, numbers)
     batch.add_to_totals("read", batch.frame)
     return batch
 
@@ -130,46 +118,6 @@ def check_frame(importing: Importing, file: str, frame: pd.DataFrame) -> Batch:
     return batch
 
 
-def _find_lookalikes(batch: Batch, table: Table, mapping: Mapping) -> set[int]:
-    """Take the unused columns that plainly hold a field that matters. Gives those that it asks about."""
-    options, asked = batch.importing.options, set()
-    for field in batch.importing.kind.fields:
-        if not field.looks_like or field.name in {*mapping, *options.mapping, *options.values}:
-            continue
-        taken = {place for places in mapping.values() for place in places}
-        alike = {
-            place: column
-            for place, column in enumerate(table.columns[: table.width])
-            if place not in taken
-            and re.search(field.looks_like, words(column.header))
-            and _might_hold(batch, field, column)
-        }
-        # Known words prove what a column is. Numbers could be anything.
-        if len(alike) == 1 and isinstance(field.cell, Choice):
-            mapping[field.name], batch.columns[field.name] = [*alike], next(iter(alike.values()))
-        elif alike:
-            headers = [column.header for column in alike.values()]
-            cause = f"No column is known to be {field.name}, but {' or '.join(map(quoted, headers))} may be."
-            choices = {**dict.fromkeys(headers, ""), "": f"the file has no {field.name}"}
-            batch.ask(Question(cause, "map", field.name, choices))
-            asked |= alike.keys()
-    return asked
-
-
-def _might_hold(batch: Batch, field: Field, column: Column) -> bool:
-    texts = [text for text in column.texts[:200].to_pylist() if text]
-    if isinstance(field.cell, Number):
-        return (
-            sum(bool(re.fullmatch(r"\D{0,4}\d[\d.,' /:]*\D{0,8}", text)) for text in texts) > len(texts) / 2
-        )
-    if isinstance(field.cell, Date | Time):
-        return any(re.search(r"\d", text) for text in texts)
-    known = batch.importing.meanings.get(field.name, {})
-    return any(
-        fold(text) in known or _read_one(field.cell, text, column.header) is not None for text in texts
-    )
-
-
 def _explained(batch: Batch, field: Field, column: Column, numbers: NumberStyle, dates: DateStyle) -> Column:
     """With each word that has been explained replaced by its value."""
     if not (meanings := batch.importing.meanings.get(field.name)):
@@ -178,74 +126,9 @@ def _explained(batch: Batch, field: Field, column: Column, numbers: NumberStyle,
     for word, value in {text: meanings[fold(text)] for text in texts if fold(text) in meanings}.items():
         if _read(Column.of(column.header, pa.array([value])), field.cell, numbers, dates).failed.any():
             raise Refusal(f"{quoted(word)} cannot mean {quoted(value)}: expected {field.cell.expected}.")
-        batch.ask(replace(_word_question(field, column, word), answer=value))
+        batch.ask(replace(doubts.word_question(field, column, word), answer=value))
         batch.note(f"Column “{column.header}”: read {quoted(word)} as {value or 'empty'}, as you said.")
     return replace(column, texts=pa.array([meanings.get(fold(text), text) for text in texts], pa.string()))
-
-
-def _ask_about_words(batch: Batch, field: Field, column: Column, reading: _Reading) -> None:
-    """Their rows are bad until the words are explained, so they can be skipped as well."""
-    if isinstance(field.cell, Choice | Flag) and not batch.importing.options.skip_bad_rows:
-        for word in column.texts.filter(reading.failed)[:MOST_WORDS_ASKED].to_pylist():
-            question = _word_question(field, column, word)
-            if not (field.required or reading.values.notna().any()):
-                hint = f"If the column holds something else, leave it out (--map {field.name}=)."
-                question = replace(question, cause=f"{question.cause} {hint}")
-            batch.ask(question)
-
-
-def _word_question(field: Field, column: Column, word: str) -> Question:
-    values = field.cell.values if isinstance(field.cell, Choice) else []
-    cause = f"What {field.label.lower()} is {quoted(word)}, in column “{column.header}”?"
-    return Question(cause, "value", f"{field.name}:{fold(word)}", dict.fromkeys(values, ""))
-
-
-def _with_unit(batch: Batch, field: Field, column: Column) -> Column:
-    """The column, under a header that names the unit of its bare numbers."""
-    bare = next((text for text in column.texts.to_pylist() if lacks_unit(text, words(column.header))), None)
-    if bare is None:
-        return column
-    cause = f"What unit is {quoted(bare)} in, in column “{column.header}”?"
-    unit = batch.answer(field.name, cause, dict.fromkeys(("minutes", "hours", "days"), ""))
-    return replace(column, header=f"{column.header} ({unit or 'minutes'})")
-
-
-def _check_currency(batch: Batch, numbers: NumberStyle) -> None:
-    """Nothing is converted, so amounts in another currency would be wrong on every invoice."""
-    currency = Installation.current().currency
-    for header, signs in numbers.currencies.items():
-        if foreign := sorted(sign for sign in signs if not is_sign_of(currency, sign, numbers.locale)):
-            found = f"Column “{header}” has amounts in {', '.join(foreign)}"
-            # Until someone has saved the settings, the currency is only a default, and the file knows better.
-            if len(signs) > 1 or Installation.objects.exists():
-                cause = f"{found}, but the installation's currency is {currency}. Convert them, or confirm."
-                batch.answer("currency", cause, {"same": f"take the figures as {currency}, as they stand"})
-            batch.note(
-                f"{found}: took them as {currency}, the installation's currency, without converting them."
-            )
-
-
-def _take_zones(batch: Batch, table: Table, taken: set[int]) -> set[int]:
-    """Read the column that gives each row's zone, if there is one, and give its place."""
-    if not any(isinstance(field.cell, Time) for field in batch.importing.kind.fields):
-        return set()
-    for place, column in enumerate(table.columns[: table.width]):
-        if place in taken or not ZONE_HEADER.fullmatch(words(column.header)) or not column.filled().any():
-            continue
-        names, unknown = [], ""
-        for text in column.texts.to_pylist():
-            try:
-                names.append(text and zones.read_zone(text if text[0] != "0" else f"+{text}"))
-            except ValueError:
-                names.append("")
-                unknown = text
-        if words(column.header) == "zone" and not any(names):  # a part of town
-            continue
-        if unknown and not batch.importing.options.zone:
-            batch.ask(Question(f"{quoted(unknown)}, in column “{column.header}”, is no known zone.", "zone"))
-        batch.frame[ZONE] = pd.Categorical(names).take(column.codes)
-        return {place}
-    return set()
 
 
 def _joined(columns: list[Column]) -> Column:
@@ -273,17 +156,10 @@ def _read(column: Column, cell: Cell, numbers: NumberStyle, dates: DateStyle) ->
             return _Reading(pd.Series(times), empty, offsets)
         return _Reading(pd.Series(times.astype("datetime64[D]").tolist(), dtype=object), empty)
     values = [
-        None if skip else _read_one(cell, text, column.header)
+        None if skip else doubts.read_one(cell, text, column.header)
         for text, skip in zip(column.texts.to_pylist(), empty, strict=True)
     ]
     return _Reading(pd.Series(values, dtype=cell.dtype), empty)
-
-
-def _read_one(cell: Cell, text: str, header: str) -> Any:
-    try:
-        return cell.read(text, header)
-    except ValueError:
-        return None
 
 
 def _check_time_of_day(column: Column, cell: Time, times: np.ndarray, notes: list[str]) -> None:
