@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models.expressions import DatabaseDefault
 
 from waypost.core.inserting import insert_values
 
@@ -70,6 +71,8 @@ def _database_rows(model: type[models.Model], fields: list[Any], frame: pd.DataF
         codes, distinct = pd.factorize(frame[field.name]) if field.name in frame else absent
         values = distinct.to_pydatetime() if isinstance(distinct, pd.DatetimeIndex) else distinct.tolist()
         default = field.pre_save(blank, True)  # goes last, since a missing value has the code -1
+        if isinstance(default, DatabaseDefault):
+            default = field.db_default
         adapted = [field.get_db_prep_save(value, connection) for value in (*values, default)]
         columns.append((np.array(adapted, object), codes))
     for start in range(0, len(frame), CHUNK_ROWS):

@@ -188,3 +188,12 @@ def test_a_tables_pages_add_up_to_the_whole_across_time_zones(api, table):
         page = api.get(page["next"]).json()
         seen += page["results"]
     assert seen == whole[50:]
+
+
+def test_open_questions_are_reported_and_can_be_answered(api):
+    make_face(code="0042")
+    rows = [{"code": "42", "name": "Harbour Road"}]
+    stop = api.post("/api/v1/faces/", rows).json()
+    assert (stop["code"], stop["details"]["questions"][0]["subject"]) == ("open_questions", "twins")
+    done = api.post("/api/v1/faces/?answers=twins:same", rows).json()
+    assert (done["changed"], done["totals"]) == (1, [{"name": "rows", "read": "1", "imported": "1"}])

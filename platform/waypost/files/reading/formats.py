@@ -71,7 +71,11 @@ def _in_utf8(blocks: Iterator[bytes], options: Options, notes: list[str]) -> Ite
     for block in blocks:
         named = encoding or _detect(block)
         try:
-            content = block.decode(named).removeprefix("\ufeff").encode()
+            content = (
+                block
+                if named == "ascii" and not encoding
+                else block.decode(named).removeprefix("\ufeff").encode()
+            )
         except LookupError:
             raise Refusal(f"“{named}” is not an encoding. Write it like utf-8 or cp1252.") from None
         except UnicodeError as error:
