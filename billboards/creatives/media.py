@@ -21,6 +21,7 @@ EXTENSIONS = {
     "video/webm": "webm",
 }
 QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
+UNPLAYABLE_COLOUR = "which many screens cannot play. Export it as 8-bit 4:2:0 (yuv420p)."
 TOO_MANY_PIXELS = f"The picture has more than {MAX_MEGAPIXELS} megapixels. Export it smaller."
 
 
@@ -88,10 +89,9 @@ def _video(file: File) -> Media:
     if track.color_space == "RGB":
         chroma = "4:4:4"
     if bits > 8 or not chroma.startswith("4:2:0"):
-        raise Refusal(
-            f"The video has {bits}-bit {chroma} colour, which many screens cannot play. "
-            "Export it as 8-bit 4:2:0 (yuv420p)."
-        )
+        raise Refusal(f"The video has {bits}-bit {chroma} colour, {UNPLAYABLE_COLOUR}")
+    if track.format == "VP9" and str(track.format_profile or 0) != "0":  # its only 8-bit 4:2:0 profile
+        raise Refusal(f"The video is VP9 profile {track.format_profile}, {UNPLAYABLE_COLOUR}")
     milliseconds = track.duration or container.duration
     if container.istruncated or not (milliseconds and track.width and track.height):
         raise Refusal("The video is cut short, or does not state its length and size. Export it again.")

@@ -1,4 +1,5 @@
 import re
+import struct
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 from threading import Thread
@@ -68,6 +69,33 @@ def test_h264_that_players_hardware_cannot_decode_is_refused(profile, chroma, bi
     assert inspect(h264(100, 1, 8)).content_type == "video/mp4"
     with pytest.raises(Refusal, match=f"has {named} colour"):
         inspect(h264(profile, chroma, bits))
+
+
+def vp9(profile, colour_bits):
+    """A WebM whose one frame's header (VP9, 6.2) states that profile and colour format."""
+
+    def element(name, *parts):
+        content = b"".join(parts)
+        return bytes.fromhex(name) + (0x4000 | len(content)).to_bytes(2) + content
+
+    fields = f"10{profile & 1}{profile >> 1}{'0' * (profile == 3)}0010{0x498342:024b}{colour_bits}"
+    frame = int(f"{fields}{159:016b}{89:016b}".ljust(256, "0"), 2).to_bytes(32)
+    size = element("e0", element("b0", bytes([160])), element("ba", bytes([90])))
+    track = element("ae", element("d7", b"\1"), element("83", b"\1"), element("86", b"V_VP9"), size)
+    segment = element(
+        "18538067",
+        element("1549a966", element("2ad7b1", (10**6).to_bytes(3)), element("4489", struct.pack(">d", 1e4))),
+        element("1654ae6b", track),
+        element("1f43b675", element("e7", b"\0"), element("a3", b"\x81\0\0\x80", frame)),
+    )
+    return SimpleUploadedFile("a.webm", element("1a45dfa3", element("4282", b"webm")) + segment)
+
+
+@pytest.mark.parametrize(("profile", "colour_bits"), [(1, "0100000"), (2, "00100"), (3, "00100100")])
+def test_vp9_that_players_hardware_cannot_decode_is_refused(profile, colour_bits):
+    assert inspect(vp9(0, "0100")) == Media("video/webm", 160, 90, 10)
+    with pytest.raises(Refusal, match="Export it as 8-bit 4:2:0"):
+        inspect(vp9(profile, colour_bits))
 
 
 @pytest.mark.parametrize("limit", ["MAX_MEGABYTES", "MAX_MEGAPIXELS"])
