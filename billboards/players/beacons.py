@@ -1,6 +1,7 @@
 """What a VAST player says of a lease: that it has shown it, or that it could not."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,13 +11,14 @@ from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays
 from billboards.delivery.retention import lock_face
 from billboards.delivery.retraction import retract_play
 from billboards.inventory.models import Face
-from billboards.players.contact import Caller
+from billboards.players.contact import Caller, identify_by_hash
 from billboards.players.content import read_key
 from billboards.players.leases import Lease
 from billboards.players.ledger import LEASE_LIFE
 from billboards.players.models import LeaseReport
 from billboards.players.tokens import unless_revoked
-from billboards.players.writing import write_soon
+from billboards.players.writing import resume_writes, write_soon
+from waypost.core.tokens import hash_of
 from waypost.errors import Refusal
 
 KEPT_FOR = timedelta(hours=1)
@@ -26,7 +28,7 @@ def confirm(caller: Caller, signed: str) -> None:
     """Count the play, once however often it is confirmed."""
     lease, now, reasons = Lease.verified(caller, signed), timezone.now(), []
     if lease.number:
-        write_soon(lambda: reasons.append(_confirm(caller, lease, now)))
+        write_soon(lambda: reasons.append(_confirm(caller, lease, now)), _note(caller, lease, now))
     if any(reasons):
         raise Refusal(reasons[0])
 
@@ -35,7 +37,29 @@ def release(caller: Caller, signed: str) -> None:
     """The lease does not count, even if its impression came first."""
     lease = Lease.verified(caller, signed)
     if lease.number:
-        write_soon(lambda: _release(caller, lease))
+        write_soon(lambda: _release(caller, lease), _note(caller, lease, None))
+
+
+def resume() -> None:
+    """Store the reports that still waited for the database when a web process stopped."""
+    resume_writes(_store_noted)
+
+
+def _note(caller: Caller, lease: Lease, shown_at: datetime | None) -> dict[str, Any]:
+    return {
+        "token_hash": hash_of(caller.token),
+        "lease": lease,
+        "shown_at": shown_at and shown_at.isoformat(),
+    }
+
+
+def _store_noted(token_hash: str, lease: list[Any], shown_at: str | None) -> None:
+    if not (caller := identify_by_hash(token_hash)):
+        return
+    if shown_at:
+        _confirm(caller, Lease(*lease), datetime.fromisoformat(shown_at))
+    else:
+        _release(caller, Lease(*lease))
 
 
 @transaction.atomic

@@ -42,7 +42,11 @@ class Caller(NamedTuple):
 
 
 def identify(token: str) -> Caller | None:
-    for row in fetch(_CALLER, hash_of(token)):
+    return identify_by_hash(hash_of(token), token)
+
+
+def identify_by_hash(token_hash: str, token: str = "") -> Caller | None:
+    for row in fetch(_CALLER, token_hash):
         pk, revoked_at, last_seen, playing, ledger, seconds, width, height, *revision = row
         size = picture_size(width, height)
         return Caller(token, pk, revoked_at, last_seen, playing, ledger, seconds, size, Revision(*revision))

@@ -1,13 +1,18 @@
 """Writing for players, whose screens must go on whatever holds the database or fills the disk."""
 
+import json
 import logging
+import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 
 from waypost.errors import Refusal
@@ -17,8 +22,8 @@ PATIENCE_MS = 20  # enough for another player's write, and no more
 MOST_POSTPONED = 100_000
 
 logger = logging.getLogger(__name__)
-_postponed: deque[Callable[[], object]] = deque()
-_writer = ThreadPoolExecutor(1, "postponed-writes")
+_postponed: deque[tuple[Callable[[], object], Path]] = deque()
+_queueing = threading.Lock()
 
 
 def try_writing(write: Callable[[], object]) -> bool:
@@ -31,32 +36,59 @@ def try_writing(write: Callable[[], object]) -> bool:
     return True
 
 
-def write_soon(write: Callable[[], object]) -> None:
-    """Now, or else in order once the database takes it. This is for reports that players send only once."""
+def write_soon(write: Callable[[], object], note: dict[str, Any]) -> None:
+    """Now, or else in order once the database takes it. This is for reports that players send only once.
+
+    While it waits, `note` is kept in a file, from which `resume_writes` can repeat it after a restart.
+    """
     if _postponed or not try_writing(write):
         if len(_postponed) >= MOST_POSTPONED:
             raise OperationalError("Too many reports are waiting for the database.")
-        _postponed.append(write)
-        _writer.submit(_write_oldest)
+        file = _folder() / f"{time.time_ns()}-{os.getpid()}-{threading.get_ident()}.json"
+        with suppress(OSError):  # on a full disk, memory is all there is
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(json.dumps(note))
+        _postpone(write, file)
 
 
-def _write_oldest() -> None:
-    while True:
+def resume_writes(write: Callable[..., object]) -> None:
+    """Call `write(**note)` for each note that is left. Several processes may, so it must bear repeating."""
+    for file in sorted(_folder().glob("*.json")):
+        with suppress(FileNotFoundError, ValueError):  # another process has stored it, or it was cut short
+            _postpone(partial(write, **json.loads(file.read_text())), file)
+
+
+def _folder() -> Path:
+    return Path(settings.DATA_FOLDER, "waiting-reports")
+
+
+def _postpone(write: Callable[[], object], file: Path) -> None:
+    with _queueing:
+        _postponed.append((write, file))
+        if len(_postponed) == 1:
+            threading.Thread(target=_write_postponed, name="postponed-writes", daemon=True).start()
+
+
+def _write_postponed() -> None:
+    is_more = True
+    while is_more:
+        write, file = _postponed[0]
         try:
-            _postponed[0]()
+            write()
         except DATABASE_AWAY:
             connection.close()
-            if threading.main_thread().is_alive():
-                time.sleep(1)
-                continue
+            time.sleep(1)
+            continue
         except Refusal:
             pass  # its player has had its answer
         except Exception:
             logger.exception("A player's report could not be stored.")
-        break
-    _postponed.popleft()
-    if not _postponed:
-        connection.close()
+        with suppress(OSError):
+            file.unlink()
+        with _queueing:
+            _postponed.popleft()
+            is_more = bool(_postponed)
+    connection.close()
 
 
 @contextmanager

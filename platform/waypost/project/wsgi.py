@@ -10,3 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "waypost.project.settings")
 end_with_supervisor()
 application = measuring_bodies(get_wsgi_application())
 get_resolver().url_patterns  # noqa: B018  # imports the views now, not while the first visitor waits
+
+from billboards.players import beacons  # noqa: E402  # its models need Django set up
+
+beacons.resume()

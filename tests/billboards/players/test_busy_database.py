@@ -1,7 +1,7 @@
 """Players while another connection holds their rows, or the database has no room."""
 
 import threading
-from collections import Counter
+from collections import Counter, deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
@@ -13,7 +13,7 @@ from django.test import Client
 
 from billboards.delivery.models import Play
 from billboards.inventory.models import Face
-from billboards.players import writing
+from billboards.players import beacons, writing
 from billboards.players.models import Player
 from tests.billboards.players.support import address_for, sell_with_picture
 from tests.billboards.players.test_vast import flight_of
@@ -66,6 +66,30 @@ def test_screens_play_on_and_lose_no_impression_while_a_writer_holds_the_databas
     assert Counter(Play.objects.values_list("flight", flat=True)) == {flight.pk: 2 for flight in flights}
     client.get(address + "playlist.json")
     assert Player.objects.get().last_seen
+
+
+def test_reports_that_wait_outlive_their_process_and_count_once(client, monkeypatch, settings, tmp_path):
+    settings.DATA_FOLDER = tmp_path
+    face = make_screen(slots=1)
+    sell_with_picture(face)
+    address, times = address_for(face), [at(1, 9) + timedelta(seconds=11 * spot) for spot in range(3)]
+    with another_writer(), monkeypatch.context() as stopped:
+        stopped.setattr(writing, "_postponed", deque(["never written"]))
+        for moment in times:
+            set_clock(monkeypatch, moment)
+            client.get((ad := ask(address)).findtext(".//Impression"))
+        client.get(ad.findtext(".//Error"))
+    notes = {file: file.read_text() for file in tmp_path.glob("waiting-reports/*")}
+    assert len(notes) == 4
+    assert address.split("/")[2] not in str(notes)
+    set_clock(monkeypatch, at(1, 12))
+    for _ in range(2):  # as two web processes would
+        for file, note in notes.items():
+            file.write_text(note)
+        beacons.resume()
+        eventually(lambda: not writing._postponed)
+        assert sorted(Play.objects.values_list("start", flat=True)) == times[:2]
+        assert not list(tmp_path.glob("waiting-reports/*"))
 
 
 def test_a_process_that_cannot_tell_the_others_serves_nothing_that_has_a_competitor(settings, monkeypatch):
