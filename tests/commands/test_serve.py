@@ -55,7 +55,7 @@ print(screen.pk, key, add_player(screen)[1])
 """
 
 
-def test_a_chunked_body_is_read_like_any_other_up_to_a_limit(new_site):
+def test_a_chunked_body_is_read_like_any_other_unless_it_is_too_large_or_cut_off(new_site):
     site = new_site()
     face, key, token = site.python(SCREEN_KEY_AND_PLAYER).split()
     address = site.serve("--no-worker").address
@@ -69,6 +69,27 @@ def test_a_chunked_body_is_read_like_any_other_up_to_a_limit(new_site):
     with pytest.raises(HTTPError) as refused:
         send("POST", f"/player/{token}/plays", b" " * (41 << 16))
     assert (refused.value.code, json.load(refused.value)["code"]) == (413, "too_large")
+
+    def begin(request, content_type, rest):
+        connection = socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])), 20)
+        head = f"{request} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {key}\r\n"
+        connection.sendall(f"{head}Content-Type: {content_type}\r\n{rest}".encode())
+        return connection
+
+    chunked, upload = "Transfer-Encoding: chunked\r\n\r\n", "multipart/form-data; boundary=x"
+    part = '--x\r\nContent-Disposition: form-data; name="kind"\r\n\r\nfaces\r\n--x'
+    for request, content_type, rest, answer in (
+        (f"PATCH /api/v1/faces/{face}/", "application/json", f"{chunked}0\r\n\r\n", b"cut off"),
+        ("POST /api/v1/imports/", upload, f"{chunked}{len(part):x}\r\n{part}\r\n0\r\n\r\n", b"cut off"),
+        ("POST /api/v1/imports/", upload, f"{chunked}{len(part) + 2:x}\r\n{part}--\r\n0\r\n\r\n", b"No file"),
+    ):
+        with begin(request, content_type, f"Connection: close\r\n{rest}") as connection:
+            assert answer in connection.makefile("rb").read()
+
+    with begin("POST /api/v1/faces/", "application/json", "Content-Length: 99\r\n\r\n[]") as stalled:
+        assert send("POST", "/api/v1/faces/", b"[]")["new"] == 0
+        stalled.shutdown(socket.SHUT_WR)
+        assert b"200 OK" not in stalled.recv(100)
 
 
 def test_a_public_installation_passes_djangos_deployment_checks(new_site):
