@@ -33,6 +33,14 @@ def test_every_list_refuses_a_filter_that_it_does_not_know_and_takes_those_in_it
         assert (answer.status_code, list(answer.json()["details"])) == (400, ["colour"]), path
 
 
+@pytest.mark.parametrize("asked", ["contracts/?reference=", "faces/?code=A&code=B", "models/?is_live=maybe"])
+def test_a_filter_that_would_be_skipped_is_refused(api, asked):
+    answer = api.get(f"/api/v1/{asked}")
+    assert answer.status_code == 400
+    [name] = answer.json()["details"]
+    assert f"?{name}=" in asked
+
+
 def test_a_contract_is_found_by_its_reference(api):
     api.post("/api/v1/faces/", [{"code": "A", "kind": "static"}, {"code": "B", "kind": "static"}])
     term = {"advertiser": "Acme", "start": "2020-01-06", "end": "2020-01-19"}

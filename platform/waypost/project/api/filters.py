@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 from rest_framework import serializers
 
@@ -17,6 +18,18 @@ class FilterSet(filters.FilterSet):
 
 class FilterBackend(filters.DjangoFilterBackend):
     filterset_base = FilterSet
+
+    def get_filterset(self, request: Any, queryset: Any, view: Any) -> Any:
+        """The library would skip a value that is blank or neither true nor false, and all but the last."""
+        filter_set = super().get_filterset(request, queryset, view)
+        if filter_set and filter_set.is_valid():
+            for name, values in request.query_params.lists():
+                read = filter_set.form.cleaned_data.get(name, [])
+                if name in filter_set.filters and read in (None, ""):
+                    raise serializers.ValidationError({name: ["Give it a valid value, or leave it out."]})
+                if len(values) > 1 and not isinstance(read, list | QuerySet):
+                    raise serializers.ValidationError({name: ["Give it only once."]})
+        return filter_set
 
 
 def refuse_unknown_parameters(view: Any, query: Any) -> None:
