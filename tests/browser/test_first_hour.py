@@ -66,7 +66,7 @@ def test_set_up_import_book_and_invoice(page):
     page.goto("/admin/postings/?q=W299")
     take(page.locator(f"form[action*='/postings/{booked.lines.get().flight_id}/']"))
     assert Posting.objects.filter(flight__line__contract=booked).exists()
-    page.goto(f"/admin/billing/?through={day(0)}")
+    page.goto(f"/admin/billing/?through={day(0)}&q={booked.reference}")
     page.get_by_role("button", name="Issue the ticked invoices").click()
     press("Yes, issue them")
     invoice = Invoice.objects.get(contract=booked)
