@@ -1,17 +1,23 @@
 """Urgent messages and the blank screen as pictures, for players that show only files."""
 
-import textwrap
+import json
+import re
+import unicodedata
 from functools import lru_cache
 from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from font_source_sans_pro import font_files_ttf
-from PIL import Image, ImageDraw, ImageFont
+import typst
+from PIL import Image
+
+from waypost.core import fonts
 
 LONGEST_SIDE = 4096
-MARGIN = 0.08
-LEGIBLE_POINTS = 8
-URGENT_RED = "#9f1d14"
-FONT = font_files_ttf["SourceSansProSemibold"]  # Pillow's own has no Greek or Cyrillic
+LAYOUT = Path(__file__).with_name("message.typ")
+# What must fit on one line. Thai, Chinese, Japanese and Korean break without spaces.
+WORD = re.compile(r"[^\s\u0e00-\u0eff\u2e80-\ud7ff\uff00-\uffef]{1,24}")
+OWN_LETTERS = {"ja": re.compile(r"[\u3040-\u30ff]"), "ko": re.compile(r"[\uac00-\ud7af]")}
 
 
 def picture_size(width: int | None = None, height: int | None = None) -> tuple[int, int]:
@@ -24,24 +30,40 @@ def message_picture(text: str, size: tuple[int, int]) -> bytes:
     """A PNG of the text, as large as fits. With no text it is black."""
     scale = min(1, LONGEST_SIDE / max(size))
     width, height = (max(round(side * scale), 1) for side in size)
-    picture = Image.new("RGB", (width, height), URGENT_RED if text else "black")
-    # Where its lines would be too small to read, the text runs on. It is never left out.
-    for wording, smallest in ((text, LEGIBLE_POINTS), (" ".join(text.split()), 1)) if text else ():
-        if _write(ImageDraw.Draw(picture), wording, width, height, smallest):
-            break
+    if text:
+        picture = Image.open(BytesIO(_typeset(text, width, height))).convert("RGB")
+    else:
+        picture = Image.new("RGB", (width, height), "black")
     picture.save(stored := BytesIO(), "PNG")
     return stored.getvalue()
 
 
-def _write(canvas: ImageDraw.ImageDraw, text: str, width: int, height: int, smallest: int) -> bool:
-    points = min(width, height) / 4
-    while points >= smallest:
-        font = ImageFont.truetype(FONT, points)
-        letters = max(int(width * (1 - 2 * MARGIN) / (0.52 * points)), min(max(map(len, text.split())), 24))
-        lines = "\n".join(textwrap.fill(line, letters) for line in text.splitlines())
-        left, top, right, bottom = canvas.multiline_textbbox((0, 0), lines, font, spacing=points / 4)
-        if right - left <= width * (1 - 2 * MARGIN) and bottom - top <= height * (1 - 2 * MARGIN):
-            canvas.multiline_text((width / 2, height / 2), lines, "white", font, "mm", points / 4, "center")
-            return True
-        points *= 0.9
-    return False
+def _typeset(text: str, width: int, height: int) -> bytes:
+    """Pillow would draw it all in one font, and join Arabic only where the machine has FriBiDi."""
+    han = [fonts.HAN[language] for language, letters in OWN_LETTERS.items() if letters.search(text)]
+    breakable = re.sub(rf"{WORD.pattern}(?<=\S{{24}})(?=\S)", "\\g<0>\N{ZERO WIDTH SPACE}", text)
+    lines = [" ".join(line.split()) for line in breakable.splitlines()]
+    message = {
+        "width": width,
+        "height": height,
+        "fonts": [fonts.FIRST, fonts.SECOND, *han, *fonts.HAN.values(), fonts.LAST],
+        "words": WORD.findall(text),
+        "spaced": [_paragraph(line) for line in lines],
+        "run-on": [_paragraph(" ".join(filter(None, lines)))],
+    }
+    with TemporaryDirectory() as folder:
+        for name, font in fonts.unpacked_for(text).items():
+            Path(folder, name).write_bytes(font)
+        installed = typst.Fonts(
+            include_system_fonts=False, include_embedded_fonts=False, font_paths=[folder, *fonts.FOLDERS]
+        )
+        inputs = {"message": json.dumps(message)}
+        picture = typst.compile(LAYOUT, font_paths=installed, format="png", ppi=72, sys_inputs=inputs)
+    assert isinstance(picture, bytes)  # one page
+    return picture
+
+
+def _paragraph(line: str) -> dict[str, str | bool]:
+    """It runs the way of its first letter."""
+    directions = (fonts.DIRECTIONS.get(unicodedata.bidirectional(each)) for each in line)
+    return {"text": line, "rtl": next((each for each in directions if each in ("L", "R")), "L") == "R"}
