@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
 from billboards.scheduling.clock import HOUR
 from billboards.scheduling.models import Override
 from billboards.scheduling.overrides import Takeover
-from billboards.scheduling.programmes import Message, Programme, Revision, programmes, read_revisions
+from billboards.scheduling.programmes import Message, Programme, Revision, programmes
 from billboards.scheduling.queries import fetch
 from billboards.scheduling.rules import Ad, Media
 from billboards.scheduling.spots import Showing, hand_out
@@ -65,13 +64,6 @@ class Opening(NamedTuple):
     house: list[Media]
 
 
-def decide(face: Face, start: datetime, end: datetime) -> list[Spot]:
-    """The spots that overlap a span, in order. A closed screen has none."""
-    [revision] = read_revisions([face])
-    takeovers = read_takeovers(face.pk, start, end)
-    return [spot for run in decide_runs(revision, takeovers, start, end) for spot in run.timed()]
-
-
 def read_takeovers(face_id: int, start: datetime, end: datetime) -> list[Takeover]:
     rows = fetch(
         f'SELECT start, "end", flight_id FROM {Override._meta.db_table} '
@@ -86,7 +78,7 @@ def read_takeovers(face_id: int, start: datetime, end: datetime) -> list[Takeove
 def decide_runs(
     revision: Revision, takeovers: Sequence[Takeover], start: datetime, end: datetime
 ) -> list[Run]:
-    """`decide`, for callers that have read the two things that it depends on."""
+    """The spots that overlap a span, in order."""
     days = days_between(revision.local_day(start), revision.local_day(end - timedelta(microseconds=1)))
     return [
         Run(programme, wanted, *hand_out(programme, takeovers, wanted))

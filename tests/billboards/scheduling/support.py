@@ -5,7 +5,7 @@ import numpy as np
 
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
-from billboards.scheduling.decisions import decide
+from billboards.scheduling.on_air import spots_on_air
 from billboards.scheduling.planning import reschedule
 from tests.factories import day, make_advertiser, make_contract
 
@@ -57,3 +57,7 @@ def forecast_peaks(monkeypatch, peaks):
         return np.tile(100 + 900 * np.exp(-((distance / 4) ** 2)), (len(faces), 1, 1))
 
     monkeypatch.setattr("billboards.scheduling.audiences.forecast_audience", forecast)
+
+
+def decide(face, start, end):
+    return spots_on_air([face], start, end)[face.pk]

@@ -8,7 +8,6 @@ from django.db import connection
 from billboards.audience.models import Condition
 from billboards.delivery.models import DailyDelivery
 from billboards.inventory.models import Face
-from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import (
     CategoryBan,
     FrequencyCap,
@@ -23,6 +22,7 @@ from billboards.scheduling.staleness import stale_screens
 from billboards.scheduling.urgent import start_message
 from tests.billboards.scheduling.support import (
     at,
+    decide,
     forecast_peaks,
     hourly_plays,
     make_creative,

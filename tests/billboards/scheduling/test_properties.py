@@ -11,11 +11,10 @@ import pytest
 from billboards.audience.models import Condition
 from billboards.occupancy.windows import Window
 from billboards.scheduling import audiences
-from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, Schedule, Trigger
 from billboards.scheduling.pins import pin
 from tests.billboards.scheduling.checker import Checker
-from tests.billboards.scheduling.support import HOUR, at, forecast_peaks, plan, sell
+from tests.billboards.scheduling.support import HOUR, at, decide, forecast_peaks, plan, sell
 from tests.factories import day, make_screen
 from waypost.errors import Refusal
 

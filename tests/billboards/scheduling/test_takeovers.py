@@ -10,7 +10,6 @@ from django.apps import apps
 
 from billboards.creatives.library import set_status
 from billboards.delivery.models import DailyDelivery
-from billboards.scheduling.decisions import decide
 from billboards.scheduling.displacement import (
     Debt,
     displaced,
@@ -21,7 +20,7 @@ from billboards.scheduling.displacement import (
 from billboards.scheduling.models import Override, OwedPlays, Schedule, Trigger, UrgentMessage
 from billboards.scheduling.urgent import end_message, start_message
 from ooh_market.billing.displaced import displaced_plays
-from tests.billboards.scheduling.support import HOUR, at, make_creative, plan, sell, set_clock
+from tests.billboards.scheduling.support import HOUR, at, decide, make_creative, plan, sell, set_clock
 from tests.factories import day, make_face, make_screen
 from tests.support import run_job
 from waypost.errors import Refusal

@@ -5,8 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 
 from billboards.occupancy.windows import Window
-from billboards.scheduling.decisions import decide
-from tests.billboards.scheduling.support import sell
+from tests.billboards.scheduling.support import decide, sell
 from tests.factories import make_screen
 
 SECOND = timedelta(seconds=1)

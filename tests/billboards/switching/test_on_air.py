@@ -12,7 +12,6 @@ from django.utils import timezone
 from billboards.creatives.library import set_status
 from billboards.occupancy.windows import Window
 from billboards.scheduling import programmes
-from billboards.scheduling.decisions import decide
 from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, UrgentMessage
 from billboards.scheduling.urgent import start_message
 from billboards.switching.deciding import decide_slice, put_on_air
@@ -25,7 +24,7 @@ from billboards.switching.prospects import look_ahead
 from billboards.traces.models import Preference
 from billboards.traces.positions import record_positions
 from billboards.traces.vehicles import vehicle_key, vehicle_keys
-from tests.billboards.scheduling.support import HOUR, at, sell
+from tests.billboards.scheduling.support import HOUR, at, decide, sell
 from tests.billboards.switching.roadside import (
     MORNING,
     make_network,
