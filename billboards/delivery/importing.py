@@ -66,7 +66,8 @@ def _set_aside(face: Face | None, rows: pd.DataFrame, missing: str) -> Counter[s
         return Counter()
     columns = rows[["creative", "time", "count"]].astype(object)
     plain = columns.where(columns.notna(), None).to_numpy().tolist()
-    return set_plays_aside(face, [(*row, NAMELESS.format(missing)) for row in plain], SOURCE)
+    reason = NAMELESS.format(missing)
+    return set_plays_aside(face, [(creative, time, count, reason) for creative, time, count in plain], SOURCE)
 
 
 def _note_set_aside(batch: Batch) -> None:

@@ -17,7 +17,7 @@ def _later(name: str) -> Any:
 class Named(Reference):
     """Xibo writes “Not Found” for a display or a medium that was deleted."""
 
-    no_value = ("not found",)
+    no_value = ("not found",)  # type: ignore[assignment]
 
 
 register(

@@ -66,7 +66,8 @@ def keep_sums(face: Face, sums: Sequence[PlaySum]) -> list[PlaySum]:
     for each in overlapping(face, min(each.start for each in sums), max(each.end for each in sums)):
         stored[each.creative_id][each.period] = each
     edges = {creative: np.array(list(periods)).T for creative, periods in stored.items()}
-    kept, crossing = [], []
+    kept: list[PlaySum] = []
+    crossing: list[PlaySum] = []
     for each in sums:
         start, end = each.period
         if same := stored[each.creative_id].get(each.period):

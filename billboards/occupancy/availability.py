@@ -16,11 +16,9 @@ MANY_FACES = 200  # past this, reading every reservation beats naming the faces 
 
 
 def free_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
-    """Slots that are free all day, as (faces, days), both dates included."""
+    """Slots that are free all day, as (faces, days), both dates included. Below 0 where history overlaps."""
     capacity = np.array([face.slots for face in faces], np.int16)
-    return (capacity[:, None] - _taken_slots(faces, first, last).max(axis=2)).clip(
-        min=0
-    )  # history may overlap
+    return capacity[:, None] - _taken_slots(faces, first, last).max(axis=2)
 
 
 def free_faces(faces: Sequence[Face], first: date, last: date) -> list[Face]:

@@ -33,7 +33,7 @@ def mondays_from(day: date) -> list[date]:
 
 def board(faces: Sequence[Face], mondays: list[date]) -> list[tuple[Face, list[Cell]]]:
     first, last = mondays[0], mondays[-1] + 6 * DAY
-    free = free_slots(faces, first, last).reshape(len(faces), len(mondays), 7).mean(axis=2)
+    free = free_slots(faces, first, last).clip(min=0).reshape(len(faces), len(mondays), 7).mean(axis=2)
     on_face = defaultdict(list)
     for reservation in Reservation.objects.filling().overlapping(first, last).filter(face__in=faces):
         on_face[reservation.face_id].append(reservation)

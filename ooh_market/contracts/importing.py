@@ -158,10 +158,10 @@ class _Saving:
             Flight.objects.filter(pk__in=ids).update(came_posted=True)
         # A corrected line of history stays history, unless it now runs on.
         corrected = [line for line in self._lines if line.flight and line.flight.history_through]
-        running = [line.flight_id for line in corrected if not line.end or line.end >= line.face.today()]
+        running = [line.pk for line in corrected if not line.end or line.end >= line.face.today()]
         for ids in in_chunks(history + [line.flight_id for line in corrected]):
             Flight.objects.filter(pk__in=ids).keep_as_history()
-        Flight.objects.filter(pk__in=running).update(history_through=None)
+        Flight.objects.filter(line__in=running).update(history_through=None)
 
     def _record_rows(self) -> None:
         """What the file said, for the next one to be compared with."""

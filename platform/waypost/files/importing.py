@@ -230,7 +230,7 @@ class Import:
         else:
             tables = [read_table(grid, self._recognise, has_header=has_header)]
         for table in tables:
-            table, columns = without_clutter(table, grid.notes), {}
+            table, columns = without_clutter(table, grid.notes), dict[str, str]()
             if self.kind.adapt:
                 table, columns = self.kind.adapt(table, grid.notes)
             mapping = mapping or self._mapping_of(name, table, grid, columns)

@@ -55,7 +55,8 @@ def read_pieces(grid: Grid, recognise: Recognise, *, has_header: bool) -> Iterat
     """The whole grid is read before the first is given, since its last row may show how dates are written."""
     runs = _runs(iter(grid.rows))
     first = read_table(replace(grid, rows=next(runs)), recognise, has_header=has_header)
-    scratch, places, samples = _Scratch(), [], defaultdict(list)
+    scratch, places = _Scratch(), []
+    samples: dict[int, list[str]] = defaultdict(list)
     try:
         table = first
         for run in runs:

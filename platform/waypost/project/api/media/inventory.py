@@ -53,7 +53,7 @@ class Availability(Resource):
     @takes(query=DaysSerializer, is_costly=True)
     def list(self, **days: Any) -> Response:
         faces: Any = self.paginate_queryset(self.filter_queryset(self.get_queryset()))
-        free = free_slots(faces, **days).tolist()
+        free = free_slots(faces, **days).clip(min=0).tolist()
         return self.get_paginated_response(
             [
                 {"face": face.code, "slots": face.slots, "free_slots": row}
