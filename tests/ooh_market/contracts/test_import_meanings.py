@@ -8,6 +8,7 @@ from billboards.inventory.overview import Standing, standings
 from billboards.occupancy.board import board, mondays_from
 from billboards.occupancy.models import Flight
 from ooh_market.billing.drafts import draft_invoices
+from ooh_market.billing.invoicing import bill_everything
 from ooh_market.contracts.changes import cancel, end_early, extend
 from ooh_market.contracts.go_live import made_billable, set_go_live
 from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
@@ -168,11 +169,12 @@ class TestLaterWork:
         with pytest.raises(OpenQuestions, match="--overwrite"):
             priced(self.ROW)
 
-    def test_a_corrected_price_is_what_the_line_earns(self):
+    def test_a_price_that_is_corrected_after_billing_leaves_a_credit(self):
         install(go_live=day(-60))
         priced(("C", "X", "A", -20, -11, "7000"))
+        assert [invoice.net for invoice in bill_everything(day(-1))] == [7000]
         priced(("C", "X", "A", -20, -11, "4000"))
-        assert billable() == 4000
+        assert [note.net for note in bill_everything(day(-1))] == [-3000]
 
 
 class TestEndedLines:
