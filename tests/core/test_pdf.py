@@ -82,6 +82,30 @@ def test_a_date_after_an_arabic_name_is_not_turned_round(db):
     assert line == f"Face {fonts.RIGHT_TO_LEFT}شارع النور{fonts.END}, 2026-12-01 to 2026-12-28"
 
 
+def test_an_unseen_mark_in_a_pasted_name_does_not_turn_the_amount_round(db):
+    document = Document("Invoice")
+    document.text("Bakery\N{RIGHT-TO-LEFT OVERRIDE} owes 1,250")
+    assert "Bakery owes 1,250" in pdf_text(document.render())
+
+
+def test_typst_s_own_markup_stays_text(db):
+    typed = '#read("parts.json") $x^2$ *b* _i_ @r <l> ~ -- // `c`'
+    document = Document(typed, sender=typed)
+    document.table([typed], [[typed]])
+    assert pdf_text(document.render()).count(typed) == 5  # the footer has the title too
+
+
+def test_a_long_amount_moves_its_label_aside(db):
+    def starts(amount):
+        document, found = Document("Invoice"), {}
+        document.table(["", "", ""], [], widths=[4, 1.2, 1.2], numeric={1, 2}, totals=[("", "Total", amount)])
+        page = PdfReader(BytesIO(document.render())).pages[0]
+        page.extract_text(visitor_text=lambda text, cm, tm, *_: found.update({text.strip(): cm[4] + tm[4]}))
+        return found["Total"]
+
+    assert starts("$5.00") == starts("$1,250.00") > starts("Rp112.234.567.890,00") + 10
+
+
 def test_no_country_s_own_money_prints_a_box(db):
     amounts = set()
     for locale in map(Locale.parse, locale_identifiers()):

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from allauth.account.models import EmailAddress
 from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
@@ -10,12 +11,16 @@ from ooh_market.contracts.models import Contract
 from waypost.core.models import Mail
 from waypost.project.operations import databases
 
-RELEASED = [("core", "0002_tax_to_three_places"), ("ooh_market", "0003_finer_tax_rates")]
+RELEASED = [
+    ("account", "0009_emailaddress_unique_primary_email"),
+    ("core", "0002_tax_to_three_places"),
+    ("ooh_market", "0003_finer_tax_rates"),
+]
 THEN = datetime(2026, 1, 1, tzinfo=UTC)
 ASKED = "Change asked for. "
 
 
-def test_the_outbox_and_unanswered_requests_are_carried_over(tmp_path, django_db_blocker):
+def test_the_outbox_unanswered_requests_and_invited_colleagues_are_carried_over(tmp_path, django_db_blocker):
     with django_db_blocker.unblock(), databases.sqlite_file(tmp_path / "old.sqlite3") as alias:
         old = MigrationExecutor(connections[alias]).migrate(RELEASED).apps
 
@@ -32,6 +37,10 @@ def test_the_outbox_and_unanswered_requests_are_carried_over(tmp_path, django_db
         for text in (f"{ASKED}Longer, please.", "Contract extended. F1", f"{ASKED}Stop in May."):
             table("ooh_market.ContractEvent").create(contract=contract, text=text)
 
+        for name, role, password in [("joined", "sales", "x"), ("invited", "sales", "!"), ("guest", "", "x")]:
+            user = table("accounts.User").create(email=f"{name}@example.com", role=role, password=password)
+            table("account.EmailAddress").create(user=user, email=user.email)
+
         with connection.execute_wrapper(lambda _, sql, *__: pytest.fail(f"Sent to the live database: {sql}")):
             databases.migrate(alias)
 
@@ -45,3 +54,5 @@ def test_the_outbox_and_unanswered_requests_are_carried_over(tmp_path, django_db
             ("Text", THEN, THEN + timedelta(3))
         }
         assert Contract.objects.using(alias).get().wish == "Stop in May."
+        confirmed = EmailAddress.objects.using(alias).filter(verified=True)
+        assert [address.email for address in confirmed] == ["joined@example.com"]

@@ -21,6 +21,13 @@
 #let label(words) = strong(caption(words))
 #let picture(file, width, height) = image(file, width: width * 1mm, height: height * 1mm)
 
+// A column of numbers is never narrower than its longest, which would run into the one before it.
+#let widths(part) = part.widths.enumerate().map(((x, width)) => {
+  let share = (page.width - 40mm) * width / part.widths.sum()
+  let needed = calc.min(measure(strong(part.longest.at(x))).width + 10pt, 2 * share)
+  if x in part.numeric { calc.max(share, needed) } else { width * 1fr }
+})
+
 #let draw = (
   letterhead: part => grid(
     columns: (1fr, 1fr),
@@ -35,8 +42,8 @@
     gutter: 12pt,
     ..part.facts.map(((name, value)) => [#label(name) \ #value]),
   ),
-  table: part => table(
-    columns: part.widths.map(width => width * 1fr),
+  table: part => context table(
+    columns: widths(part),
     align: (x, y) => if x in part.numeric { right } else { left },
     inset: (x, y) => (left: if x > 0 { 6pt } else { 0pt }, right: 4pt, y: 4.5pt),
     stroke: (x, y) => if y <= part.rows.len() { (bottom: 0.5pt + rule) },

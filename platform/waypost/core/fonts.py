@@ -23,6 +23,8 @@ FIRST, SECOND, LAST = "Source Sans 3", "FiraGO", "Kurinto Sans"
 NEEDS_SECOND = re.compile(r"[\u0590-\u10ff]")
 HAN = {"Hans": "Kurinto Sans SC", "Hant": "Kurinto Sans TC", "ja": "Kurinto Sans JP", "ko": "Kurinto Sans KR"}
 RIGHT_TO_LEFT, END = "\N{RIGHT-TO-LEFT ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
+OVERRIDES = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
+"""Unseen in a pasted name, one that is left open would turn round the dates and amounts after it."""
 DIRECTIONS = {"L": "L", "R": "R", "AL": "R", "NSM": "m"}
 """Unicode's classes: letters that run left to right, right to left, and marks that sit on a letter."""
 
@@ -46,7 +48,7 @@ def printable(text: str, installation: Installation) -> str:
         sign = get_currency_symbol(installation.currency, installation.locale)
         if not all(map(can_print, sign)):
             text = text.replace(sign, installation.currency)
-        text = unicodedata.normalize("NFC", text)
+        text = unicodedata.normalize("NFC", OVERRIDES.sub("", text))
     return "\n".join(map(_line, text.expandtabs(1).splitlines()))
 
 

@@ -1,6 +1,7 @@
 """Business documents as PDF. Typst lays them out by `document.typ`, and shapes and orders any script."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Collection, Iterable, Sequence
@@ -65,11 +66,13 @@ class Document:
         totals: Iterable[Sequence[object]] = (),
     ) -> None:
         """`widths` are relative, `numeric` columns are set to the right, and `totals` are rows in bold."""
+        body, sums = self._rows(rows, len(header)), self._rows(totals, len(header))
         self._add(
             "table",
             header=list(map(self._text, header)),
-            rows=self._rows(rows, len(header)),
-            totals=self._rows(totals, len(header)),
+            rows=body,
+            totals=sums,
+            longest=[_longest_word(row[column] for row in body + sums) for column in range(len(header))],
             widths=widths or [1] * len(header),
             numeric=list(numeric),
         )
@@ -120,6 +123,11 @@ class Document:
         self._pictures[name] = small.getvalue()
         scale = min(width_mm / picture.width, height_mm / picture.height)
         return name, picture.width * scale, picture.height * scale
+
+
+def _longest_word(cells: Iterable[str]) -> str:
+    """An amount's own spaces do not break, so it is one word."""
+    return max((word for cell in cells for word in re.split("[ \n]", cell)), key=len, default="")
 
 
 def letterhead_of(installation: Installation) -> str:
