@@ -122,6 +122,7 @@ class MappingForm(forms.Form):
         self.asked = {f"answer_{hash_of(question.key)[:12]}": question for question in upload.questions}
         for name, question in self.asked.items():
             self.fields[name] = _answer_field(question)
+            self.fields[name].widget.attrs["form"] = "mapping"  # they are shown above it
 
         created = self.kind.creatable()
         self.fields["create_missing"].label = f"Create unknown {' and '.join(each.name for each in created)}"
