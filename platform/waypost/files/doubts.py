@@ -36,7 +36,7 @@ MOST_WORDS_ASKED = 20
 
 def find_lookalikes(batch: Batch, table: Table, mapping: Mapping) -> set[int]:
     """Take the unused columns that plainly hold a field that matters. Gives those that it asks about."""
-    options, asked = batch.importing.options, set()
+    options, asked = batch.importing.options, set[int]()
     for field in batch.importing.kind.fields:
         if not field.looks_like or field.name in {*mapping, *options.mapping, *options.values}:
             continue
