@@ -82,6 +82,12 @@ def test_a_plan_that_is_too_long_is_refused_before_its_lines_are_read(api):
     assert not [each for each in queries if "billboards_face" in each["sql"] or "SAVEPOINT" in each["sql"]]
 
 
+def test_too_many_objects_or_fields_are_refused_before_they_are_read(api):
+    assert api.post("/api/v1/faces/", [{}] * 100_000).json()["code"] == "too_large"
+    wide = dict.fromkeys(map(str, range(1001)), 1)
+    assert api.post("/api/v1/faces/", wide).json()["message"] == "A row can have at most 1,000 fields."
+
+
 def test_costly_requests_past_those_that_may_wait_are_told_to_return(api, monkeypatch):
     monkeypatch.setattr(lane, "_places", threading.BoundedSemaphore(1))
     year = {"first": "2030-01-01", "last": "2030-12-31"}

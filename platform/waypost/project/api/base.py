@@ -5,6 +5,7 @@ from functools import partial, wraps
 from typing import Any
 
 from auditlog.context import set_actor
+from django.core.exceptions import RequestDataTooBig
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import transaction
 from django.db.models import QuerySet
@@ -21,6 +22,7 @@ from waypost.project.api.lane import in_slow_lane
 from waypost.project.api.paging import LogPaging, Paging
 
 Input = serializers.Serializer[Any]
+MOST_JSON_OBJECTS = 100_000  # ten for each row of the longest list
 
 
 class DayField(serializers.DateField):
@@ -74,6 +76,8 @@ class Resource(viewsets.GenericViewSet[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         refuse_unknown_parameters(self, getattr(self._handler, "query", None))
+        if request.content_type.lower().startswith("application/json"):
+            _refuse_too_many_objects(request.body)
         if request.auth and request.method != "GET":
             self._held.enter_context(set_actor(request.user))
         if getattr(self._handler, "is_costly", False):
@@ -90,6 +94,12 @@ class Resource(viewsets.GenericViewSet[Any]):
     def answer(self, record: Any, status: int = 200) -> Response:
         """The record as it is now stored."""
         return Response(self.get_serializer(self.get_queryset().get(pk=record.pk)).data, status)
+
+
+def _refuse_too_many_objects(document: bytes) -> None:
+    """Counted before parsing, since an empty object grows twentyfold in memory."""
+    if document.count(b"{") + document.count(b"[") > MOST_JSON_OBJECTS:
+        raise RequestDataTooBig
 
 
 class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):

@@ -6,6 +6,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from waypost.errors import Refusal
+from waypost.files import limits
 from waypost.files.importing import Import
 from waypost.files.kinds import get_kind
 from waypost.files.options import Options
@@ -43,6 +45,8 @@ class WriteReportSerializer(Input):
 def rows_of(request: Request) -> list[dict[str, Any]]:
     """A body of one object, or a list of them."""
     rows = [request.data] if isinstance(request.data, dict) else request.data
+    if isinstance(rows, list) and any(isinstance(row, dict) and len(row) > limits.COLUMNS for row in rows):
+        raise Refusal(f"A row can have at most {limits.COLUMNS:,} fields.")
     return ListField(child=serializers.DictField(), max_length=MOST_ROWS).run_validation(rows)
 
 
