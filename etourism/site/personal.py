@@ -141,7 +141,7 @@ def erase(request: HttpRequest, visit: Visit) -> HttpResponse:
     if visit.visitor:
         if visit.visitor.consent == Visitor.Consent.OFF:
             visit.browser_choice = Visitor.Consent.OFF
-        personal_data.erase(visit.visitor, keep_off=account_stays)
+        personal_data.erase(visit.visitor, keep_choice=account_stays)
     if user.is_authenticated and not account_stays:
         personal_data.erase_account(user)
         logout(request)

@@ -66,19 +66,20 @@ def _visits(visitor: Visitor) -> dict[str, Any]:
 
 
 @transaction.atomic
-def erase(visitor: Visitor, *, keep_off: bool = False) -> None:
+def erase(visitor: Visitor, *, keep_choice: bool = False) -> None:
     """A request for a trip that is still to come keeps its name and address until it ends.
 
-    `keep_off` is for an account that stays. An empty visitor then keeps Off in force on its other devices.
+    `keep_choice` is for an account that stays, and would be remembered by default. An empty visitor then
+    keeps Off or "this visit only" in force on all its devices.
     """
     reset(visitor)
     visitor.requests.update(is_to_be_erased=True)
     for request in visitor.requests.exclude(pk__in=visitor.requests.upcoming()):
         request.erase_traveller()
-    user_id, key, was_off = visitor.user_id, visitor.key, visitor.consent == Visitor.Consent.OFF
+    user_id, key, consent = visitor.user_id, visitor.key, visitor.consent
     visitor.delete()
-    if keep_off and was_off:
-        Visitor.objects.create(user_id=user_id, key=key, consent=Visitor.Consent.OFF)
+    if keep_choice and consent in (Visitor.Consent.OFF, Visitor.Consent.THIS_VISIT):
+        Visitor.objects.create(user_id=user_id, key=key, consent=consent)
 
 
 @transaction.atomic

@@ -40,6 +40,8 @@ def record_view(visitor: Visitor, trip: Trip, list_id: int | None, address: str)
 def record_arrival(visitor: Visitor, trip: Trip, source: str) -> None:
     """An advertisement chose this trip, not the visitor, so it teaches only their own lists."""
     with changing(visitor):
+        if not may_learn(visitor.consent):
+            return
         visitor.source = source[:100]
         _log_privately(visitor, trip, Click.Kind.ARRIVAL)
         _arrivals(visitor, trip).update(source=visitor.source)
@@ -56,7 +58,8 @@ def _arrivals(visitor: Visitor, trip: Trip) -> QuerySet[Click]:
 
 def record_request(visitor: Visitor, trip: Trip, address: str) -> None:
     with changing(visitor):
-        _log_once(visitor, trip, Click.Kind.REQUEST, address)
+        if may_learn(visitor.consent):
+            _log_once(visitor, trip, Click.Kind.REQUEST, address)
 
 
 def set_wish(visitor: Visitor, trip: Trip, *, wished: bool, address: str, learn: bool) -> None:
@@ -64,7 +67,7 @@ def set_wish(visitor: Visitor, trip: Trip, *, wished: bool, address: str, learn:
         _note(visitor.wishes, trip, MOST_KEPT["wishes"], present=wished)
         if not wished:
             Click.log.filter(visitor=visitor, trip=trip, kind=Click.Kind.WISH).delete()
-        elif learn:
+        elif learn and may_learn(visitor.consent):
             _log_once(visitor, trip, Click.Kind.WISH, address)
 
 
@@ -73,7 +76,7 @@ def set_dismissed(visitor: Visitor, trip: Trip, *, dismissed: bool, learn: bool)
         _note(visitor.dismissed, trip, MOST_KEPT["dismissed"], present=dismissed)
         if not dismissed:
             Click.log.filter(visitor=visitor, trip=trip, kind=Click.Kind.DISMISSAL).delete()
-        elif learn:
+        elif learn and may_learn(visitor.consent):
             _log_privately(visitor, trip, Click.Kind.DISMISSAL)
 
 

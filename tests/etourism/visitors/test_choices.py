@@ -16,7 +16,7 @@ from etourism.enquiries.requesting import cancel, confirm
 from etourism.insights.models import FailedSearch
 from etourism.site.urls import urlpatterns
 from etourism.visitors.models import Click, ServedList, Visitor
-from etourism.visitors.recording import record_arrival
+from etourism.visitors.recording import record_arrival, record_request, set_dismissed, set_wish
 from tests.etourism.traveller import Traveller
 from tests.factories import PASSWORD, day, make_user
 from tests.support import page_token, run_job
@@ -181,6 +181,45 @@ def test_an_account_that_stays_after_deleting_stays_off_on_its_other_devices(tra
     traveller.post("/you/consent/", {"consent": "off"})
     traveller.post("/you/delete/")
     assert not is_learned_from(phone)
+
+
+def test_an_account_that_stays_after_deleting_is_still_forgotten_after_each_visit(traveller, owner):
+    sign_in(traveller, owner)
+    traveller.post("/you/consent/", {"consent": "visit"})
+    traveller.post("/you/delete/")
+    assert is_learned_from(traveller)
+    later(13)
+    traveller.get("/you/")
+    assert not Click.log.exists()
+
+
+def test_a_page_that_began_before_off_was_chosen_learns_nothing(traveller, trips):
+    traveller.post("/you/consent/", {"consent": "agreed"})
+    stale = Visitor.objects.get()
+    traveller.post("/you/consent/", {"consent": "off"})
+    record_arrival(stale, trips[0], "screen:1:1")
+    record_request(stale, trips[0], "127.0.0.1")
+    set_wish(stale, trips[0], wished=True, address="127.0.0.1", learn=True)
+    set_dismissed(stale, trips[1], dismissed=True, learn=True)
+    assert not Click.log.exists()
+    assert Visitor.objects.values_list("source", "wishes").get() == ("", [trips[0].pk])
+
+
+@pytest.mark.parametrize("choice", ["off", "visit"])
+def test_a_stricter_guest_costs_an_account_nothing_that_it_asked_to_keep(traveller, trips, choice):
+    user, phone = make_user(), Traveller()
+    sign_in(traveller, user)
+    traveller.post(f"/you/wishes/{trips[0].pk}/")
+    traveller.post(f"/you/not-interested/{trips[1].pk}/")
+    ask(traveller, trips[0])
+    phone.post("/you/consent/", {"consent": choice})
+    phone.post(f"/you/wishes/{trips[2].pk}/")
+    sign_in(phone, user)
+    later(13)
+    phone.get("/you/")
+    member = Visitor.objects.get()
+    assert (member.wishes, member.dismissed) == ([trips[0].pk, trips[2].pk], [trips[1].pk])
+    assert member.requests.get().name == "Zebedee" and not Click.log.exists()
 
 
 @pytest.mark.parametrize(("guest", "account"), list(product(["agreed", "visit", "off"], repeat=2)))
