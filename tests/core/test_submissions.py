@@ -38,6 +38,33 @@ def test_the_same_values_from_a_page_opened_anew_are_meant(owner_client):
     assert names() == ["Ash", "Ash"]
 
 
+def test_a_script_that_sends_the_cookies_token_means_every_post(owner):
+    script = Client(enforce_csrf_checks=True)
+    script.force_login(owner)
+    script.get(ADD)
+    for _ in range(2):
+        script.post(ADD, {"csrfmiddlewaretoken": script.cookies["csrftoken"].value, "name": "Ash"})
+    assert names() == ["Ash", "Ash"]
+
+
+def test_a_record_can_be_changed_back_from_the_same_page(owner_client):
+    address = f"/admin/ooh_market/advertiser/{make_advertiser().pk}/change/"
+    page = page_token(owner_client, address)
+    for name in ("Ash", "Birch", "Ash"):
+        assert "sent that already" not in owner_client.post(address, page | {"name": name}, follow=True).text
+        assert names() == [name]
+    assert "sent that already" in owner_client.post(address, page | {"name": "Ash"}, follow=True).text
+
+
+def test_a_submission_that_crashed_can_be_sent_again(owner_client, monkeypatch):
+    form = page_token(owner_client, ADD) | {"name": "Ash"}
+    with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
+        broken.setattr(Advertiser, "save", lambda *arguments, **named: 1 / 0)
+        owner_client.post(ADD, form)
+    owner_client.post(ADD, form)
+    assert names() == ["Ash"]
+
+
 def test_what_was_refused_can_be_sent_again_and_its_error_is_shown(owner_client):
     advertiser = make_advertiser(status="pending")
     address = f"/admin/advertisers/{advertiser.pk}/"

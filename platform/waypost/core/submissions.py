@@ -12,6 +12,7 @@ from datetime import timedelta
 from hashlib import sha256
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
@@ -25,6 +26,8 @@ from waypost.core.models import Submission
 
 REMEMBERED_FOR = timedelta(days=1)
 LONGEST_WAIT_SECONDS = 15
+HALF = 32
+"""A digest's first half stands for the form on one page, and its second for what was filled in."""
 View = TypeVar("View", bound=Callable[..., Any])
 
 
@@ -54,7 +57,7 @@ class OnceOnly:
     def process_view(self, request: Any, view: Callable[..., Any], *arguments: Any) -> HttpResponse | None:
         # Asking for the fields of a program's request would use up its body.
         is_exempt = getattr(view, "csrf_exempt", False) or getattr(view, "is_repeatable", False)
-        if request.method != "POST" or is_exempt or "csrfmiddlewaretoken" not in request.POST:
+        if request.method != "POST" or is_exempt or not _names_a_page(request):
             return None
         digest, deadline = _digest(request), time.monotonic() + LONGEST_WAIT_SECONDS
         while time.monotonic() < deadline:
@@ -72,6 +75,9 @@ class OnceOnly:
 class _Attempt:
     def __init__(self, request: HttpRequest, digest: str) -> None:
         self.request, self.record = request, Submission.objects.filter(digest=digest)
+        self.others_of_form = Submission.objects.filter(digest__startswith=digest[:HALF]).exclude(
+            digest=digest
+        )
         self.errors, self.session_key = _count_errors(request), request.session.session_key
 
     def settle(self, response: HttpResponse) -> None:
@@ -82,8 +88,22 @@ class _Attempt:
         )
         if "Location" in response and _count_errors(self.request) == self.errors and not starts_session:
             self.record.update(led_to=response["Location"] or self.request.path)
+            if _edits_a_record(self.request):
+                # It overwrote them, so to send one of them again is to change the record back.
+                self.others_of_form.exclude(led_to="").delete()
         else:
             self.record.delete()
+
+
+def _names_a_page(request: HttpRequest) -> bool:
+    """A script may send the cookie's token, which never changes, so its repeats may well be meant."""
+    token = request.POST.get("csrfmiddlewaretoken")
+    return bool(token) and token != request.COOKIES.get(settings.CSRF_COOKIE_NAME)
+
+
+def _edits_a_record(request: HttpRequest) -> bool:
+    match = request.resolver_match
+    return match is not None and match.app_name == "admin" and match.view_name.endswith("_change")
 
 
 def _claim(digest: str) -> bool:
@@ -99,8 +119,11 @@ def _claim(digest: str) -> bool:
 def _digest(request: HttpRequest) -> str:
     """Keyed, since the fields may hold a password."""
     files = [(name, list(map(_file_digest, uploads))) for name, uploads in request.FILES.lists()]
-    sent = [request.user.pk, request.get_full_path(), sorted(request.POST.lists()), sorted(files)]
-    return salted_hmac(__name__, json.dumps(sent), algorithm="sha256").hexdigest()
+    form = [request.user.pk, request.get_full_path(), request.POST["csrfmiddlewaretoken"]]
+    halves = form, [sorted(request.POST.lists()), sorted(files)]
+    return "".join(
+        salted_hmac(__name__, json.dumps(half), algorithm="sha256").hexdigest()[:HALF] for half in halves
+    )
 
 
 def _file_digest(upload: UploadedFile) -> str:
