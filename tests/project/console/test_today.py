@@ -10,7 +10,7 @@ from billboards.delivery.models import SetAsidePlay
 from ooh_market.artwork import submissions
 from tests.billboards.delivery.helpers import client_of, picture
 from tests.factories import day, make_contract, make_face, make_screen, make_user
-from tests.ooh_market.shopping import booked
+from tests.ooh_market.shopping import booked, take
 from waypost.core.models import Installation, Mail
 from waypost.files.models import Upload
 from waypost.project.console import todo
@@ -23,16 +23,15 @@ def waiting(user):
 
 
 @pytest.mark.parametrize(
-    "step",
+    ("step", "fields"),
     [
-        {"step": "answer", "answer-answer": "We cannot."},
-        {"step": "extend", "extend-last": day(90)},
-        {"step": "endearly", "endearly-last": day(40)},
-        {"step": "cancel"},
+        ("answer", {"answer": "We cannot."}),
+        ("extend", {"last": day(90)}),
+        ("endearly", {"last": day(40)}),
+        ("cancel", {}),
     ],
-    ids=lambda step: step["step"],
 )
-def test_a_request_to_change_a_contract_waits_until_it_is_met_or_answered(owner, owner_client, step):
+def test_a_request_to_change_a_contract_waits_until_it_is_met_or_answered(owner, owner_client, step, fields):
     contract = booked(make_face(rate=700), 30, 57)
     client, deal = client_of(contract.advertiser), f"/admin/deals/{contract.pk}/"
     assert "Answer the request" not in owner_client.get(deal).text
@@ -41,7 +40,7 @@ def test_a_request_to_change_a_contract_waits_until_it_is_met_or_answered(owner,
     assert waiting(owner)["Changes asked for"] == 1
     assert contract.reference in owner_client.get("/admin/ooh_market/contract/?waiting=asked_to_change").text
     assert "asks: “Stop in May.”" in owner_client.get(deal).text
-    assert owner_client.post(deal, step).status_code == 302
+    assert take(owner_client, contract, step, **fields).status_code == 302
     assert "Changes asked for" not in waiting(owner)
 
 
