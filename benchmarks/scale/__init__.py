@@ -19,6 +19,8 @@ def run(data: Path | None) -> dict[str, float]:
     for size, (fill, *arguments) in FILLS.items():
         with tempfile.TemporaryDirectory() as folder:
             call_on(Path(folder), f"web.installations.{fill}", *arguments)
+            for name, taken in call_on(Path(folder), "scale.books.time_books").items():
+                figures[f"{name}_seconds_{size}"] = taken
             for what, timer in TIMERS.items():
                 seconds = call_on(Path(folder), timer)
                 for name in sorted(seconds, key=seconds.get, reverse=True):

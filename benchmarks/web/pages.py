@@ -34,12 +34,12 @@ Page = tuple[str, Client, str]
 
 def time_pages() -> dict[str, float]:
     """Median seconds by name, once its caches are warm."""
-    return {name: _median_seconds(client, path) for name, client, path in pages()}
+    return {name: median_seconds(client, path) for name, client, path in pages()}
 
 
 def pages() -> Iterator[Page]:
     owner, advertiser = (User.objects.get(email=login.email) for login in (OPERATOR, ADVERTISERS[0]))
-    staff, buyer, traveller = _client(owner), _client(advertiser), _client(None)
+    staff, buyer, traveller = client_of(owner), client_of(advertiser), client_of(None)
     home = reverse("admin:index")  # which also fills the admin's registry
     lists = [f"{home}{model._meta.app_label}/{model._meta.model_name}/" for model in admin.site._registry]
     yield from _linked(staff, "admin", [home, *lists])
@@ -69,7 +69,7 @@ def _linked(client: Client, site: str, starts: list[str]) -> Iterator[Page]:
 
 def _api_lists(owner: User) -> Iterator[Page]:
     secret = ApiKey(name="Benchmark", scopes=[scope for scope, _ in SCOPES], created_by=owner).issue()
-    system, today = _client(None, authorization=f"Bearer {secret}"), Installation.current().today()
+    system, today = client_of(None, authorization=f"Bearer {secret}"), Installation.current().today()
     days = f"?first={today - timedelta(days=3)}&last={today + timedelta(days=3)}"
     queries = dict.fromkeys(("availability", "forecasts", "schedules", "delivery"), days)
     flight = f"first={today + timedelta(weeks=2)}&last={today + timedelta(weeks=6)}"
@@ -79,14 +79,14 @@ def _api_lists(owner: User) -> Iterator[Page]:
             yield f"api:{name}", system, f"/api/v1/{name}/{queries.get(name, '')}"
 
 
-def _client(user: User | None, **headers: str) -> Client:
+def client_of(user: User | None, **headers: str) -> Client:
     client = Client(headers={"host": "localhost", "user-agent": BROWSER} | headers)
     if user:
         client.force_login(user)
     return client
 
 
-def _median_seconds(client: Client, path: str) -> float:
+def median_seconds(client: Client, path: str) -> float:
     times = []
     for _ in range(1 + REPEATS):
         started = time.perf_counter()

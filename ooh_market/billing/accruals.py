@@ -26,7 +26,7 @@ from waypost.ledger.balances import source_balances
 from waypost.ledger.models import Account, Entry, type_of
 from waypost.ledger.posting import Transfer, restate
 
-CONTRACTS_A_TRANSACTION = 50
+CONTRACTS_A_TRANSACTION = 25
 ByDay = dict[date, list[Transfer]]
 
 

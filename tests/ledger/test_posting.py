@@ -87,7 +87,7 @@ def test_finance_filters_entries_follows_them_to_their_document_and_exports_them
     assert debits(account="cash") == debits(first=day(0)) == []
     assert f'"/admin/billboards/face/{face.pk}/change/">L-1' in owner_client.get("/admin/ledger/").text
     assert "$42.50" in owner_client.get("/admin/ledger/?account=rent").text
-    assert owner_client.get(f"/admin/ledger/trial-balance/?through={day(-2)}").text.count("$12.50") == 4
+    assert owner_client.get(f"/admin/trial-balance/?through={day(-2)}").text.count("$12.50") == 4
     assert list(export_table("journal", None, day(-2))[1]) == [
         (day(-5), entry.pk, "rent", 12.5, 0, "Acme", face.code, "L-1"),
         (day(-5), entry.pk, "payable", 0, 12.5, "Acme", face.code, "L-1"),

@@ -98,7 +98,7 @@ ADDRESSES = [
         admin/roadside/networks/<int:pk>/ admin/roadside/now/feed/ admin/roadside/replay/
         admin/roadside/comparison/""",
     ),
-    (ROLES, FINANCE, "admin/ledger/ admin/ledger/trial-balance/"),
+    (ROLES, FINANCE, "admin/ledger/ admin/trial-balance/"),
     (ROLES, FINANCE, "admin/billing/ admin/invoices/<int:pk>.pdf"),
     (
         ROLES,

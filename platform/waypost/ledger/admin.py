@@ -65,9 +65,7 @@ def ledger(request: HttpRequest) -> HttpResponse:
     return render_page(request, "ledger/entries.html", "Ledger", form=form, **context)
 
 
-@page(
-    "ledger/trial-balance/", permission=MAY_READ, menu=Menu(Section.FINANCE, "balance", 41, "Trial balance")
-)
+@page("trial-balance/", permission=MAY_READ, menu=Menu(Section.FINANCE, "balance", 41, "Trial balance"))
 def trial_balance(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return redirect("admin:jobs_job_change", enqueue("post_accrued", created_by=request.user).pk)

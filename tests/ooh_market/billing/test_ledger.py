@@ -20,7 +20,7 @@ from ooh_market.contracts.changes import cancel, end_early
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.prices import set_price
 from tests.billboards.delivery.helpers import pdf_text, play, poster_line, screen_line
-from tests.factories import day
+from tests.factories import day, make_face
 from tests.support import run_job
 from waypost.core.models import Installation
 from waypost.errors import Refusal
@@ -200,3 +200,19 @@ def test_a_payment_or_a_run_dated_in_the_future_is_refused(owner_client):
     assert not Payment.objects.exists()
     with pytest.raises(Refusal, match="still to come"):
         bill(1)
+
+
+def test_a_corrected_file_leaves_a_credit_on_today(owner_client, tmp_path):
+    Installation(go_live=day(-30)).save()
+    file, face = tmp_path / "contracts.csv", make_face()
+
+    def import_at(price):
+        file.write_text(
+            f"reference,advertiser,face,start,end,price\nC-1,Acme,{face.code},{day(-9)},{day(-3)},{price}\n"
+        )
+        call_command("import_data", "contracts", str(file), stdout=StringIO())
+
+    import_at(7000)
+    assert bill(0) == "Issued INV-00001."
+    import_at(4000)
+    assert on_today(owner_client, "Credits that are owed") == ["C-1 (Acme): $3,000.00"]

@@ -1,0 +1,22 @@
+"""The pages that Finance opens most, on books that hold every day's revenue since going live."""
+
+from django.db.models import Count
+
+from benchmarks.web.pages import client_of, median_seconds
+from ooh_market.billing import previews
+from waypost.accounts.models import User
+from waypost.ledger.models import Leg
+from waypost.project.demo.logins import OPERATOR
+
+
+def time_books() -> dict[str, float]:
+    """Median seconds by name. The party is the one with the most entries."""
+    previews.store_preview(previews.last_month_end())
+    party, _ = Leg.objects.values_list("party").annotate(legs=Count("pk")).order_by("-legs")[0]
+    staff = client_of(User.objects.get(email=OPERATOR.email))
+    paths = {
+        "billing_run": "/admin/billing/",
+        "trial_balance": "/admin/trial-balance/",
+        "party_balance": f"/admin/ledger/?party={party}",
+    }
+    return {name: median_seconds(staff, path) for name, path in paths.items()}
