@@ -78,7 +78,7 @@ def _transfers(
         invoiced[row.issued_on] += row.amount
     ahead = Decimal(0)  # earned less billed
     for day in sorted(earned.keys() | invoiced.keys()):
-        was_unbilled = max(ahead, 0)
+        was_unbilled = max(ahead, Decimal(0))
         ahead -= invoiced[day]
         for account, amount in earned[day]:
             ahead += amount

@@ -38,7 +38,7 @@ REVENUE = (
 )
 
 
-class AmountField(models.Field):  # type: ignore[type-arg]
+class AmountField(models.Field):
     """A `Decimal`, stored as a whole number of thousandths, because SQLite adds decimals as floats.
 
     Filters and sums take and give `Decimal`. Arithmetic in SQL must not mix it with a `DecimalField`.
