@@ -7,7 +7,7 @@ from fractions import Fraction
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
-from ooh_market.billing import invoicing
+from ooh_market.billing import invoicing, payments
 from ooh_market.billing.models import Invoice, InvoiceLine
 from tests.ooh_market.histories.model import DAY
 from tests.ooh_market.histories.world import ANY, World, decimal, pick
@@ -28,8 +28,8 @@ def earned(line, through):
 
 
 class Billing(World):
-    def begin(self):
-        super().begin()
+    def begin(self, draw):
+        super().begin(draw)
         self.invoices = []
 
     def invoice(self, which):
@@ -42,10 +42,11 @@ class Billing(World):
     @rule(days_ago=st.sampled_from([0, 0, 1, 7]))
     def bill(self, days_ago):
         through, before, ids = self.today - days_ago * DAY, billed(), [deal.pk for deal in self.deals]
-        for invoice in invoicing.issue_invoices(ids, through):
-            assert invoice.net == sum(line.amount for line in invoice.lines.all())
-            assert invoice.tax == self.market.round(Fraction(invoice.net * invoice.tax_percent) / 100)
-            self.invoices.append(invoice.pk)
+        for issued in invoicing.issue_invoices(ids, through):
+            assert issued.net == sum(line.amount for line in issued.lines.all())
+            if not issued.corrects_id:
+                assert issued.tax == self.market.round(Fraction(issued.net * issued.tax_percent) / 100)
+                self.invoices.append(issued.pk)
         after = billed()
         for line in self.sold_lines():
             assert after[line.pk] >= earned(line, through), "a day was left out"
@@ -58,7 +59,7 @@ class Billing(World):
     def pay(self, which, part):
         invoice = self.invoice(which)
         if (amount := self.part_of(invoice.balance, part)) > 0:
-            invoicing.record_payment(invoice, amount, self.today)
+            payments.record_payment(invoice, amount, self.today)
             assert self.invoice(which).balance == invoice.balance - amount
 
     @precondition(lambda self: self.invoices)

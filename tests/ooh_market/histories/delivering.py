@@ -75,6 +75,16 @@ class Delivering(World):
             reports += [PlayReport(creative.pk, opening(day) + loop * LOOP, 60) for loop in range(plays)]
         assert record_plays(stored.face, reports).stored == len(reports)
 
+    @precondition(lambda self: self.deals_that_are("booked"))
+    @rule(days=st.sampled_from([3, 9]))
+    def all_goes_well(self, days):
+        """In one step, so that most histories get as far as something to bill."""
+        self.time_passes(days)
+        while self.unposted():
+            self.put_a_poster_up(0, 0)
+        for which in range(len(self.begun(screens=True))):
+            self.report_plays(which, days, 0)
+
     def screens_sold(self):
         return [line for line in self.sold_lines() if line.model.face.is_screen]
 
@@ -92,8 +102,14 @@ class Delivering(World):
 
     @invariant()
     def what_is_delivered_earns_its_own_days_price(self):
-        lines = list(sold_lines())
-        for through in (self.today - 5 * DAY, self.today):
-            earned = {each.line.pk: each.earned for each in tally(lines, through)}
-            for line in self.sold_lines():
-                assert earned.get(line.pk, 0) == line.model.earned(through)
+        self.check_earnings(self.today)
+
+    @precondition(lambda self: self.sold_lines())
+    @rule(days_ago=st.integers(1, 20))
+    def look_back(self, days_ago):
+        self.check_earnings(self.today - days_ago * DAY)
+
+    def check_earnings(self, through):
+        earned = {each.line.pk: each.earned for each in tally(list(sold_lines()), through)}
+        for line in self.sold_lines():
+            assert earned.get(line.pk, 0) == line.model.earned(through)

@@ -21,16 +21,19 @@ PERIODS = st.sampled_from(["week", "month", "four_weeks", "day"])
 FACES = st.tuples(st.booleans(), AMOUNTS, PERIODS, st.sampled_from(["0", "100.50"]))
 # Days until it starts, its length in days (none is until further notice), and whether it rests at weekends.
 TERMS = st.tuples(st.integers(0, 6), st.sampled_from([28, 7, 10, 45, None]), st.booleans())
+WANTED = st.lists(st.tuples(FACES, TERMS), min_size=1, max_size=2)
 WEEKDAYS = (0, 1, 2, 3, 4)
 LONG_FLIGHT, ITS_DISCOUNT = 28, 7
 MOST_DEALS = 4
 
 
 class Selling(World):
-    def begin(self):
-        super().begin()
+    def begin(self, draw):
+        super().begin(draw)
         self.faces, self.seasons = {}, {}
         Discount.objects.create(name="Long flight", percent=ITS_DISCOUNT, minimum_days=LONG_FLIGHT)
+        self.add_a_season(draw(st.integers(0, 20)), 14, 25)
+        self.hold(draw(WANTED), is_accepted=True)
 
     def new_face(self, is_screen, rate, period, production):
         card = {"rate": rate, "rate_period": period, "production_charge": Decimal(production)}
@@ -79,7 +82,7 @@ class Selling(World):
             Season.objects.filter(pk=self.seasons[season].pk).update(percent=percent)
 
     @precondition(lambda self: len(self.deals) < MOST_DEALS)
-    @rule(wanted=st.lists(st.tuples(FACES, TERMS), min_size=1, max_size=2), is_accepted=st.booleans())
+    @rule(wanted=WANTED, is_accepted=st.booleans())
     def hold(self, wanted, is_accepted):
         plan, lines = plans.start_plan(make_advertiser()), []
         for card, (wait, length, rests) in wanted:

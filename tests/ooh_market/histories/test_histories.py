@@ -1,29 +1,38 @@
 """Random histories of a business, checked after each step against the model.
 
 A feature adds its rules and invariants as a subclass of `World`, in a file of its own, and joins `Business`.
-WAYPOST_HISTORIES=5000 runs that many, from a new seed each time, and shrinks any that fails.
+WAYPOST_HISTORIES=5000 runs that many, from a new seed each time.
 """
 
 import os
 
 import pytest
 from hypothesis import Phase, settings
+from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
 from tests.ooh_market.histories.billing import Billing
+from tests.ooh_market.histories.books import Books
 from tests.ooh_market.histories.delivering import Delivering
 from tests.ooh_market.histories.selling import Selling
 
 HISTORIES = int(os.environ.get("WAYPOST_HISTORIES", 0))
 
 
-class Business(Selling, Delivering, Billing):
-    pass
+class Business(Selling, Delivering, Billing, Books):
+    def begin(self, draw):
+        super().begin(draw)
+        if draw(st.booleans()):  # half start with an invoice, since most faults come after one
+            self.all_goes_well(9)
+            self.bill(0)
 
 
 @pytest.mark.django_db
 def test_every_amount_is_right_whatever_happens_in_whatever_order():
-    quick = {"max_examples": 15, "phases": [Phase.generate]}  # shrinking a failure takes minutes
-    chosen = {"max_examples": HISTORIES, "derandomize": False} if HISTORIES else quick
-    options = settings(stateful_step_count=40, report_multiple_bugs=False, **chosen)
+    options = settings(
+        max_examples=HISTORIES or 10,
+        derandomize=not HISTORIES,
+        stateful_step_count=40,
+        phases=[Phase.generate],  # a failure lists its steps, and shrinking them takes minutes
+    )
     run_state_machine_as_test(Business, settings=options)

@@ -68,13 +68,15 @@ class World(RuleBasedStateMachine):
     def now(self):
         return datetime.combine(self.today, time(12), UTC)
 
-    @initialize(currency=st.sampled_from(list(COINS)), tax=st.sampled_from(["0", "8.625", "19"]))
-    def open_for_business(self, currency, tax):
+    @initialize(
+        currency=st.sampled_from(list(COINS)), tax=st.sampled_from(["0", "8.625", "19"]), data=st.data()
+    )
+    def open_for_business(self, currency, tax, data):
         Installation(currency=currency, tax_percent=Decimal(tax), go_live=self.today).save()
         self.market, self.staff = model.Market(COINS[currency]), make_user(role="owner")
-        self.begin()
+        self.begin(data.draw)
 
-    def begin(self):
+    def begin(self, draw):
         """A file of rules may add to this, and to the next two, calling `super` first."""
 
     def day_passed(self, day):

@@ -1,0 +1,54 @@
+"""The ledger, and how the books stand once everything has finished."""
+
+from django.db.models import Sum
+from hypothesis.stateful import invariant, precondition, rule
+
+from ooh_market.billing.invoicing import issue_invoices
+from ooh_market.billing.models import Invoice, Payment
+from ooh_market.billing.payments import record_payment
+from ooh_market.contracts import changes
+from tests.ooh_market.histories.billing import billed, earned
+from tests.ooh_market.histories.model import DAY
+from tests.ooh_market.histories.world import World
+from waypost.ledger.accruing import post_accrued
+from waypost.ledger.balances import trial_balance
+from waypost.ledger.models import Account, Leg
+
+
+class Books(World):
+    @invariant()
+    def the_ledger_balances(self):
+        assert not Leg.objects.values("entry").annotate(sum=Sum("amount")).exclude(sum=0).exists()
+        balances, documents = trial_balance(), list(Invoice.objects.values_list("total", "tax"))
+        paid = sum(Payment.objects.values_list("amount", flat=True))
+        assert sum(balances.values()) == 0
+        assert balances.get(Account.CASH, 0) == paid
+        assert balances.get(Account.RECEIVABLE, 0) == sum(total for total, _ in documents) - paid
+        assert balances.get(Account.TAX, 0) == -sum(tax for _, tax in documents)
+
+    @precondition(lambda self: self.sold_lines())
+    @rule()
+    def accrue(self):
+        post_accrued()
+        balances = trial_balance()
+        revenue = -sum(balances.get(each, 0) for each in (Account.MEDIA_REVENUE, Account.PRODUCTION_REVENUE))
+        assert revenue == sum(earned(line, self.today) for line in self.sold_lines())
+
+    def wind_up(self):
+        """A finished, settled contract was billed exactly what it earned, and leaves nothing open."""
+        super().wind_up()
+        for deal in self.deals_that_are("booked"):
+            if any(not line.model.end or line.model.end >= self.today for line in deal.lines):
+                changes.cancel(deal.stored, by=self.staff)
+                for line in deal.lines:
+                    line.model.cancel(self.today)
+        self.today += DAY
+        issue_invoices([deal.pk for deal in self.deals], self.today)
+        on_invoices = billed()
+        for line in self.sold_lines():
+            assert on_invoices[line.pk] == earned(line, self.today)
+        for invoice in Invoice.objects.with_balance().filter(corrects=None).exclude(balance=0):
+            record_payment(invoice, invoice.balance, self.today)
+        self.accrue()
+        still_open = {Account.RECEIVABLE, Account.UNBILLED_REVENUE, Account.DEFERRED_REVENUE}
+        assert not still_open & trial_balance().keys()
