@@ -13,7 +13,7 @@ from typing import Any
 from django.db import transaction
 
 from billboards.occupancy.windows import days_between
-from ooh_market.billing.credits import billed_so_far, credit_lines
+from ooh_market.billing.credits import billed_so_far, settle_excesses
 from ooh_market.billing.drafts import billable_lines
 from ooh_market.billing.models import CreditWatch, Invoice, InvoiceLine
 from ooh_market.billing.tallies import Tally, tally
@@ -58,11 +58,14 @@ def accrue_contracts(contract_ids: list[int]) -> None:
     for line in ContractLine.objects.filter(pk__in=tallies.keys() | billed.keys()).select_related("contract"):
         for day, transfer in _transfers(line, tallies.get(line.pk), billed.get(line.pk, [])):
             wanted[line.contract_id][day].append(transfer)
+    credits, given = settle_excesses(billed, tallies.values())
+    for line, amount in given.items():  # it will never be earned, so the goodwill cost that much less
+        transfer = Transfer(Account.DEFERRED_REVENUE, Account.REVENUE_CREDITED, amount, line.face_id)
+        wanted[line.contract_id][today].append(transfer)
     for contract in locked:
         if _sums(wanted[contract.pk]) != posted[contract.pk]:
             restate(contract, contract.reference, wanted[contract.pk], party=contract.advertiser)
-    credited = [each.contract_line for each in credit_lines(billed, tallies.values())]
-    owed = {line.contract_id for line in credited if line}
+    owed = {each.contract_line.contract_id for each in credits if each.contract_line}
     CreditWatch.objects.filter(contract__in=contract_ids).exclude(contract__in=owed).delete()
     CreditWatch.objects.bulk_create([CreditWatch(contract_id=pk) for pk in owed], ignore_conflicts=True)
 

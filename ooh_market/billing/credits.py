@@ -57,9 +57,16 @@ def credit_lines(
 
     Tallies through any day save work: a line that had earned its bills by then owes nothing.
     """
+    return settle_excesses(billed, known, only=only)[0]
+
+
+def settle_excesses(
+    billed: Billed, known: Iterable[Tally] = (), *, only: Invoice | None = None
+) -> tuple[list[InvoiceLine], dict[ContractLine, Decimal]]:
+    """The credit lines, and what else was billed too much but has been given back as goodwill already."""
     settled = {each.line.pk for each in known if _has_earned(each, billed.get(each.line.pk, []))}
     if not (suspects := [pk for pk, rows in billed.items() if rows and pk not in settled]):
-        return []
+        return [], {}
     lines = list(ContractLine.objects.filter(pk__in=suspects).select_related("face", "contract__advertiser"))
     sold = sold_lines().filter(contract__in={line.contract_id for line in lines})
     tallies = {each.line.pk: each for each in tally(list(sold), Installation.current().today())}
@@ -67,7 +74,13 @@ def credit_lines(
     left = left_to_credit({row.original for _, rows in excesses for row in rows})
     if only:
         left = dict.fromkeys(left, Decimal(0)) | left_to_credit([only.pk])
-    return [part for excess, rows in excesses for part in _by_invoice(excess, rows, left)]
+    credits: list[InvoiceLine] = []
+    given: dict[ContractLine, Decimal] = defaultdict(Decimal)
+    for excess, rows in excesses:
+        credits += (parts := list(_by_invoice(excess, rows, left)))
+        if excess.contract_line and (rest := sum(part.amount for part in parts) - excess.amount):
+            given[excess.contract_line] += rest
+    return credits, given
 
 
 def left_to_credit(invoice_ids: Iterable[int]) -> dict[int, Decimal]:

@@ -9,7 +9,7 @@ from billboards.delivery.postings import record_posting
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import Window
 from ooh_market.billing.drafts import draft_invoices
-from ooh_market.billing.invoicing import issue_invoice
+from ooh_market.billing.invoicing import issue_credit_note, issue_invoice
 from ooh_market.billing.tallies import sold_lines, tally
 from ooh_market.contracts import changes, holds, plans
 from ooh_market.contracts.models import Contract
@@ -20,6 +20,8 @@ from tests.billboards.scheduling.support import set_clock
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 from tests.ooh_market.shopping import booked, plan_for, press, shopper, start_step, take, told
 from waypost.core.models import Installation, Mail
+from waypost.ledger.balances import trial_balance
+from waypost.ledger.models import Account
 
 pytestmark = pytest.mark.django_db
 
@@ -221,3 +223,12 @@ def test_an_advertiser_renews_only_at_the_price_that_it_saw():
     assert not contract.renewals.exists()
     press(buyer, shown, "Renew at this price")
     assert total(contract.renewals.get()) == 770
+
+
+def test_goodwill_covers_a_later_correction_and_leaves_nothing_deferred():
+    contract = make_contract(make_face(), day(-7), day(-1), price=700)
+    post(contract)
+    issue_credit_note(issue_invoice(contract, day(0)), Decimal(600), "Goodwill")
+    take(client_of(role="sales"), contract, "price", line=contract.lines.get().pk, price=400)
+    assert issue_invoice(contract, day(0)).net == -100
+    assert trial_balance() == {Account.MEDIA_REVENUE: -400, Account.REVENUE_CREDITED: 400}

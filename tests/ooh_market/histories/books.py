@@ -1,10 +1,12 @@
 """The ledger, and how the books stand once everything has finished."""
 
+from fractions import Fraction
+
 from django.db.models import Sum
 from hypothesis.stateful import invariant, precondition, rule
 
 from ooh_market.billing.invoicing import issue_invoices
-from ooh_market.billing.models import Invoice, Payment
+from ooh_market.billing.models import Invoice, InvoiceLine, Payment
 from ooh_market.billing.payments import record_payment
 from ooh_market.contracts import changes
 from tests.ooh_market.histories.billing import billed, earned
@@ -45,8 +47,12 @@ class Books(World):
         self.today += DAY
         issue_invoices([deal.pk for deal in self.deals], self.today)
         on_invoices = billed()
-        for line in self.sold_lines():
-            assert on_invoices[line.pk] == earned(line, self.today)
+        for deal in self.deals_that_are("booked", "cancelled"):
+            excesses = [Fraction(on_invoices[line.pk]) - earned(line, self.today) for line in deal.lines]
+            # What was given back as goodwill cannot be credited a second time.
+            goodwill = InvoiceLine.objects.filter(invoice__contract=deal.pk, contract_line=None)
+            assert min(excesses) >= 0
+            assert sum(excesses) <= -sum(line.amount for line in goodwill)
         for invoice in Invoice.objects.with_balance().filter(corrects=None).exclude(balance=0):
             record_payment(invoice, invoice.balance, self.today)
         self.accrue()
