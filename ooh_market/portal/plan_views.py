@@ -13,6 +13,7 @@ from ooh_market.contracts.models import ContractLine
 from ooh_market.contracts.networks import screens_for_share
 from ooh_market.portal.actions import back, checked, portal_action
 from ooh_market.portal.forms import BookForm, LineForm, NetworkShareForm, SwapForm
+from waypost.core.submissions import repeatable
 
 
 @require_safe
@@ -23,6 +24,7 @@ def plan(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 
 
 @portal_action
+@repeatable
 def add_to_plan(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
     face = get_object_or_404(Face, pk=face_id, is_for_sale=True)
     plans.add_to_current_plan(advertiser, [face], **checked(LineForm(face, request.POST)).terms())
@@ -30,6 +32,7 @@ def add_to_plan(request: HttpRequest, advertiser: Advertiser, face_id: int) -> H
 
 
 @portal_action
+@repeatable
 def add_network(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     terms = checked(NetworkShareForm(request.POST)).cleaned_data
     screens, network = screens_for_share(**terms), terms.pop("network")

@@ -34,6 +34,30 @@ def test_book_back_book_buys_a_screen_once():
     assert Contract.objects.count() == 2
 
 
+def test_a_face_taken_off_a_plan_can_be_added_again_after_going_back():
+    face, buyer = make_face(rate=100), shopper()
+    address = f"/advertise/faces/{face.pk}/add/"
+    form = page_token(buyer, "/advertise/") | dates(1, 14)
+    buyer.post(address, form)
+    lines = Contract.objects.get().lines
+    buyer.post(f"/advertise/plan/lines/{lines.get().pk}/remove/")
+    assert lines.count() == 0
+    for _ in range(2):
+        buyer.post(address, form)
+        assert lines.count() == 1
+
+
+def test_a_colleague_cannot_book_the_same_screen_from_an_older_page():
+    screen, buyer = make_screen(), shopper()
+    colleague = shopper(buyer.advertiser)
+    page = page_token(colleague, "/advertise/")
+    click_book(buyer, screen, 1, 14)
+    assert "already" in told(click_book(colleague, screen, 14, 27, **page))
+    run_out(Contract.objects.get())
+    click_book(colleague, screen, 14, 27, **page)
+    assert Contract.objects.count() == 2
+
+
 def test_nothing_recommends_what_is_already_booked_or_held():
     screen, other, buyer = make_screen(rate=100), make_screen(rate=100), shopper()
     booked(screen, -40, -30, buyer.advertiser)
