@@ -55,7 +55,9 @@ def _typeset(text: str, width: int, height: int) -> bytes:
         for name, font in fonts.unpacked_for(text).items():
             Path(folder, name).write_bytes(font)
         installed = typst.Fonts(
-            include_system_fonts=False, include_embedded_fonts=False, font_paths=[folder, *fonts.FOLDERS]
+            include_system_fonts=False,
+            include_embedded_fonts=False,
+            font_paths=[Path(folder), *fonts.FOLDERS],
         )
         inputs = {"message": json.dumps(message)}
         picture = typst.compile(LAYOUT, font_paths=installed, format="png", ppi=72, sys_inputs=inputs)

@@ -75,14 +75,9 @@ def audience_by_flight(checker, spots, flights):
     for flight, curve in zip(flights, people, strict=True):
         got = sum(curve[hour_of_loop(spot.start)] for spot in spots if spot.flight_id == flight.pk)
         loops = Counter(hour_of_loop(each[0]) for each in checker.loops if checker.has_room(flight, *each))
-        # Loops that run into the next hour count against both hours' caps.
         caps = [cap.plays_an_hour for cap in checker.caps if cap.campaign == flight.campaign]
         slots = flight.reservation.slots
-        is_capped = any(cap < slots * (HOUR // length + 2) for cap in caps)
-        even = sum(
-            curve[hour] * (max(min(slots * count, *caps) - 4 * slots, 0) if is_capped else slots * count)
-            for hour, count in loops.items()
-        )
+        even = sum(curve[hour] * min([slots * count, *caps]) for hour, count in loops.items())
         yield flight, got + (curve.max() if flight.category else 0), even
 
 
