@@ -81,7 +81,7 @@ def audience_by_flight(checker, spots, flights):
         yield flight, got + (curve.max() if flight.category else 0), even
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 34, 62])
 def test_a_schedule_keeps_every_rule_or_names_what_it_cannot(db, monkeypatch, seed):
     draw = random.Random(seed)
     if seed % 6:
@@ -101,9 +101,9 @@ def test_a_schedule_keeps_every_rule_or_names_what_it_cannot(db, monkeypatch, se
     assert list(checker.unmet_promises(spots, problems)) == []
     if seed % 6:
         for flight, got, even in audience_by_flight(checker, spots, flights):
-            assert (
-                got >= even - 1e-6 or checker.named(flight.pk, problems, "(?:gets|reaches fewer)") is not None
-            )
+            kept, due = checker.named(flight.pk, problems, r"gets ([\d,]+) of its ([\d,]+)") or (1, 1)
+            is_named = checker.named(flight.pk, problems, "reaches fewer") is not None
+            assert got >= even * kept / due - 1e-6 or is_named
 
 
 @pytest.mark.parametrize("seed", range(100, 106))
