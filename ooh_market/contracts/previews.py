@@ -114,7 +114,7 @@ def _days(line: ContractLine, first: date, last: date | None, price_list: PriceL
     runs = [run for run in basis.runs(first, last) if run.a_day] if last and line.price else []
     if not last or basis.unit or not 0 < len(runs) <= MOST_RUNS_SHOWN:
         dates = _dates(first, last) + (f", at {basis.label}" if basis.unit and line.price is not None else "")
-        yield dates, last and basis.agreed(first, last)
+        yield dates, basis.agreed(first, last) if last else None
         return
     in_rate = FrozenPrice.from_json(line.frozen).seasons_in_rate
     for run in runs:
