@@ -46,7 +46,8 @@ register(
                 Time(zone_of="face"),
                 required=True,
                 synonyms="start, start time, started at, played at, timestamp, date time, date, day, "
-                "hour, period start, start time *, time *, timestamp *",
+                "hour, period start, start time *, time *, timestamp *, "
+                "start utc, start gmt, start local, played at *, date time *",
                 example="2026-03-31 14:00:10",
             ),
             Field(
@@ -60,8 +61,10 @@ register(
                 "count",
                 Count(maximum=MOST_IN_A_ROW),
                 synonyms="plays, play count, number of plays, no of plays, # plays, total plays, "
-                "times played, playouts, showings, spots played, ad plays",
-                looks_like=r"\b(count|plays|spots|showings|playouts|qty|quantity|repeats|anzahl)\b",
+                "times played, playouts, showings, spots played, ad plays, total spots, spot count",
+                looks_like=r"\b(count|plays|spots|showings|playouts|playbacks|qty|quantity|repeats|repetitions"
+                r"|airings|insertions|occurrences|anzahl|einblendungen|passages|diffusions|pases"
+                r"|reproducciones)\b|^(total|times|times shown|played|number|frequency)$",
                 example="1",
             ),
             Field(

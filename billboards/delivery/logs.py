@@ -4,6 +4,7 @@ After `check_log` every row has `count` and `total_seconds`, and only the sums h
 """
 
 import re
+from itertools import product
 from math import gcd
 
 import numpy as np
@@ -24,6 +25,11 @@ UNITS = {"ms|msecs?|millis|milliseconds?": 0.001, "s|secs?|seconds?": 1, "mins?|
 LONGEST_LIKELY_SECONDS = 300
 WITH_SECONDS = r"\d:\d\d:\d\d|^[\d.,]{9,}$"
 SHORTEST_BUCKET_SECONDS = 300
+FAILURES = {
+    r"(play\w* )?(status|result|outcome)": r"(?i)^(fail(ed|ure)?|error|skipped|missed|not played)\b",
+    r"(was )?played|success(ful)?": r"(?i)^(no|n|false|0)$",
+}
+"""Headers, and what a row says under them if it did not play."""
 
 
 def check_log(batch: Batch) -> None:
@@ -39,6 +45,9 @@ def check_log(batch: Batch) -> None:
         batch.reject(
             xibo.unknown_types(batch.table), "Type", f"expected media, {', '.join(xibo.OTHER_TYPES)}"
         )
+    _drop_failures(batch)
+    if batch.frame.empty:
+        return
     batch.reject_where(_written(batch, "face", "^$"), "face", "it is empty, but face is required")
     if "count" in batch.frame:
         batch.reject_where(batch.frame["count"].isna(), "count", "expected the number of plays")
@@ -49,6 +58,14 @@ def check_log(batch: Batch) -> None:
     batch.drop_rejected()
     if not batch.importing.report.open_questions:
         check_for_shift(batch)
+
+
+def _drop_failures(batch: Batch) -> None:
+    assert batch.table
+    for column, (header, failure) in product(batch.table.columns, FAILURES.items()):
+        if re.fullmatch(header, words(column.header)) and (failed := column.matching(failure)).any():
+            batch.frame = batch.frame[~failed[np.searchsorted(batch.table.row_numbers, batch.frame.index)]]
+            batch.note(f"Passed over the rows that did not play, as column “{column.header}” says.")
 
 
 def _written(batch: Batch, name: str, pattern: str) -> np.ndarray:

@@ -42,6 +42,8 @@ RATE_HEADERS = ", ".join(
             "fortnightly",
             "annual",
             "yearly",
+            "pcm",
+            "pw",
             "year",
         ),
     )

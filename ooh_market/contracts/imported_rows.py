@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from billboards.inventory.models import Face, RatePeriod
 from billboards.inventory.trade_words import Period, period_in
 from waypost.core.money import format_money
-from waypost.files.cells import Cell, fold, words
+from waypost.files.cells import Cell, Choice, Flag, fold, read_one, words
 from waypost.files.questions import Question
 from waypost.files.report import counted
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 TERM = "term"
 PRICE_PERIODS = {TERM: "the whole term"} | dict.fromkeys(RatePeriod.values, "")
+PERIOD_HEADER = r"\b(period|frequency|basis|unit|per|(rate|price) type)\b"
+CANCELLED_HEADER = r"^(is )?(cancell?ed|void|voided)$"
 SHARE_TOLERANCE = 0.01  # one slot of six is written 16%, 16.7% and 17%
 IDENTITY = (
     "advertiser",
@@ -60,6 +63,14 @@ class PricePeriod(Period):
     def read(self, text: str, header: str) -> str:
         is_term = words(text) in (TERM, "whole term", "total", "flat", "flight", "campaign", "once")
         return TERM if is_term else super().read(text, header)
+
+
+class ContractStatus(Choice):
+    def read(self, text: str, header: str) -> str:
+        if re.search(CANCELLED_HEADER, words(header)):  # a column of yes and no
+            with suppress(ValueError):
+                return "cancelled" if Flag().read(text, header) else "booked"
+        return super().read(text, header)
 
 
 def price_period_in(header: str) -> dict[str, str]:
@@ -113,9 +124,29 @@ def _share_to_slots(batch: "Batch") -> None:
 
 
 def _ask_about_rates(batch: "Batch") -> None:
-    header = batch.columns["price"].header if "price" in batch.columns else ""
-    if "price_period" not in batch.frame and re.search(r"\b(rates?|per|tarifa?)\b", words(header)):
+    if "price" not in batch.columns or "price_period" in batch.frame:
+        return
+    header = batch.columns["price"].header
+    is_settled = "price_period" in batch.importing.options.mapping or re.search("total|value", words(header))
+    if not is_settled and (columns := _columns_of_periods(batch)):
+        # "Monthly" may be what the price is for, or only how often a whole term's price is billed.
+        cause = f"Is a price in “{header}” for the period in “{columns[0]}”, or for the whole term?"
+        choices = {**dict.fromkeys(columns, "for each such period"), "": "for the whole term"}
+        batch.ask(Question(cause, "map", "price_period", choices))
+    elif re.search(r"\b(rates?|per|tarifa?)\b", words(header)):
         batch.ask(Question(f"What is a price in “{header}” for?", "set", "price_period", PRICE_PERIODS))
+
+
+def _columns_of_periods(batch: "Batch") -> list[str]:
+    """The headers of those that no field has taken."""
+    taken, cell = {column.header for column in batch.columns.values()}, Period()
+    return [
+        column.header
+        for column in (batch.table.columns if batch.table else ())
+        if column.header not in taken
+        and re.search(PERIOD_HEADER, words(column.header))
+        and any(read_one(cell, text, column.header) for text in column.texts[:200].to_pylist())
+    ]
 
 
 def _settle_repeats(batch: "Batch", contracts: Any, is_current: Any) -> None:
@@ -136,5 +167,6 @@ def _settle_repeats(batch: "Batch", contracts: Any, is_current: Any) -> None:
             choices["merge"] += f": {format_money(total - worth)} in all"
         if batch.answer("repeats", cause, choices) == "add":
             return
-    batch.note(f"Merged {rows} that repeated an earlier one, such as row {repeats.idxmax()}.")
+    if not batch.importing.report.open_questions:
+        batch.note(f"Merged {rows} that repeated an earlier one, such as row {repeats.idxmax()}.")
     batch.frame = frame[~repeats]

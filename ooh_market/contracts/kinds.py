@@ -8,10 +8,17 @@ from django.db.models.functions import Coalesce, NullIf
 from billboards.inventory.kinds import FACE_HEADERS
 from billboards.inventory.trade_words import RATE_HEADERS
 from ooh_market.advertisers.matching import ADVERTISER_HEADERS
-from ooh_market.contracts.imported_rows import TERM, PricePeriod, Share, price_period_in
+from ooh_market.contracts.imported_rows import (
+    CANCELLED_HEADER,
+    TERM,
+    ContractStatus,
+    PricePeriod,
+    Share,
+    price_period_in,
+)
 from ooh_market.contracts.importing import STATUSES, check_contracts, store_contracts
 from ooh_market.contracts.models import Contract, ContractLine
-from waypost.files.cells import Choice, Code, Date, Integer, Money, Reference, Text
+from waypost.files.cells import Code, Date, Integer, Money, Reference, Text
 from waypost.files.kinds import Field, Kind, register
 
 UNTIL_FURTHER_NOTICE = Date(
@@ -101,7 +108,7 @@ register(
             ),
             Field(
                 "status",
-                Choice(
+                ContractStatus(
                     STATUSES,
                     booked="confirmed, sold, signed, active, live, completed",
                     hold="on hold, held, option, reserved",
@@ -109,7 +116,7 @@ register(
                 ),
                 synonyms="contract status",
                 example="booked",
-                looks_like=r"\b(status|state|stage)\b",
+                looks_like=rf"\b(status|state|stage)\b|{CANCELLED_HEADER}",
             ),
             Field(
                 "billed_through",
@@ -123,7 +130,11 @@ register(
                 synonyms="share of voice, sov, share of time, sot, share of loop, loop share, screen share",
                 looks_like=r"^(?!.*(revenue|agency|landlord)).*\b(share|sov|sot|voice|anteil)\b",
             ),
-            Field("price_period", PricePeriod(), synonyms="rate period, price per, rate per"),
+            Field(
+                "price_period",
+                PricePeriod(),
+                synonyms="rate period, price per, rate per, per, price basis, rate basis",
+            ),
         ),
         store_contracts,
         check=check_contracts,

@@ -44,6 +44,13 @@ class Cell:
         raise NotImplementedError
 
 
+def read_one(cell: Cell, text: str, header: str) -> Any:
+    try:
+        return cell.read(text, header)
+    except ValueError:
+        return None
+
+
 @dataclass(frozen=True)
 class Text(Cell):
     max_length: int = 100_000

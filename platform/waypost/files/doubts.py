@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,14 @@ from waypost.core.models import Installation
 from waypost.files import zones
 from waypost.files.batches import Batch
 from waypost.files.cells import (
-    Cell,
+    NO_VALUE,
     Choice,
     Date,
     Flag,
     Number,
     Time,
     fold,
+    read_one,
     words,
 )
 from waypost.files.fields import Field
@@ -31,6 +31,7 @@ from waypost.files.spelling.numbers import NumberStyle, is_sign_of
 ZONE = "zone of the row"
 """The frame's column for the zones that a column of the file gave, until `checking` has applied them."""
 ZONE_HEADER = re.compile(r"(\w+ )?(time ?zone|tz|zeitzone|utc offset|gmt offset)( name| id)?|zone")
+CURRENCY_HEADER = re.compile(r"(\w+ )?(currency|ccy|curr|wahrung|devise|moneda)( code)?")
 MOST_WORDS_ASKED = 20
 
 
@@ -99,6 +100,17 @@ def with_unit(batch: Batch, field: Field, column: Column) -> Column:
     return replace(column, header=f"{column.header} ({unit or 'minutes'})")
 
 
+def take_currencies(table: Table, taken: set[int], numbers: NumberStyle) -> set[int]:
+    """Read the columns that name the currency of each row's amounts, and give their places."""
+    places = set()
+    for place, column in enumerate(table.columns[: table.width] if numbers.currencies else ()):
+        if place not in taken and CURRENCY_HEADER.fullmatch(words(column.header)):
+            signs = {text.upper() for text in column.texts.to_pylist() if text.lower() not in ("", *NO_VALUE)}
+            numbers.currencies[column.header] = signs
+            places.add(place)
+    return places
+
+
 def check_currency(batch: Batch, numbers: NumberStyle) -> None:
     """Nothing is converted, so amounts in another currency would be wrong on every invoice."""
     currency = Installation.current().currency
@@ -135,10 +147,3 @@ def take_zones(batch: Batch, table: Table, taken: set[int]) -> set[int]:
         batch.frame[ZONE] = pd.Categorical(names).take(column.codes)
         return {place}
     return set()
-
-
-def read_one(cell: Cell, text: str, header: str) -> Any:
-    try:
-        return cell.read(text, header)
-    except ValueError:
-        return None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any
@@ -102,7 +102,11 @@ class Import:
         if in_parts := self.kind.parts_by and weight > parts.ROWS_AT_ONCE:
             self._importing.is_in_parts = True
             self._check_ahead(self._batches)
-            self._store_in_parts(self._batches, progress)
+            with ExitStack() as until_first_part:
+                if self.kind.together and self._creations:  # its first part may yet be refused, for a clash
+                    until_first_part.enter_context(transaction.atomic())
+                self._create_missing(self._batches)
+                self._store_in_parts(self._batches, progress, until_first_part.close)
             for batch in self._batches if self.report.bad else ():
                 self._keep_bad_rows(batch)
         with transaction.atomic():
@@ -137,6 +141,8 @@ class Import:
         for batch in batches:
             check_times_and_repeats(batch)
         self._refuse_bad_rows()
+
+    def _create_missing(self, batches: Shelf) -> None:
         if not self._creations:
             return
         if not self.options.dry_run:
@@ -146,7 +152,7 @@ class Import:
         for batch in batches:
             batch.count(new=resolve_again(batch))  # in a dry run, the rows of records yet to be made
 
-    def _store_in_parts(self, batches: Shelf, progress: Progress) -> None:
+    def _store_in_parts(self, batches: Shelf, progress: Progress, after_part: Callable[[], None]) -> None:
         total, done, turns = batches.rows, 0, parts.Turns(self.kind.row_weight)
         verb = "Checked" if self.options.dry_run else "Saved"
         try:
@@ -156,6 +162,7 @@ class Import:
                     take_turn(f"import {self.kind.name}")
                     self._store(part)
                     self._refuse_bad_rows()
+                after_part()
                 done += rows
                 share = READING_SHARE + (1 - READING_SHARE) * done / total
                 progress(share, f"{verb} {done:,} of {total:,} rows")

@@ -19,6 +19,7 @@ from waypost.files.cells import (
     Text,
     Time,
     fold,
+    read_one,
 )
 from waypost.files.fields import Field
 from waypost.files.mapping import COORDINATES, Mapping, is_named_after
@@ -97,6 +98,7 @@ def parse_table(importing: Importing, file: str, table: Table, grid: Grid, mappi
     if batch.frame.index.empty:
         grid.notes.append("It has a header, but no rows.")
     taken = {place for places in mapping.values() for place in places} | asked
+    taken |= doubts.take_currencies(table, taken, numbers)
     _keep_notes(batch, table, taken | doubts.take_zones(batch, table, taken), grid)
     _check_points(batch)
     doubts.check_currency(batch, numbers)
@@ -156,7 +158,7 @@ def _read(column: Column, cell: Cell, numbers: NumberStyle, dates: DateStyle) ->
             return _Reading(pd.Series(times), empty, offsets)
         return _Reading(pd.Series(times.astype("datetime64[D]").tolist(), dtype=object), empty)
     values = [
-        None if skip else doubts.read_one(cell, text, column.header)
+        None if skip else read_one(cell, text, column.header)
         for text, skip in zip(column.texts.to_pylist(), empty, strict=True)
     ]
     return _Reading(pd.Series(values, dtype=cell.dtype), empty)

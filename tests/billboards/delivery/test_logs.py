@@ -251,3 +251,25 @@ class TestStreaming:
     def test_equal_rows_far_apart_add_up(self):
         rows = [xibo(TEN + timedelta(hours=hour), 3600, 600, 60) for hour in range(30)]
         assert plays(XIBO, *rows, *rows, zone="UTC").new == 3600
+
+
+@pytest.mark.parametrize(("header", "good", "bad"), [("Status", "OK", "Failed"), ("Played", "yes", "no")])
+def test_rows_that_did_not_play_are_passed_over(header, good, bad):
+    first, second = minutes(TEN, 2)
+    assert plays(f"{SINGLES},{header}", f"{second},{bad}").new == 0
+    report = plays(f"{SINGLES},{header}", f"{first},{good}", f"{second},{bad}")
+    assert (Play.objects.count(), report.totals["rows"].read) == (1, 2)
+    assert "did not play" in said(report)
+
+
+def test_other_words_for_a_count_are_taken_or_asked_about():
+    with pytest.raises(OpenQuestions, match="Repetitions"):
+        plays(COUNTS.replace("Plays", "Repetitions"), "S,ad,2025-12-14,100,10")
+    assert plays(COUNTS.replace("Plays", "Total Spots"), "S,ad,2025-12-14,100,10").new == 100
+
+
+def test_a_start_may_carry_its_zone_in_its_name():
+    plays("Screen,Ad,start_utc,duration_ms", f"S,ad,{TEN},10000")
+    assert [(row["time"], row["seconds"]) for row in exported("plays")] == [
+        ("2025-12-14T05:00:00-05:00", "10")
+    ]

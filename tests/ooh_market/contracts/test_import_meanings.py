@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from billboards.delivery.postings import crew_work
+from billboards.inventory.models import Face
 from billboards.inventory.overview import Standing, standings
 from billboards.occupancy.board import board, mondays_from
 from billboards.occupancy.models import Flight
@@ -14,7 +15,7 @@ from ooh_market.contracts.go_live import made_billable, set_go_live
 from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
 from tests.billboards.delivery.helpers import client_of, make_creative, play
 from tests.factories import day, make_face, make_screen
-from tests.files.support import counts, exported_text, install, load, said
+from tests.files.support import asked, counts, exported_text, install, load, said
 from tests.ooh_market.contracts.test_import import contracts
 from waypost.core.models import Installation
 from waypost.files import parts
@@ -224,6 +225,30 @@ class TestEndedLines:
         assert billable() == 2700
 
 
+class TestOtherColumns:
+    def table(self, headers, *cells):
+        rows = (f"X,{face},{day(10)},{day(99)},{each}" for face, each in zip("AB", cells, strict=False))
+        return "\n".join([f"Client,Panel,From,To,{headers}", *rows])
+
+    def test_a_period_beside_the_price_is_asked_about(self):
+        table = self.table("Price,Period", "1000,Monthly")
+        [question] = asked("contracts", table)
+        assert "price_period" in question
+        assert load("contracts", table, mapping={"price_period": ""}, dry_run=True).new == 1
+        assert load("contracts", table.replace("Price", "Total price"), dry_run=True).new == 1
+        load("contracts", table, mapping={"price_period": "Period"})
+        assert lines("price", "price_period") == [(1000, "month")]
+
+    def test_a_yes_under_cancelled_books_nothing(self):
+        load("contracts", self.table("Cancelled", "Yes", "No"))
+        assert sorted(lines("face__code", "contract__status")) == [("A", "cancelled"), ("B", "booked")]
+
+    def test_a_column_of_currencies_is_heeded(self):
+        [question] = asked("contracts", self.table("Price,Currency", "10,EUR", "10,USD"))
+        assert "currency" in question
+        assert load("contracts", self.table("Price,Currency", "10,usd", "10,$")).new == 2
+
+
 class TestLongHistories:
     ROWS = [(f"C{n // 3}", "X", "A", -9 * n - 9, -9 * n - 5, "10") for n in range(30)]
 
@@ -232,6 +257,13 @@ class TestLongHistories:
         for name in ("ROWS_AT_ONCE", "FEWEST_ROWS", "MOST_ROWS"):
             monkeypatch.setattr(parts, name, 4)
         monkeypatch.setattr(parts, "SQLITE_RETRY_SECONDS", 0)
+
+    def test_a_clash_leaves_no_new_face(self):
+        rows = *self.ROWS, ("Y", "X", "NEW", 1, 5, "1"), ("Z", "X", "NEW", 5, 9, "1")
+        with pytest.raises(BadRows):
+            priced(*rows, create_missing=True)
+        assert not Face.objects.filter(code="NEW").exists()
+        assert priced(*rows[:-1], create_missing=True).new == 31
 
     def test_parts_keep_each_contract_whole(self):
         report = priced(*self.ROWS)
