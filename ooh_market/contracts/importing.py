@@ -52,7 +52,7 @@ def store_contracts(batch: "Batch") -> None:
     batch.count(**saving.counts)
     batch.importing.stored_ids.update(saving.line_ids)
     batch.tally["history"] += saving.history
-    if batch.is_last and batch.tally["history"] and not batch.importing.report.open_questions:
+    if batch.is_last and batch.tally["history"]:
         batch.note(
             f"Kept {counted(batch.tally['history'], 'ended line')} as history, which is never billed. "
             "To bill such lines, set the go-live date in the settings, or a contract's billed_through."

@@ -130,7 +130,9 @@ class Import:
     def _store(self, batch: Batch) -> None:
         assert self.kind.store
         frame = batch.frame  # `store` may put another in its place
+        notes_before = len(self.report.notes)
         self.kind.store(batch)
+        self._made_notes += self.report.notes[notes_before:]
         batch.add_to_totals("imported", frame)
 
     def _check_ahead(self, batches: Shelf) -> None:

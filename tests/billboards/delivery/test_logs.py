@@ -273,3 +273,11 @@ def test_a_start_may_carry_its_zone_in_its_name():
     assert [(row["time"], row["seconds"]) for row in exported("plays")] == [
         ("2025-12-14T05:00:00-05:00", "10")
     ]
+
+
+def test_a_refused_log_does_not_say_that_plays_were_set_aside():
+    rows = f"Not Found,ad,{TEN},10", f"S,ad,{TEN},soon"
+    with pytest.raises(BadRows) as stop:
+        plays(SINGLES, *rows)
+    assert "Set aside" not in said(stop.value.report)
+    assert "Set aside" in said(plays(SINGLES, *rows, skip_bad_rows=True))
