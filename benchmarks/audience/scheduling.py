@@ -41,7 +41,7 @@ def main() -> None:
 def _set_up() -> None:
     django.setup()
     from benchmarks.audience.network import set_up
-    from waypost.project.operations.upgrades import bring_up_to_date
+    from waypost.operations.upgrades import bring_up_to_date
 
     bring_up_to_date()
     set_up()

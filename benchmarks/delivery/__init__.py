@@ -33,7 +33,7 @@ def _measure() -> dict[str, float]:
     from ooh_market.contracts.flights import save_with_flights
     from ooh_market.contracts.models import Contract, ContractLine
     from waypost.accounts.models import User
-    from waypost.project.operations.upgrades import bring_up_to_date
+    from waypost.operations.upgrades import bring_up_to_date
 
     bring_up_to_date()
     advertiser = Advertiser.objects.create(name="Benchmark")

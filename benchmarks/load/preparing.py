@@ -14,11 +14,11 @@ from billboards.scheduling.staleness import stale_screens
 from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
 from waypost.accounts.roles import Role
+from waypost.api.models import SCOPES, ApiKey
+from waypost.demo.logins import ADVERTISERS
 from waypost.jobs.learners import all_learners
 from waypost.jobs.models import Job
 from waypost.jobs.queue import ROUTINE, enqueue
-from waypost.project.api.models import SCOPES, ApiKey
-from waypost.project.demo.logins import ADVERTISERS
 
 
 def prepare(screens: int) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from django.db.models import Count
 from benchmarks.web.pages import client_of, median_seconds
 from ooh_market.billing import previews
 from waypost.accounts.models import User
+from waypost.demo.logins import OPERATOR
 from waypost.ledger.models import Leg
-from waypost.project.demo.logins import OPERATOR
 
 
 def time_books() -> dict[str, float]:

@@ -17,7 +17,7 @@ def time_jobs() -> dict[str, float]:
             started = time.perf_counter()
             kind.only_if()
             seconds[f"{name} (is it due?)"] = time.perf_counter() - started
-        if kind.every and not kind.function.__module__.startswith("waypost.project.demo"):
+        if kind.every and not kind.function.__module__.startswith("waypost.demo"):
             seconds[name] = seconds_to_run(enqueue(name))
     Job.objects.filter(status=Job.Status.QUEUED).delete()  # what they asked for is timed as commands
     return seconds

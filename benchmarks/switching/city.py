@@ -94,6 +94,6 @@ def _cabs(data: Path) -> pd.DataFrame:
 
 
 def _generated() -> pd.DataFrame:
-    from waypost.project.demo.journeys import fixes_on
+    from waypost.demo.journeys import fixes_on
 
     return pd.concat(fixes_on(date(2000, 1, 1) + timedelta(days=day)) for day in range(10))

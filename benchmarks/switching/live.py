@@ -30,7 +30,7 @@ def measure(city: City) -> dict[str, float]:
             os.environ.pop(name, None)
         django.setup()
         from billboards.switching.deciding import prepare_next_slice
-        from waypost.project.operations.upgrades import bring_up_to_date
+        from waypost.operations.upgrades import bring_up_to_date
 
         bring_up_to_date()
         first = datetime.now(ZONE).replace(hour=12, minute=0, second=0, microsecond=0) + timedelta(days=1)

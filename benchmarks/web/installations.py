@@ -9,11 +9,11 @@ from django.db import connection, transaction
 from billboards.delivery.models import Play
 from etourism.catalogue.models import Departure, Trip
 from waypost.core.models import Installation
+from waypost.demo import build
+from waypost.demo.context import Demo
+from waypost.demo.logins import ensure_logins
+from waypost.demo.parts import trips
 from waypost.jobs.queue import enqueue
-from waypost.project.demo import build
-from waypost.project.demo.context import Demo
-from waypost.project.demo.logins import ensure_logins
-from waypost.project.demo.parts import trips
 
 # The least multiples of the demo that give 5,000 faces, 1,000 screens, 50,000 contracts and 10,000 trips.
 LARGE_SCALE, LARGE_TRIP_SCALE, LARGE_PLAYS = 34, 100, 10_000_000

@@ -16,10 +16,10 @@ from django.urls import resolve, reverse
 from benchmarks.web.rates import BROWSER
 from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
+from waypost.api.base import router
+from waypost.api.models import SCOPES, ApiKey
 from waypost.core.models import Installation
-from waypost.project.api.models import SCOPES, ApiKey
-from waypost.project.api.urls import RESOURCES
-from waypost.project.demo.logins import ADVERTISERS, OPERATOR
+from waypost.demo.logins import ADVERTISERS, OPERATOR
 
 REPEATS = 5
 LINK = re.compile(r'<a\s[^>]*?href="(/[^"#]*)')
@@ -74,7 +74,7 @@ def _api_lists(owner: User) -> Iterator[Page]:
     queries = dict.fromkeys(("availability", "forecasts", "schedules", "delivery"), days)
     flight = f"first={today + timedelta(weeks=2)}&last={today + timedelta(weeks=6)}"
     queries["recommendations"] = f"?advertiser={Advertiser.objects.earliest('pk').pk}&{flight}"
-    for name, resource in RESOURCES.items():
+    for name, resource, _ in router.registry:
         if hasattr(resource, "list"):
             yield f"api:{name}", system, f"/api/v1/{name}/{queries.get(name, '')}"
 

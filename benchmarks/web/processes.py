@@ -20,6 +20,6 @@ def _call(folder: Path, function: str, arguments: tuple[Any, ...], database_url:
     os.environ |= {"WAYPOST_DATA": str(folder), "DJANGO_SETTINGS_MODULE": "benchmarks.web.settings"}
     os.environ["DATABASE_URL"] = database_url
     django.setup()
-    import_module("waypost.project.operations.upgrades").bring_up_to_date()
+    import_module("waypost.operations.upgrades").bring_up_to_date()
     module, name = function.rsplit(".", 1)
     return getattr(import_module(f"benchmarks.{module}"), name)(*arguments)

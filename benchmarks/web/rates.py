@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from billboards.inventory.models import Face
 from billboards.players.tokens import add_player
 from billboards.scheduling.planning import reschedule
-from waypost.project.operations.serving import web_server
+from waypost.operations.serving import web_server
 
 BROWSER = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"

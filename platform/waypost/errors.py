@@ -4,9 +4,15 @@
 class Refusal(Exception):
     """A request that cannot be met. Pages, commands, jobs and the API show its message as it is."""
 
+    code = "refused"
+    details: object = None
+    """What the API adds for programs to read."""
+
 
 class Conflict(Refusal):
     """A request that was sound, but lost to something already stored."""
+
+    code = "conflict"
 
 
 class NotEnoughData(Refusal):

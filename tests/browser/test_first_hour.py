@@ -7,7 +7,7 @@ from ooh_market.billing.models import Invoice
 from ooh_market.contracts.models import Contract
 from tests.factories import PASSWORD, day
 from tests.support import run_queued_jobs
-from waypost.project.console import first_run
+from waypost.console import first_run
 
 FACES = "Code;Name;Weekly rate\n" + "".join(f"W{n:03};Ring {n};350,00 €\n" for n in range(300))
 CONTRACTS = "Advertiser;Face;Start;End;Price\n" + "".join(

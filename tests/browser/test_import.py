@@ -3,8 +3,8 @@ from playwright.sync_api import expect
 from billboards.inventory.models import Face
 from tests.factories import make_face, make_user
 from tests.support import run_queued_jobs
+from waypost.demo.parts import imports
 from waypost.files.models import Upload
-from waypost.project.demo.parts import imports
 
 
 def test_an_operator_corrects_the_mapping_and_imports(page, sign_in):

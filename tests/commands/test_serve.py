@@ -47,7 +47,7 @@ def test_nothing_holds_the_port_once_its_parent_is_killed(new_site, killed):
 
 SCREEN_KEY_AND_PLAYER = """
 from billboards.players.tokens import add_player
-from waypost.project.api.models import SCOPES
+from waypost.api.models import SCOPES
 screen = Face.objects.create(code="S1", kind="digital", slots=6)
 owner = User.objects.create(email="owner@example.com", role="owner")
 key = ApiKey(name="Chunks", scopes=list(dict(SCOPES)), created_by=owner).issue()

@@ -12,8 +12,8 @@ from django.utils import timezone
 from ooh_market.advertisers.models import Advertiser
 from tests.factories import PASSWORD, make_advertiser, make_user
 from tests.support import page_token, race
+from waypost.api.models import ApiKey
 from waypost.core.models import Submission
-from waypost.project.api.models import ApiKey
 
 ADD = "/admin/ooh_market/advertiser/add/"
 FINAL = "Withdraw|Remove|Discard|Revoke|Delete|Decline|Dismiss|Merge|Release|Stop sharing"

@@ -22,11 +22,11 @@ from tests.billboards.delivery.helpers import picture
 from tests.factories import day, make_advertiser, make_face, make_screen, make_user
 from tests.project import access_table as table
 from tests.project.addresses import routes, rules
+from waypost.api.base import router
+from waypost.api.models import SCOPES, ApiKey
 from waypost.core.models import Installation
-from waypost.project.api.models import SCOPES, ApiKey
-from waypost.project.api.urls import RESOURCES
-from waypost.project.demo import build
-from waypost.project.demo.context import Demo
+from waypost.demo import build
+from waypost.demo.context import Demo
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -195,10 +195,8 @@ def test_no_admin_lists_query_count_grows_with_its_rows(owner_client, monkeypatc
 def test_no_api_lists_query_count_grows_with_its_rows(owner):
     secret = ApiKey(name="Lists", scopes=list(dict(SCOPES)), created_by=owner).issue()
     client = Client(headers={"authorization": f"Bearer {secret}"})
-    for prefix, resource in RESOURCES.items():
+    for prefix, resource, _ in router.registry:
         if resource.queryset is not None:
-            few, many = (
-                queries(client, f"/api/v1/{prefix}/", limit=rows, first=day(1), last=day(7))
-                for rows in (2, 40)
-            )
+            days = {"first": day(1), "last": day(7)} if prefix == "availability" else {}
+            few, many = (queries(client, f"/api/v1/{prefix}/", limit=rows, **days) for rows in (2, 40))
             assert many.total() == few.total(), prefix

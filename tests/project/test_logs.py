@@ -3,7 +3,7 @@ import secrets
 
 import pytest
 
-from waypost.project.operations.logs import Redacting
+from waypost.operations.logs import Redacting
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from ooh_market.contracts.models import Contract
 from waypost.core.models import Mail
-from waypost.project.operations import databases
+from waypost.operations import databases
 
 RELEASED = [
     ("account", "0009_emailaddress_unique_primary_email"),

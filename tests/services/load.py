@@ -16,7 +16,7 @@ BROWSER = {"User-Agent": "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chr
 MOST_ROUNDS = 3000
 
 SET_UP = """
-from waypost.project.api.models import SCOPES
+from waypost.api.models import SCOPES
 from billboards.players.tokens import add_player
 owner = User.objects.create_superuser("owner@example.com")
 Advertiser.objects.create(name="Load")

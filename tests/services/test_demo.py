@@ -90,7 +90,7 @@ def test_a_backup_from_a_newer_release_or_of_something_else_is_refused(new_site,
 
 def test_generated_requests_find_no_server_error_and_no_answer_outside_the_schema(demo, tmp_path):
     secret = demo.python(
-        "from waypost.project.api.models import SCOPES\n"
+        "from waypost.api.models import SCOPES\n"
         "owner = User.objects.get(role='owner')\n"
         "print(ApiKey(name='Fuzz', scopes=list(dict(SCOPES)), created_by=owner).issue())"
     )

@@ -24,7 +24,7 @@ CHANGED_BY: dict[str, tuple[str, ...]] = {
     ),
     Role.TRAFFIC: ("billboards", "ooh_market.artwork"),
     Role.FINANCE: ("ooh_market.billing", "waypost.ledger"),
-    Role.TRIPS: ("etourism", "waypost.project.promotions"),
+    Role.TRIPS: ("etourism", "waypost.promotions"),
 }
 SEEN_BY_ALL_STAFF = (
     "billboards",
@@ -33,7 +33,7 @@ SEEN_BY_ALL_STAFF = (
     "waypost.jobs",
     "waypost.files",
     "waypost.ledger",
-    "waypost.project.promotions",
+    "waypost.promotions",
 )
 
 

@@ -2,8 +2,8 @@
 
 from waypost.core.models import Installation
 
-MEDIA = ("billboards", "ooh_market", "waypost.project.api.media", "waypost.project.promotions")
-TRIPS = ("etourism", "waypost.project.api.trips", "waypost.project.promotions")
+MEDIA = ("billboards", "ooh_market", "waypost.promotions")
+TRIPS = ("etourism", "waypost.promotions")
 
 
 def is_on(module_name: str) -> bool:

@@ -142,12 +142,16 @@ class Stopped(Refusal):
         because = " and ".join(counted(number, noun) for number, noun in causes if number)
         lines = [*report.problem_lines(), *(line for question in questions for line in question.lines())]
         super().__init__("\n  ".join([f"Nothing was imported, because of {because}:", *lines]))
-        self.report = report
+        self.report, self.details = report, report.to_json()
 
 
 class BadRows(Stopped):
     """There may be open questions too."""
 
+    code = "bad_rows"
+
 
 class OpenQuestions(Stopped):
     """The rows are sound, but what they mean is in doubt."""
+
+    code = "open_questions"

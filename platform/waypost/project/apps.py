@@ -10,11 +10,11 @@ class ProjectConfig(AppConfig):
     default = True
 
     def ready(self) -> None:
-        import_module("waypost.project.promotions.changes")
+        import_module("waypost.promotions.changes")
 
 
 class ConsoleConfig(SimpleAdminConfig):
     """The admin's modules load with the addresses, so commands and jobs start without them."""
 
     default = False
-    default_site = "waypost.project.console.site.ConsoleSite"
+    default_site = "waypost.console.site.ConsoleSite"

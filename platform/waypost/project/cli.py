@@ -8,8 +8,8 @@ import django
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError
 
+from waypost.core.data_folder import insist_on_installation
 from waypost.errors import Refusal
-from waypost.project.data_folder import insist_on_installation
 
 NEED_NO_DATABASE = {"help", "--help", "-h", "version", "--version", "check", "makemigrations", "migrate"}
 
@@ -27,7 +27,7 @@ def main() -> None:
             insist_on_installation()
         django.setup()
         if command not in NEED_NO_DATABASE and not is_help:
-            from waypost.project.operations.upgrades import bring_up_to_date
+            from waypost.operations.upgrades import bring_up_to_date
 
             bring_up_to_date(may_set_up=command != "backup")
         execute_from_command_line(["waypost", *sys.argv[1:]])

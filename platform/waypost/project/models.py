@@ -1,3 +1,1 @@
-from waypost.core.discovery import import_subjects
-
-import_subjects("waypost.project", "models")
+"""The API's and the promotions' tables carry this app's label, which stored data and addresses name."""

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from waypost.project.data_folder import is_demo, open_data_folder, read_secret_key
+from waypost.core.data_folder import is_demo, open_data_folder, read_secret_key
 
 django_stubs_ext.monkeypatch()  # lets annotations subscript Django's generic classes
 env = environ.Env()
@@ -45,12 +45,17 @@ MAP_STREETS = env.str("WAYPOST_MAP_STREETS", "/static/demo/streets.json" if DEMO
 
 INSTALLED_APPS = [
     "waypost.project",
+    "waypost.operations",
+    "waypost.demo",
+    "waypost.promotions",
     "ooh_market",
     "billboards",
     "etourism",
+    "waypost.console",
     "waypost.ledger",
     "waypost.files",
     "waypost.jobs",
+    "waypost.api",
     "waypost.accounts",
     "waypost.core",
     "unfold.apps.BasicAppConfig",
@@ -183,7 +188,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/waypost/icon.svg"}],
     "ENVIRONMENT": ["Demo data", "warning"] if DEMO else None,
     "STYLES": ["/static/waypost/console.css"],
-    "SIDEBAR": {"navigation": "waypost.project.console.navigation.sidebar"},
+    "SIDEBAR": {"navigation": "waypost.console.navigation.sidebar"},
     "ACCOUNT": {
         "navigation": [
             {"title": "Change password", "link": "/accounts/password/change/"},
@@ -210,14 +215,14 @@ UNFOLD = {
 # --- API
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["waypost.project.api.access.KeyAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["waypost.project.api.access.HasScope"],
-    "DEFAULT_THROTTLE_CLASSES": ["waypost.project.api.access.RateLimit"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["waypost.api.access.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["waypost.api.access.HasScope"],
+    "DEFAULT_THROTTLE_CLASSES": ["waypost.api.access.RateLimit"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["waypost.project.api.filters.FilterBackend"],
-    "DEFAULT_SCHEMA_CLASS": "waypost.project.api.schema.Schema",
-    "EXCEPTION_HANDLER": "waypost.project.api.errors.handle_exception",
+    "DEFAULT_FILTER_BACKENDS": ["waypost.api.filters.FilterBackend"],
+    "DEFAULT_SCHEMA_CLASS": "waypost.api.schema.Schema",
+    "EXCEPTION_HANDLER": "waypost.api.errors.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {
@@ -255,7 +260,7 @@ EMAIL_BACKEND = "waypost.core.mail.OutboxBackend"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"()": "waypost.project.operations.logs.Redacting"}},
+    "formatters": {"line": {"()": "waypost.operations.logs.Redacting"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": env.str("WAYPOST_LOG_LEVEL", "WARNING")},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},

@@ -1,10 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from waypost.console import first_run
 from waypost.core.discovery import discover
 from waypost.project import views
-from waypost.project.console import first_run
-from waypost.project.promotions.views import scan
+from waypost.promotions.views import scan
 
 discover("admin")
 
@@ -15,7 +15,7 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("accounts/home/", views.after_sign_in, name="after_sign_in"),
     path("accounts/", include("allauth.urls")),
-    path("api/", include("waypost.project.api.urls")),
+    path("api/", include("waypost.api.urls")),
     path("go/<slug:token>/", scan, name="scan"),
     path("advertise/", include("ooh_market.urls")),
     path("", include("billboards.urls")),

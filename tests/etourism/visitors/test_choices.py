@@ -20,8 +20,8 @@ from etourism.visitors.recording import record_arrival, record_request, set_dism
 from tests.etourism.traveller import Traveller
 from tests.factories import PASSWORD, day, make_user
 from tests.support import page_token, run_job
+from waypost.api.models import ApiKey, RememberedAnswer
 from waypost.core.models import Installation, Mail
-from waypost.project.api.models import ApiKey, RememberedAnswer
 
 pytestmark = pytest.mark.usefixtures("trips")
 REQUEST = {"name": "Zebedee", "email": "zebedee@example.com", "party_size": 2, "message": "Quince allergy"}

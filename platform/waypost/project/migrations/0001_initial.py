@@ -1,7 +1,7 @@
 import django.core.serializers.json
 import django.core.validators
 import django.db.models.deletion
-import waypost.project.promotions.models
+import waypost.promotions.models
 from django.conf import settings
 from django.db import migrations, models
 
@@ -44,7 +44,7 @@ class Migration(migrations.Migration):
             name='Promotion',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('token', models.CharField(default=waypost.project.promotions.models.new_token, max_length=10, unique=True)),
+                ('token', models.CharField(default=waypost.promotions.models.new_token, max_length=10, unique=True)),
                 ('artwork_mark', models.CharField(help_text='Differs once the artwork is out of date.', max_length=64)),
                 ('scans', models.PositiveIntegerField(default=0)),
                 ('creative', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='promotion', to='billboards.creative')),

@@ -7,8 +7,8 @@ from django.core.management import BaseCommand
 from django.utils import timezone
 
 from waypost.core.models import Installation
-from waypost.project.operations import databases
-from waypost.project.operations.backups import back_up
+from waypost.operations import databases
+from waypost.operations.backups import back_up
 
 
 class Command(BaseCommand):

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from waypost.errors import Refusal
 from waypost.jobs.dispatch import worker_is_alive
-from waypost.project.operations import backups, databases
+from waypost.operations import backups, databases
 
 
 class Command(BaseCommand):

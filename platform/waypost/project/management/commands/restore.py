@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from waypost.project.operations.backups import restore
+from waypost.operations.backups import restore
 
 
 class Command(BaseCommand):

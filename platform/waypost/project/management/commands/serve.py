@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core.management import BaseCommand
 
+from waypost.console import first_run
 from waypost.core.models import Installation
 from waypost.jobs.worker import Worker
-from waypost.project.console import first_run
-from waypost.project.operations import serving
+from waypost.operations import serving
 
 
 class Command(BaseCommand):
@@ -34,7 +34,7 @@ class Command(BaseCommand):
         address = self._announce_address(host, port)
         logins = []
         if settings.DEMO:
-            from waypost.project.demo.build import prepare_demo
+            from waypost.demo.build import prepare_demo
 
             logins = prepare_demo()
         with serving.web_server(host, port, processes) as server, nullcontext() if no_worker else Worker():

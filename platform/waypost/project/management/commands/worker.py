@@ -5,7 +5,7 @@ from django.core.management import BaseCommand
 
 from waypost.jobs.queue import ROUTINE, TRAINING
 from waypost.jobs.worker import Worker
-from waypost.project.operations.serving import wait_for_stop_signal
+from waypost.operations.serving import wait_for_stop_signal
 
 
 class Command(BaseCommand):

@@ -1,0 +1,68 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from etourism.catalogue.models import Trip
+from etourism.enquiries import requesting
+from etourism.enquiries.models import TripRequest
+from waypost.api.base import CodeField, DayField, Input, Records, served_at, step, takes
+
+
+class TripRequestSerializer(serializers.ModelSerializer[TripRequest]):
+    trip = CodeField()
+    status = serializers.ChoiceField(TripRequest.Status.choices, source="state")
+
+    class Meta:
+        model = TripRequest
+        exclude = ["token", "is_to_be_erased", "visitor", "departure"]
+
+
+class EnquirySerializer(Input):
+    trip = CodeField(Trip.objects.all())
+    name = serializers.CharField(max_length=200)
+    email = serializers.EmailField(max_length=254)
+    party_size = serializers.IntegerField(min_value=1, max_value=1000)
+    day = DayField(default=None, allow_null=True, help_text="A departure's date. Null means any date.")
+    message = serializers.CharField(max_length=2000, default="")
+
+
+class ReplySerializer(Input):
+    reply = serializers.CharField(max_length=2000, default="")
+
+
+class ConfirmationSerializer(ReplySerializer):
+    day = DayField(default=None, allow_null=True, help_text="Settles a request for any date.")
+    price = serializers.DecimalField(
+        12,
+        2,
+        min_value=0,
+        default=None,
+        allow_null=True,
+        help_text="For the party. Needed if that day's differs.",
+    )
+
+
+@served_at("requests")
+class Requests(Records):
+    area = "trips"
+    queryset = TripRequest.objects.select_related("trip").order_by("pk")
+    serializer_class = TripRequestSerializer
+    filterset_fields = {"trip__code": ["iexact"], "status": ["exact"], "created_at": ["gte"]}
+
+    @takes(EnquirySerializer)
+    def create(self, trip: Trip, **enquiry: Any) -> Response:
+        """It holds its seats until it is answered or expires."""
+        return self.answer(requesting.request_trip(trip, requesting.Enquiry(**enquiry)), 201)
+
+    @step(ConfirmationSerializer)
+    def confirm(self, request: TripRequest, **answer: Any) -> None:
+        requesting.confirm(request, **answer)
+
+    @step(ReplySerializer)
+    def decline(self, request: TripRequest, reply: str) -> None:
+        requesting.decline(request, reply)
+
+    @step(ReplySerializer)
+    def cancel(self, request: TripRequest, reply: str) -> None:
+        requesting.cancel(request, reply)

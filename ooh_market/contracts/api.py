@@ -1,0 +1,241 @@
+"""Plans, holds and contracts are one record at three stages, so an id keeps its meaning through them."""
+
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Prefetch
+from rest_framework import serializers
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from billboards.inventory.models import Face
+from billboards.occupancy.windows import EVERY_DAY, Window
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts import changes, holds, plans, renewals
+from ooh_market.contracts.history import lock
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.versions import version_of
+from waypost.api.base import CodeField, DayField, Input, ListField, Records, served_at, step, takes
+from waypost.errors import Conflict
+from waypost.files.bulk_writes import bulk_write
+
+Status = Contract.Status
+
+
+class LineSerializer(serializers.ModelSerializer[ContractLine]):
+    face = CodeField()
+
+    class Meta:
+        model = ContractLine
+        exclude = ["contract", "frozen"]
+
+
+class ContractSerializer(serializers.ModelSerializer[Contract]):
+    lines = LineSerializer(many=True)
+    version = serializers.SerializerMethodField(help_text="Moves with its faces, dates, prices and tax.")
+
+    class Meta:
+        model = Contract
+        fields = [
+            *("id", "reference", "advertiser", "name", "status", "hold_expires_at", "discount_percent"),
+            *("tax_percent", "billed_through", "renews", "created_at", "booked_at", "lines", "version"),
+        ]
+
+    def get_version(self, contract: Contract) -> str:
+        return version_of(contract, contract.lines.all())
+
+    def to_representation(self, contract: Contract) -> Any:
+        if contract.is_draft:  # it is held at today's prices, so those are what it must show
+            plans.follow_rates(contract, contract.lines.all())
+        return super().to_representation(contract)
+
+
+class MinuteField(serializers.TimeField):
+    def to_internal_value(self, data: Any) -> Any:
+        moment = super().to_internal_value(data)
+        if moment.second or moment.microsecond:
+            raise serializers.ValidationError("Give whole minutes, like 07:30.")
+        return moment
+
+
+class WindowSerializer(Input):
+    start = MinuteField()
+    end = MinuteField(help_text="At or before the start, it is on the next day.")
+    weekdays = ListField(
+        child=serializers.IntegerField(min_value=0, max_value=6),
+        default=list(EVERY_DAY),
+        min_length=1,
+        max_length=7,
+    )
+
+
+class WantedSerializer(Input):
+    face = CodeField(Face.objects.all())
+    start = DayField()
+    end = DayField(allow_null=True, help_text="Included. Null means until further notice.")
+    slots = serializers.IntegerField(min_value=1, max_value=120, default=1)
+    windows = ListField(child=WindowSerializer(), default=list, max_length=21)
+    is_flexible = serializers.BooleanField(default=False)
+
+
+class NewLinesSerializer(Input):
+    lines = ListField(child=WantedSerializer(), min_length=1, max_length=plans.MAX_LINES)
+
+
+class NewPlanSerializer(NewLinesSerializer):
+    advertiser = serializers.PrimaryKeyRelatedField(
+        queryset=Advertiser.objects.all(), pk_field=serializers.IntegerField()
+    )
+    name = serializers.CharField(max_length=200, default="")
+
+
+class LineChoiceSerializer(Input):
+    line = serializers.IntegerField()
+
+
+class ReasonSerializer(Input):
+    reason = serializers.CharField(max_length=1000, default="")
+
+
+class VersionSerializer(Input):
+    version = serializers.CharField(
+        max_length=100, required=False, help_text="As it was read. If it has moved since, the answer is 409."
+    )
+
+
+class AcceptanceSerializer(VersionSerializer):
+    advertiser_agreed = serializers.BooleanField(
+        default=False, help_text="That it has agreed to a higher price than it requested."
+    )
+
+
+class LastDaySerializer(Input):
+    last_day = DayField()
+
+
+class Stage(Records):
+    area = "sales"
+    # Oldest first, so that a sale between two pages shifts no row from one to the next.
+    queryset = Contract.objects.order_by("pk").prefetch_related(
+        Prefetch("lines", ContractLine.objects.select_related("face"))
+    )
+    serializer_class = ContractSerializer
+    filterset_fields = {"advertiser": ["exact"], "reference": ["iexact"], "status": ["exact"]}
+    listed: tuple[str, ...]
+
+    def filter_queryset(self, contracts: Any) -> Any:
+        return (
+            super().filter_queryset(contracts.filter(status__in=self.listed))
+            if self.action == "list"
+            else contracts
+        )
+
+    def new_plan(self, advertiser: Advertiser, name: str, lines: Any) -> Contract:
+        plan = plans.start_plan(advertiser, name)
+        _add(plan, lines)
+        return plan
+
+
+@served_at("plans")
+class Plans(Stage):
+    listed = (Status.DRAFT,)
+
+    @takes(NewPlanSerializer, is_costly=True)
+    @transaction.atomic
+    def create(self, **wanted: Any) -> Response:
+        """A priced plan. It claims nothing until it is held."""
+        return self.answer(self.new_plan(**wanted), 201)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        plans.discard(self.get_object())
+        return Response(status=204)
+
+    @step(NewLinesSerializer, is_costly=True)
+    def add_lines(self, plan: Contract, lines: Any) -> None:
+        _add(plan, lines)
+
+    @step(LineChoiceSerializer)
+    def remove_line(self, plan: Contract, line: int) -> None:
+        plans.remove_line(get_object_or_404(plan.lines, pk=line))
+
+    @step(VersionSerializer)
+    def hold(self, plan: Contract, version: str | None = None) -> None:
+        """Claim its faces for a few days, and freeze its prices."""
+        holds.hold(plan, by=self.user, version=version)
+
+
+@served_at("holds")
+class Holds(Stage):
+    listed = (Status.HOLD, Status.EXPIRED, Status.DECLINED)
+
+    @takes(NewPlanSerializer, is_costly=True)
+    @transaction.atomic
+    def create(self, **wanted: Any) -> Response:
+        """Make a plan and hold it, or do neither."""
+        plan = self.new_plan(**wanted)
+        holds.hold(plan, by=self.user)
+        return self.answer(plan, 201)
+
+    @step(AcceptanceSerializer)
+    def accept(self, hold: Contract, advertiser_agreed: bool, version: str | None = None) -> None:
+        """Make it a contract. After a hold has run out, that works only if its faces are still free."""
+        lock(hold)
+        if version is None and hold.withdrawals and not hold.is_booked:
+            raise Conflict(
+                f"{hold.reference} was withdrawn, and may have changed. Name the version that you accept."
+            )
+        holds.accept(hold, by=self.user, version=version, advertiser_agreed=advertiser_agreed)
+
+    @step()
+    def renew(self, hold: Contract) -> None:
+        holds.renew_hold(hold, by=self.user)
+
+    @step()
+    def release(self, hold: Contract) -> None:
+        """Free its faces, and make it a plan again."""
+        holds.release(hold, by=self.user)
+
+    @step(ReasonSerializer)
+    def decline(self, hold: Contract, reason: str) -> None:
+        holds.decline(hold, reason, by=self.user)
+
+
+@served_at("contracts")
+class Contracts(Stage):
+    listed = (Status.BOOKED, Status.CANCELLED)
+    create = bulk_write("contracts")
+
+    @step(LastDaySerializer)
+    def extend(self, contract: Contract, last_day: date) -> None:
+        changes.extend(contract, last_day, by=self.user)
+
+    @step(LastDaySerializer)
+    def end_early(self, contract: Contract, last_day: date) -> None:
+        changes.end_early(contract, last_day, by=self.user)
+
+    @step(ReasonSerializer)
+    def cancel(self, contract: Contract, reason: str) -> None:
+        changes.cancel(contract, reason, by=self.user)
+
+    @step()
+    def renew(self, contract: Contract) -> Contract:
+        """Answers with the plan for the next term."""
+        return renewals.renew(contract, by=self.user)
+
+
+def _add(plan: Contract, lines: list[dict[str, Any]]) -> None:
+    """Lines on the same terms are added together, which is many times quicker."""
+    for terms, alike in groupby(lines, lambda line: {name: line[name] for name in line if name != "face"}):
+        windows = [Window(each["start"], each["end"], tuple(each["weekdays"])) for each in terms["windows"]]
+        plans.add_faces(
+            plan,
+            [line["face"] for line in alike],
+            terms["start"],
+            terms["end"],
+            slots=terms["slots"],
+            windows=windows,
+            is_flexible=terms["is_flexible"],
+        )

@@ -1,0 +1,82 @@
+import secrets
+from typing import Any
+
+from auditlog.registry import auditlog
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.dispatch import receiver
+
+from etourism.enquiries.models import traveller_erased
+from waypost.core.tokens import hash_of
+
+AREAS = {
+    "inventory": "faces and their availability",
+    "sales": "advertisers, plans, holds, contracts and recommendations",
+    "artwork": "creatives",
+    "audience": "counts and forecasts",
+    "playout": "schedules, plays and delivery",
+    "billing": "invoices",
+    "positions": "a fleet's vehicle positions",
+    "trips": "trips, clicks and trip requests",
+    "imports": "files, of the kinds that its other scopes may write",
+    "jobs": "jobs and models",
+}
+SCOPES = [
+    (f"{area}:{right}", f"{right.title()} {what}")
+    for area, what in AREAS.items()
+    for right in ("read", "write")
+]
+
+
+class ApiKey(models.Model):
+    name = models.CharField(max_length=100, help_text="The system or fleet that uses it.")
+    scopes = models.JSONField(default=list)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, editable=False, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        app_label = "project"
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def issue(self) -> str:
+        """Save the key, and give its secret. Only a hash is kept."""
+        secret = f"wp_{secrets.token_urlsafe(32)}"
+        self.digest = hash_of(secret)
+        self.save()
+        return secret
+
+
+class RememberedAnswer(models.Model):
+    """What a request with an Idempotency-Key was answered, for when it is sent again."""
+
+    api_key = models.ForeignKey(ApiKey, models.CASCADE, related_name="+")
+    idempotency_key = models.CharField(max_length=200)
+    request_digest = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField(default=0)
+    body = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        app_label = "project"
+        constraints = [
+            models.UniqueConstraint(fields=["api_key", "idempotency_key"], name="one_answer_a_key")
+        ]
+
+    def __str__(self) -> str:
+        return self.idempotency_key
+
+
+@receiver(traveller_erased)
+def _erase_traveller_from_answers(request_id: int, **signal: Any) -> None:
+    for answer in RememberedAnswer.objects.filter(body__id=request_id, body__has_key="party_size"):
+        answer.body = (answer.body or {}) | dict.fromkeys(("name", "email", "message", "reply"), "")
+        answer.save()
+
+
+auditlog.register(ApiKey, exclude_fields=["digest"])

@@ -1,0 +1,36 @@
+import pytest
+from django.contrib import admin
+from django.test import Client
+
+from tests.factories import make_face, make_user
+from waypost.console.introductions import INTRODUCTIONS
+from waypost.core.single_row_admin import SingleRowAdmin
+
+FACES = "/admin/billboards/face/"
+
+
+def test_every_list_in_the_menu_says_what_it_is_for(owner_client):
+    owner_client.get(FACES)  # the lists are registered with the addresses
+    lists = {model._meta.label: each for model, each in admin.site._registry.items()}
+    in_menu = {label for label, each in lists.items() if each.menu and not isinstance(each, SingleRowAdmin)}
+    assert in_menu - {"accounts.User", "etourism.SiteSettings"} <= set(INTRODUCTIONS) <= set(lists)
+
+
+@pytest.mark.parametrize(("role", "may_fill"), [("traffic", True), ("read_only", False)])
+def test_an_empty_list_offers_the_ways_to_fill_it_that_the_role_has(db, role, may_fill):
+    client = Client()
+    client.force_login(make_user(role=role))
+    text = client.get("/admin/billboards/place/").text
+    assert "other places to stop" in text
+    assert ("Add place" in text, "Import places" in text) == (may_fill, may_fill)
+
+
+def test_a_search_that_finds_nothing_is_not_called_an_empty_list(owner_client):
+    make_face()
+    text = owner_client.get(FACES, {"q": "nowhere"}).text
+    assert "Nothing matches" in text
+    assert "Nothing here yet" not in text
+
+
+def test_a_list_is_headed_as_the_menu_names_it(owner_client):
+    assert "<h1>Plans and contracts</h1>" in owner_client.get("/admin/ooh_market/contract/").text
