@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ooh_market.billing.previews import last_month_end
-from waypost.files.kinds import exportable, importable
+from waypost.files.registry import exportable, importable
 from waypost.jobs.learners import all_learners
 
 MANAGE = Path(__file__).parents[2] / "manage.py"

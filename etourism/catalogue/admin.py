@@ -19,7 +19,7 @@ from etourism.enquiries.requesting import check_departure_change, check_departur
 from waypost.core.console import Menu, RecordAdmin, Section
 from waypost.core.single_row_admin import SingleRowAdmin
 from waypost.errors import Refusal
-from waypost.files.spelling.durations import read_duration, write_duration
+from waypost.files.notation.durations import read_duration, write_duration
 
 LARGEST_PHOTO = 15 * 2**20
 

@@ -8,7 +8,7 @@ from tests.factories import make_trip
 from waypost.api import access
 from waypost.api.models import ApiKey
 from waypost.files.api import AREA_OF_KIND
-from waypost.files.kinds import importable
+from waypost.files.registry import importable
 
 pytestmark = pytest.mark.django_db
 

@@ -7,7 +7,7 @@ LOAD_ALL_THAT_TRAINS_NOTHING = """
 import sys
 import waypost.project.wsgi
 from django.core.management import get_commands, load_command_class
-from waypost.files.kinds import importable
+from waypost.files.registry import importable
 from waypost.jobs.learners import all_learners
 from waypost.jobs.queue import job_kinds
 

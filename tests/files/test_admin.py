@@ -13,9 +13,9 @@ from tests.factories import make_face, make_user
 from tests.files.support import load
 from tests.support import run_job, run_queued_jobs
 from waypost.core.models import Mail
-from waypost.files.kinds import importable
 from waypost.files.lists import list_as_table
 from waypost.files.models import Upload
+from waypost.files.registry import importable
 from waypost.jobs import queue
 from waypost.jobs.runs import Run
 

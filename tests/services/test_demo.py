@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 EXPORT_EVERYTHING = """
 import hashlib, json
 from waypost.files.exporting import export_table
-from waypost.files.kinds import exportable
+from waypost.files.registry import exportable
 tables = {name: sorted(map(repr, export_table(name)[1])) for name in exportable()}
 digests = {name: hashlib.sha256("".join(rows).encode()).hexdigest() for name, rows in tables.items()}
 print(json.dumps({name: [len(rows), digests[name]] for name, rows in tables.items()}))

@@ -13,9 +13,9 @@ from waypost.errors import Refusal
 from waypost.files import uploads
 from waypost.files.exporting import export_table
 from waypost.files.forms import ExportForm, MappingForm, UploadForm
-from waypost.files.kinds import importable
 from waypost.files.lists import list_as_table
 from waypost.files.models import Upload
+from waypost.files.registry import importable
 from waypost.files.writing import FORMATS, download
 from waypost.jobs.dispatch import worker_is_alive
 

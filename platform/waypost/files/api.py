@@ -7,9 +7,9 @@ from rest_framework.response import Response
 from waypost.api.access import require_scope
 from waypost.api.base import Input, Records, served_at, takes
 from waypost.files import uploads
-from waypost.files.kinds import importable
 from waypost.files.models import Upload
 from waypost.files.options import Options
+from waypost.files.registry import importable
 
 AREA_OF_KIND = {
     "faces": "inventory",

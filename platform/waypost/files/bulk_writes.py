@@ -11,8 +11,8 @@ from waypost.api.idempotency import Act, once
 from waypost.errors import Refusal
 from waypost.files import limits
 from waypost.files.importing import Import
-from waypost.files.kinds import get_kind
 from waypost.files.options import Options
+from waypost.files.registry import get_kind
 
 MOST_ROWS = 10_000
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import models
 
-from waypost.files.spelling.durations import read_duration
+from waypost.files.notation.durations import read_duration
 from waypost.files.zones import zone_named
 
 NO_VALUE = ("n/a", "na", "#n/a", "n.a.", "null", "none", "nan", "-", "--", "–", "—")

@@ -10,12 +10,12 @@ from waypost.files import zones
 from waypost.files.batches import Batch
 from waypost.files.cells import Code, Reference, Time, fold
 from waypost.files.doubts import ZONE
-from waypost.files.kinds import get_kind
 from waypost.files.mapping import point_columns
+from waypost.files.notation.points import split_points
 from waypost.files.parsing import OFFSET
 from waypost.files.questions import Question
+from waypost.files.registry import get_kind
 from waypost.files.report import counted
-from waypost.files.spelling.points import split_points
 from waypost.files.storing import by_code
 from waypost.files.twins import stored_twins
 

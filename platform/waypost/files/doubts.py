@@ -22,11 +22,11 @@ from waypost.files.cells import (
 )
 from waypost.files.fields import Field
 from waypost.files.mapping import Mapping
+from waypost.files.notation.durations import lacks_unit
+from waypost.files.notation.numbers import NumberStyle, is_sign_of
 from waypost.files.questions import Question
 from waypost.files.reading.tables import Column, Table
 from waypost.files.report import quoted
-from waypost.files.spelling.durations import lacks_unit
-from waypost.files.spelling.numbers import NumberStyle, is_sign_of
 
 ZONE = "zone of the row"
 """The frame's column for the zones that a column of the file gave, until `checking` has applied them."""

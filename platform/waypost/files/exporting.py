@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q
 
 from waypost.errors import Refusal
-from waypost.files.kinds import get_export
+from waypost.files.registry import get_export
 
 
 def export_table(

@@ -12,10 +12,10 @@ from waypost.core.sides import is_on
 from waypost.core.tokens import hash_of
 from waypost.core.validators import validate_locale
 from waypost.files.cells import Time
-from waypost.files.kinds import Field, exportable, get_kind, importable
 from waypost.files.models import Upload
 from waypost.files.options import Options
 from waypost.files.questions import Question
+from waypost.files.registry import Field, exportable, get_kind, importable
 from waypost.files.uploads import may_import
 from waypost.files.writing import FORMATS
 

@@ -24,16 +24,16 @@ from waypost.files.checking import (
     resolve_references,
     settle,
 )
-from waypost.files.kinds import Kind, get_kind
 from waypost.files.mapping import POINT_NAMES, Unmapped, check_required, map_columns, recogniser
 from waypost.files.options import Options
 from waypost.files.parsing import check_frame, parse_table
 from waypost.files.reading.archives import Member, members
-from waypost.files.reading.clutter import without_clutter
 from waypost.files.reading.documents import read_records
 from waypost.files.reading.formats import TABLE_SUFFIXES, TEXT_SUFFIXES, read_grid
 from waypost.files.reading.grids import Grid
+from waypost.files.reading.non_data import data_rows
 from waypost.files.reading.tables import Table, read_table
+from waypost.files.registry import Kind, get_kind
 from waypost.files.report import BadRows, Layout, OpenQuestions, Report, counted
 from waypost.files.streaming import Shelf, read_pieces
 from waypost.learning.results import Progress, no_progress
@@ -239,7 +239,7 @@ class Import:
         else:
             tables = [read_table(grid, self._recognise, has_header=has_header)]
         for table in tables:
-            table, columns = without_clutter(table, grid.notes), dict[str, str]()
+            table, columns = data_rows(table, grid.notes), dict[str, str]()
             if self.kind.adapt:
                 table, columns = self.kind.adapt(table, grid.notes)
             mapping = mapping or self._mapping_of(name, table, grid, columns)

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from waypost.errors import Refusal
 from waypost.files.cells import Time, fold, words
 from waypost.files.fields import Field, Schema, coordinates
+from waypost.files.notation.points import holds_points
 from waypost.files.options import Options
 from waypost.files.questions import Question
 from waypost.files.reading.grids import Recognise
 from waypost.files.reading.tables import Column, Table, without_dbase_type
-from waypost.files.spelling.points import holds_points
 
 COORDINATES = ("latitude", "longitude")
 POINT_NAMES = ("point", "coordinates", "location")

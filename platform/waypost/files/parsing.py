@@ -23,12 +23,12 @@ from waypost.files.cells import (
 )
 from waypost.files.fields import Field
 from waypost.files.mapping import COORDINATES, Mapping, is_named_after
+from waypost.files.notation import points
+from waypost.files.notation.dates import DateStyle, read_times
+from waypost.files.notation.numbers import NumberStyle, read_numbers
 from waypost.files.reading.grids import Grid
 from waypost.files.reading.tables import Column, Table, without_dbase_type
 from waypost.files.report import quoted
-from waypost.files.spelling import points
-from waypost.files.spelling.dates import DateStyle, read_times
-from waypost.files.spelling.numbers import NumberStyle, read_numbers
 
 OFFSET = "{} offset"
 """The frame's column for the offsets that came with a time, until `checking` has applied them."""

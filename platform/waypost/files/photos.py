@@ -11,7 +11,7 @@ from PIL import Image
 
 from waypost.files import limits
 from waypost.files.cells import Text
-from waypost.files.kinds import Field
+from waypost.files.registry import Field
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch

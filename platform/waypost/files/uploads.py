@@ -14,9 +14,9 @@ from waypost.core.tokens import hash_of
 from waypost.errors import Conflict, Refusal
 from waypost.files import limits
 from waypost.files.cells import fold
-from waypost.files.kinds import get_kind
 from waypost.files.models import Upload
 from waypost.files.options import Options
+from waypost.files.registry import get_kind
 from waypost.jobs.queue import enqueue
 
 KEPT_FOR = timedelta(days=30)

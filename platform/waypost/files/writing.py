@@ -15,7 +15,7 @@ import xlsxwriter
 from django.http import FileResponse
 
 from waypost.errors import Refusal
-from waypost.files.spelling.durations import write_duration
+from waypost.files.notation.durations import write_duration
 
 FORMATS = ("csv", "xlsx")
 SHEET_ROWS = 1_048_576

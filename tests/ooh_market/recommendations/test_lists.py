@@ -13,7 +13,7 @@ from ooh_market.recommendations.lists import recommend
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 from tests.support import run_job
 from waypost.errors import Refusal
-from waypost.files.kinds import get_export
+from waypost.files.registry import get_export
 
 DATES = day(20), day(33)
 

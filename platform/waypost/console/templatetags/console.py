@@ -8,7 +8,7 @@ from django.db.models.options import Options
 from django.utils.text import capfirst
 
 from waypost.console.introductions import INTRODUCTIONS
-from waypost.files.kinds import importable
+from waypost.files.registry import importable
 from waypost.files.uploads import may_import
 
 register = template.Library()

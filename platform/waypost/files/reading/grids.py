@@ -1,4 +1,4 @@
-"""What every format is first read as: rows of texts, header and clutter included."""
+"""What every format is first read as: rows of texts, with its header, totals and footnotes."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field

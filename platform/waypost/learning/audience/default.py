@@ -8,9 +8,9 @@ import pandas as pd
 
 from waypost.learning.audience import adagrad, advent, kernel
 from waypost.learning.audience.context import ANY_EVENT, Vocabulary
-from waypost.learning.audience.echoes import echoes
 from waypost.learning.audience.model import AudienceModel, Fit
 from waypost.learning.audience.profiles import LONG_HALF_LIFE, Counts
+from waypost.learning.audience.residuals import echoes
 
 OPTIONAL_FIELDS = ("area", "venue", "weather", "temperature", "event", "ad", "category")
 FIELDS = ("face", "hour", "weekday", "holiday", "day_of_year", *OPTIONAL_FIELDS)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from waypost.learning.audience import advent
 from waypost.learning.audience.context import Vocabulary
-from waypost.learning.audience.echoes import echo_hours
 from waypost.learning.audience.machine import Machine, cases_of
+from waypost.learning.audience.residuals import echo_hours
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from billboards.traces.formats import read_cabspotting, read_geolife, read_rome
 from billboards.traces.models import Place, Preference, TraceFile
 from billboards.traces.vehicles import exported_name, vehicle_keys
 from waypost.files.cells import Code, Flag, Tags, Text, Time
-from waypost.files.kinds import Field, Kind, coordinates, register
+from waypost.files.registry import Field, Kind, coordinates, register
 from waypost.files.storing import save_columns
 from waypost.jobs.queue import enqueue
 

@@ -1,4 +1,4 @@
-"""Declaring, in a subject's `kinds.py`, what can be imported and exported. This module loads no pandas.
+"""Declaring, in a subject's `files.py`, what can be imported and exported. This module loads no pandas.
 
 register(Kind(
     "places", Place,
@@ -93,12 +93,12 @@ def register(declared: Kind | Export) -> None:
 
 
 def importable() -> dict[str, Kind]:
-    discover("kinds")
+    discover("files")
     return _kinds
 
 
 def exportable() -> dict[str, Export]:
-    discover("kinds")
+    discover("files")
     return _exports
 
 

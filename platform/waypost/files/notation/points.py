@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
+from waypost.files.notation.digits import plain_digits
 from waypost.files.reading.tables import Column
-from waypost.files.spelling.digits import plain_digits
 
 _PART = r"(\d+(?:[.,]\d+)?)"
 DEGREES = re.compile(

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import CharField, Q, Value
 from django.db.models.functions import Coalesce, NullIf
 
-from billboards.inventory.kinds import FACE_HEADERS
+from billboards.inventory.files import FACE_HEADERS
 from billboards.inventory.trade_words import RATE_HEADERS
 from ooh_market.advertisers.matching import ADVERTISER_HEADERS
 from ooh_market.contracts.imported_rows import (
@@ -19,7 +19,7 @@ from ooh_market.contracts.imported_rows import (
 from ooh_market.contracts.importing import STATUSES, check_contracts, store_contracts
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.files.cells import Code, Date, Integer, Money, Reference, Text
-from waypost.files.kinds import Field, Kind, register
+from waypost.files.registry import Field, Kind, register
 
 UNTIL_FURTHER_NOTICE = Date(
     ("tfn", "t.f.n.", "ufn", "open", "open-ended", "ongoing", "until further notice", "till further notice"),

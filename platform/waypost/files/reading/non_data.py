@@ -17,7 +17,7 @@ FOOTNOTE_ROWS = 8
 MOST_TOTALS = 5000
 
 
-def without_clutter(table: Table, notes: list[str]) -> Table:
+def data_rows(table: Table, notes: list[str]) -> Table:
     filled = np.add.reduce([column.filled() for column in table.columns], dtype=np.int16)
     keep = (filled > 0) & ~((filled == 1) & table.columns[0].matching(RULE))
     for what, find in (("a repeated header", _headers), ("a footnote", _footnotes), ("totals", _totals)):

@@ -4,7 +4,7 @@ from django.utils.module_loading import import_string
 
 from billboards.delivery.models import Play
 from waypost.files.cells import Count, Reference, Seconds, Time
-from waypost.files.kinds import Export, Field, Kind, register
+from waypost.files.registry import Export, Field, Kind, register
 
 MOST_IN_A_ROW = 86_400  # one a second, in a row that adds up a day
 

@@ -8,8 +8,8 @@ from django.core.exceptions import ValidationError
 from etourism.catalogue.models import Departure, Trip
 from etourism.enquiries.requesting import check_departure_change
 from waypost.files.cells import Choice, Code, Date, Duration, Integer, Money, Reference, Text, words
-from waypost.files.kinds import Field, Kind, coordinates, register
 from waypost.files.photos import PHOTO, attach_photo
+from waypost.files.registry import Field, Kind, coordinates, register
 from waypost.files.storing import save_by_code, save_records
 
 if TYPE_CHECKING:

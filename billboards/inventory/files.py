@@ -8,8 +8,8 @@ from billboards.inventory.sizes import read_size
 from billboards.inventory.trade_words import RATE_HEADERS, KindOfFace, Period, period_in
 from billboards.inventory.venues import read_venue
 from waypost.files.cells import Code, Integer, Money, Parsed, Text, Zone
-from waypost.files.kinds import Field, Kind, coordinates, register
 from waypost.files.photos import PHOTO
+from waypost.files.registry import Field, Kind, coordinates, register
 
 FACE_HEADERS = (
     "face code, face id, face no, face number, face #, panel id, panel, panel no, panel number, panel #, "

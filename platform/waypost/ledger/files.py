@@ -3,7 +3,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from waypost.files.kinds import Export, register
+from waypost.files.registry import Export, register
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.models import Leg
 

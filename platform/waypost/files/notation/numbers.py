@@ -14,9 +14,9 @@ from babel.numbers import get_currency_symbol, get_decimal_symbol, list_currenci
 
 from waypost.errors import Refusal
 from waypost.files.cells import Coordinate, Integer, Money, Number
+from waypost.files.notation.digits import plain_digits
+from waypost.files.notation.points import read_degrees
 from waypost.files.reading.tables import Column
-from waypost.files.spelling.digits import plain_digits
-from waypost.files.spelling.points import read_degrees
 
 PLAIN = r"^-?\d{1,15}(\.\d{1,2}|\.\d{4,})?$"
 IN_DOUBT = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")

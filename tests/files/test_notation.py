@@ -9,8 +9,8 @@ from etourism.catalogue.models import Departure, Trip
 from tests.factories import make_trip
 from tests.files.support import install, load, said, workbook
 from waypost.errors import Refusal
+from waypost.files.notation.durations import read_duration
 from waypost.files.report import BadRows
-from waypost.files.spelling.durations import read_duration
 
 pytestmark = pytest.mark.django_db
 

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
-from waypost.files.kinds import Export, register
+from waypost.files.registry import Export, register
 
 
 def export_schedule(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:

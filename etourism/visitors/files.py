@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 
-from etourism.catalogue.kinds import TRIP
+from etourism.catalogue.files import TRIP
 from etourism.visitors.models import Click, Visitor
 from waypost.core.models import Installation
 from waypost.files.cells import Choice, Integer, Text, Time, words
 from waypost.files.exporting import on_days
-from waypost.files.kinds import Field, Kind, register
+from waypost.files.registry import Field, Kind, register
 from waypost.files.storing import in_chunks, save_columns
 
 if TYPE_CHECKING:

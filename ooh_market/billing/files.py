@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import F
 
 from ooh_market.billing.models import Invoice, InvoiceLine, Payment
-from waypost.files.kinds import Export, register
+from waypost.files.registry import Export, register
 
 # Each column, and where it comes from.
 INVOICES = {

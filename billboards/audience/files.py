@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from billboards.audience.models import AudienceCount, Condition
 from billboards.audience.temperatures import to_celsius
-from billboards.inventory.kinds import FACE_HEADERS
+from billboards.inventory.files import FACE_HEADERS
 from billboards.inventory.models import Face
 from waypost.core.models import Installation
 from waypost.files.cells import Count, Number, Reference, Text, Time
 from waypost.files.exporting import on_days
-from waypost.files.kinds import Field, Kind, register
+from waypost.files.registry import Field, Kind, register
 from waypost.files.storing import save_columns
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from billboards.creatives.models import Creative
 from ooh_market.advertisers.matching import ADVERTISER_HEADERS, find_or_create
 from ooh_market.advertisers.models import Advertiser
 from waypost.files.cells import Code, Money, Tags, Text, fold
-from waypost.files.kinds import Field, Kind, register
+from waypost.files.registry import Field, Kind, register
 from waypost.files.storing import save_records, stored_by_code
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.recommendations.lists import check_dates
 from ooh_market.recommendations.ranking import Recommender
-from waypost.files.kinds import Export, register
+from waypost.files.registry import Export, register
 
 LIST_LENGTH = 10
 
