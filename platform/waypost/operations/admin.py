@@ -136,7 +136,7 @@ def installation_settings(request: HttpRequest) -> HttpResponse:
         return redirect("admin:core_mail_changelist")
     groups = {title: [form[name] for name in names] for title, names in GROUPS.items()}
     title = "Settings" if stored else "Set up Waypost"
-    return render_page(request, "console/settings.html", title, form=form, groups=groups)
+    return render_page(request, "operations/settings.html", title, form=form, groups=groups)
 
 
 class GoLiveForm(forms.Form):
@@ -156,4 +156,4 @@ def confirm_go_live(request: HttpRequest) -> HttpResponse:
             messages.success(request, "The go-live date is saved.")
             return redirect("admin:index")
         messages.warning(request, "The list has changed meanwhile. Check it again.")
-    return render_page(request, "console/go_live.html", "Bill these lines?", day=day, page=listed)
+    return render_page(request, "operations/go_live.html", "Bill these lines?", day=day, page=listed)
