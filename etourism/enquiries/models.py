@@ -3,18 +3,17 @@ import secrets
 from auditlog.registry import auditlog
 from django.db import models
 from django.db.models import Q
-from django.dispatch import Signal
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from etourism.catalogue.models import Departure, Trip
 from etourism.visitors.models import ServedList, Visitor
+from waypost.api.models import RememberedAnswer
 from waypost.core.models import Installation, Mail, MailQuerySet
 from waypost.core.money import money_field
 
-traveller_erased = Signal()
-"""Sent with `request_id`, for whatever keeps copies of requests."""
+PERSONAL_FIELDS = ("name", "email", "message", "reply")
 
 
 def new_token() -> str:
@@ -98,10 +97,11 @@ class TripRequest(models.Model):
     def erase_traveller(self) -> None:
         """The trip, date and price stay, for the operator's figures."""
         self.mail().delete()
-        traveller_erased.send(TripRequest, request_id=self.pk)
+        for answer in RememberedAnswer.objects.filter(body__id=self.pk, body__has_key="party_size"):
+            answer.blank(PERSONAL_FIELDS)
         self.name = self.email = self.message = self.reply = ""
         self.is_to_be_erased = False
-        self.save(update_fields=["name", "email", "message", "reply", "is_to_be_erased"])
+        self.save(update_fields=[*PERSONAL_FIELDS, "is_to_be_erased"])
 
 
 # The audit log is never erased, so nothing personal goes into it.

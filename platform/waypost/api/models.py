@@ -1,13 +1,11 @@
 import secrets
-from typing import Any
+from collections.abc import Iterable
 
 from auditlog.registry import auditlog
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
-from django.dispatch import receiver
 
-from etourism.enquiries.models import traveller_erased
 from waypost.core.tokens import hash_of
 
 AREAS = {
@@ -71,12 +69,10 @@ class RememberedAnswer(models.Model):
     def __str__(self) -> str:
         return self.idempotency_key
 
-
-@receiver(traveller_erased)
-def _erase_traveller_from_answers(request_id: int, **signal: Any) -> None:
-    for answer in RememberedAnswer.objects.filter(body__id=request_id, body__has_key="party_size"):
-        answer.body = (answer.body or {}) | dict.fromkeys(("name", "email", "message", "reply"), "")
-        answer.save()
+    def blank(self, fields: Iterable[str]) -> None:
+        """For personal data that is erased from the record which this answer showed."""
+        self.body = (self.body or {}) | dict.fromkeys(fields, "")
+        self.save()
 
 
 auditlog.register(ApiKey, exclude_fields=["digest"])
