@@ -8,4 +8,4 @@ class BillboardsConfig(AppConfig):
     verbose_name = "Media"
 
     def ready(self) -> None:
-        import_module("billboards.scheduling.changes")
+        import_module("billboards.rules.changes")

@@ -17,9 +17,10 @@ from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Flight, Reservation
-from billboards.scheduling.models import CategoryBan, FrequencyCap, Schedule
-from billboards.scheduling.planning import week_problems
-from billboards.scheduling.solver import relax
+from billboards.planning.models import Schedule
+from billboards.planning.solver import relax
+from billboards.planning.weeks import week_problems
+from billboards.rules.models import CategoryBan, FrequencyCap
 from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue
 from waypost.jobs.runs import Run

@@ -8,9 +8,9 @@ from django.test import Client
 
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
+from billboards.planning.plans import stale_screens
+from billboards.planning.weeks import reschedule
 from billboards.players.tokens import add_player
-from billboards.scheduling.planning import reschedule
-from billboards.scheduling.staleness import stale_screens
 from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
 from waypost.accounts.roles import Role

@@ -63,7 +63,7 @@ def _timed_slice(start: datetime) -> tuple[float, int]:
         began = time.process_time()
         decision = decide_slice(start)
         assert decision and decision.record.has_feed and put_on_air(decision)
-        return time.process_time() - began, len(decision.overrides)
+        return time.process_time() - began, len(decision.switches)
 
 
 def _store_model(city: City) -> None:

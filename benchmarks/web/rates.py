@@ -9,8 +9,8 @@ from http.client import HTTPConnection
 from itertools import cycle, islice
 
 from billboards.inventory.models import Face
+from billboards.planning.weeks import reschedule
 from billboards.players.tokens import add_player
-from billboards.scheduling.planning import reschedule
 from waypost.operations.serving import web_server
 
 BROWSER = (

@@ -2,16 +2,19 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
 from billboards.audience.conditions import announce
-from billboards.audience.forms import ConditionsForm
-from billboards.audience.models import AudienceCount, Condition
+from billboards.audience.findings import latest_findings
+from billboards.audience.forms import ConditionsForm, SearchForm, WeekForm
+from billboards.audience.models import AudienceCount, Condition, has_counts
 from billboards.inventory.models import Face
 from waypost.core.console import Menu, RecordAdmin, Section, page, render_page
+from waypost.core.models import Installation
 from waypost.errors import Refusal
 
 
@@ -69,3 +72,51 @@ def enter_conditions(request: HttpRequest) -> HttpResponse:
             )
             return redirect("admin:billboards_condition_changelist")
     return render_page(request, "billboards/audience/conditions.html", "Enter weather or an event", form=form)
+
+
+# The forecast's pages load pandas on first use, so that the server starts without it.
+PERMISSION = "billboards.view_audiencecount"
+
+
+@page(
+    "audience/forecasts/", permission=PERMISSION, menu=Menu(Section.AUDIENCE, "monitoring", 10, "Forecasts")
+)
+def forecasts(request: HttpRequest) -> HttpResponse:
+    from billboards.audience.impressions import grp_of_slot
+    from billboards.audience.outlook import sources, weeks_ahead
+
+    found = Face.objects.filter(Q(kind=Face.Kind.DIGITAL) | has_counts())
+    form = SearchForm(request.GET)
+    if form.is_valid() and (words := form.cleaned_data["q"]):
+        found = found.matching(words)
+    shown = Paginator(found, 50).get_page(request.GET.get("page"))
+    faces = list(shown)
+    weeks, source = weeks_ahead(faces, Installation.current().today()), sources(faces)
+    rows = [
+        {"face": face, "source": source[face.pk]}
+        | ({**week, "grp": grp_of_slot(face, week["people"])} if (week := weeks.get(face.pk)) else {})
+        for face in faces
+    ]
+    return render_page(
+        request, "billboards/audience/faces.html", "Forecasts", rows=rows, page=shown, form=form
+    )
+
+
+@page("audience/forecasts/<int:face_id>/", permission=PERMISSION)
+def screen_forecast(request: HttpRequest, face_id: int) -> HttpResponse:
+    from billboards.audience.face_page import face_context
+
+    face = get_object_or_404(Face, pk=face_id)
+    form = WeekForm(request.GET if "day" in request.GET else {"day": face.today()})
+    first = form.cleaned_data["day"] if form.is_valid() else face.today()
+    context = {"face": face, "form": form, "first": first} | face_context(face, first)
+    return render_page(request, "billboards/audience/face.html", f"Audience of {face}", **context)
+
+
+@page(
+    "audience/contexts/", permission=PERMISSION, menu=Menu(Section.AUDIENCE, "insights", 20, "What matters")
+)
+def context_analysis(request: HttpRequest) -> HttpResponse:
+    return render_page(
+        request, "billboards/audience/contexts.html", "What moves your audience", **latest_findings()
+    )

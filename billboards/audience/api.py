@@ -3,8 +3,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from billboards.audience.export import forecast_rows
 from billboards.audience.models import AudienceCount, has_counts
-from billboards.forecasts.export import forecast_rows
 from billboards.inventory.models import Face, FaceQuerySet
 from billboards.inventory.tables import ComputedTable
 from waypost.api.base import CodeField, Input, Log, Resource, served_at

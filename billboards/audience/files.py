@@ -1,15 +1,15 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from billboards.audience.models import AudienceCount, Condition
 from billboards.audience.temperatures import to_celsius
-from billboards.inventory.files import FACE_HEADERS
+from billboards.estate.files import FACE_HEADERS
 from billboards.inventory.models import Face
 from waypost.core.models import Installation
 from waypost.files.cells import Count, Number, Reference, Text, Time
 from waypost.files.exporting import on_days
-from waypost.files.registry import Field, Kind, register
+from waypost.files.registry import Export, Field, Kind, register
 from waypost.files.storing import save_columns
 
 if TYPE_CHECKING:
@@ -133,5 +133,22 @@ register(
         parts_by=("time",),
         export=export_conditions,
         description="Weather forecasts and planned events.",
+    )
+)
+
+
+def _forecasts(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
+    from billboards.audience.export import forecast_rows
+
+    return forecast_rows(first, last)
+
+
+register(
+    Export(
+        "forecasts",
+        ("face", "time", "audience", "grp"),
+        _forecasts,
+        "billboards.view_audiencecount",
+        "People and GRP in each open hour of each face with counts, for any dates or the next week.",
     )
 )

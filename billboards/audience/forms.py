@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from billboards.inventory.models import Face
+from waypost.core.forms import DayField
 from waypost.learning.audience.weather import WEATHER_WORDS
 
 
@@ -33,3 +34,11 @@ class ConditionsForm(forms.Form):
         super().__init__(*args, **kwargs)
         areas = Face.objects.area_choices()
         self.fields["area"] = forms.ChoiceField(choices=[("", "Everywhere"), *areas], required=False)
+
+
+class WeekForm(forms.Form):
+    day = DayField(label="Week from")
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="Code, name or area", required=False, max_length=200)

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from functools import cache
 
 from billboards.audience.models import AudienceCount
-from billboards.delivery.spans import open_spans
 from billboards.inventory.models import Face
+from billboards.occupancy.spans import open_spans
 from billboards.occupancy.windows import Window
 
 IMPRESSION_FIELDS = ("weekly_impressions", "changed_at")

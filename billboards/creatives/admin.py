@@ -11,10 +11,10 @@ from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminTextInputWidge
 
 from billboards.creatives import library
 from billboards.creatives.forms import ACCEPTED_TYPES, AttributesField
+from billboards.creatives.house import playing_nowhere
 from billboards.creatives.media import inspect
-from billboards.creatives.models import Creative
+from billboards.creatives.models import Creative, HousePlacement
 from billboards.creatives.serving import creative_response
-from billboards.scheduling.house import playing_nowhere
 from waypost.core.console import Menu, RecordAdmin, Section, asks_first, page
 from waypost.errors import Refusal
 
@@ -140,3 +140,10 @@ class CreativeAdmin(RecordAdmin):
             library.set_status(creative, Creative.Status.APPROVED)
         self.message_user(request, f"Restored {len(house)}. Advertisers' artwork is approved under Artwork.")
         self._warn_if_unplayed(request, creatives)
+
+
+@admin.register(HousePlacement)
+class HousePlacementAdmin(RecordAdmin):
+    list_display = ("creative", "face", "weight")
+    list_select_related = ("creative", "face")
+    search_fields = ("creative__name", "face__code")

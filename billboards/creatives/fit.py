@@ -1,9 +1,13 @@
 """Whether a still or video suits a face."""
 
+from typing import TYPE_CHECKING
+
 from billboards.creatives.media import Media
-from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.inventory.sizes import read_size
+
+if TYPE_CHECKING:
+    from billboards.creatives.models import Creative
 
 SHAPE_TOLERANCE = 0.02
 LENGTH_TOLERANCE_SECONDS = 0.5
@@ -27,7 +31,7 @@ def requirements(face: Face) -> str:
     return f"{kinds}, in the shape of {face.size}" if shape_of(face) else kinds
 
 
-def cannot_play(video: Media | Creative, face: Face) -> str | None:
+def cannot_play(video: "Media | Creative", face: Face) -> str | None:
     """Why a video that once fitted the face must stay off it now, or None."""
     if not face.takes_video:
         return "it is a video, and this face takes stills only"
@@ -40,7 +44,7 @@ def is_cut(seconds: float | None, spot_seconds: int) -> bool:
     return (seconds or 0) > spot_seconds + LENGTH_TOLERANCE_SECONDS
 
 
-def misfit(media: Media | Creative, face: Face) -> str | None:
+def misfit(media: "Media | Creative", face: Face) -> str | None:
     """Why it cannot go on the face, or None if it can."""
     if not (media.width and media.height):
         return "it has no file"

@@ -1,7 +1,11 @@
 from auditlog.registry import auditlog
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Upper
 
+from billboards.creatives.fit import misfit
+from billboards.inventory.models import SCREENS_ONLY, Face, FaceQuerySet
 from waypost.core.money import money_field
 
 
@@ -62,3 +66,37 @@ class Creative(models.Model):
 
 
 auditlog.register(Creative)
+
+
+class HousePlacement(models.Model):
+    """House content with placements plays on those screens only; without any, wherever its shape fits."""
+
+    creative = models.ForeignKey(
+        Creative, models.CASCADE, related_name="placements", limit_choices_to={"is_house": True}
+    )
+    face = models.ForeignKey(
+        Face, models.CASCADE, related_name="+", limit_choices_to=SCREENS_ONLY, verbose_name="screen"
+    )
+    weight = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text="Its turns in the spare time, against 1 for unplaced content.",
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["creative", "face"], name="one_placement_a_screen")]
+
+    def __str__(self) -> str:
+        return f"{self.creative} on {self.face}"
+
+    def clean(self) -> None:
+        if self.creative_id and self.face_id and (fault := misfit(self.creative, self.face)):
+            raise ValidationError(f"“{self.creative}” cannot play on {self.face.code}: {fault}.")
+
+    def screens(self) -> FaceQuerySet:
+        # The first placement takes a creative off every other screen, and removing the last puts it back.
+        others = HousePlacement.objects.filter(creative=self.creative_id).exclude(pk=self.pk)
+        return Face.objects.filter(pk=self.face_id) if others.exists() else Face.objects.screens()
+
+
+auditlog.register(HousePlacement)

@@ -11,9 +11,9 @@ from django.db.models import F, Q
 from django.dispatch import Signal
 
 from billboards.delivery.models import SoldFace, TriggerWait
-from billboards.delivery.spans import Span, open_spans, seconds_in, within, without
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
+from billboards.occupancy.spans import Span, open_spans, seconds_in, within, without
 from billboards.occupancy.windows import Window, days_between
 from waypost.core.models import Installation
 

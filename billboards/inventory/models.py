@@ -148,6 +148,11 @@ class Face(models.Model):
         return self.venue_type is not None and ROADSIDE_BILLBOARD in (self.venue_type, self.venue_type // 100)
 
     @property
+    def changes_too_fast(self) -> bool:
+        """Such a screen shows neither ads nor house content."""
+        return self.is_roadside and self.spot_seconds < ROADSIDE_DWELL_SECONDS
+
+    @property
     def takes_video(self) -> bool:
         return self.is_digital and (
             not self.is_roadside if self.allows_motion is None else self.allows_motion
@@ -175,5 +180,7 @@ class Face(models.Model):
     def today(self) -> date:
         return localdate(timezone=self.zone)
 
+
+SCREENS_ONLY = {"kind": Face.Kind.DIGITAL}
 
 auditlog.register(Face, exclude_fields=["changed_at"])

@@ -16,6 +16,8 @@ from waypost.api.base import CodeField, DaysSerializer, Input, Resource, takes
 from waypost.api.paging import Paging
 from waypost.files.bulk_writes import MOST_ROWS
 
+FILTERS = {"code": ["iexact"], "kind": ["exact"], "area": ["iexact"], "is_for_sale": ["exact"]}
+
 
 class TableQuerySerializer(DaysSerializer):
     face = CodeField(Face.objects.all(), required=False)

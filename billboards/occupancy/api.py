@@ -3,8 +3,8 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from billboards.inventory.api import FILTERS
 from billboards.inventory.models import Face
+from billboards.inventory.tables import FILTERS
 from billboards.occupancy.availability import free_slots
 from waypost.api.base import DaysSerializer, Input, Resource, served_at, takes
 

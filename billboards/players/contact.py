@@ -6,13 +6,14 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from billboards.inventory.models import Face
+from billboards.planning.models import Schedule
 from billboards.players.content import read_key
 from billboards.players.models import Player
-from billboards.players.pictures import picture_size
 from billboards.players.writing import try_writing
-from billboards.scheduling.models import Schedule, UrgentMark
-from billboards.scheduling.programmes import Revision
-from billboards.scheduling.queries import fetch, update
+from billboards.playout.models import UrgentMark
+from billboards.playout.pictures import picture_size
+from billboards.playout.queries import fetch, update
+from billboards.playout.rundowns import Revision
 from waypost.core.tokens import hash_of
 
 NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to know

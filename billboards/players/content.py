@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from billboards.creatives.media import EXTENSIONS
-from billboards.scheduling.decisions import Showing
+from billboards.playout.decisions import Showing
 
 BLANK = "blank"
 _KEY = re.compile(r"creative-(\d{1,18})(?:-flight-(\d{1,18}))?|message-(\d{1,18})|blank", re.ASCII)

@@ -14,9 +14,9 @@ from billboards.players.contact import Caller, identify, note_contact, note_ledg
 from billboards.players.content import key_of
 from billboards.players.ledger import Fate, Handed, Ledger
 from billboards.players.models import LeaseReport
-from billboards.scheduling.decisions import UNSOLD, Showing, decide_opening
-from billboards.scheduling.programmes import KEEP_SECONDS, programmes
-from billboards.scheduling.queries import fetch
+from billboards.playout.decisions import UNSOLD, Showing, decide_opening
+from billboards.playout.queries import fetch
+from billboards.playout.rundowns import KEEP_SECONDS, rundowns
 from waypost.errors import Refusal
 
 FURTHEST_AHEAD = timedelta(minutes=14)  # a player may fetch this much before it plays it
@@ -99,7 +99,7 @@ def _lease_and_store(caller: Caller) -> Leased:
 def _lease(caller: Caller, ledger: Ledger, *, is_shared: bool) -> Leased:
     moment, length = timezone.now(), caller.spot_seconds
     now, issued_ms = moment.timestamp(), int(moment.timestamp() * 1000)
-    [today] = programmes([(caller.revision, caller.revision.local_day(moment))])
+    [today] = rundowns([(caller.revision, caller.revision.local_day(moment))])
     if urgent := [each for each in today.messages if each.start <= now < each.end]:
         showing = Showing(message=urgent[-1])
         return showing, Lease(key_of(showing), 0, length, issued_ms, int(now))

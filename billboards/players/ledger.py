@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import NamedTuple
 
-from billboards.scheduling.clock import HOUR
-from billboards.scheduling.decisions import UNSOLD, Opening, Showing
+from billboards.playout.decisions import UNSOLD, Opening, Showing
+from billboards.rules.clock import HOUR
 
 LEASE_LIFE = timedelta(minutes=15)
 MOST_UNREPORTED = 200
@@ -90,10 +90,10 @@ class Ledger:
 
     def choose(self, opening: Opening, now: float, *, is_shared: bool) -> Showing:
         """Hand out the next spot. Unless `is_shared`, other processes will not hear of it."""
-        programme = opening.programme
+        rundown = opening.rundown
         capped = self._capped(opening, now)
         ads = {pk: ad for pk, ad in opening.ads.items() if pk not in capped}
-        self.owed = {pk: self.owed.get(pk, 0) for pk in (UNSOLD, *(ad.flight_id for ad in programme.ads))}
+        self.owed = {pk: self.owed.get(pk, 0) for pk in (UNSOLD, *(ad.flight_id for ad in rundown.ads))}
         self.turns = {pk: self.turns.get(pk, 0) for pk in self.owed}
         loop = [pk if pk in ads else UNSOLD for pk in opening.loop]
         # One play in all is owed, so a turn that was given back earns the others nothing twice.
@@ -101,16 +101,16 @@ class Ledger:
         for pk in loop:
             self.owed[pk] += earned
 
-        barred = {rival for pk in self.last for rival in programme.rivals_of(pk)}
+        barred = {rival for pk in self.last for rival in rundown.rivals_of(pk)}
         if not is_shared:
-            barred |= {pk for pk in ads if programme.rivals_of(pk)}
-            barred |= {programme.ads[row].flight_id for cap in programme.caps for row in cap.ads}
+            barred |= {pk for pk in ads if rundown.rivals_of(pk)}
+            barred |= {rundown.ads[row].flight_id for cap in rundown.caps for row in cap.ads}
         behind = [pk for pk in (*ads, UNSOLD) if self.owed[pk] > 0]
         # A tie goes to whoever the schedule has next.
         candidates = [pk for pk in dict.fromkeys((*loop, *behind)) if pk not in barred]
         chosen = max(candidates, key=lambda pk: round(self.owed[pk], 3), default=UNSOLD)
         self.owed[chosen] -= 1
-        most = MOST_OWED_LOOPS * programme.grid.slots
+        most = MOST_OWED_LOOPS * rundown.grid.slots
         self.owed = {pk: round(min(max(owed, -most), most), 6) for pk, owed in self.owed.items()}
 
         self.answers += 1
@@ -136,10 +136,10 @@ class Ledger:
 
     def _capped(self, opening: Opening, now: float) -> set[int]:
         """An unsettled lease counts against whichever hour it may yet play in, and so does this one."""
-        programme, capped = opening.programme, set()
-        this_hour = self.shown_by_hour.get(_hour_of(now, programme.grid.start), {})
-        for cap in programme.caps:
-            flights = {programme.ads[row].flight_id for row in cap.ads}
+        rundown, capped = opening.rundown, set()
+        this_hour = self.shown_by_hour.get(_hour_of(now, rundown.grid.start), {})
+        for cap in rundown.caps:
+            flights = {rundown.ads[row].flight_id for row in cap.ads}
             had = sum(this_hour.get(pk, 0) for pk in flights)
             if had + sum(lease.flight in flights for lease in self.handed) >= cap.plays_an_hour:
                 capped |= flights

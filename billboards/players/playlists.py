@@ -13,8 +13,8 @@ from django.utils import timezone
 from billboards.delivery.models import day_start
 from billboards.players.contact import Caller
 from billboards.players.content import key_of, path_of
-from billboards.scheduling.decisions import Run, Showing, decide_runs, read_takeovers
-from billboards.scheduling.programmes import KEEP_SECONDS
+from billboards.playout.decisions import Run, Showing, decide_runs, read_switches
+from billboards.playout.rundowns import KEEP_SECONDS
 
 FORMAT = 1
 BROWSER_DAYS = 4
@@ -24,7 +24,7 @@ class Playlist:
     """Today and the days after it. Its `etag` costs one query, and changes whenever they do."""
 
     def __init__(self, caller: Caller, days: int, *, with_past: bool = False) -> None:
-        """Without `with_past`, overrides are left out as they end, which changes the document."""
+        """Without `with_past`, switches are left out as they end, which changes the document."""
         now, revision = timezone.now(), caller.revision
         today: date = revision.local_day(now)
         self.caller = caller
@@ -32,12 +32,12 @@ class Playlist:
             day_start(today, revision.zone),
             day_start(today + timedelta(days=days), revision.zone),
         )
-        self.takeovers = read_takeovers(revision.face_id, self.span[0] if with_past else now, self.span[1])
-        state = repr((FORMAT, revision, today, self.takeovers))
+        self.switches = read_switches(revision.face_id, self.span[0] if with_past else now, self.span[1])
+        state = repr((FORMAT, revision, today, self.switches))
         self.etag = f'"{blake2s(state.encode(), digest_size=12).hexdigest()}"'
 
     def runs(self) -> list[Run]:
-        return decide_runs(self.caller.revision, self.takeovers, *self.span)
+        return decide_runs(self.caller.revision, self.switches, *self.span)
 
     def gzipped(self, name: str, write: Callable[["Playlist"], bytes]) -> bytes:
         """What `write` makes of it, kept under that name until it changes."""
@@ -55,15 +55,15 @@ def write_json(playlist: Playlist) -> bytes:
         "format": FORMAT,
         "days": [
             {
-                "start": run.programme.grid.start,
-                "end": run.programme.grid.end,
-                "spot_seconds": run.programme.grid.spot_seconds,
+                "start": run.rundown.grid.start,
+                "end": run.rundown.grid.end,
+                "spot_seconds": run.rundown.grid.spot_seconds,
                 "items": [_item(run, showing or Showing()) for showing in run.showings],
                 "order": run.order,
             }
             for run in runs
         ],
-        "filler": [_item(runs[0], Showing(media)) for media in runs[0].programme.filler],
+        "filler": [_item(runs[0], Showing(media)) for media in runs[0].rundown.filler],
     }
     return json.dumps(document, separators=(",", ":")).encode()
 
@@ -77,7 +77,7 @@ def _item(run: Run, showing: Showing) -> dict[str, Any]:
             "creative": showing.creative.id,
             "code": showing.creative.code,
             "flight": showing.flight_id,
-            "rivals": run.programme.rivals_of(showing.flight_id),
+            "rivals": run.rundown.rivals_of(showing.flight_id),
             "path": path_of(showing),
             "is_video": showing.creative.is_video,
         }

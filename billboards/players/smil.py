@@ -14,8 +14,8 @@ from billboards.players.content import key_of, path_of
 from billboards.players.models import Player
 from billboards.players.playlists import Playlist
 from billboards.players.writing import try_writing
-from billboards.scheduling.decisions import Run, Showing
-from billboards.scheduling.programmes import KEEP_SECONDS
+from billboards.playout.decisions import Run, Showing
+from billboards.playout.rundowns import KEEP_SECONDS
 
 SMIL_DAYS = 3
 REFRESH_SECONDS = "60"  # the least that garlic accepts
@@ -41,7 +41,7 @@ def write_smil(playlist: Playlist, address: str) -> bytes:
     for run in runs:
         for first, stop in pairwise(_boundaries(run, playlist)):
             begin, end = (
-                datetime.fromtimestamp(run.programme.grid.time_of(spot), caller.revision.zone).strftime(
+                datetime.fromtimestamp(run.rundown.grid.time_of(spot), caller.revision.zone).strftime(
                     "wallclock(%Y-%m-%dT%H:%M:%S)"
                 )
                 for spot in (first, stop)
@@ -51,7 +51,7 @@ def write_smil(playlist: Playlist, address: str) -> bytes:
                     run.showings[place] or Showing() for place in _shortest_loop(run.order[first:stop])
                 ]
                 add_loop(windows, showings, begin=begin, end=end)
-    filler = [*map(Showing, runs[0].programme.filler)] or [Showing()]
+    filler = [*map(Showing, runs[0].rundown.filler)] or [Showing()]
     add_loop(SubElement(ranked, "priorityClass", higher="pause"), filler, begin="0")
     return tostring(smil, "utf-8", xml_declaration=True)
 
@@ -99,14 +99,14 @@ def _head(size: tuple[int, int], address: str) -> Element:
 
 def _boundaries(run: Run, playlist: Playlist) -> list[int]:
     """The spots at which the rules change. A player may join a loop at any point, so none may span one."""
-    grid = run.programme.grid
+    grid = run.rundown.grid
 
     def spans() -> Iterator[range]:
         yield run.spots
         yield from (grid.starting(start, grid.end) for start in grid.hour_starts)
-        yield from (range(loop * grid.slots, grid.spots) for loop in run.programme.first_loop)
-        yield from (grid.touching(each.start, each.end) for each in run.programme.messages)
-        yield from (grid.starting(each.start, each.end) for each in playlist.takeovers)
+        yield from (range(loop * grid.slots, grid.spots) for loop in run.rundown.first_loop)
+        yield from (grid.touching(each.start, each.end) for each in run.rundown.messages)
+        yield from (grid.starting(each.start, each.end) for each in playlist.switches)
 
     return sorted({edge for span in spans() if span for edge in (span.start, span.stop)})
 

@@ -28,13 +28,13 @@ from billboards.occupancy.models import Flight
 from billboards.players import beacons, leases
 from billboards.players.contact import Caller, identify, note_contact, note_playing
 from billboards.players.logs import Report, read_browser_log, read_smil_log
-from billboards.players.pictures import message_picture
 from billboards.players.playlists import BROWSER_DAYS, Playlist, write_json
 from billboards.players.smil import SMIL_DAYS, last_change, write_smil
 from billboards.players.tokens import CODE_LIFE, begin_pairing, may_report, unless_revoked
 from billboards.players.vast import VERSIONS, write_vast
 from billboards.players.writing import DATABASE_AWAY
-from billboards.scheduling.models import UrgentMessage
+from billboards.playout.models import UrgentMessage
+from billboards.playout.pictures import message_picture
 from waypost.core.limits import client_address, within_limit
 from waypost.errors import Refusal
 

@@ -1,4 +1,4 @@
-"""Deciding one slice for every switching screen. The scheduler's overrides carry it to air."""
+"""Deciding one slice for every switching screen. The scheduler's switches carry it to air."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from billboards.creatives.models import Creative
-from billboards.scheduling.models import Override
+from billboards.playout.models import Switch
 from billboards.switching.live_model import served_model
 from billboards.switching.markets import live_market
 from billboards.switching.memory import Memory
@@ -32,7 +32,7 @@ URGENCY = np.array([0.1, 0.3])
 @dataclass(frozen=True)
 class Decision:
     record: Slice
-    overrides: list[Override]
+    switches: list[Switch]
 
 
 def slice_due(now: datetime) -> datetime | None:
@@ -86,12 +86,12 @@ def decide_slice(start: datetime) -> Decision | None:
         choices={name: column.tolist() for name, column in choices.items()},
         memory=memory.pack(),
     )
-    overrides = [
-        Override(face_id=face_id, start=start, end=start + SLICE, flight_id=flight_id)
+    switches = [
+        Switch(face_id=face_id, start=start, end=start + SLICE, flight_id=flight_id)
         for face_id, flight_id in zip(face_ids.tolist(), flight_ids.tolist(), strict=True)
         if flight_id
     ]
-    return Decision(record, overrides)
+    return Decision(record, switches)
 
 
 @transaction.atomic
@@ -103,7 +103,7 @@ def put_on_air(decision: Decision) -> bool:
     Slice.objects.exclude(memory=b"").update(memory=b"")
     Slice.objects.filter(start__lt=start - SLICES_AN_HOUR * SLICE).delete()
     decision.record.save()
-    Override.objects.bulk_create(decision.overrides)
+    Switch.objects.bulk_create(decision.switches)
     return True
 
 

@@ -13,9 +13,9 @@ import numpy as np
 from django.core.cache import cache
 
 from billboards.inventory.models import Face
-from billboards.scheduling.clock import HOUR
-from billboards.scheduling.overrides import movable_plays
-from billboards.scheduling.programmes import Programme, programmes, read_revisions
+from billboards.playout.rundowns import Rundown, read_revisions, rundowns
+from billboards.playout.switches import movable_plays
+from billboards.rules.clock import HOUR
 from waypost.learning.switching.repayment import SLICES_AN_HOUR, Stakes
 from waypost.learning.switching.traffic import SLICE_SECONDS
 
@@ -53,7 +53,7 @@ def _hours_at(faces: Sequence[Face], moment: datetime) -> list[tuple[int, np.nda
     stored = cache.get(key, {}, FORMAT_VERSION)
     hours = {revision: hour for revision, hour in stored.items() if hour[0] <= time < hour[0] + HOUR}
     if missing := [revision for revision in revisions if revision not in hours]:
-        days = programmes([(revision, revision.local_day(moment)) for revision in missing])
+        days = rundowns([(revision, revision.local_day(moment)) for revision in missing])
         for revision, day in zip(missing, days, strict=True):
             hour = (time - day.grid.start) // HOUR
             hours[revision] = day.grid.start + hour * HOUR, _hour_table(day, hour)
@@ -61,7 +61,7 @@ def _hours_at(faces: Sequence[Face], moment: datetime) -> list[tuple[int, np.nda
     return [hours[revision] for revision in revisions]
 
 
-def _hour_table(day: Programme, hour: int) -> np.ndarray:
+def _hour_table(day: Rundown, hour: int) -> np.ndarray:
     """(COLUMNS, flexible flights, slices): a flight's id, its creative's, and its `Stakes`."""
     rows = [row for row, ad in enumerate(day.ads) if ad.is_flexible and ad.creatives]
     table = np.zeros((COLUMNS, len(rows), SLICES_AN_HOUR), np.int64)
@@ -80,7 +80,7 @@ def _hour_table(day: Programme, hour: int) -> np.ndarray:
     return table
 
 
-def _slices_held(day: Programme, hour: int) -> int:
+def _slices_held(day: Rundown, hour: int) -> int:
     """From the hour's start. A pin or an urgent message could block the slices that were to pay a debt."""
     if any(pinned == hour for _, pinned in day.pins):
         return SLICES_AN_HOUR

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from django.utils import timezone
 
-from billboards.scheduling.decisions import Spot
-from billboards.scheduling.models import Override
-from billboards.scheduling.on_air import INSTANT, spots_on_air
+from billboards.playout.decisions import Spot
+from billboards.playout.models import Switch
+from billboards.playout.on_air import INSTANT, spots_on_air
 from billboards.switching.display import REASONS, dots
 from billboards.switching.live_model import served_model
 from billboards.switching.models import Slice
@@ -25,7 +25,7 @@ def on_air() -> dict[str, Any]:
         dict(zip(choices["faces"], choices[name], strict=True)) for name in ("reasons", "expected")
     )
     chosen = dict(
-        Override.objects.filter(face__in=faces, start__lte=now, end__gt=now).values_list("face", "flight")
+        Switch.objects.filter(face__in=faces, start__lte=now, end__gt=now).values_list("face", "flight")
     )
     start = current.start if current else now
     screens = {

@@ -28,7 +28,7 @@ def prepare_screens(run: Run) -> None:
 @job("Choose the roadside screens' next ads", every=timedelta(minutes=1), only_if=_has_a_slice_to_decide)
 def switch_screens(run: Run) -> None:
     if (start := slice_due(timezone.now())) and (decision := decide_slice(start)):
-        run.on_completion(lambda: {"in_time": put_on_air(decision), "switched": len(decision.overrides)})
+        run.on_completion(lambda: {"in_time": put_on_air(decision), "switched": len(decision.switches)})
 
 
 @job("Replay a day of traffic", queue=TRAINING)

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from billboards.scheduling.choices import CATEGORY_SOURCES
+from billboards.rules.forms import CATEGORY_SOURCES
 from ooh_market.advertisers import joining, review
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.forms import InviteForm, MergeForm

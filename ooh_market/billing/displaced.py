@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from billboards.delivery.promise import Promise
-from billboards.scheduling import displacement
+from billboards.playout import displacement
 
 
 def displaced_plays(flight_ids: Iterable[int]) -> dict[int, Counter[date]]:

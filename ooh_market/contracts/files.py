@@ -5,8 +5,8 @@ from typing import Any
 from django.db.models import CharField, Q, Value
 from django.db.models.functions import Coalesce, NullIf
 
-from billboards.inventory.files import FACE_HEADERS
-from billboards.inventory.trade_words import RATE_HEADERS
+from billboards.estate.files import FACE_HEADERS
+from billboards.estate.trade_words import RATE_HEADERS
 from ooh_market.advertisers.matching import ADVERTISER_HEADERS
 from ooh_market.contracts.imported_rows import (
     CANCELLED_HEADER,

@@ -7,8 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from billboards.estate.trade_words import Period, period_in
 from billboards.inventory.models import Face, RatePeriod
-from billboards.inventory.trade_words import Period, period_in
 from waypost.core.money import format_money
 from waypost.files.cells import Cell, Choice, Flag, fold, read_one, words
 from waypost.files.questions import Question

@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.db import transaction
 
 from billboards.occupancy.booking import DAY
-from billboards.scheduling.models import FrequencyCap, Trigger
+from billboards.rules.models import FrequencyCap, Trigger
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.history import lines_of, lock, record

@@ -1,5 +1,5 @@
 from billboards.occupancy.models import Reservation
-from billboards.scheduling.models import FrequencyCap
+from billboards.rules.models import FrequencyCap
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 
 

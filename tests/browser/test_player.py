@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
 from billboards.players.models import Player
 from billboards.players.tokens import pair, revoke
-from billboards.scheduling.urgent import end_message, start_message
+from billboards.playout.urgent import end_message, start_message
 from tests.billboards.players.support import address_for, approved_picture, sell_with_picture
-from tests.billboards.scheduling.support import make_creative, sell
+from tests.billboards.support import make_creative, sell
 from tests.factories import day, make_screen
 
 RECORD_VIDEO = """async () => {

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from billboards.scheduling.models import UrgentMessage
-from billboards.scheduling.urgent import start_message
+from billboards.playout.models import UrgentMessage
+from billboards.playout.urgent import start_message
 from tests.billboards.players.support import address_for
-from tests.billboards.scheduling.support import HOUR
+from tests.billboards.support import HOUR
 from tests.factories import make_screen, make_user
 
 ALARM = "FIRE ALARM\n\nLeave the building\n\nUse the stairs\n\nDo not use the lifts\n\nCall 911"

@@ -17,7 +17,7 @@ from waypost.core.models import Submission
 
 ADD = "/admin/ooh_market/advertiser/add/"
 FINAL = "Withdraw|Remove|Discard|Revoke|Delete|Decline|Dismiss|Merge|Release|Stop sharing"
-EASILY_REDONE = {"billboards/scheduling/timeline.html"}  # a pin
+EASILY_REDONE = {"billboards/playout/timeline.html"}  # a pin
 
 
 def names():

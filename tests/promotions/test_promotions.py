@@ -7,7 +7,7 @@ from django.apps import apps
 from billboards.audience.models import AudienceCount
 from billboards.creatives.library import set_status
 from billboards.creatives.models import Creative
-from tests.billboards.scheduling.support import at, decide
+from tests.billboards.support import at, decide
 from tests.factories import make_screen, make_trip
 from tests.support import run_job, run_queued_jobs
 from waypost.core.models import Installation

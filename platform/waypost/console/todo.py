@@ -12,8 +12,8 @@ from django.utils import timezone
 from billboards.delivery.models import SetAsidePlay
 from billboards.delivery.postings import crew_tasks, crew_work
 from billboards.inventory.models import Face
+from billboards.planning.plans import schedules_with_problems
 from billboards.players.health import silent_screens
-from billboards.scheduling.staleness import schedules_with_problems
 from etourism.enquiries.models import TripRequest
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.artwork.deadlines import lines_missing_artwork

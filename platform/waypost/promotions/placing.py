@@ -5,9 +5,8 @@ from django.core.files import File
 from django.db import transaction
 
 from billboards.creatives.library import create_creative
-from billboards.creatives.models import Creative
+from billboards.creatives.models import Creative, HousePlacement
 from billboards.inventory.models import Face
-from billboards.scheduling.models import HousePlacement
 from etourism.catalogue.models import Trip
 from etourism.ranking.lists import trips_by_response
 from waypost.core.mail import absolute_url

@@ -4,14 +4,14 @@ from datetime import time
 
 import pytest
 
+from billboards.audience.export import forecast_rows
+from billboards.audience.face_page import face_context
 from billboards.audience.models import AudienceCount
-from billboards.forecasts.export import forecast_rows
-from billboards.forecasts.face_page import face_context
 from billboards.occupancy.windows import Window
-from billboards.scheduling.timeline import timelines
+from billboards.planning.timeline import timelines
 from ooh_market.billing.reports import delivery_report
 from ooh_market.contracts.estimates import estimate
-from tests.billboards.scheduling.support import HOUR, at, sell, set_clock
+from tests.billboards.support import HOUR, at, sell, set_clock
 from tests.factories import day, make_screen
 
 pytestmark = pytest.mark.django_db

@@ -4,11 +4,12 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from billboards.creatives.library import set_status
+from billboards.creatives.models import HousePlacement
 from billboards.delivery.plays import PlayReport, record_plays
-from billboards.inventory.changes import check_change
-from billboards.scheduling.models import HousePlacement, Schedule
+from billboards.estate.changes import check_change
+from billboards.planning.models import Schedule
 from tests.billboards.delivery.helpers import picture
-from tests.billboards.scheduling.support import at, hourly_plays, make_creative, plan, sell
+from tests.billboards.support import at, hourly_plays, make_creative, plan, sell
 from tests.factories import make_screen
 
 pytestmark = pytest.mark.django_db

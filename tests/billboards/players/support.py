@@ -5,7 +5,7 @@ from PIL import Image
 
 from billboards.creatives.library import create_creative
 from billboards.players.tokens import add_player
-from tests.billboards.scheduling.support import sell
+from tests.billboards.support import sell
 
 
 def address_for(face):

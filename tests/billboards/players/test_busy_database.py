@@ -17,7 +17,7 @@ from billboards.players import beacons, writing
 from billboards.players.models import Player
 from tests.billboards.players.support import address_for, sell_with_picture
 from tests.billboards.players.test_vast import flight_of
-from tests.billboards.scheduling.support import at, sell, set_clock
+from tests.billboards.support import at, sell, set_clock
 from tests.factories import make_screen
 from tests.processes import eventually
 

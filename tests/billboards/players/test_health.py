@@ -9,7 +9,7 @@ from billboards.players.health import State, read_health
 from billboards.players.models import Pairing, Player
 from billboards.players.tokens import begin_pairing, pair
 from tests.billboards.players.support import address_for
-from tests.billboards.scheduling.support import at, make_creative, set_clock
+from tests.billboards.support import at, make_creative, set_clock
 from tests.factories import make_screen
 from tests.support import run_job
 from waypost.core.models import Installation, Mail

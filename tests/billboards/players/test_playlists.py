@@ -16,11 +16,11 @@ from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
 from billboards.inventory.models import Face
 from billboards.players.models import Player
 from billboards.players.tokens import revoke
-from billboards.scheduling.urgent import start_message
+from billboards.playout.urgent import start_message
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import ContractLine
 from tests.billboards.players.support import address_for, sell_with_picture
-from tests.billboards.scheduling.support import HOUR, at, decide, plan, sell, set_clock
+from tests.billboards.support import HOUR, at, decide, plan, sell, set_clock
 from tests.factories import day, make_screen
 
 pytestmark = pytest.mark.django_db

@@ -7,10 +7,10 @@ import pytest
 import vastlint
 
 from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
-from billboards.scheduling.models import CategoryBan
-from billboards.scheduling.urgent import start_message
+from billboards.playout.urgent import start_message
+from billboards.rules.models import CategoryBan
 from tests.billboards.players.support import address_for
-from tests.billboards.scheduling.support import HOUR, at, make_creative, sell, set_clock
+from tests.billboards.support import HOUR, at, make_creative, sell, set_clock
 from tests.factories import day, make_screen
 
 pytestmark = pytest.mark.django_db

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import pytest
 
 from billboards.delivery.models import DailyDelivery, Play
-from billboards.scheduling.decisions import Spot
-from billboards.scheduling.models import CategoryBan, FrequencyCap
+from billboards.playout.decisions import Spot
+from billboards.rules.models import CategoryBan, FrequencyCap
+from tests.billboards.checker import Checker
 from tests.billboards.players.support import address_for
-from tests.billboards.scheduling.checker import Checker
-from tests.billboards.scheduling.support import at, decide, make_creative, sell, set_clock
+from tests.billboards.support import at, decide, make_creative, sell, set_clock
 from tests.factories import day, make_screen
 
 pytestmark = pytest.mark.django_db

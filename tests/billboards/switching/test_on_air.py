@@ -11,9 +11,10 @@ from django.utils import timezone
 
 from billboards.creatives.library import set_status
 from billboards.occupancy.windows import Window
-from billboards.scheduling import programmes
-from billboards.scheduling.models import CategoryBan, FrequencyCap, Override, UrgentMessage
-from billboards.scheduling.urgent import start_message
+from billboards.playout import rundowns
+from billboards.playout.models import Switch, UrgentMessage
+from billboards.playout.urgent import start_message
+from billboards.rules.models import CategoryBan, FrequencyCap
 from billboards.switching.deciding import decide_slice, put_on_air
 from billboards.switching.live_model import served_model
 from billboards.switching.memory import Memory
@@ -24,7 +25,7 @@ from billboards.switching.prospects import look_ahead
 from billboards.traces.models import Preference
 from billboards.traces.positions import record_positions
 from billboards.traces.vehicles import vehicle_key, vehicle_keys
-from tests.billboards.scheduling.support import HOUR, at, decide, sell
+from tests.billboards.support import HOUR, at, decide, sell
 from tests.billboards.switching.roadside import (
     MORNING,
     make_network,
@@ -131,7 +132,7 @@ def test_a_new_worker_finds_a_days_first_offers_ready(road, set_clock, switch, m
     set_clock(midnight - 3 * MINUTE)
     run_job("prepare_screens")
     caches["local"].clear()
-    monkeypatch.setattr(programmes, "lay_out", lambda *_: pytest.fail("It laid out a day."))
+    monkeypatch.setattr(rundowns, "lay_out", lambda *_: pytest.fail("It laid out a day."))
 
     switch(midnight, slices=2)
 
@@ -173,9 +174,9 @@ def test_the_ordinary_schedule_plays_without_a_model_or_when_a_decision_is_late(
     decision = decide_slice(NINE)
     set_clock(NINE)
 
-    assert decision.overrides
+    assert decision.switches
     assert not put_on_air(decision)
-    assert not Override.objects.exists()
+    assert not Switch.objects.exists()
     network.is_switching = False
     network.save()
     assert decide_slice(NINE + SLICE) is None
@@ -220,7 +221,7 @@ def test_whatever_was_sold_every_flight_gets_its_hours_plays_within_the_rules(se
 
     switch(NINE, slices=12)
 
-    assert Override.objects.values("face").distinct().count() >= 7
+    assert Switch.objects.values("face").distinct().count() >= 7
     for face, before in ordinary.items():
         after = decide(face, NINE, NINE + HOUR)
         assert not Counter(spot.flight_id for spot in before if spot.flight_id) - plays(face, NINE)
@@ -239,7 +240,7 @@ def test_a_screen_that_is_sold_out_still_switches_and_ends_the_hour_level(road, 
 
     switch(NINE, slices=12)
 
-    assert Override.objects.count() == 12
+    assert Switch.objects.count() == 12
     assert plays(face, NINE) == {golf.pk: 60, coffee.pk: 60, third.pk: 240}
 
 

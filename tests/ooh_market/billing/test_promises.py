@@ -9,14 +9,14 @@ from billboards.delivery.models import SoldFace
 from billboards.delivery.pacing import extra_plays, paces
 from billboards.delivery.plays import PlayReport, record_plays
 from billboards.delivery.postings import record_posting
-from billboards.scheduling.models import Trigger
-from billboards.scheduling.urgent import start_message
+from billboards.playout.urgent import start_message
+from billboards.rules.models import Trigger
 from ooh_market.billing.documents import delivery_table, proof_pdf
 from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.make_goods import find_make_goods, settle_by_extension
 from ooh_market.billing.reports import delivery_report
 from tests.billboards.delivery.helpers import pdf_text, play, poster_line, screen_line
-from tests.billboards.scheduling.support import at, decide, make_creative, plan, sell, set_clock
+from tests.billboards.support import at, decide, make_creative, plan, sell, set_clock
 from tests.factories import day, make_screen
 
 pytestmark = pytest.mark.django_db

@@ -1,6 +1,6 @@
 import pytest
 
-from billboards.scheduling.models import CategoryBan, SeparationWaiver
+from billboards.rules.models import CategoryBan, SeparationWaiver
 from ooh_market.contracts.summaries import summarise
 from tests.factories import day, make_advertiser, make_contract, make_screen
 

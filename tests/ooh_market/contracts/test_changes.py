@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from billboards.delivery.postings import record_posting
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
-from billboards.scheduling.models import FrequencyCap, Trigger
+from billboards.rules.models import FrequencyCap, Trigger
 from ooh_market.billing.make_goods import find_make_goods, settle_by_credit
 from ooh_market.contracts import changes, holds, plans, renewals
 from ooh_market.contracts.flights import save_with_flights

@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from billboards.delivery.postings import crew_work
+from billboards.estate.overview import Standing, standings
 from billboards.inventory.models import Face
-from billboards.inventory.overview import Standing, standings
 from billboards.occupancy.board import board, mondays_from
 from billboards.occupancy.models import Flight
 from ooh_market.billing.drafts import draft_invoices

@@ -9,7 +9,7 @@ from django.utils import timezone
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.models import Contract
 from tests.billboards.delivery.helpers import client_of
-from tests.billboards.scheduling.support import set_clock
+from tests.billboards.support import set_clock
 from tests.factories import day, make_face, make_user
 from tests.ooh_market.shopping import claimed_days, click_book, plan_for, press, shopper, take, told
 from waypost.errors import Refusal

@@ -16,7 +16,7 @@ from ooh_market.contracts.models import Contract
 from ooh_market.contracts.summaries import summarise
 from ooh_market.pricing.models import Discount, Season
 from tests.billboards.delivery.helpers import client_of
-from tests.billboards.scheduling.support import set_clock
+from tests.billboards.support import set_clock
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 from tests.ooh_market.shopping import booked, plan_for, press, shopper, start_step, take, told
 from waypost.core.models import Installation, Mail

@@ -6,7 +6,7 @@ from django.db.models import Count
 
 from billboards.inventory.models import ROADSIDE_BILLBOARD, Face
 from billboards.occupancy.models import Flight
-from billboards.scheduling.models import CategoryBan, FrequencyCap, SeparationWaiver, Trigger
+from billboards.rules.models import CategoryBan, FrequencyCap, SeparationWaiver, Trigger
 from waypost.demo.context import Demo
 
 ORDER = 70
@@ -35,6 +35,6 @@ def seed(demo: Demo) -> None:
 
 
 def seed_history(demo: Demo) -> None:
-    from billboards.scheduling.planning import reschedule
+    from billboards.planning.weeks import reschedule
 
     reschedule(list(Face.objects.screens()))

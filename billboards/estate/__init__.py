@@ -1,0 +1,1 @@
+"""Adding, importing and changing faces, without breaking what is sold on them."""

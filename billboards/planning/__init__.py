@@ -1,0 +1,1 @@
+"""Each screen's coming week: how often each flight plays in each hour."""

@@ -1,0 +1,1 @@
+"""What each screen plays now, spot by spot."""

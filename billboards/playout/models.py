@@ -1,0 +1,77 @@
+from auditlog.registry import auditlog
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
+
+
+class Switch(models.Model):
+    """Gives a flight a screen's flexible and unsold spots for a while. It needs no `touch()`."""
+
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
+    start = models.DateTimeField()
+    end = models.DateTimeField()
+    flight = models.ForeignKey(Flight, models.CASCADE, related_name="switches")
+
+    class Meta:
+        db_table = "billboards_override"
+        verbose_name_plural = "switches"
+        constraints = [
+            models.UniqueConstraint(fields=["face", "end"], name="one_override_a_slice"),
+            models.CheckConstraint(condition=Q(end__gt=F("start")), name="override_ends_after_start"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Flight {self.flight_id} from {self.start:%Y-%m-%d %H:%M} UTC"
+
+
+class UrgentMessage(models.Model):
+    """Takes over its screens. Only the functions in `urgent` write one."""
+
+    text = models.CharField(max_length=280)
+    faces = models.ManyToManyField(Face, related_name="+", verbose_name="screens")
+    start = models.DateTimeField()
+    end = models.DateTimeField(db_index=True)
+    counted_until = models.DateTimeField(
+        null=True, editable=False, help_text="How far its `OwedPlays` reach. Empty once they are complete."
+    )
+
+    class Meta:
+        ordering = ["-start"]
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def is_showing(self) -> bool:
+        return self.start <= timezone.now() < self.end
+
+
+class UrgentMark(models.Model):
+    """When a screen's messages last changed. A `touch()` would have it solved and laid out again."""
+
+    face = models.OneToOneField(Face, models.CASCADE, related_name="urgent_mark")
+    changed_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Messages changed at {self.changed_at:%Y-%m-%d %H:%M} UTC"
+
+
+class OwedPlays(models.Model):
+    """A flight's plays that an urgent message displaced on one local day. Read them with `displacement`."""
+
+    message = models.ForeignKey(UrgentMessage, models.CASCADE, related_name="owed")
+    flight = models.ForeignKey(Flight, models.CASCADE, related_name="owed_plays")
+    day = models.DateField()
+    plays = models.PositiveIntegerField()
+
+    class Meta:
+        verbose_name_plural = "owed plays"
+
+    def __str__(self) -> str:
+        return f"{self.plays} plays on {self.day}"
+
+
+auditlog.register(UrgentMessage)

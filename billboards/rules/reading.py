@@ -1,0 +1,186 @@
+"""Reads everything that binds some screens over some days, in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+
+from django.db.models import Q
+
+from billboards.audience.models import Condition
+from billboards.creatives.fit import cannot_play
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
+from billboards.occupancy.windows import Window
+from billboards.rules.models import (
+    CategoryBan,
+    FrequencyCap,
+    Pin,
+    SeparationWaiver,
+    Trigger,
+    category_key,
+)
+
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """What a player needs to know of an approved creative."""
+
+    id: int
+    code: str
+    name: str
+    content_type: str
+    width: int | None
+    height: int | None
+    category: str
+
+    @classmethod
+    def of(cls, creative: Creative) -> "Media":
+        size = creative.width, creative.height
+        return cls(creative.pk, creative.code, str(creative), creative.content_type, *size, creative.category)
+
+    @property
+    def is_video(self) -> bool:
+        return self.content_type.startswith("video/")
+
+
+@dataclass(frozen=True, slots=True)
+class Ad:
+    """A sold flight. With no approved creative it is still planned, and house content takes its spots."""
+
+    flight_id: int
+    label: str
+    owner: str
+    campaign: str
+    category: str
+    separation_group: str
+    """Other owners' ads in the same one are its competitors. Empty if it is kept apart from none."""
+    slots: int
+    is_flexible: bool
+    start: date
+    end: date
+    windows: tuple[Window, ...]
+    creatives: tuple[Media, ...]
+    unplayable: tuple[str, ...] = ()
+    """What keeps its other approved creatives off the screen."""
+
+    def competes_with(self, other: "Ad") -> bool:
+        return (
+            bool(self.separation_group)
+            and self.separation_group == other.separation_group
+            and self.owner != other.owner
+        )
+
+    def falls_under(self, ban: CategoryBan) -> bool:
+        return ban.covers(self.category, *(each.category for each in self.creatives))
+
+
+@dataclass
+class ScreenRules:
+    face: Face
+    bans: list[CategoryBan]
+    caps: list[FrequencyCap]
+    triggers: list[Trigger]
+    conditions: dict[int, Condition]
+    """By the Unix time of their hour."""
+    ads: list[Ad] = field(default_factory=list)
+    pins: list[Pin] = field(default_factory=list)
+
+    def triggers_of(self, ad: Ad) -> list[Trigger]:
+        return [each for each in self.triggers if each.campaign == ad.campaign]
+
+
+def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRules]:
+    here = Q(face=None) | Q(face__in=faces)
+    bans, caps = list(CategoryBan.objects.filter(here)), list(FrequencyCap.objects.filter(here))
+    triggers = list(Trigger.objects.filter(here))
+    # A day either side takes in every zone.
+    span = datetime.combine(first - DAY, time(0), UTC), datetime.combine(last + 2 * DAY, time(0), UTC)
+    conditions = (
+        _conditions({face.area.casefold() for face in faces}, span) if triggers else defaultdict(dict)
+    )
+    rules = {
+        face.pk: ScreenRules(
+            face,
+            [ban for ban in bans if ban.applies_to(face)],
+            [cap for cap in caps if cap.applies_to(face)],
+            [trigger for trigger in triggers if trigger.applies_to(face)],
+            conditions[face.area.casefold()],
+        )
+        for face in faces
+    }
+    face_of = {}
+    # A window that opened the evening before may still be open.
+    for face_id, ad in _ads(faces, first - DAY, last):
+        rules[face_id].ads.append(ad)
+        face_of[ad.flight_id] = face_id
+    for pin in Pin.objects.filter(flight__in=face_of, hour__range=span):
+        rules[face_of[pin.flight_id]].pins.append(pin)
+    return list(rules.values())
+
+
+def _ads(faces: Sequence[Face], first: date, last: date) -> list[tuple[int, Ad]]:
+    sold = Flight.objects.on_air(first, last).filter(reservation__face__in=faces)
+    flights = list(sold.select_related("reservation").order_by("pk"))
+    creatives, face_of = _creatives(flights), {face.pk: face for face in faces}
+    waivers = SeparationWaiver.objects.filter(Q(face=None) | Q(face__in=faces))
+    waived = {(waiver.face_id, category_key(waiver.category)) for waiver in waivers}
+    return [
+        (face.pk, _ad(flight, face, creatives[flight.pk], waived))
+        for flight in flights
+        for face in [face_of[flight.reservation.face_id]]
+    ]
+
+
+def _creatives(flights: Sequence[Flight]) -> dict[int, list[tuple[Creative, Media]]]:
+    """The approved ones, by flight id."""
+    stored = Flight.creatives.through.objects.filter(flight__in=[each.pk for each in flights])
+    links = list(stored.order_by("creative").values_list("flight", "creative"))
+    playable = Creative.objects.playable().filter(pk__in={creative_id for _, creative_id in links})
+    media = {creative.pk: (creative, Media.of(creative)) for creative in playable}
+    creatives = defaultdict(list)
+    for flight_id, creative_id in links:
+        if creative_id in media:
+            creatives[flight_id].append(media[creative_id])
+    return creatives
+
+
+def _ad(
+    flight: Flight, face: Face, approved: list[tuple[Creative, Media]], waived: set[tuple[int | None, str]]
+) -> Ad:
+    # The screen may have changed since a video was approved for it.
+    faults = {media: cannot_play(each, face) for each, media in approved if media.is_video}
+    reservation, category = flight.reservation, category_key(flight.category)
+    return Ad(
+        flight_id=flight.pk,
+        label=reservation.label,
+        owner=flight.owner,
+        campaign=flight.campaign,
+        category=flight.category,
+        separation_group="" if waived & {(None, category), (reservation.face_id, category)} else category,
+        slots=reservation.slots,
+        is_flexible=flight.is_flexible,
+        start=reservation.start,
+        end=reservation.end or date.max,
+        windows=tuple(reservation.play_windows),
+        creatives=tuple(media for _, media in approved if not faults.get(media)),
+        unplayable=tuple(
+            f"“{media.name}” is not played: {fault}." for media, fault in faults.items() if fault
+        ),
+    )
+
+
+def _conditions(areas: set[str], span: tuple[datetime, datetime]) -> dict[str, dict[int, Condition]]:
+    """Each area's own, with what it leaves empty taken from the row for everywhere."""
+    by_area: dict[str, dict[int, Condition]] = {area: {} for area in areas}
+    for row in Condition.objects.filter(time__range=span).order_by("area"):
+        hour = int(row.time.timestamp())
+        for area in areas & {row.area.casefold()} if row.area else areas:
+            if general := by_area[area].get(hour):
+                row.weather, row.event = row.weather or general.weather, row.event or general.event
+                row.temperature = general.temperature if row.temperature is None else row.temperature
+            by_area[area][hour] = row
+    return by_area

@@ -1,1 +1,0 @@
-"""What each screen plays, and when."""
