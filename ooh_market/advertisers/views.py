@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from ooh_market.advertisers import joining
 from ooh_market.advertisers.access import advertiser_view, signed_in_user
+from ooh_market.advertisers.actions import checked, portal_action, typed_for
 from ooh_market.advertisers.forms import (
     AddressForm,
     AdvertiserSignupForm,
@@ -18,7 +19,6 @@ from ooh_market.advertisers.forms import (
     PasswordForm,
 )
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.portal.actions import checked, portal_action, typed_for
 from waypost.core.limits import client_address, within_limit
 from waypost.errors import Refusal
 

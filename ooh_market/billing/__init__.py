@@ -1,1 +1,1 @@
-"""Delivery reports, make-goods and invoices."""
+"""Invoices, credit notes, payments and accrued revenue."""

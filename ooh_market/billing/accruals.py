@@ -16,8 +16,8 @@ from billboards.occupancy.windows import days_between
 from ooh_market.billing.credits import billed_so_far, settle_excesses
 from ooh_market.billing.drafts import billable_lines
 from ooh_market.billing.models import CreditWatch, Invoice, InvoiceLine
-from ooh_market.billing.tallies import Tally, tally
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.fulfilment.tallies import Tally, tally
 from waypost.core.batches import batched, giving_way
 from waypost.core.models import Installation
 from waypost.core.money import round_money

@@ -7,16 +7,24 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from billboards.delivery.promise import DAY
-from ooh_market.billing import console_pages, invoicing, make_goods, payments, run_page  # noqa: F401  (they register pages)
+from ooh_market.billing import (
+    invoicing,
+    payments,
+    run_page,  # noqa: F401  (they register pages)
+)
+from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.forms import CancelForm, CreditForm, ExtensionForm, PaymentForm, WriteOffForm
-from ooh_market.billing.models import Invoice, InvoiceSettings, MakeGood, Payment
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, render_page
+from ooh_market.billing.models import Invoice, InvoiceSettings, Payment
+from ooh_market.fulfilment import make_goods
+from ooh_market.fulfilment.models import MakeGood
+from waypost.core.console import Menu, ReadOnlyAdmin, Section, page, render_page
 from waypost.core.models import Installation
+from waypost.core.pdf import pdf_response
 from waypost.core.single_row_admin import SingleRowAdmin
 from waypost.core.templatetags.waypost import money, number
 from waypost.errors import Refusal
@@ -149,7 +157,7 @@ class MakeGoodAdmin(StepsAdmin):
     def steps(self, request: Any, record: MakeGood) -> dict[str, Step]:
         return {
             "extend": (ExtensionForm, partial(make_goods.settle_by_extension, record, by=request.user)),
-            "credit": (WriteOffForm, partial(make_goods.settle_by_credit, record, by=request.user)),
+            "credit": (WriteOffForm, partial(invoicing.settle_by_credit, record, by=request.user)),
         }
 
     def initial(self, record: MakeGood) -> dict[str, Any]:
@@ -168,3 +176,9 @@ class PaymentAdmin(ReadOnlyAdmin):
 @admin.register(InvoiceSettings)
 class InvoiceSettingsAdmin(SingleRowAdmin):
     menu = Menu(Section.FINANCE, "tune", 90)
+
+
+@page("invoices/<int:pk>.pdf", permission="ooh_market.view_invoice")
+def invoice_file(request: HttpRequest, pk: int) -> Any:
+    invoice = get_object_or_404(Invoice, pk=pk)
+    return pdf_response(invoice_pdf(invoice), invoice.number)

@@ -10,8 +10,8 @@ from django.db.models import F
 from django.db.models.functions import Coalesce
 
 from ooh_market.billing.models import Invoice, InvoiceLine
-from ooh_market.billing.tallies import Tally, sold_lines, tally
 from ooh_market.contracts.models import ContractLine
+from ooh_market.fulfilment.tallies import Tally, sold_lines, tally
 from waypost.core.models import Installation
 from waypost.core.money import format_money, round_money
 

@@ -22,8 +22,8 @@ from ooh_market.billing.credits import (
     total_of,
 )
 from ooh_market.billing.models import Invoice, InvoiceLine
-from ooh_market.billing.tallies import Tally, sold_lines, tally
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.fulfilment.tallies import Tally, sold_lines, tally
 from waypost.core.models import Installation
 from waypost.core.money import round_money
 

@@ -1,29 +1,13 @@
-from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from django import forms
 
 from waypost.core.forms import DayField
-from waypost.core.models import Installation
 
 
 def _amount(label: str, **options: Any) -> forms.DecimalField:
     return forms.DecimalField(label=label, max_digits=14, decimal_places=2, **options)
-
-
-class RunForm(forms.Form):
-    through = DayField(label="Bill delivery through")
-    q = forms.CharField(label="Contract or advertiser", required=False, widget=forms.SearchInput)
-
-    def clean_through(self) -> date:
-        if self.cleaned_data["through"] > Installation.current().today():
-            raise forms.ValidationError("Invoices rest on what has been delivered, so pick today or earlier.")
-        return self.cleaned_data["through"]
-
-
-class PacingForm(forms.Form):
-    q = forms.CharField(label="Contract, advertiser or screen", required=False, widget=forms.SearchInput)
 
 
 class PaymentForm(forms.Form):

@@ -14,11 +14,15 @@ from ooh_market.billing.credits import billed_so_far, credit_lines, left_to_cred
 from ooh_market.billing.drafts import Draft, billable_lines, draft_invoices
 from ooh_market.billing.models import CreditWatch, Invoice, InvoiceLine, InvoiceSettings
 from ooh_market.billing.payments import apply_payments_of_cancelled, locked
+from ooh_market.contracts.history import record
 from ooh_market.contracts.models import Contract
+from ooh_market.fulfilment.make_goods import recounted
+from ooh_market.fulfilment.models import MakeGood
+from waypost.accounts.models import User
 from waypost.core import mail
 from waypost.core.batches import batched, giving_way
 from waypost.core.models import Installation
-from waypost.core.money import round_money
+from waypost.core.money import format_money, round_money
 from waypost.core.pdf import letterhead_of
 from waypost.errors import Conflict, Refusal
 from waypost.ledger.accruing import post_accrued
@@ -222,3 +226,20 @@ def _by_face(amount: Decimal, invoice: Invoice) -> Iterator[tuple[Decimal, int]]
         part = round_money(amount * weight / invoice.net) - given
         given += part
         yield part, face_id
+
+
+@transaction.atomic
+def settle_by_credit(make_good: MakeGood, further: Decimal = Decimal(0), *, by: User | None) -> None:
+    """What is missing is never billed, even if logs turn up. `further` is a credit note on top of that."""
+    line = recounted(make_good).line
+    detail = f"It ended {make_good}. You are not charged for them"
+    detail += f", which takes {format_money(make_good.value)} off the price." if make_good.value else "."
+    if further:
+        invoices = line.contract.invoices.filter(corrects=None)
+        if not (invoice := next((each for each in invoices if creditable(each) >= further), None)):
+            raise Refusal(f"No invoice of {line.contract.reference} has that much left to credit.")
+        make_good.credit_note = issue_credit_note(invoice, further, f"Make-good: {make_good}")
+        detail += f" {make_good.credit_note} gives back a further {format_money(further)}."
+    make_good.status = MakeGood.Status.CREDITED
+    make_good.save()
+    record(line.contract, "Made good by a credit", detail, by=by)

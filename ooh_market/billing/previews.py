@@ -15,7 +15,7 @@ from django.utils import timezone
 from billboards.delivery.promise import DAY
 from ooh_market.billing.drafts import Draft, billable_lines, draft_invoices
 from ooh_market.billing.models import CreditWatch, Invoice, StoredPreview
-from ooh_market.billing.tallies import contract_batches
+from ooh_market.fulfilment.tallies import contract_batches
 from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.jobs.models import Job

@@ -4,6 +4,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -11,16 +12,27 @@ from django.shortcuts import redirect
 
 from ooh_market.billing import previews
 from ooh_market.billing.drafts import draft_invoices
-from ooh_market.billing.forms import RunForm
 from ooh_market.billing.invoicing import issue_invoices, numbers_of
 from ooh_market.contracts.models import Contract
 from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.forms import DayField
+from waypost.core.models import Installation
 from waypost.core.searching import search
 from waypost.jobs.dispatch import worker_is_alive
 from waypost.jobs.queue import enqueue
 
 PAGE_SIZE = 25
 ISSUED_AT_ONCE = PAGE_SIZE  # more than this go to a job, which shows its progress
+
+
+class RunForm(forms.Form):
+    through = DayField(label="Bill delivery through")
+    q = forms.CharField(label="Contract or advertiser", required=False, widget=forms.SearchInput)
+
+    def clean_through(self) -> date:
+        if self.cleaned_data["through"] > Installation.current().today():
+            raise forms.ValidationError("Invoices rest on what has been delivered, so pick today or earlier.")
+        return self.cleaned_data["through"]
 
 
 @page(

@@ -1,17 +1,10 @@
 from datetime import date, timedelta
 
-from ooh_market.billing import accruals, invoicing, make_goods, pace_warnings, previews
+from ooh_market.billing import accruals, invoicing, previews
 from ooh_market.billing.models import CreditWatch
-from ooh_market.billing.tallies import sold_lines
 from waypost.core.batches import batched, giving_way
 from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
-
-
-@job("Check delivery against the promise", every=timedelta(hours=1), only_if=lambda: sold_lines().exists())
-def check_delivery(run: Run) -> dict[str, int]:
-    pace_warnings.check_paces()
-    return {"behind": pace_warnings.warn_of_slow_lines(), "make_goods": len(make_goods.find_make_goods())}
 
 
 @job(

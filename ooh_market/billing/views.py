@@ -1,32 +1,13 @@
-from functools import partial
-
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from billboards.creatives.serving import media_response
-from billboards.delivery.models import Posting
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice
-from ooh_market.billing.report_page import report_response
 from waypost.core.models import Installation
 from waypost.core.pdf import pdf_response
-
-
-@advertiser_view
-def delivery(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponseBase:
-    contract = get_object_or_404(advertiser.contracts, pk=pk)
-    return report_response(
-        request, contract, partial(render, request, "ooh_market/billing/portal_delivery.html")
-    )
-
-
-@advertiser_view
-def posting_photo(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponseBase:
-    posting = get_object_or_404(Posting, pk=pk, flight__line__contract__advertiser=advertiser)
-    return media_response(request, posting.photo)
 
 
 @advertiser_view

@@ -1,1 +1,1 @@
-"""Plans, holds and contracts."""
+"""One record at three stages: a plan, a hold and a contract."""

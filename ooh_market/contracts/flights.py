@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
 from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Flight, Reservation
+from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.prices import freeze_agreed
 
@@ -61,3 +64,17 @@ def _flight_for(line: ContractLine, reservation: Reservation) -> Flight:
     flight.owner, flight.category = advertiser.owner_key, advertiser.industry
     flight.is_flexible = line.is_flexible
     return flight
+
+
+def update_flights(advertiser: Advertiser) -> None:
+    """After its name or industry changed: clashes name it, and bans and separation go by its industry."""
+    flights = Flight.objects.filter(owner=advertiser.owner_key)
+    # Artwork took the industry when it was sent. A category of its own, given by staff or a file, stays.
+    former = set(flights.values_list("category", flat=True))
+    Creative.objects.filter(owner=advertiser.owner_key, category__in=former).update(
+        category=advertiser.industry
+    )
+    flights.update(category=advertiser.industry)
+    for contract in Contract.objects.filter(advertiser=advertiser).select_related("advertiser"):
+        Reservation.objects.filter(flight__line__contract=contract).update(label=label_of(contract))
+    Face.objects.filter(pk__in=flights.values("reservation__face")).touch()

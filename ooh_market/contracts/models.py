@@ -58,7 +58,7 @@ class ContractQuerySet(models.QuerySet["Contract"]):
 
 
 class Contract(models.Model):
-    """An order, from the plan that an advertiser is still putting together to the signed contract."""
+    """Three stages of one record: a plan claims nothing, a hold keeps faces a while, a contract is sold."""
 
     class Status(models.TextChoices):
         DRAFT = "draft", "Plan"
@@ -126,7 +126,9 @@ class Contract(models.Model):
 
     @property
     def title(self) -> str:
-        return self.name or f"{'Plan' if self.is_draft else 'Order'} {self.reference}"
+        is_sold = self.status in (self.Status.BOOKED, self.Status.CANCELLED)
+        noun = "Plan" if self.is_draft else "Contract" if is_sold else "Hold"
+        return self.name or f"{noun} {self.reference}"
 
     @property
     def is_draft(self) -> bool:

@@ -14,10 +14,9 @@ from billboards.occupancy.availability import Calendar
 from billboards.occupancy.booking import DAY
 from billboards.occupancy.windows import Window
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.history import lines_of, lock
 from ooh_market.contracts.models import Contract, ContractLine
-from ooh_market.contracts.prices import quote_afresh
+from ooh_market.contracts.prices import estimate, quote_afresh
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import broken_rule, check_dates
 from ooh_market.pricing.shares import played_share

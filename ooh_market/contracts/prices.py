@@ -1,13 +1,15 @@
 """Every way in which a line's price is set or moved. Nothing here saves."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
+from billboards.audience.impressions import face_impressions, shares_in_windows
 from ooh_market.contracts.bases import PricedBy
-from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.runs import FrozenPrice, to_money
 from waypost.core.money import round_money
@@ -111,3 +113,20 @@ def _store(line: ContractLine, frozen: FrozenPrice) -> None:
     list_price = frozen.rate if line.priced_by == PricedBy.PERIOD else frozen.list_price()
     line.frozen = frozen.to_json()
     line.list_price, line.price = to_money(list_price), to_money(list_price * frozen.after_discounts)
+
+
+def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
+    """Saves nothing. A price that staff agreed stays as it is."""
+    price_list = PriceList(contract.advertiser, contract.discount_percent)
+    by_dates: dict[tuple[date, date], list[ContractLine]] = defaultdict(list)
+    for line in lines:
+        quote_afresh(line, price_list)
+        line.impressions = None
+        if line.end:
+            by_dates[line.start, line.end].append(line)
+    for (first, last), alike in by_dates.items():
+        audiences = face_impressions([line.face for line in alike], first, last)
+        shares = shares_in_windows([(line.face, line.play_windows) for line in alike], first, last)
+        for line, share in zip(alike, shares, strict=True):
+            if (audience := audiences[line.face_id]) is not None:
+                line.impressions = round(audience * share * line.slots / line.face.slots)

@@ -8,9 +8,9 @@ from django.db import transaction
 from billboards.occupancy.booking import DAY
 from billboards.rules.models import FrequencyCap, Trigger
 from ooh_market.contracts import holds, plans
-from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.prices import estimate
 from ooh_market.pricing.rules import next_start
 from waypost.accounts.models import User
 from waypost.errors import Refusal

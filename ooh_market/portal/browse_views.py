@@ -11,17 +11,17 @@ from django.views.decorators.http import require_safe
 from billboards.creatives.serving import media_response
 from billboards.inventory.models import Face
 from ooh_market.advertisers.access import advertiser_view
+from ooh_market.advertisers.actions import typed_for
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts.alternatives import alternatives
 from ooh_market.contracts.models import ContractLine
-from ooh_market.contracts.networks import network_shares
 from ooh_market.portal import calendars, pictures
-from ooh_market.portal.actions import typed_for
 from ooh_market.portal.dates import chosen_dates
 from ooh_market.portal.forms import LineForm, SearchForm
 from ooh_market.portal.offers import offers_for
 from ooh_market.portal.search import Search, find_faces
 from ooh_market.recommendations.lists import recommend
+from ooh_market.sales.alternatives import alternatives
+from ooh_market.sales.networks import network_shares
 
 CARDS_A_PAGE, CARDS_A_SHELF = 24, 8
 FREE, TAKEN = "#0f766e", "#98a3ab"

@@ -10,10 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.formats import date_format
 
 from ooh_market.advertisers.access import signed_in_user
+from ooh_market.advertisers.actions import checked, portal_action
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts import changes, negotiation, previews, renewals
+from ooh_market.contracts import changes, negotiation, renewals
 from ooh_market.contracts.models import Contract
-from ooh_market.portal.actions import checked, portal_action
+from ooh_market.sales import previews
 from waypost.core.forms import DayField
 from waypost.errors import Refusal
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from django.contrib import messages
 from django.http import HttpRequest
 
-from ooh_market.portal.forms import DatesForm, first_error
+from ooh_market.advertisers.actions import first_error
+from ooh_market.portal.forms import DatesForm
 from waypost.core.models import Installation
 
 SESSION_KEY = "portal_dates"

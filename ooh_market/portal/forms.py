@@ -15,11 +15,6 @@ NOT_ON_SALE = "The first day must be between today and five years from now."
 KINDS = [("", "Any"), (Face.Kind.STATIC, "Static"), (Face.Kind.DIGITAL, "Digital")]
 
 
-def first_error(form: forms.BaseForm) -> str:
-    name, errors = next(iter(form.errors.items()))
-    return f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0])
-
-
 class DatesForm(forms.Form):
     first = DayField(label="First day", error_messages=dict.fromkeys(("min_value", "max_value"), NOT_ON_SALE))
     last = DayField(label="Last day")

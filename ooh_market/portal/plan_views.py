@@ -7,12 +7,12 @@ from django.views.decorators.http import require_safe
 
 from billboards.inventory.models import Face
 from ooh_market.advertisers.access import advertiser_view, signed_in_user
+from ooh_market.advertisers.actions import back, checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.models import ContractLine
-from ooh_market.contracts.networks import screens_for_share
-from ooh_market.portal.actions import back, checked, portal_action
 from ooh_market.portal.forms import BookForm, LineForm, NetworkShareForm, SwapForm
+from ooh_market.sales.networks import screens_for_share
 from waypost.core.submissions import repeatable
 
 

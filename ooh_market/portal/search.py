@@ -12,10 +12,10 @@ from billboards.inventory.models import Face, FaceQuerySet
 from billboards.inventory.sketches import sketches
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts.alternatives import PLACE_FIELDS, kilometres
 from ooh_market.portal.dates import Dates
 from ooh_market.pricing.quotes import PRICE_FIELDS, PriceList
 from ooh_market.pricing.rules import RULE_FIELDS, sold_for
+from ooh_market.sales.alternatives import PLACE_FIELDS, kilometres
 
 NO_LIMIT = Decimal("Infinity")
 

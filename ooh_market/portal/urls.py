@@ -1,6 +1,13 @@
 from django.urls import path
 
-from ooh_market.portal import browse_views, change_views, contract_views, plan_views, proposal_views
+from ooh_market.portal import (
+    browse_views,
+    change_views,
+    contract_views,
+    plan_views,
+    proposal_views,
+    recommendation_views,
+)
 
 urlpatterns = [
     path("", browse_views.home, name="home"),
@@ -11,6 +18,9 @@ urlpatterns = [
     path("faces/<int:face_id>/book/", plan_views.book_face, name="book_face"),
     path("networks/", browse_views.networks, name="networks"),
     path("networks/add/", plan_views.add_network, name="add_network"),
+    path("recommended/", recommendation_views.recommended, name="recommended"),
+    path("plan-for-me/", recommendation_views.plan_for_me, name="plan_for_me"),
+    path("plan-for-me/use/", recommendation_views.adopt_plan, name="adopt_plan"),
     path("plan/", plan_views.plan, name="plan"),
     path("plan/lines/<int:line_id>/remove/", plan_views.remove_line, name="remove_line"),
     path("plan/lines/<int:line_id>/swap/", plan_views.swap_line, name="swap_line"),

@@ -13,8 +13,8 @@ from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import plans
-from ooh_market.contracts.estimates import estimate
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.prices import estimate
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.pricing.rules import broken_rule
 from ooh_market.recommendations.lists import check_dates, explained

@@ -23,7 +23,7 @@ CHANGED_BY: dict[str, tuple[str, ...]] = {
         "ooh_market.recommendations",
     ),
     Role.TRAFFIC: ("billboards", "ooh_market.artwork"),
-    Role.FINANCE: ("ooh_market.billing", "waypost.ledger"),
+    Role.FINANCE: ("ooh_market.billing", "ooh_market.fulfilment", "waypost.ledger"),
     Role.TRIPS: ("etourism", "waypost.promotions"),
 }
 SEEN_BY_ALL_STAFF = (

@@ -1,7 +1,7 @@
 """What each record list says while it is empty: what it is for, and where its rows come from."""
 
 INTRODUCTIONS = {
-    "ooh_market.Contract": "An order starts as a plan, yours or an advertiser's. It is held, then booked.",
+    "ooh_market.Contract": "A contract starts as a plan, yours or an advertiser's. It is held, then booked.",
     "ooh_market.Advertiser": "They sign up in the portal, come with imported contracts, or are added here.",
     "ooh_market.Season": "A season raises or lowers your rates on the days that it covers.",
     "ooh_market.Discount": "A standing discount rewards a long booking, or one advertiser.",

@@ -18,7 +18,7 @@ def reservation_holder(request: HttpRequest, pk: int) -> HttpResponse:
     """The page on which a reservation can be changed."""
     reservation = get_object_or_404(Reservation, pk=pk)
     if line := ContractLine.objects.filter(flight__reservation=reservation).first():
-        return redirect("admin:deal", line.contract_id)
+        return redirect("admin:contract_page", line.contract_id)
     if reservation.kind == Reservation.Kind.MAINTENANCE:
         return redirect("admin:maintenance_blocks")
     return redirect("admin:billboards_reservation_change", pk)

@@ -18,10 +18,11 @@ from etourism.enquiries.models import TripRequest
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.artwork.deadlines import lines_missing_artwork
 from ooh_market.artwork.models import Artwork
-from ooh_market.billing.models import Invoice, MakeGood
-from ooh_market.billing.pace_warnings import checks_behind, last_checked
+from ooh_market.billing.models import Invoice
 from ooh_market.billing.previews import credits_owed
 from ooh_market.contracts.models import Contract
+from ooh_market.fulfilment.models import MakeGood
+from ooh_market.fulfilment.pace_warnings import checks_behind, last_checked
 from waypost.core.models import Installation, Mail
 from waypost.core.money import format_money
 from waypost.core.sides import is_on
@@ -75,7 +76,7 @@ def _contracts(title: str, icon: str, stage: str) -> Chore:
         title,
         icon,
         lambda: getattr(Contract.objects, stage)().select_related("advertiser"),
-        lambda contract: (f"{contract.advertiser}, {contract.reference}", _at("deal", contract.pk)),
+        lambda contract: (f"{contract.advertiser}, {contract.reference}", _at("contract_page", contract.pk)),
         _at("ooh_market_contract_changelist", waiting=stage),
     )
 

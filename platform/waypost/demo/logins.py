@@ -31,7 +31,7 @@ ADVERTISERS = [
 def ensure_logins() -> list[Login]:
     if not User.objects.filter(email=OPERATOR.email).exists():
         _create(OPERATOR, Role.OWNER)
-        busiest = Advertiser.objects.annotate(orders=Count("contracts")).order_by("-orders", "pk")
+        busiest = Advertiser.objects.annotate(bought=Count("contracts")).order_by("-bought", "pk")
         for login, advertiser in zip(ADVERTISERS, busiest, strict=False):
             Membership.objects.create(user=_create(login), advertiser=advertiser)
     return [OPERATOR, *ADVERTISERS]

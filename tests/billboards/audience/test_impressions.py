@@ -9,8 +9,8 @@ from billboards.audience.face_page import face_context
 from billboards.audience.models import AudienceCount
 from billboards.occupancy.windows import Window
 from billboards.planning.timeline import timelines
-from ooh_market.billing.reports import delivery_report
-from ooh_market.contracts.estimates import estimate
+from ooh_market.contracts.prices import estimate
+from ooh_market.fulfilment.reports import delivery_report
 from tests.billboards.support import HOUR, at, sell, set_clock
 from tests.factories import day, make_screen
 

@@ -11,7 +11,7 @@ from billboards.playout.models import UrgentMessage
 from billboards.playout.pictures import message_picture
 from billboards.playout.urgent import start_message
 from billboards.rules.models import CategoryBan, FrequencyCap, Pin, Trigger
-from ooh_market.advertisers.review import update_flights
+from ooh_market.contracts.flights import update_flights
 from tests.billboards.support import (
     HOUR,
     at,

@@ -15,9 +15,9 @@ from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.invoicing import cancel_invoice, issue_credit_note, issue_invoice
 from ooh_market.billing.models import Invoice, InvoiceLine, InvoiceSettings
 from ooh_market.billing.payments import record_payment
-from ooh_market.billing.reports import delivery_report
 from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.models import Contract
+from ooh_market.fulfilment.reports import delivery_report
 from tests.billboards.delivery.helpers import at, each_minute, pdf_text, play, poster_line, screen_line
 from tests.factories import day, make_advertiser, make_contract, make_face
 from tests.support import race

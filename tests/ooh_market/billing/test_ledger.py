@@ -13,12 +13,12 @@ from ooh_market.billing import previews
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.invoicing import issue_credit_note, issue_invoice
-from ooh_market.billing.make_goods import find_make_goods, settle_by_extension
 from ooh_market.billing.models import CreditWatch, Invoice, Payment
 from ooh_market.billing.payments import record_payment
 from ooh_market.contracts.changes import cancel, end_early
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.prices import set_price
+from ooh_market.fulfilment.make_goods import find_make_goods, settle_by_extension
 from tests.billboards.delivery.helpers import pdf_text, play, poster_line, screen_line
 from tests.factories import day, make_face
 from tests.support import run_job

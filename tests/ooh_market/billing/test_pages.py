@@ -12,9 +12,10 @@ from billboards.delivery.postings import record_posting
 from ooh_market.artwork.submissions import submit_artwork
 from ooh_market.billing import run_page
 from ooh_market.billing.invoicing import issue_invoice
-from ooh_market.billing.make_goods import find_make_goods
-from ooh_market.billing.models import Invoice, MakeGood, Payment
-from ooh_market.billing.reports import delivery_report
+from ooh_market.billing.models import Invoice, Payment
+from ooh_market.fulfilment.make_goods import find_make_goods
+from ooh_market.fulfilment.models import MakeGood
+from ooh_market.fulfilment.reports import delivery_report
 from tests.billboards.delivery.helpers import (
     at,
     client_of,

@@ -7,10 +7,12 @@ import pytest
 from django.db.models import F
 
 from billboards.delivery.postings import record_posting
-from ooh_market.billing import console_pages, invoicing, previews, run_page, tallies
+from ooh_market.billing import invoicing, previews, run_page
 from ooh_market.billing.invoicing import cancel_invoice, issue_invoice
 from ooh_market.billing.models import Invoice, StoredPreview
 from ooh_market.contracts.negotiation import agree_price
+from ooh_market.fulfilment import admin as fulfilment_pages
+from ooh_market.fulfilment import tallies
 from tests.billboards.delivery.helpers import play, poster_line, screen_line
 from tests.factories import day
 from tests.support import run_job, run_queued_jobs
@@ -26,7 +28,7 @@ def _two_are_many(monkeypatch):
     monkeypatch.setattr(invoicing, "CONTRACTS_A_TRANSACTION", 2)
     monkeypatch.setattr(run_page, "PAGE_SIZE", 2)
     monkeypatch.setattr(run_page, "ISSUED_AT_ONCE", 2)
-    monkeypatch.setattr(console_pages, "PAGE_SIZE", 2)
+    monkeypatch.setattr(fulfilment_pages, "PAGE_SIZE", 2)
 
 
 @pytest.fixture

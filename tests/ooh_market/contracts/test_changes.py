@@ -10,10 +10,11 @@ from billboards.delivery.postings import record_posting
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from billboards.rules.models import FrequencyCap, Trigger
-from ooh_market.billing.make_goods import find_make_goods, settle_by_credit
+from ooh_market.billing.invoicing import settle_by_credit
 from ooh_market.contracts import changes, holds, plans, renewals
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.fulfilment.make_goods import find_make_goods
 from ooh_market.pricing.models import Season
 from tests.billboards.delivery.helpers import poster_line
 from tests.factories import day, make_contract, make_face, make_screen

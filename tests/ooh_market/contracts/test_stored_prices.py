@@ -11,9 +11,9 @@ from django.apps import apps
 
 from billboards.delivery.postings import record_posting
 from billboards.occupancy.windows import Window
-from ooh_market.billing.tallies import sold_lines, tally
 from ooh_market.contracts import changes, holds, negotiation
 from ooh_market.contracts.models import ContractLine
+from ooh_market.fulfilment.tallies import sold_lines, tally
 from ooh_market.pricing.models import Discount, Season
 from tests.billboards.delivery.helpers import poster_line
 from tests.factories import day, make_contract, make_face, make_screen

@@ -41,7 +41,7 @@ class Billing(World):
     @precondition(lambda self: self.sold_lines())
     @rule(days_ago=st.sampled_from([0, 0, 1, 7]))
     def bill(self, days_ago):
-        through, before, ids = self.today - days_ago * DAY, billed(), [deal.pk for deal in self.deals]
+        through, before, ids = self.today - days_ago * DAY, billed(), [sale.pk for sale in self.sales]
         for issued in invoicing.issue_invoices(ids, through):
             assert issued.net == sum(line.amount for line in issued.lines.all())
             if not issued.corrects_id:

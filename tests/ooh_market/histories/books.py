@@ -39,18 +39,18 @@ class Books(World):
     def wind_up(self):
         """A finished, settled contract was billed exactly what it earned, and leaves nothing open."""
         super().wind_up()
-        for deal in self.deals_that_are("booked"):
-            if any(not line.model.end or line.model.end >= self.today for line in deal.lines):
-                changes.cancel(deal.stored, by=self.staff)
-                for line in deal.lines:
+        for sale in self.sales_that_are("booked"):
+            if any(not line.model.end or line.model.end >= self.today for line in sale.lines):
+                changes.cancel(sale.stored, by=self.staff)
+                for line in sale.lines:
                     line.model.cancel(self.today)
         self.today += DAY
-        issue_invoices([deal.pk for deal in self.deals], self.today)
+        issue_invoices([sale.pk for sale in self.sales], self.today)
         on_invoices = billed()
-        for deal in self.deals_that_are("booked", "cancelled"):
-            excesses = [Fraction(on_invoices[line.pk]) - earned(line, self.today) for line in deal.lines]
+        for sale in self.sales_that_are("booked", "cancelled"):
+            excesses = [Fraction(on_invoices[line.pk]) - earned(line, self.today) for line in sale.lines]
             # What was given back as goodwill cannot be credited a second time.
-            goodwill = InvoiceLine.objects.filter(invoice__contract=deal.pk, contract_line=None)
+            goodwill = InvoiceLine.objects.filter(invoice__contract=sale.pk, contract_line=None)
             assert min(excesses) >= 0
             assert sum(excesses) <= -sum(line.amount for line in goodwill)
         for invoice in Invoice.objects.with_balance().filter(corrects=None).exclude(balance=0):

@@ -8,7 +8,7 @@ from hypothesis.stateful import invariant, precondition, rule
 from billboards.delivery.models import TriggerWait
 from billboards.delivery.plays import PlayReport, record_plays
 from billboards.delivery.postings import record_posting, record_removal
-from ooh_market.billing.tallies import sold_lines, tally
+from ooh_market.fulfilment.tallies import sold_lines, tally
 from tests.billboards.delivery.helpers import make_creative
 from tests.ooh_market.histories.model import DAY, PLAYS_A_DAY
 from tests.ooh_market.histories.world import ANY, World, pick
@@ -24,8 +24,8 @@ class Delivering(World):
     def begun(self, *, screens):
         return [
             line
-            for deal in self.deals_that_are("booked")
-            for line in deal.lines
+            for sale in self.sales_that_are("booked")
+            for line in sale.lines
             if line.model.face.is_screen == screens and line.model.start <= self.today
         ]
 
@@ -75,7 +75,7 @@ class Delivering(World):
             reports += [PlayReport(creative.pk, opening(day) + loop * LOOP, 60) for loop in range(plays)]
         assert record_plays(stored.face, reports).stored == len(reports)
 
-    @precondition(lambda self: self.deals_that_are("booked"))
+    @precondition(lambda self: self.sales_that_are("booked"))
     @rule(days=st.sampled_from([3, 9]))
     def all_goes_well(self, days):
         """In one step, so that most histories get as far as something to bill."""

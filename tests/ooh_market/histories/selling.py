@@ -15,7 +15,7 @@ from tests.factories import make_advertiser, make_face, make_screen
 from tests.files.support import load
 from tests.ooh_market.histories import model
 from tests.ooh_market.histories.model import DAY
-from tests.ooh_market.histories.world import AMOUNTS, ANY, Deal, Line, World, decimal, pick
+from tests.ooh_market.histories.world import AMOUNTS, ANY, Line, Sale, World, decimal, pick
 
 PERIODS = st.sampled_from(["week", "month", "four_weeks", "day"])
 FACES = st.tuples(st.booleans(), AMOUNTS, PERIODS, st.sampled_from(["0", "100.50"]))
@@ -24,7 +24,7 @@ TERMS = st.tuples(st.integers(0, 6), st.sampled_from([28, 7, 10, 45, None]), st.
 WANTED = st.lists(st.tuples(FACES, TERMS), min_size=1, max_size=2)
 WEEKDAYS = (0, 1, 2, 3, 4)
 LONG_FLIGHT, ITS_DISCOUNT = 28, 7
-MOST_DEALS = 4
+MOST_SALES = 4
 
 
 class Selling(World):
@@ -50,8 +50,8 @@ class Selling(World):
         face = self.faces[stored.face_id]
         return Line(stored.pk, model.Line(self.market, face, start, end, standing, weekdays))
 
-    def running(self, deal):
-        return [line for line in deal.lines if not line.model.end or line.model.end >= self.today]
+    def running(self, sale):
+        return [line for line in sale.lines if not line.model.end or line.model.end >= self.today]
 
     @precondition(lambda self: self.faces)
     @rule(which=ANY, rate=AMOUNTS, period=PERIODS, production=AMOUNTS)
@@ -81,7 +81,7 @@ class Selling(World):
             season.percent = percent
             Season.objects.filter(pk=self.seasons[season].pk).update(percent=percent)
 
-    @precondition(lambda self: len(self.deals) < MOST_DEALS)
+    @precondition(lambda self: len(self.sales) < MOST_SALES)
     @rule(wanted=WANTED, is_accepted=st.booleans())
     def hold(self, wanted, is_accepted):
         plan, lines = plans.start_plan(make_advertiser()), []
@@ -92,32 +92,32 @@ class Selling(World):
             [stored] = plans.add_faces(plan, [face], start, end, windows=windows)
             lines.append(self.as_held(stored, start, end, WEEKDAYS if windows else range(7)))
         holds.hold(plan, by=self.staff)
-        self.deals.append(deal := Deal(plan.pk, "hold", lines))
+        self.sales.append(sale := Sale(plan.pk, "hold", lines))
         if is_accepted:
-            self.book(deal)
+            self.book(sale)
 
     def acceptable(self):
-        return [deal for deal in self.deals_that_are("hold") if self.running(deal) == deal.lines]
+        return [sale for sale in self.sales_that_are("hold") if self.running(sale) == sale.lines]
 
-    def book(self, deal):
-        holds.accept(deal.stored, by=self.staff, waive_rules=True)
-        deal.status = "booked"
+    def book(self, sale):
+        holds.accept(sale.stored, by=self.staff, waive_rules=True)
+        sale.status = "booked"
 
     @precondition(acceptable)
     @rule(which=ANY)
     def accept(self, which):
         self.book(pick(self.acceptable(), which))
 
-    @precondition(lambda self: self.deals_that_are("hold"))
+    @precondition(lambda self: self.sales_that_are("hold"))
     @rule(which=ANY, percent=st.sampled_from([10, 33, 0, 100]))
     def discount(self, which, percent):
-        deal = pick(self.deals_that_are("hold"), which)
-        negotiation.agree_discount(deal.stored, Decimal(percent), by=self.staff)
-        for line in deal.lines:
+        sale = pick(self.sales_that_are("hold"), which)
+        negotiation.agree_discount(sale.stored, Decimal(percent), by=self.staff)
+        for line in sale.lines:
             line.model.discount(percent)
 
     def correctable(self):
-        lines = [line for deal in self.deals_that_are("hold", "booked") for line in deal.lines]
+        lines = [line for sale in self.sales_that_are("hold", "booked") for line in sale.lines]
         return [
             line
             for line in lines
@@ -134,65 +134,65 @@ class Selling(World):
 
     def extendable(self):
         return [
-            (deal, line)
-            for deal in self.deals_that_are("booked")
-            for line in deal.lines
-            if line.model.end and line.model.end >= self.today and "renewed" not in deal.notes
+            (sale, line)
+            for sale in self.sales_that_are("booked")
+            for line in sale.lines
+            if line.model.end and line.model.end >= self.today and "renewed" not in sale.notes
         ]
 
     @precondition(extendable)
     @rule(which=ANY, days=st.sampled_from([14, 1, 3, 31]))
     def extend(self, which, days):
-        deal, line = pick(self.extendable(), which)
+        sale, line = pick(self.extendable(), which)
         last = line.model.end + days * DAY
-        changes.extend(deal.stored, last, by=self.staff, only=line.stored)
+        changes.extend(sale.stored, last, by=self.staff, only=line.stored)
         line.model.move_end(last)
 
     def stoppable(self):
-        return [deal for deal in self.deals_that_are("booked") if self.running(deal)]
+        return [sale for sale in self.sales_that_are("booked") if self.running(sale)]
 
     @precondition(stoppable)
     @rule(which=ANY, days=st.integers(-1, 9))
     def end_early(self, which, days):
-        deal = pick(self.stoppable(), which)
-        last = max(self.today + days * DAY, *(line.model.start for line in deal.lines))
-        if lines := [line for line in deal.lines if not line.model.end or line.model.end > last]:
-            changes.end_early(deal.stored, last, by=self.staff)
+        sale = pick(self.stoppable(), which)
+        last = max(self.today + days * DAY, *(line.model.start for line in sale.lines))
+        if lines := [line for line in sale.lines if not line.model.end or line.model.end > last]:
+            changes.end_early(sale.stored, last, by=self.staff)
         for line in lines:
             line.model.move_end(last)
 
     @precondition(stoppable)
     @rule(which=ANY)
     def cancel(self, which):
-        deal = pick(self.stoppable(), which)
-        changes.cancel(deal.stored, by=self.staff)
-        deal.status = "cancelled"
-        for line in deal.lines:
+        sale = pick(self.stoppable(), which)
+        changes.cancel(sale.stored, by=self.staff)
+        sale.status = "cancelled"
+        for line in sale.lines:
             line.model.cancel(self.today)
 
     def renewable(self):
         return [
-            deal
-            for deal in self.deals_that_are("booked")
-            if "renewed" not in deal.notes
-            and all(line.model.end and (line.model.end - line.model.start).days > 2 for line in deal.lines)
+            sale
+            for sale in self.sales_that_are("booked")
+            if "renewed" not in sale.notes
+            and all(line.model.end and (line.model.end - line.model.start).days > 2 for line in sale.lines)
         ]
 
     @precondition(renewable)
     @rule(which=ANY)
     def renew(self, which):
-        deal = pick(self.renewable(), which)
-        renewal, lines = renewals.renew(deal.stored, by=self.staff), []
-        for old in deal.lines:
+        sale = pick(self.renewable(), which)
+        renewal, lines = renewals.renew(sale.stored, by=self.staff), []
+        for old in sale.lines:
             start = max(old.model.end + DAY, self.today)
             stored = renewal.lines.get(face=old.stored.face)
             lines.append(
                 self.as_held(stored, start, start + (old.model.end - old.model.start), old.model.weekdays)
             )
-        deal.notes["renewed"] = True
-        self.deals.append(Deal(renewal.pk, "hold", lines))
+        sale.notes["renewed"] = True
+        self.sales.append(Sale(renewal.pk, "hold", lines))
 
-    @precondition(lambda self: len(self.deals) < MOST_DEALS)
+    @precondition(lambda self: len(self.sales) < MOST_SALES)
     @rule(card=FACES, term=TERMS, price=AMOUNTS)
     def import_a_contract(self, card, term, price):
         face, start = self.new_face(*card), self.today + (term[0] + 1) * DAY
@@ -203,18 +203,18 @@ class Selling(World):
         line = self.as_held(stored, start, end, range(7))
         line.model.agree(whole)
         line.model.production = 0
-        self.deals.append(Deal(stored.contract_id, "booked", [line], {"file": file}))
+        self.sales.append(Sale(stored.contract_id, "booked", [line], {"file": file}))
 
-    @precondition(lambda self: any("file" in deal.notes for deal in self.deals))
+    @precondition(lambda self: any("file" in sale.notes for sale in self.sales))
     @rule(which=ANY)
     def import_the_same_file_again(self, which):
         """The model does nothing, whatever has become of the contract since."""
-        load("contracts", pick([deal.notes["file"] for deal in self.deals if "file" in deal.notes], which))
+        load("contracts", pick([sale.notes["file"] for sale in self.sales if "file" in sale.notes], which))
 
     @invariant()
     def a_sold_days_price_never_moves(self):
         stored = ContractLine.objects.in_bulk()
-        for line in (line for deal in self.deals for line in deal.lines):
+        for line in (line for sale in self.sales for line in sale.lines):
             found, expected = stored[line.pk], line.model
             assert (found.start, found.end) == (expected.start, expected.end)
             assert (found.price, found.production_charge) == (expected.price, expected.production)
@@ -222,6 +222,6 @@ class Selling(World):
     @invariant()
     def any_days_cost_what_they_were_sold_for(self):
         stored = ContractLine.objects.in_bulk()
-        for line in (line for deal in self.deals for line in deal.lines):
+        for line in (line for sale in self.sales for line in sale.lines):
             for through in (self.today, self.today + 9 * DAY):
                 assert stored[line.pk].basis.agreed(line.model.start, through) == line.model.agreed(through)

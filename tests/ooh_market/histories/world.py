@@ -47,7 +47,7 @@ class Line:
 
 
 @dataclass(eq=False)
-class Deal:
+class Sale:
     pk: int
     status: str
     lines: list
@@ -61,7 +61,7 @@ class Deal:
 class World(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.today, self.deals, self._undo = date(2027, 1, 20), [], ExitStack()
+        self.today, self.sales, self._undo = date(2027, 1, 20), [], ExitStack()
         self._undo.enter_context(patch("django.utils.timezone.now", self.now))
         self._undo.enter_context(transaction.atomic())
 
@@ -91,15 +91,15 @@ class World(RuleBasedStateMachine):
             self.today += DAY
             self.day_passed(self.today - DAY)
 
-    def deals_that_are(self, *statuses):
-        return [deal for deal in self.deals if deal.status in statuses]
+    def sales_that_are(self, *statuses):
+        return [sale for sale in self.sales if sale.status in statuses]
 
     def sold_lines(self):
-        return [line for deal in self.deals_that_are("booked", "cancelled") for line in deal.lines]
+        return [line for sale in self.sales_that_are("booked", "cancelled") for line in sale.lines]
 
     def teardown(self):
         try:
-            if self.deals and not sys.exception():
+            if self.sales and not sys.exception():
                 self.wind_up()
         finally:
             transaction.set_rollback(True)

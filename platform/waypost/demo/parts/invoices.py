@@ -11,12 +11,12 @@ from billboards.delivery.models import Posting
 from billboards.delivery.postings import record_posting
 from billboards.delivery.promise import DAY
 from ooh_market.billing.invoicing import issue_credit_note, issue_invoices
-from ooh_market.billing.make_goods import find_make_goods
 from ooh_market.billing.models import Invoice, InvoiceSettings
-from ooh_market.billing.pace_warnings import check_paces
 from ooh_market.billing.payments import record_payment
 from ooh_market.billing.previews import last_month_end, store_preview
 from ooh_market.contracts.models import Contract
+from ooh_market.fulfilment.make_goods import find_make_goods
+from ooh_market.fulfilment.pace_warnings import check_paces
 from waypost.core.batches import batched
 from waypost.core.money import round_money
 from waypost.demo.context import Demo

@@ -19,7 +19,7 @@ from waypost.demo.context import Demo
 
 ORDER = 20
 WEEKS_PAST, WEEKS_AHEAD = 104, 12
-BUSINESSES, ORDERS_A_WEEK = 200, 16
+BUSINESSES, CONTRACTS_A_WEEK = 200, 16
 
 # Industry: what its businesses are called, the formats that it favours, and how local it is.
 INDUSTRIES = {
@@ -55,7 +55,7 @@ def seed(demo: Demo) -> None:
     lines = []
     for week in range(WEEKS_PAST + WEEKS_AHEAD):
         # The weeks ahead are still selling.
-        demand = ORDERS_A_WEEK * demo.scale * min(1, (WEEKS_PAST + WEEKS_AHEAD - week) / WEEKS_AHEAD)
+        demand = CONTRACTS_A_WEEK * demo.scale * min(1, (WEEKS_PAST + WEEKS_AHEAD - week) / WEEKS_AHEAD)
         for buyer in random.choice(len(advertisers), random.poisson(demand), p=appetite / appetite.sum()):
             weeks, start = int(random.choice([2, 4, 4, 8])), first_monday + timedelta(weeks=week)
             contract = Contract(

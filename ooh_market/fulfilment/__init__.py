@@ -1,0 +1,1 @@
+"""Delivery against the promise: reports, pacing and make-goods."""

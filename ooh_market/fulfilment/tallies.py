@@ -1,0 +1,129 @@
+"""What each contract line has delivered, and what that is worth. Invoices and make-goods rest on it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from billboards.delivery.models import DailyDelivery
+from billboards.delivery.postings import postings_of
+from billboards.delivery.promise import Promise, first_counted_days, last_day_on_air, promises_of
+from billboards.occupancy.models import Flight, Reservation
+from ooh_market.contracts.bases import Basis, PerPlay, PricedBy
+from ooh_market.contracts.models import ContractLine
+from ooh_market.fulfilment.displaced import displaced_plays, not_caught_up
+from ooh_market.fulfilment.models import MakeGood
+from waypost.core.batches import batched
+
+CONTRACTS_AT_ONCE = 250
+
+
+def sold_lines() -> QuerySet[ContractLine]:
+    """Those that were booked, and ran even if they were cancelled later."""
+    sold = ContractLine.objects.filter(flight__reservation__kind=Reservation.Kind.CONTRACT)
+    sold = sold.exclude(priced_by=PricedBy.VOID)
+    return sold.select_related("face", "flight__reservation", "contract__advertiser")
+
+
+def contract_batches(lines: QuerySet[ContractLine]) -> list[list[int]]:
+    """The ids of their contracts, a few at a time. A line and its make-good's extension share a contract."""
+    ids = lines.order_by("contract_id").values_list("contract", flat=True).distinct()
+    return list(batched(ids, CONTRACTS_AT_ONCE))
+
+
+def flight_of(line: ContractLine) -> Flight:
+    assert line.flight, "a sold line has a flight"
+    line.flight.reservation.face = line.face  # the same row, so it is read once
+    return line.flight
+
+
+@dataclass
+class Tally:
+    """One line, from its first counted day to `through`: plays on a screen, or days posted."""
+
+    line: ContractLine
+    promise: Promise
+    first: date
+    through: date
+    delivered: int
+    plays_by_creative: Counter[int]
+    owed: int
+    """Plays that urgent messages displaced, and that have not been caught up or made good."""
+    delivered_by_day: Counter[date]
+    """On its own days, without a make-good's extension."""
+    made_good_by_day: Counter[date] = field(default_factory=Counter)
+
+    @property
+    def last(self) -> date:
+        return min(self.through, self.line.end or date.max)
+
+    @cached_property
+    def promised(self) -> int:
+        return self.promise.between(self.first, self.through)
+
+    @cached_property
+    def basis(self) -> Basis:
+        """A trigger can be added or taken off at any time, so it is the waiting that sells by the play."""
+        return PerPlay(self.line) if self.promise.waits else self.line.basis
+
+    @cached_property
+    def price(self) -> Decimal | None:
+        """Of all that was promised for these days. Time spent waiting for a trigger is not charged."""
+        return self.basis.due(self)
+
+    @cached_property
+    def earned(self) -> Decimal:
+        """Never more than the price: over-delivery is free."""
+        return self.basis.earned(self)
+
+
+def tally(lines: Sequence[ContractLine], through: date) -> list[Tally]:
+    """For `sold_lines` with a counted day by then. A make-good's extension counts for the line it serves."""
+    tallies = _own_tallies(lines, through)
+    for make_good in MakeGood.objects.filter(line__in=list(tallies)).exclude(status=MakeGood.Status.OPEN):
+        own = tallies[make_good.line_id]
+        if make_good.status == MakeGood.Status.CREDITED:
+            own.delivered = min(own.delivered, make_good.delivered)  # the rest was written off
+            own.owed = 0
+        elif extension := tallies.get(make_good.extension_id or 0):
+            own.delivered += extension.delivered
+            own.made_good_by_day = extension.delivered_by_day
+            own.plays_by_creative += extension.plays_by_creative
+            own.owed = max(own.owed - extension.delivered, 0)
+    extensions = set(MakeGood.objects.filter(extension__in=list(tallies)).values_list("extension", flat=True))
+    return [each for pk, each in tallies.items() if pk not in extensions]
+
+
+def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tally]:
+    firsts = first_counted_days([flight_of(line) for line in lines])
+    counted = {
+        flight_of(line): line
+        for line in lines
+        if firsts[flight_of(line).pk] <= min(through, line.end or through)
+    }
+    lasts = {flight.pk: last_day_on_air(flight.reservation) for flight in counted}
+    plays: dict[int, Counter[int]] = defaultdict(Counter)
+    by_day: dict[int, Counter[date]] = defaultdict(Counter)
+    rows = DailyDelivery.objects.filter(flight__in=list(lasts), day__lte=through)
+    for flight_id, day, creative_id, count in rows.values_list("flight", "day", "creative", "plays"):
+        if firsts[flight_id] <= day <= lasts[flight_id]:
+            plays[flight_id][creative_id] += count
+            by_day[flight_id][day] += count
+    promises, displaced = promises_of(list(counted)), displaced_plays(flight.pk for flight in counted)
+    postings = postings_of([flight for flight in counted if not promises[flight.pk].is_digital])
+    tallies = {}
+    for flight, line in counted.items():
+        first, promise = firsts[flight.pk], promises[flight.pk]
+        delivered = by_day[flight.pk] if promise.is_digital else Counter()
+        if posting := postings.get(flight.pk):
+            delivered = Counter(posting.days_up(first, min(through, line.end or through)))
+        lost = Counter({day: count for day, count in displaced[flight.pk].items() if first <= day <= through})
+        owed = not_caught_up(promise, lost, by_day[flight.pk])
+        tallies[line.pk] = Tally(
+            line, promise, first, through, delivered.total(), plays[flight.pk], owed, delivered
+        )
+    return tallies

@@ -1,0 +1,1 @@
+"""Contracts and creatives that come in files."""

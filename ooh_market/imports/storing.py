@@ -1,0 +1,191 @@
+"""Contracts that were sold elsewhere. They must fit, but no rule of selling applies to them."""
+
+from collections import Counter
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+from django.db.models import prefetch_related_objects
+from django.utils import timezone
+
+from billboards.occupancy.booking import Unavailable
+from billboards.occupancy.models import Flight
+from ooh_market.contracts.changes import cancel
+from ooh_market.contracts.flights import label_of, save_with_flights
+from ooh_market.contracts.history import lines_of
+from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
+from ooh_market.imports.advertisers import find_or_create
+from ooh_market.imports.comparing import RowGroup, compare
+from ooh_market.imports.lines import OF_A_CONTRACT, OF_A_LINE, Entry, update_line, values_of
+from ooh_market.imports.rows import settle_rows
+from waypost.core.models import Installation
+from waypost.files.cells import fold
+from waypost.files.report import counted
+from waypost.files.storing import in_chunks
+
+if TYPE_CHECKING:
+    from waypost.files.batches import Batch
+
+STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCELLED)
+
+
+def check_contracts(batch: "Batch") -> None:
+    settle_rows(batch)
+    if batch.importing.is_in_parts:  # every question and bad row must be found before the first is stored
+        compare(batch, Contract.objects.all())
+
+
+def store_contracts(batch: "Batch") -> None:
+    while True:  # until a try has no clash
+        saving = _Saving(compare(batch, Contract.objects.select_for_update(no_key=True).order_by("pk")))
+        try:
+            with transaction.atomic():
+                saving.save()
+            break
+        except Unavailable as refusal:
+            for clash in refusal.clashes:
+                wanted = clash.wanted
+                if (row := saving.rows.get((wanted.label, wanted.face_id, wanted.start))) is None:
+                    raise
+                batch.reject([row], "face", str(clash))
+            batch.drop_rejected()
+    batch.count(**saving.counts)
+    batch.importing.stored_ids.update(saving.line_ids)
+    batch.tally["history"] += saving.history
+    if batch.is_last and batch.tally["history"]:
+        batch.note(
+            f"Kept {counted(batch.tally['history'], 'ended line')} as history, which is never billed. "
+            "To bill such lines, set the go-live date in the settings, or a contract's billed_through."
+        )
+
+
+class _Saving:
+    def __init__(self, groups: list[RowGroup]) -> None:
+        self._groups, self._installation = groups, Installation.current()
+        self._lines: list[ContractLine] = []
+        self._entries: list[tuple[RowGroup, Entry, ContractLine | None]] = []
+        self._newly_booked: list[ContractLine] = []
+        self.rows: dict[tuple[str, int, date], int] = {}
+        """The row to blame for a clash, by the reservation's label, face and start."""
+        self.counts: Counter[str] = Counter()
+        self.line_ids: set[int] = set()
+        self.history = 0
+
+    def save(self) -> None:
+        self._find_advertisers()
+        new = []
+        for group in self._groups:
+            assert group.contract
+            new += [] if group.contract.pk else [group.contract]
+            self._change(group, group.contract)
+        Contract.objects.bulk_create(new, batch_size=500)
+        for changed in in_chunks([line for line in self._lines if line.pk]):
+            prefetch_related_objects(changed, "face", "flight__reservation")
+        # What was sold before goes first, so that a clash is the newcomer's.
+        save_with_flights(sorted(self._lines, key=lambda line: line.pk is None))
+        self._mark_days_gone()
+        self._record_rows()
+
+    def _find_advertisers(self) -> None:
+        """Also gives each new group its contract."""
+        advertisers = find_or_create(
+            (entry.row["advertiser"], entry.row.get("industry", ""))
+            for group in self._groups
+            if not (group.contract and group.contract.advertiser.signed_up)
+            for entry in group.entries
+        )
+        with_industry = {each.pk: each for each in advertisers.values()}
+        for group in self._groups:
+            if known := group.contract:
+                known.advertiser = with_industry.get(known.advertiser_id, known.advertiser)
+            else:
+                first = group.entries[0].row
+                group.contract = Contract(
+                    reference=first["reference"],
+                    advertiser=advertisers[fold(first["advertiser"])],
+                    status=Contract.Status.BOOKED,
+                    tax_percent=self._installation.tax_percent,
+                )
+
+    def _change(self, group: RowGroup, contract: Contract) -> None:
+        if _is_being_cancelled(group, contract):
+            contract.billed_through = group.term("billed_through")
+            contract.save()
+            cancel(contract, "By an imported file.", by=None)
+            self.counts["changed"] += len(group.entries)
+            self._entries += [(group, entry, entry.line) for entry in group.entries if entry.known]
+            return
+        for name, value in group.terms.items():
+            setattr(contract, name, value)
+        if has_new_status := "status" in group.terms:
+            expiry = timezone.now() + timedelta(days=self._installation.hold_days)
+            contract.hold_expires_at = expiry if contract.status == Contract.Status.HOLD else None
+        if contract.pk and group.terms:
+            contract.save()
+        unnamed = {known.line for known in group.stored if known.line} - {each.line for each in group.entries}
+        for entry in group.entries:
+            line = entry.line
+            is_new = line is None and bool(entry.changes)
+            self.counts["new" if is_new else "changed" if entry.changes or group.terms else "unchanged"] += 1
+            if entry.changes:
+                line = line or ContractLine(slots=entry.row["face"].slots)
+                update_line(line, entry.row, entry.changes)
+            if line and (entry.changes or has_new_status):
+                self._plan_line(contract, line, entry, is_first_booking=is_new or has_new_status)
+            self._entries.append((group, entry, line))
+        for line in unnamed if has_new_status else ():
+            self._plan_line(contract, line, group.entries[0], is_first_booking=True)
+
+    def _plan_line(
+        self, contract: Contract, line: ContractLine, entry: Entry, *, is_first_booking: bool
+    ) -> None:
+        line.contract = contract
+        self._lines.append(line)
+        self.rows[label_of(contract), line.face_id, line.start] = entry.number
+        if is_first_booking and contract.is_booked:
+            self._newly_booked.append(line)
+
+    def _mark_days_gone(self) -> None:
+        """Nobody here saw the days before the import. Posters were up, and what has ended may be history."""
+        up, history = [], []
+        for line in self._newly_booked:
+            today = line.face.today()
+            up += [line.flight_id] if line.start < today and not line.face.is_digital else []
+            is_unsaid = not (self._installation.go_live or line.contract.billed_through)
+            history += [line.flight_id] if is_unsaid and line.end and line.end < today else []
+        self.history = len(history)
+        for ids in in_chunks(up):
+            Flight.objects.filter(pk__in=ids).update(came_posted=True)
+        # A corrected line of history stays history, unless it now runs on.
+        corrected = [line for line in self._lines if line.flight and line.flight.history_through]
+        running = [line.pk for line in corrected if not line.end or line.end >= line.face.today()]
+        for ids in in_chunks(history + [line.flight_id for line in corrected]):
+            Flight.objects.filter(pk__in=ids).keep_as_history()
+        Flight.objects.filter(line__in=running).update(history_through=None)
+
+    def _record_rows(self) -> None:
+        """What the file said, for the next one to be compared with."""
+        new = []
+        for group, entry, line in self._entries:
+            assert group.contract
+            earlier = next((known for known in group.stored if known.pk), group.contract)
+            values = values_of(earlier, OF_A_CONTRACT) | group.given
+            if entry.known and entry.known.pk:
+                values |= entry.given | entry.changes
+                if line != entry.line or values != values_of(entry.known, values):
+                    ImportedRow.objects.filter(pk=entry.known.pk).update(line=line, **values)
+            elif line:
+                values |= values_of(line, OF_A_LINE) | entry.given
+                new.append(ImportedRow(contract=group.contract, line=line, **values))
+            self.line_ids |= {line.pk} if line else set()
+        ImportedRow.objects.bulk_create(new)
+        for group in self._groups:  # the lines that the file lacks share the contract's terms
+            if len(group.stored) > sum(1 for entry in group.entries if entry.known) and group.given:
+                ImportedRow.objects.filter(contract=group.contract).update(**group.given)
+
+
+def _is_being_cancelled(group: RowGroup, contract: Contract) -> bool:
+    """Whether a stored contract stops early, which must leave the days that have run owed."""
+    if not (group.terms.get("status") == Contract.Status.CANCELLED and contract.pk and contract.is_booked):
+        return False
+    return any((line.end or date.max) >= line.face.today() for line in lines_of(contract))

@@ -1,0 +1,1 @@
+"""Selling, as staff do it: proposals, and the pages of advertisers and contracts."""

@@ -1,0 +1,190 @@
+from functools import partial
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from ooh_market.advertisers.access import signed_in_user
+from ooh_market.contracts import holds, plans
+from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet
+from ooh_market.contracts.totals import Totals, total_up
+from ooh_market.contracts.versions import version_of
+from ooh_market.sales import (
+    advertiser_pages,  # noqa: F401  (it registers pages)
+    previews,
+    proposals,
+)
+from ooh_market.sales.alternatives import obstacles
+from ooh_market.sales.steps import STEPS, Step
+from ooh_market.sales.summaries import summarise
+from waypost.accounts.models import User
+from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, page, render_page
+from waypost.core.pdf import pdf_response
+from waypost.errors import Refusal
+
+MOST_ACCEPTED_AT_ONCE = 200
+
+
+class WaitingFilter(admin.SimpleListFilter):
+    title = "to do"
+    parameter_name = "waiting"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [
+            ("requested", "Requests"),
+            ("expiring", "Holds about to end"),
+            ("to_renew", "To renew"),
+            ("asked_to_change", "Changes asked for"),
+            ("unpriced", "Without a price"),
+        ]
+
+    def queryset(self, request: HttpRequest, contracts: QuerySet[Contract]) -> QuerySet[Contract]:
+        chosen = self.value() or ""
+        return (
+            getattr(ContractQuerySet, chosen)(contracts) if chosen in dict(self.lookup_choices) else contracts
+        )
+
+
+@admin.register(Contract)
+class ContractAdmin(RecordAdmin):
+    """The form only starts a plan. Everything after that is a step on `contract_page`."""
+
+    menu = Menu(Section.SALES, "contract", 10, "Plans and contracts")
+    list_display = ["reference", "advertiser", "name", "stage", "faces", "dates", "total"]
+    list_filter = [WaitingFilter, "status"]
+    list_select_related = ["advertiser"]
+    search_fields = ["reference", "name", "advertiser__name", "lines__face__code"]
+    fields = ["advertiser", "name"]
+    autocomplete_fields = ["advertiser"]
+    actions = ["accept_requests"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Contract]:
+        return super().get_queryset(request).prefetch_related("lines")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Contract | None = None) -> bool:
+        return False
+
+    def save_form(self, request: HttpRequest, form: Any, change: bool) -> Contract:
+        form.save(commit=False)
+        return plans.start_plan(**form.cleaned_data)
+
+    def response_add(
+        self, request: HttpRequest, obj: Contract, post_url_continue: Any = None
+    ) -> HttpResponse:
+        return redirect("admin:contract_page", obj.pk)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        found = self.get_object(request, object_id)
+        return (
+            redirect("admin:contract_page", found.pk)
+            if found
+            else redirect("admin:ooh_market_contract_changelist")
+        )
+
+    @admin.display(description="Status", ordering="status")
+    def stage(self, contract: Contract) -> str:
+        return contract.stage
+
+    def faces(self, contract: Contract) -> int:
+        return _totals(contract).faces
+
+    def dates(self, contract: Contract) -> str:
+        totals = _totals(contract)
+        return f"{totals.first} to {totals.last or 'further notice'}" if totals.first else ""
+
+    def total(self, contract: Contract) -> str:
+        return _totals(contract).label
+
+    @admin.action(description="Accept the selected requests", permissions=["change"])
+    def accept_requests(self, request: HttpRequest, contracts: QuerySet[Contract]) -> HttpResponse | None:
+        """The list may be old, so the requests are first shown as they are now."""
+        waiting = Contract.objects.requested().filter(pk__in=contracts).select_related("advertiser")
+        if "confirmed" not in request.POST and waiting.exists():
+            requests = [
+                (each, _totals(each), version_of(each, each.lines.all()))
+                for each in waiting.prefetch_related("lines__face")[:MOST_ACCEPTED_AT_ONCE]
+            ]
+            template = "ooh_market/sales/accept_requests.html"
+            return render_page(request, template, "Accept requests", requests=requests)
+        accepted = 0
+        for contract in Contract.objects.filter(pk__in=contracts) if "confirmed" in request.POST else []:
+            try:
+                version = request.POST.get(f"version-{contract.pk}", "")
+                holds.accept(contract, by=signed_in_user(request), version=version)
+                accepted += 1
+            except Refusal as refusal:
+                messages.error(request, f"{contract}: {refusal}")
+        messages.info(request, f"Requests accepted: {accepted}.")
+        return None
+
+
+@admin.register(ContractLine)
+class ContractLineAdmin(ReadOnlyAdmin):
+    list_display = ["face", "contract", "start", "end", "share", "agreed_price"]
+    list_filter = ["contract__status"]
+    list_select_related = ["face", "contract__advertiser"]
+    search_fields = ["face__code", "contract__reference", "contract__advertiser__name"]
+    ordering = ["-pk"]
+
+    @admin.display(description="Price", ordering="price")
+    def agreed_price(self, line: ContractLine) -> str:
+        return line.basis.label
+
+
+@page("deals/<int:pk>/", permission="ooh_market.view_contract")
+def contract_page(request: HttpRequest, pk: int) -> HttpResponse:
+    contract = get_object_or_404(Contract, pk=pk)
+    sent = preview = None
+    if step := STEPS.get(request.POST.get("step", "")):
+        sent = step(contract, request.POST)
+        if sent.is_valid():
+            try:
+                outcome = _take(sent, signed_in_user(request), request.POST.get("previewed"))
+            except Refusal as refusal:
+                messages.error(request, str(refusal))
+            else:
+                if isinstance(outcome, Contract):
+                    messages.success(request, f"“{step.title}” is done.")
+                    return redirect("admin:contract_page", outcome.pk)
+                preview = outcome
+        contract = Contract.objects.get(pk=pk)  # a refused step may have changed the one in memory
+    offered = STEPS.values() if request.user.has_perm("ooh_market.change_contract") else []
+    summary = summarise(contract)
+    in_the_way = obstacles(contract, summary.lines)
+    return render_page(
+        request,
+        "ooh_market/sales/contract.html",
+        str(contract),
+        contract=contract,
+        summary=summary,
+        preview=preview,
+        sent=sent,
+        rows=[(line, in_the_way.get(line.pk)) for line in summary.lines],
+        events=contract.events.select_related("by"),
+        link=proposals.link(contract),
+        steps=[sent if type(sent) is each else each(contract) for each in offered if each.suits(contract)],
+    )
+
+
+@page("deals/<int:pk>.pdf", permission="ooh_market.view_contract")
+def contract_pdf(request: HttpRequest, pk: int) -> Any:
+    contract = get_object_or_404(Contract, pk=pk)
+    return pdf_response(proposals.proposal_pdf(contract), contract.reference)
+
+
+@transaction.atomic
+def _take(step: Step, by: User, previewed: str | None) -> Contract | previews.Preview:
+    """The contract to go on to or, if the step waits to be confirmed, what it would do."""
+    change = partial(step.take, by)
+    if not step.is_previewed:
+        return change() or step.contract
+    if previewed is None:
+        return previews.preview(step.contract, change)
+    return previews.confirm(step.contract, change, previewed)
+
+
+def _totals(contract: Contract) -> Totals:
+    return total_up(list(contract.lines.all()), contract.tax_percent)

@@ -1,0 +1,67 @@
+"""A plan or contract as its page, its proposal and the console show it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.template.defaultfilters import pluralize
+
+from billboards.switching.reach import Reach, reach_and_frequency
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.plans import current_lines, lines_gone
+from ooh_market.contracts.totals import Totals, total_up
+from ooh_market.contracts.versions import version_of
+from ooh_market.sales.cautions import cautions
+
+
+@dataclass(frozen=True)
+class Summary:
+    contract: Contract
+    lines: list[ContractLine]
+    totals: Totals
+    reach: Reach | None
+
+    @property
+    def version(self) -> str:
+        return version_of(self.contract, self.lines)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the totals leave out, and what the sample of traffic adds to them."""
+        notes, totals, reach = [], self.totals, self.reach
+        if totals.unpriced:
+            notes.append(f"The total leaves out {_count(totals.unpriced, 'line')} whose price is on request.")
+        if totals.unmeasured and totals.impressions is not None:
+            notes.append(
+                f"Impressions and CPM leave out {_count(totals.unmeasured, 'line')} of unknown audience."
+            )
+        if reach:
+            notes.append(
+                f"Reach, in a sample of {reach.tracked:,} tracked vehicles over {_count(reach.days, 'day')}: "
+                f"{reach.percent:.0f}% passed these faces, {reach.frequency:.1f} times each."
+            )
+        return notes
+
+    @cached_property
+    def gone(self) -> list[ContractLine]:
+        """The lines whose faces have been taken, where nothing holds them."""
+        is_secured = (
+            self.contract.is_held
+            or self.contract.is_booked
+            or self.contract.status == Contract.Status.CANCELLED
+        )
+        return [] if is_secured else lines_gone(self.lines)
+
+    @property
+    def cautions(self) -> list[str]:
+        """For staff only: they tell of other advertisers' business."""
+        return cautions(self.contract, self.lines)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{pluralize(number)}"
+
+
+def summarise(contract: Contract) -> Summary:
+    lines = current_lines(contract)
+    reach = reach_and_frequency({line.face for line in lines})
+    return Summary(contract, lines, total_up(lines, contract.tax_percent), reach)
