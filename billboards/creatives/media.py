@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 
 from django.core.files import File
-from PIL import ExifTags, Image, UnidentifiedImageError
 from pymediainfo import MediaInfo
 
+from waypost.core.pictures import inspect_picture
 from waypost.errors import Refusal
 
 MAX_MEGABYTES = 200
-MAX_MEGAPIXELS = 80
-STILL_FORMATS = ("JPEG", "PNG", "WEBP")
 # By MediaInfo's name for the container: its type, and the codecs in it that browsers and players decode.
 VIDEO_FORMATS = {"MPEG-4": ("video/mp4", ("AVC",)), "WebM": ("video/webm", ("VP8", "VP9"))}
 EXTENSIONS = {
@@ -20,9 +18,7 @@ EXTENSIONS = {
     "video/mp4": "mp4",
     "video/webm": "webm",
 }
-QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
 UNPLAYABLE_COLOUR = "which many screens cannot play. Export it as 8-bit 4:2:0 (yuv420p)."
-TOO_MANY_PIXELS = f"The picture has more than {MAX_MEGAPIXELS} megapixels. Export it smaller."
 
 
 @dataclass(frozen=True)
@@ -51,25 +47,11 @@ def inspect(file: File) -> Media:
 
 def _still(file: File) -> Media | None:
     file.seek(0)
-    try:
-        picture = Image.open(file, formats=STILL_FORMATS)
-        width, height = picture.size
-        if width * height > MAX_MEGAPIXELS * 1_000_000:
-            raise Refusal(TOO_MANY_PIXELS)
-        # A phone's JPEG may carry a second frame, which nothing shows; Pillow calls it MPO.
-        kind = "jpeg" if picture.format == "MPO" else str(picture.format).lower()
-        if kind != "jpeg" and getattr(picture, "is_animated", False):
-            raise Refusal("The picture is animated. Send motion as an MP4 or WebM video.")
-        picture.load()
-        if picture.getexif().get(ExifTags.Base.Orientation) in QUARTER_TURNS:
-            width, height = height, width
-    except UnidentifiedImageError:
+    if not (picture := inspect_picture(file)):
         return None
-    except Image.DecompressionBombError:
-        raise Refusal(TOO_MANY_PIXELS) from None
-    except (OSError, SyntaxError, ValueError):
-        raise Refusal("The picture is damaged or cut short. Export it again.") from None
-    return Media(f"image/{kind}", width, height)
+    if picture.is_animated:
+        raise Refusal("The picture is animated. Send motion as an MP4 or WebM video.")
+    return Media(f"image/{picture.format}", picture.width, picture.height)
 
 
 def _video(file: File) -> Media:

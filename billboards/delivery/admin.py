@@ -24,7 +24,7 @@ from billboards.delivery.models import (
 from billboards.delivery.plays import try_again
 from billboards.delivery.promise import DAY
 from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, asks_first, render_page
-from waypost.core.single_row_admin import SingleRowAdmin
+from waypost.core.settings_admin import SettingsAdmin
 
 
 @admin.register(DailyDelivery)
@@ -119,7 +119,7 @@ class PostingAdmin(ReadOnlyAdmin):
 
 
 @admin.register(DeliveryPolicy)
-class DeliveryPolicyAdmin(SingleRowAdmin):
+class DeliveryPolicyAdmin(SettingsAdmin):
     fields = ["catch_up_percent", "warning_percent", "keep_plays_days"]
 
 

@@ -15,8 +15,7 @@ from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from billboards.occupancy.windows import days_between
-from waypost.core.models import PERCENT
-from waypost.core.single_row import SingleRow
+from waypost.core.models import PERCENT, SettingsModel
 
 LONGEST_DAY_HOURS = 26  # Troll station sets its clocks back by two
 
@@ -29,7 +28,7 @@ def no_plays() -> list[int]:
     return [0] * LONGEST_DAY_HOURS
 
 
-class DeliveryPolicy(SingleRow):
+class DeliveryPolicy(SettingsModel):
     catch_up_percent = models.PositiveSmallIntegerField(
         "catch-up cap",
         default=25,

@@ -18,7 +18,7 @@ from billboards.delivery.reports import LONGEST_PLAY_SECONDS, CountedPlay, Judge
 from billboards.delivery.retention import lock_face, stored_plays
 from billboards.delivery.sums import SumReport, keep_sums, roll_up_sums
 from billboards.inventory.models import Face
-from waypost.core.inserting import insert_values
+from waypost.core.sql import insert_values
 from waypost.errors import Refusal
 
 __all__ = ["PlayReport", "Receipt", "UnreadableReport", "record_plays", "record_sums", "try_again"]

@@ -9,8 +9,8 @@ from django.db.models import Q
 from django.db.models.functions import Upper
 from django.utils.timezone import localdate, now
 
+from waypost.core.models import RatePeriod as RatePeriod
 from waypost.core.money import money_field
-from waypost.core.periods import RatePeriod as RatePeriod
 from waypost.core.validators import validate_timezone
 
 ROADSIDE_BILLBOARD = 301  # its OpenOOH 1.1 venue id

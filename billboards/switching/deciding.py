@@ -65,7 +65,7 @@ def decide_slice(start: datetime) -> Decision | None:
     chosen, reasons = _choose(model, roster, creatives, offers, prospect, views, debts, start)
 
     screens = np.arange(len(faces))
-    lost = offers.stakes.debts_after(debts[..., 0])[screens, chosen] - debts[..., 0]
+    lost = offers.shares.debts_after(debts[..., 0])[screens, chosen] - debts[..., 0]
     debts += np.stack([lost, lost * expected[:, None]], axis=2)
     booked = offers.flights > 0
     memory = Memory(
@@ -141,9 +141,9 @@ def _views(
 def _debts(memory: Memory, offers: Offers, last: datetime, start: datetime) -> np.ndarray:
     """(screens, flights, plays and views). A new hour forgets a lead, but not a debt."""
     debts = take_known(memory.debts, index_in(memory.flights, offers.flights), axis=0)
-    slices_done = SLICES_AN_HOUR - 1 - offers.stakes.slices_left
+    slices_done = SLICES_AN_HOUR - 1 - offers.shares.slices_left
     is_new_hour = _slice_number(start) - _slice_number(last) > slices_done
-    carried = debts.clip(0) * (offers.stakes.headroom == UNCAPPED)[..., None]
+    carried = debts.clip(0) * (offers.shares.headroom == UNCAPPED)[..., None]
     return np.where(is_new_hour[:, None, None], carried, debts)
 
 
@@ -158,7 +158,7 @@ def _choose(
     start: datetime,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each screen's flight, as its column in the offers or -1 for the ordinary schedule, and the reason."""
-    options, expected = offers.stakes.open_options(debts[..., 0]), prospect.chances.sum(axis=1)
+    options, expected = offers.shares.open_options(debts[..., 0]), prospect.chances.sum(axis=1)
     is_quiet = expected < QUIET_VEHICLES
     chosen, reasons = np.full(len(options), -1), np.where(is_quiet, Reason.QUIET, Reason.SCHEDULED)
     boards = np.flatnonzero(options[:, :-1].any(axis=1) & ~(is_quiet & options[:, -1]))
@@ -166,7 +166,7 @@ def _choose(
         return chosen, reasons
 
     a_slice = (
-        offers.stakes.if_chosen[..., None] * np.column_stack([np.ones_like(expected), expected])[:, None]
+        offers.shares.if_chosen[..., None] * np.column_stack([np.ones_like(expected), expected])[:, None]
     )
     urgency = (debts / (a_slice + 1e-6)).clip(0, 3) @ URGENCY
     handicaps = np.where(options[:, :-1], -urgency, np.inf)[boards]
@@ -181,6 +181,6 @@ def _choose(
     )
     choices = model.policy(Roster(roster.vehicles, roster.boards[boards], roster.products))(situation)
     chosen[boards] = np.where(products == choices[:, None], handicaps, np.inf).argmin(axis=1)
-    is_forced = (options[:, :-1] != (offers.stakes.if_chosen > 0)).any(axis=1) | is_quiet
+    is_forced = (options[:, :-1] != (offers.shares.if_chosen > 0)).any(axis=1) | is_quiet
     reasons[boards] = explain(situation, choices, is_owed=is_forced[boards])
     return chosen, reasons

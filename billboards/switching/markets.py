@@ -10,7 +10,7 @@ from django.db.models import Count
 
 from billboards.creatives.models import Creative
 from billboards.traces.models import Preference
-from waypost.files.storing import in_chunks
+from waypost.core.batches import batched
 from waypost.learning.switching.game import Market, draw_attributes, match
 
 MOST_PRODUCTS, GENERATED_PRODUCTS, GENERATED_ATTRIBUTES = 20, 10, 20
@@ -81,7 +81,7 @@ def _stored_interests(vehicles: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The attributes that any of the vehicles has, and flags shaped (vehicles, attributes)."""
     distinct, rows = np.unique(vehicles, return_inverse=True)
     holders = defaultdict(list)
-    for keys in in_chunks(distinct.tolist()):
+    for keys in batched(distinct.tolist()):
         for key, name in Preference.objects.filter(vehicle__in=keys).values_list("vehicle", "attribute"):
             holders[name].append(key)
     names, flags = sorted(holders), np.zeros((len(distinct), len(holders)), bool)

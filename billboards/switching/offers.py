@@ -16,7 +16,7 @@ from billboards.inventory.models import Face
 from billboards.playout.rundowns import Rundown, read_revisions, rundowns
 from billboards.playout.switches import movable_plays
 from billboards.rules.clock import HOUR
-from waypost.learning.switching.repayment import SLICES_AN_HOUR, Stakes
+from waypost.learning.switching.repayment import SLICES_AN_HOUR, SliceShares
 from waypost.learning.switching.traffic import SLICE_SECONDS
 
 SLICE = timedelta(seconds=SLICE_SECONDS)
@@ -31,7 +31,7 @@ class Offers:
     flights: np.ndarray
     creatives: np.ndarray
     """A flight's first approved creative speaks for it."""
-    stakes: Stakes
+    shares: SliceShares
 
 
 def read_offers(faces: Sequence[Face], start: datetime) -> Offers:
@@ -42,8 +42,10 @@ def read_offers(faces: Sequence[Face], start: datetime) -> Offers:
     for row, (_, hour) in enumerate(hours):
         table[:, row, : hour.shape[1]] = hour[..., slices_done[row]]
     flight_ids, creative_ids, ordinary, if_chosen, later, later_if_chosen, headroom = table
-    stakes = Stakes(ordinary, if_chosen, later, later_if_chosen, headroom, SLICES_AN_HOUR - 1 - slices_done)
-    return Offers(flight_ids, creative_ids, stakes)
+    shares = SliceShares(
+        ordinary, if_chosen, later, later_if_chosen, headroom, SLICES_AN_HOUR - 1 - slices_done
+    )
+    return Offers(flight_ids, creative_ids, shares)
 
 
 def _hours_at(faces: Sequence[Face], moment: datetime) -> list[tuple[int, np.ndarray]]:
@@ -62,7 +64,7 @@ def _hours_at(faces: Sequence[Face], moment: datetime) -> list[tuple[int, np.nda
 
 
 def _hour_table(day: Rundown, hour: int) -> np.ndarray:
-    """(COLUMNS, flexible flights, slices): a flight's id, its creative's, and its `Stakes`."""
+    """(COLUMNS, flexible flights, slices): a flight's id, its creative's, and its `SliceShares`."""
     rows = [row for row, ad in enumerate(day.ads) if ad.is_flexible and ad.creatives]
     table = np.zeros((COLUMNS, len(rows), SLICES_AN_HOUR), np.int64)
     if not rows:

@@ -14,9 +14,9 @@ from django.utils import timezone
 
 from billboards.traces.models import Fleet, LiveTrail
 from billboards.traces.vehicles import vehicle_key
+from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.errors import Refusal
-from waypost.files.storing import in_chunks
 from waypost.learning.switching.traffic import OFFLINE_AFTER_SECONDS, TRAIL_SECONDS, Grid, Traffic
 
 FIELDS = ("vehicle", "time", "latitude", "longitude")
@@ -52,7 +52,7 @@ def record_positions(fleet: str, rows: Iterable[Mapping[str, Any]]) -> int:
         # The fleet's row is the lock, so that batches that arrive together do not lose each other's fixes.
         source, _ = Fleet.objects.update_or_create(name=fleet, defaults={"posted_at": now})
         stored: dict[int, bytes | memoryview] = {}
-        for keys in in_chunks(posted):
+        for keys in batched(posted):
             stored.update(source.trails.filter(vehicle__in=keys).values_list("vehicle", "fixes"))
         LiveTrail.objects.bulk_create(
             [_trail(source, key, stored.get(key, b""), fixes, oldest) for key, fixes in posted.items()],

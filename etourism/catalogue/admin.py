@@ -17,7 +17,7 @@ from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
 from etourism.enquiries.requesting import check_departure_change, check_departure_removal, seats_taken_of_each
 from waypost.core.console import Menu, RecordAdmin, Section
-from waypost.core.single_row_admin import SingleRowAdmin
+from waypost.core.settings_admin import SettingsAdmin
 from waypost.errors import Refusal
 from waypost.files.notation.durations import read_duration, write_duration
 
@@ -238,5 +238,5 @@ class DepartureAdmin(RecordAdmin):
 
 
 @admin.register(SiteSettings)
-class SiteSettingsAdmin(SingleRowAdmin):
+class SiteSettingsAdmin(SettingsAdmin):
     menu = Menu(Section.TRIPS, "tune", 90, "Site settings")

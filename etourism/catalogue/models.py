@@ -8,8 +8,8 @@ from django.db.models.functions import Upper
 from django.urls import reverse
 from django.utils.text import slugify
 
+from waypost.core.models import SettingsModel
 from waypost.core.money import money_field
-from waypost.core.single_row import SingleRow
 
 USUAL_PARTY = 2
 """Prices compare by what each of so many travellers pays."""
@@ -110,7 +110,7 @@ class Departure(models.Model):
         return f"{self.trip}, {self.date}"
 
 
-class SiteSettings(SingleRow):
+class SiteSettings(SettingsModel):
     headline = models.CharField(
         max_length=80, blank=True, help_text="Above the search. Empty gives the usual one."
     )

@@ -7,11 +7,12 @@ from django.db.models import F
 
 from etourism.catalogue.files import TRIP
 from etourism.visitors.models import Click, Visitor
+from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.files.cells import Choice, Integer, Text, Time, words
 from waypost.files.exporting import on_days
 from waypost.files.registry import Field, Kind, register
-from waypost.files.storing import in_chunks, save_columns
+from waypost.files.storing import save_columns
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
@@ -33,7 +34,7 @@ def store_clicks(batch: "Batch") -> None:
     stored = Click.objects.filter(time__range=(frame["time"].min(), frame["time"].max()))
     save_columns(batch, stored, key=("time", "visitor", "trip"))
     if batch.importing.report.new:
-        for chunk in in_chunks(ids.values()):
+        for chunk in batched(ids.values()):
             Visitor.objects.filter(pk__in=chunk).update(revision=F("revision") + 1)
 
 

@@ -25,7 +25,7 @@ from ooh_market.fulfilment.models import MakeGood
 from waypost.core.console import Menu, ReadOnlyAdmin, Section, page, render_page
 from waypost.core.models import Installation
 from waypost.core.pdf import pdf_response
-from waypost.core.single_row_admin import SingleRowAdmin
+from waypost.core.settings_admin import SettingsAdmin
 from waypost.core.templatetags.waypost import money, number
 from waypost.errors import Refusal
 
@@ -174,7 +174,7 @@ class PaymentAdmin(ReadOnlyAdmin):
 
 
 @admin.register(InvoiceSettings)
-class InvoiceSettingsAdmin(SingleRowAdmin):
+class InvoiceSettingsAdmin(SettingsAdmin):
     menu = Menu(Section.FINANCE, "tune", 90)
 
 

@@ -14,9 +14,8 @@ from django.dispatch import receiver
 from billboards.delivery.models import Posting
 from billboards.delivery.promise import settled_elsewhere
 from ooh_market.contracts.models import Contract, ContractLine
-from waypost.core.models import Installation
+from waypost.core.models import Installation, SettingsModel
 from waypost.core.money import money_field
-from waypost.core.single_row import SingleRow
 from waypost.ledger.balances import item_balance, item_balances
 from waypost.ledger.models import AmountField, Leg, WrittenOnce, WrittenOnceQuerySet, type_of
 
@@ -26,7 +25,7 @@ def _billed_before_moving_in(**_: Any) -> str:
     return "line__contract__billed_through"
 
 
-class InvoiceSettings(SingleRow):
+class InvoiceSettings(SettingsModel):
     invoice_prefix = models.CharField(max_length=20, default="INV-", blank=True)
     credit_note_prefix = models.CharField(max_length=20, default="CN-", blank=True)
     first_number = models.PositiveIntegerField(

@@ -10,8 +10,8 @@ from billboards.occupancy.booking import DAY
 from billboards.occupancy.models import Flight, Reservation
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.models import ContractLine
+from waypost.core.batches import batched
 from waypost.core.models import Installation
-from waypost.files.storing import in_chunks
 
 
 def made_billable(day: date | None) -> QuerySet[ContractLine]:
@@ -45,7 +45,7 @@ def set_go_live(day: date | None) -> None:
         ended.filter(reservation__face__kind=Face.Kind.STATIC, came_posted=False).values_list("pk", flat=True)
     )
     flights.update(history_through=None)
-    for some in in_chunks(ids):
+    for some in batched(ids):
         Flight.objects.filter(pk__in=some).update(came_posted=True)
     installation = Installation.objects.select_for_update().first() or Installation()
     installation.go_live = day

@@ -21,12 +21,13 @@ from ooh_market.imports.lines import (
     values_of,
 )
 from ooh_market.imports.rows import TERM
+from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.core.money import round_money
 from waypost.files.cells import fold
 from waypost.files.questions import Question
 from waypost.files.report import EXAMPLES
-from waypost.files.storing import by_code, in_chunks
+from waypost.files.storing import by_code
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
@@ -78,7 +79,7 @@ def _group_rows(batch: "Batch", contracts: Any) -> Iterable[RowGroup]:
     by_id = {}
     for reference, contract in by_code(contracts, groups, "reference").items():
         groups[reference].contract, by_id[contract.pk] = contract, groups[reference]
-    for ids in in_chunks(list(by_id)):
+    for ids in batched(list(by_id)):
         advertisers = Advertiser.objects.filter(contracts__in=ids).distinct().in_bulk()
         for each in filter(None, (by_id[pk].contract for pk in ids)):
             each.advertiser = advertisers[each.advertiser_id]

@@ -18,10 +18,10 @@ from ooh_market.imports.advertisers import find_or_create
 from ooh_market.imports.comparing import RowGroup, compare
 from ooh_market.imports.lines import OF_A_CONTRACT, OF_A_LINE, Entry, update_line, values_of
 from ooh_market.imports.rows import settle_rows
+from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.files.cells import fold
 from waypost.files.report import counted
-from waypost.files.storing import in_chunks
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
@@ -79,7 +79,7 @@ class _Saving:
             new += [] if group.contract.pk else [group.contract]
             self._change(group, group.contract)
         Contract.objects.bulk_create(new, batch_size=500)
-        for changed in in_chunks([line for line in self._lines if line.pk]):
+        for changed in batched([line for line in self._lines if line.pk]):
             prefetch_related_objects(changed, "face", "flight__reservation")
         # What was sold before goes first, so that a clash is the newcomer's.
         save_with_flights(sorted(self._lines, key=lambda line: line.pk is None))
@@ -154,12 +154,12 @@ class _Saving:
             is_unsaid = not (self._installation.go_live or line.contract.billed_through)
             history += [line.flight_id] if is_unsaid and line.end and line.end < today else []
         self.history = len(history)
-        for ids in in_chunks(up):
+        for ids in batched(up):
             Flight.objects.filter(pk__in=ids).update(came_posted=True)
         # A corrected line of history stays history, unless it now runs on.
         corrected = [line for line in self._lines if line.flight and line.flight.history_through]
         running = [line.pk for line in corrected if not line.end or line.end >= line.face.today()]
-        for ids in in_chunks(history + [line.flight_id for line in corrected]):
+        for ids in batched(history + [line.flight_id for line in corrected]):
             Flight.objects.filter(pk__in=ids).keep_as_history()
         Flight.objects.filter(line__in=running).update(history_through=None)
 

@@ -4,7 +4,7 @@ from django.test import Client
 
 from tests.factories import make_face, make_user
 from waypost.console.introductions import INTRODUCTIONS
-from waypost.core.single_row_admin import SingleRowAdmin
+from waypost.core.settings_admin import SettingsAdmin
 
 FACES = "/admin/billboards/face/"
 
@@ -12,7 +12,7 @@ FACES = "/admin/billboards/face/"
 def test_every_list_in_the_menu_says_what_it_is_for(owner_client):
     owner_client.get(FACES)  # the lists are registered with the addresses
     lists = {model._meta.label: each for model, each in admin.site._registry.items()}
-    in_menu = {label for label, each in lists.items() if each.menu and not isinstance(each, SingleRowAdmin)}
+    in_menu = {label for label, each in lists.items() if each.menu and not isinstance(each, SettingsAdmin)}
     assert in_menu - {"accounts.User", "etourism.SiteSettings"} <= set(INTRODUCTIONS) <= set(lists)
 
 

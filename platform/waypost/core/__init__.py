@@ -1,1 +1,9 @@
-"""What every app needs: the installation's settings, mail, limits and the admin's frame."""
+"""What every app needs.
+
+The installation    models, validators, money, sides, data_folder
+Finding modules     discovery
+The database        batches, sql, searching
+Admin pages         console, settings_admin, pickers
+Any site's forms    forms, submissions, limits, tokens, pictures
+What is sent out    mail, pdf, fonts
+"""

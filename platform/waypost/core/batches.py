@@ -9,11 +9,12 @@ from django.db import connection
 
 Item = TypeVar("Item")
 
+QUERY_VALUES = 900  # few enough for one `IN`
 SQLITE_RETRY_SECONDS = 0.11  # a waiting writer tries again every 100 ms at most: SQLite has no queue
 TURN_SECONDS = 0.5
 
 
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batched(items: Iterable[Item], size: int = QUERY_VALUES) -> Iterator[list[Item]]:
     """As `itertools.batched`, which Python 3.11 lacks."""
     rest = iter(items)
     while batch := list(islice(rest, size)):

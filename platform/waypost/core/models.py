@@ -11,15 +11,40 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.utils.timezone import localdate
+from solo.models import SingletonModel
 
-from waypost.core.periods import RatePeriod
-from waypost.core.single_row import SingleRow
 from waypost.core.validators import validate_currency, validate_locale, validate_timezone
 
 PERCENT = [MinValueValidator(0), MaxValueValidator(100)]
 
 
-class Installation(SingleRow):
+class RatePeriod(models.TextChoices):
+    """What a rate is for."""
+
+    DAY = "day"
+    WEEK = "week"
+    TWO_WEEKS = "two_weeks", "Two weeks"
+    FOUR_WEEKS = "four_weeks", "Four weeks"
+    MONTH = "month"
+    YEAR = "year"
+
+
+class SettingsModel(SingletonModel):
+    """Settings of one subject. Until they are saved, the fields' defaults hold, and `pk` is None."""
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name).capitalize()
+
+    @classmethod
+    def current(cls) -> Self:
+        """Use this and not `get_solo`, which stores the defaults and so would pass for a finished set-up."""
+        return cls._default_manager.first() or cls()
+
+
+class Installation(SettingsModel):
     """The operator's business. There is one row."""
 
     legal_name = models.CharField(max_length=200, default="Waypost")

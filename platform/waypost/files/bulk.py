@@ -8,7 +8,7 @@ import pandas as pd
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.expressions import DatabaseDefault
 
-from waypost.core.inserting import insert_values
+from waypost.core.sql import insert_values
 
 CHUNK_ROWS = 20_000
 

@@ -10,8 +10,8 @@ from typing import IO, Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from waypost.core.locks import take_turn
 from waypost.core.models import Installation
+from waypost.core.sql import take_turn
 from waypost.core.validators import validate_locale
 from waypost.errors import Refusal
 from waypost.files import limits, meanings, parts, photos, zones

@@ -22,7 +22,6 @@ WORKBOOK_MEMORY = 128 * MEGABYTE  # and more in proportion to its size
 MOST_WORKBOOK_MEMORY = 4096 * MEGABYTE
 
 PICTURE_BYTES = 25 * MEGABYTE
-PICTURE_PIXELS = 80_000_000
 
 
 def check_file_size(name: str, size: int) -> None:

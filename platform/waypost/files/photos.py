@@ -2,13 +2,15 @@
 
 import hashlib
 import io
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile
-from PIL import Image
 
+from waypost.core.pictures import MAX_MEGAPIXELS, inspect_picture
+from waypost.errors import Refusal
 from waypost.files import limits
 from waypost.files.cells import Text
 from waypost.files.registry import Field
@@ -54,18 +56,13 @@ def store_photo(record: Any, content: bytes) -> str:
 
 def suffix_of(content: bytes) -> str:
     """Refuses what is not a picture within the limits."""
-    try:
-        with Image.open(io.BytesIO(content), formats=("JPEG", "PNG", "WEBP")) as image:
-            if len(content) > limits.PICTURE_BYTES or image.width * image.height > limits.PICTURE_PIXELS:
-                raise ValueError
-            image.draft(None, (1, 1))  # a JPEG is then decoded at an eighth of its size
-            image.load()  # `verify` passes a JPEG that is cut short
-            return {"PNG": ".png", "WEBP": ".webp"}.get(str(image.format), ".jpg")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        megabytes, megapixels = limits.PICTURE_BYTES // limits.MEGABYTE, limits.PICTURE_PIXELS // 10**6
-        raise ValidationError(
-            f"Expected a JPEG, PNG or WebP picture of at most {megabytes} MB and {megapixels} megapixels."
-        ) from None
+    with suppress(Refusal):
+        if len(content) <= limits.PICTURE_BYTES and (picture := inspect_picture(io.BytesIO(content))):
+            return ".jpg" if picture.format == "jpeg" else f".{picture.format}"
+    megabytes = limits.PICTURE_BYTES // limits.MEGABYTE
+    raise ValidationError(
+        f"Expected a JPEG, PNG or WebP picture of at most {megabytes} MB and {MAX_MEGAPIXELS} megapixels."
+    )
 
 
 def _name_for(record: Any, content: bytes) -> str:

@@ -1,6 +1,6 @@
 """The two usual ways to store a batch. Both update by key, and blank nothing that the file lacks."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
@@ -17,12 +17,6 @@ if TYPE_CHECKING:
 
 Record = TypeVar("Record", bound=models.Model)
 Values = dict[str, Any]
-QUERY_VALUES = 900
-
-
-def in_chunks(values: Collection[Any]) -> Iterator[list[Any]]:
-    """Few enough at a time for one `IN`."""
-    return batched(values, QUERY_VALUES)
 
 
 def by_code(
@@ -33,7 +27,7 @@ def by_code(
     wanted = {fold(code) for code in codes}
     if all(code.isascii() for code in wanted):
         named = records.alias(folded=Upper(field))
-        found = [record for chunk in in_chunks(wanted) for record in named.filter(folded__in=chunk)]
+        found = [record for chunk in batched(wanted) for record in named.filter(folded__in=chunk)]
     else:  # SQLite knows the case of ASCII letters only
         ids = [pk for pk, code in records.values_list("pk", field) if fold(code) in wanted]
         found = list(records.in_bulk(ids).values())

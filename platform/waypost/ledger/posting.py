@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from django.db import connection, transaction
 from django.db.models import Model, QuerySet, Sum
 
-from waypost.core.inserting import insert_values
 from waypost.core.money import round_money
+from waypost.core.sql import insert_values
 from waypost.errors import Conflict, Refusal
 from waypost.ledger.models import Account, Books, DayTotal, Entry, Leg, Party, type_of
 

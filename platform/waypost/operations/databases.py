@@ -14,7 +14,7 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models, router, transaction
 from django.db.models.functions import Cast
 
-from waypost.core.inserting import insert_values
+from waypost.core.sql import insert_values
 
 BATCH = 5000
 PLAIN_FIELDS = (models.IntegerField, models.FloatField, models.CharField, models.TextField, models.ForeignKey)

@@ -10,7 +10,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 from storages.backends.s3 import S3Storage
 
-from billboards.creatives import media
 from billboards.creatives.fit import misfit, shape_of
 from billboards.creatives.library import create_creative
 from billboards.creatives.media import Media, inspect
@@ -98,9 +97,11 @@ def test_vp9_that_players_hardware_cannot_decode_is_refused(profile, colour_bits
         inspect(vp9(profile, colour_bits))
 
 
-@pytest.mark.parametrize("limit", ["MAX_MEGABYTES", "MAX_MEGAPIXELS"])
+@pytest.mark.parametrize(
+    "limit", ["billboards.creatives.media.MAX_MEGABYTES", "waypost.core.pictures.MAX_MEGAPIXELS"]
+)
 def test_a_file_past_a_limit_is_refused(limit, monkeypatch):
-    monkeypatch.setattr(media, limit, 0)
+    monkeypatch.setattr(limit, 0)
     with pytest.raises(Refusal, match=r"MB|megapixels"):
         inspect(picture())
 

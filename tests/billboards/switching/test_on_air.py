@@ -142,7 +142,7 @@ def test_stored_offers_follow_the_hour_new_sales_and_urgent_messages(road, set_c
 
     def offered(start):
         offers = read_offers([face], start)
-        return dict(zip(offers.flights[0].tolist(), offers.stakes.if_chosen[0].tolist(), strict=True))
+        return dict(zip(offers.flights[0].tolist(), offers.shares.if_chosen[0].tolist(), strict=True))
 
     assert offered(NINE) == {golf.pk: 30, coffee.pk: 30}
     sell(face, windows=[Window(time(9), time(10)).to_json()])

@@ -11,7 +11,7 @@ SLICES_AN_HOUR = 12
 
 
 @dataclass(frozen=True)
-class Stakes:
+class SliceShares:
     ordinary: np.ndarray
     """What the ordinary schedule gives it in this slice."""
     if_chosen: np.ndarray

@@ -1,12 +1,21 @@
-"""The fastest way to add plain rows, on each database."""
+"""What the ORM lacks, on each database: named locks, and the fastest way to add plain rows."""
 
 from collections.abc import Sequence
 from typing import Any
+from zlib import crc32
 
+from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Field
 
 ROWS_A_STATEMENT = 100
+
+
+def take_turn(name: str) -> None:
+    """Wait for other transactions that named the same thing. On SQLite all writers take turns already."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [crc32(name.encode())])
 
 
 def insert_values(

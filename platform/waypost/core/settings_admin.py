@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from waypost.core.console import RecordAdmin
 
 
-class SingleRowAdmin(RecordAdmin):
-    """Shows a `SingleRow`'s form in place of its list."""
+class SettingsAdmin(RecordAdmin):
+    """Shows a `SettingsModel`'s form in place of its list. Solo's own admin would store the row on a GET."""
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
         row = self.model.current()
