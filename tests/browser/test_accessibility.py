@@ -34,7 +34,7 @@ def test_the_admin_passes_axe(page, sign_in, owner, contract):
     sign_in(owner)
     screen = contract.lines.get().face_id
     addresses = [
-        "",
+        *("", "pages/"),
         *(each.route for each in PAGES if each.menu),
         *(f"{each}/{contract.pk}/" for each in ("deals", "delivery", "artwork/contract")),
         *(f"{each}/{screen}/" for each in ("players", "schedules")),
@@ -65,9 +65,9 @@ def test_the_admin_is_worked_by_keyboard(page, sign_in, owner):
 
     make_face()
     sign_in(owner)
-    tab_to(page.locator("summary", has_text="Inventory"))
-    with page.expect_navigation():
-        tab_to(page.get_by_role("link", name="Faces", exact=True))
+    for place, link in ("Menu", "Faces"), ("Faces", "Map"), ("Faces", "Faces"):
+        with page.expect_navigation():
+            tab_to(page.get_by_role("navigation", name=place).get_by_role("link", name=link, exact=True))
     tab_to(page.get_by_role("button", name=owner.email))
     expect(page.get_by_role("button", name="Log out")).to_be_visible()
     tab_to(page.get_by_role("button", name="Filters"))

@@ -1,39 +1,158 @@
-"""The sidebar, gathered from each record list's and page's own `Menu`."""
+"""The sidebar, the tabs and the index of all pages, gathered from each list's and page's own `Menu`."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.text import capfirst
 
-from waypost.core.console import PAGES, Menu, Section
+from waypost.accounts.roles import Role
+from waypost.core.console import PAGES, Entry, Menu, page, render_page
 from waypost.core.sides import is_on
+
+# An owner has every entry. What others may read besides their own work is under "All pages".
+WORK: dict[str, set[Entry]] = {
+    Role.SALES: {
+        *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.OCCUPANCY, Entry.RATES),
+        *(Entry.FACES, Entry.DELIVERY, Entry.FILES),
+    },
+    Role.TRAFFIC: {
+        *(Entry.FACES, Entry.FIELD_WORK, Entry.AUDIENCE, Entry.SCREENS, Entry.ARTWORK),
+        *(Entry.RULES, Entry.DELIVERY, Entry.ROADSIDE, Entry.FILES),
+    },
+    Role.FINANCE: {
+        *(Entry.BILLING, Entry.BOOKS),
+        *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.DELIVERY, Entry.FILES),
+    },
+    Role.TRIPS: {Entry.TRIPS, Entry.REQUESTS, Entry.TRIP_REPORTS, Entry.FILES},
+    Role.READ_ONLY: {
+        *(Entry.CONTRACTS, Entry.OCCUPANCY, Entry.FACES, Entry.DELIVERY),
+        *(Entry.BILLING, Entry.BOOKS, Entry.TRIPS, Entry.TRIP_REPORTS),
+    },
+}
+# Parts that many operators never use. Each joins the sidebar once its first list has a record.
+OPTIONAL = {Entry.ROADSIDE: "Screens that switch ads for passing traffic. Start by drawing a network."}
+
+
+@dataclass(frozen=True)
+class Place:
+    """A record list or a page. One with a menu is a tab."""
+
+    menu: Menu | None
+    title: str
+    url_name: str
+    permission: str
+    module: str
+    model: type[Model] | None = None
+
+    @property
+    def address(self) -> str:
+        return reverse(f"admin:{self.url_name}")
+
+
+def readable_tabs(request: HttpRequest) -> dict[Entry, list[Place]]:
+    found = {
+        entry: [tab for tab in tabs if request.user.has_perm(tab.permission) and is_on(tab.module)]
+        for entry, tabs in _tabs().items()
+    }
+    return {entry: tabs for entry, tabs in found.items() if tabs}
+
+
+def current_tab(request: HttpRequest) -> Place | None:
+    """The tab that this page is, or is a detail of."""
+    match = request.resolver_match
+    if match is None or match.url_name in ("find", "all_pages"):
+        return None
+    if record_admin := getattr(match.func, "model_admin", None):
+        meta = record_admin.opts
+        return _tab_over(f"{meta.app_label}_{meta.model_name}_changelist")
+    return _tab_over(match.url_name)
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    entries = sorted(_entries(request), key=lambda entry: (entry[0].order, entry[1]))
-    groups = [{"items": [{"title": "Today", "icon": "home", "link": reverse("admin:index")}]}]
-    for section in Section:
-        items = [
-            {"title": title, "icon": menu.icon, "link": link}
-            for menu, title, link in entries
-            if menu.section is section
-        ]
-        if items:
-            group: dict[str, Any] = {"title": section.value, "collapsible": True, "items": items}
-            groups.append(group)
-    return groups
+    role, here = getattr(request.user, "role", ""), current_tab(request)
+    entries = {
+        entry: tabs
+        for entry, tabs in readable_tabs(request).items()
+        if entry in WORK.get(role, Entry) and not _set_up_at(entry)
+    }
+    current = next((entry for entry, tabs in entries.items() if here in tabs), None)
+    at_home = request.path == reverse("admin:index")
+    ever_present = [
+        _item("Today", "home", reverse("admin:index"), at_home),
+        _item("All pages", "apps", reverse("admin:all_pages"), not (at_home or current)),
+    ]
+    # A role's few entries need no headings.
+    return [{"items": ever_present}] + [
+        {
+            "title": section,
+            "items": [_item(each.label, each.icon, entries[each][0].address, each is current) for each in group],
+        }
+        for section, group in groupby(entries, lambda entry: "" if role in WORK else entry.section)
+    ]
 
 
-def _entries(request: HttpRequest) -> Iterator[tuple[Menu, str, str]]:
+@page("pages/", permission="jobs.view_job")
+def all_pages(request: HttpRequest) -> HttpResponse:
+    entries = readable_tabs(request)
+    unused = [(entry, OPTIONAL[entry], start) for entry in entries if (start := _set_up_at(entry))]
+    return render_page(request, "console/all_pages.html", "All pages", entries=entries.items(), unused=unused)
+
+
+def _item(title: str, icon: str, link: str, active: bool) -> dict[str, Any]:
+    return {"title": title, "icon": icon, "link": link, "active": active}
+
+
+def _set_up_at(entry: Entry) -> Place | None:
+    """Where to set up an optional part, while it is not in use."""
+    for tab in _tabs()[entry] if entry in OPTIONAL else ():
+        if tab.model:
+            return None if tab.model._default_manager.exists() else tab
+    return None
+
+
+def _places() -> Iterator[Place]:
     for model, record_admin in admin.site._registry.items():
-        menu = getattr(record_admin, "menu", None)
-        if menu and is_on(model.__module__) and record_admin.has_view_permission(request):
-            meta = model._meta
-            title = menu.title or str(capfirst(meta.verbose_name_plural))
-            yield menu, title, reverse(f"admin:{meta.app_label}_{meta.model_name}_changelist")
-    for page in PAGES:
-        if page.menu and is_on(page.view.__module__) and request.user.has_perm(page.permission):
-            yield page.menu, page.menu.title, reverse(f"admin:{page.name}")
+        menu, meta = getattr(record_admin, "menu", None), model._meta
+        yield Place(
+            menu,
+            (menu and menu.title) or str(capfirst(meta.verbose_name_plural)),
+            f"{meta.app_label}_{meta.model_name}_changelist",
+            f"{meta.app_label}.view_{meta.model_name}",
+            type(record_admin).__module__,
+            model,
+        )
+    for each in PAGES:
+        title = each.menu.title if each.menu else ""
+        yield Place(each.menu, title, each.name, each.permission, each.view.__module__)
+
+
+@cache
+def _tabs() -> dict[Entry, list[Place]]:
+    tabs = sorted(((each.menu, each) for each in _places() if each.menu), key=lambda pair: pair[0].order)
+    return {entry: [tab for menu, tab in tabs if menu.entry is entry] for entry in Entry}
+
+
+@cache
+def _tab_over(url_name: str | None) -> Place | None:
+    """A detail belongs to the tab that shows the same records or, failing that, is of the same subject."""
+    place = next((each for each in _places() if each.url_name == url_name), None)
+    if place is None or place.menu:
+        return place
+
+    def kinship(tab: Place) -> tuple[bool, bool, bool, bool]:
+        return (
+            tab.permission.replace(".change_", ".view_") == place.permission.replace(".change_", ".view_"),
+            tab.module == place.module,
+            tab.module.rpartition(".")[0] == place.module.rpartition(".")[0],
+            tab.model is not None,
+        )
+
+    nearest = max((tab for tabs in _tabs().values() for tab in tabs), key=kinship)
+    return nearest if any(kinship(nearest)[:3]) else None

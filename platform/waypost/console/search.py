@@ -1,4 +1,4 @@
-"""One search across the record lists in the menu."""
+"""One search across the record lists in the menu, and the names of its pages."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from django.contrib.admin.utils import quote
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from waypost.console.navigation import readable_tabs
 from waypost.core.console import page, render_page
 from waypost.core.searching import search, search_text
 from waypost.core.sides import is_on
@@ -17,7 +18,7 @@ SHOWN = 8
 @page("find/", permission="jobs.view_job")
 def find(request: HttpRequest) -> HttpResponse:
     query = search_text(request.GET.get("q", ""))
-    groups = []
+    groups = _pages_named(request, query) if query else []
     for model, record_admin in admin.site._registry.items() if query else ():
         if not (
             _has_names(record_admin) and is_on(model.__module__) and record_admin.has_view_permission(request)
@@ -38,6 +39,16 @@ def find(request: HttpRequest) -> HttpResponse:
                 }
             )
     return render_page(request, "console/search.html", "Search", query=query, groups=groups)
+
+
+def _pages_named(request: HttpRequest, query: str) -> list[dict[str, Any]]:
+    links = [
+        (tab.title if tab.title == entry.label else f"{entry.label} › {tab.title}", tab.address)
+        for entry, tabs in readable_tabs(request).items()
+        for tab in tabs
+        if query.casefold() in f"{entry.label} {tab.title}".casefold()
+    ]
+    return [{"title": "pages", "links": links}] if links else []
 
 
 def _has_names(record_admin: Any) -> bool:

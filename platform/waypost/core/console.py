@@ -22,33 +22,51 @@ from waypost.errors import Refusal
 View = Callable[..., HttpResponse]
 
 
-class Section(Enum):
-    """The sidebar's groups, in order."""
+class Entry(Enum):
+    """The sidebar's entries, in order: each one's section, label and Material Symbols icon."""
 
-    SALES = "Sales"
-    INVENTORY = "Inventory"
-    PLAYOUT = "Playout"
-    AUDIENCE = "Audience"
-    ROADSIDE = "Roadside"
-    FINANCE = "Finance"
-    TRIPS = "Trips"
-    SYSTEM = "System"
+    CONTRACTS = "Sales", "Contracts", "contract"
+    ADVERTISERS = "Sales", "Advertisers", "storefront"
+    OCCUPANCY = "Sales", "Occupancy", "calendar_view_month"
+    RATES = "Sales", "Rates", "percent"
+    FACES = "Inventory", "Faces", "signpost"
+    FIELD_WORK = "Inventory", "Field work", "construction"
+    AUDIENCE = "Inventory", "Audience", "groups"
+    SCREENS = "Playout", "Screens", "monitor_heart"
+    ARTWORK = "Playout", "Artwork", "photo_library"
+    RULES = "Playout", "Play rules", "rule"
+    DELIVERY = "Playout", "Delivery", "fact_check"
+    ROADSIDE = "Playout", "Roadside", "sensors"
+    BILLING = "Finance", "Billing", "receipt_long"
+    BOOKS = "Finance", "Books", "menu_book"
+    TRIPS = "Trip site", "Trips", "travel_explore"
+    REQUESTS = "Trip site", "Requests", "inbox"
+    TRIP_REPORTS = "Trip site", "Trip reports", "monitoring"
+    FILES = "System", "Import and export", "swap_vert"
+    MODELS = "System", "Models", "neurology"
+    ACTIVITY = "System", "Activity", "history"
+    SETTINGS = "System", "Settings", "settings"
+
+    def __init__(self, section: str, label: str, icon: str) -> None:
+        self.section, self.label, self.icon = section, label, icon
 
 
 @dataclass(frozen=True)
 class Menu:
-    section: Section
-    icon: str
-    """A Material Symbols name."""
-    order: int = 50
+    """Makes a list or page a tab of an entry. The entry opens the tab with the lowest order."""
+
+    entry: Entry
+    order: int
     title: str = ""
     """A record list takes its model's name by default."""
 
 
 class RecordAdmin(ModelAdmin):
-    """The base of every record list. One with a `menu` appears in the sidebar."""
+    """The base of every record list."""
 
     menu: Menu | None = None
+    introduction = ""
+    """Shown while the list is empty: what it is for, and where its rows come from."""
     list_per_page = 25
     show_full_result_count = False
     warn_unsaved_form = True

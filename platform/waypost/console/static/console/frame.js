@@ -3,6 +3,13 @@
 document.getElementById("main").setAttribute("role", "main");
 document.getElementById("nav-sidebar-inner")?.setAttribute("aria-label", "Menu");
 
+// A long menu, or a row of tabs on a phone, scrolls. The current one must not be out of sight.
+for (const current of document.querySelectorAll(":is(.menu, .entry-tabs) [aria-current]")) {
+  const box = current.closest(".menu, .entry-tabs ul");
+  const [inner, outer] = [current, box].map((each) => each.getBoundingClientRect());
+  box.scrollBy(Math.max(0, inner.right + 40 - outer.right), Math.max(0, inner.bottom + 40 - outer.bottom));
+}
+
 // An icon is a word in a special font, which would be read aloud.
 for (const icon of document.querySelectorAll("span.material-symbols-outlined")) {
   const control = icon.closest("a, button, label");
