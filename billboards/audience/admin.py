@@ -13,14 +13,15 @@ from billboards.audience.findings import latest_findings
 from billboards.audience.forms import ConditionsForm, SearchForm, WeekForm
 from billboards.audience.models import AudienceCount, Condition, has_counts
 from billboards.inventory.models import Face
-from waypost.core.console import Menu, RecordAdmin, Section, page, render_page
+from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.models import Installation
 from waypost.errors import Refusal
 
 
 @admin.register(AudienceCount)
 class AudienceCountAdmin(RecordAdmin):
-    menu = Menu(Section.AUDIENCE, "groups", 30, "Counts")
+    menu = Menu(Entry.AUDIENCE, 30, "Counts")
+    introduction = "People counted at a face, hour by hour. Forecasts are learned from them."
     list_display = ["time", "face", "count", "creative", "weather", "temperature", "event"]
     list_select_related = ["face", "creative"]
     search_fields = ["face__code", "face__name"]
@@ -41,7 +42,8 @@ class AudienceCountAdmin(RecordAdmin):
 
 @admin.register(Condition)
 class ConditionAdmin(RecordAdmin):
-    menu = Menu(Section.AUDIENCE, "partly_cloudy_day", 40, "Weather and events")
+    menu = Menu(Entry.AUDIENCE, 40, "Weather and events")
+    introduction = "Coming weather and events, which audience forecasts and triggers go by."
     list_display = ["time", "where", "weather", "temperature", "event", "known_at"]
     list_filter = ["area", "weather"]
     search_fields = ["event", "area"]
@@ -78,9 +80,7 @@ def enter_conditions(request: HttpRequest) -> HttpResponse:
 PERMISSION = "billboards.view_audiencecount"
 
 
-@page(
-    "audience/forecasts/", permission=PERMISSION, menu=Menu(Section.AUDIENCE, "monitoring", 10, "Forecasts")
-)
+@page("audience/forecasts/", permission=PERMISSION, menu=Menu(Entry.AUDIENCE, 10, "Forecasts"))
 def forecasts(request: HttpRequest) -> HttpResponse:
     from billboards.audience.impressions import grp_of_slot
     from billboards.audience.outlook import sources, weeks_ahead
@@ -113,9 +113,7 @@ def screen_forecast(request: HttpRequest, face_id: int) -> HttpResponse:
     return render_page(request, "billboards/audience/face.html", f"Audience of {face}", **context)
 
 
-@page(
-    "audience/contexts/", permission=PERMISSION, menu=Menu(Section.AUDIENCE, "insights", 20, "What matters")
-)
+@page("audience/contexts/", permission=PERMISSION, menu=Menu(Entry.AUDIENCE, 20, "What matters"))
 def context_analysis(request: HttpRequest) -> HttpResponse:
     return render_page(
         request, "billboards/audience/contexts.html", "What moves your audience", **latest_findings()

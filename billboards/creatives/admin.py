@@ -15,7 +15,7 @@ from billboards.creatives.house import playing_nowhere
 from billboards.creatives.media import inspect
 from billboards.creatives.models import Creative, HousePlacement
 from billboards.creatives.serving import creative_response
-from waypost.core.console import Menu, RecordAdmin, Section, asks_first, page
+from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, page
 from waypost.errors import Refusal
 
 
@@ -54,7 +54,8 @@ class HouseContentForm(CreativeForm):
 
 @admin.register(Creative)
 class CreativeAdmin(RecordAdmin):
-    menu = Menu(Section.PLAYOUT, "photo_library", 62)
+    menu = Menu(Entry.ARTWORK, 20)
+    introduction = "Stills and videos. Those with no advertiser fill unsold screen time."
     list_display = ["thumbnail", "__str__", "code", "format", "kind", "standing"]
     list_display_links = ["__str__"]
     list_filter = ["status", "is_house", "category"]
@@ -144,6 +145,8 @@ class CreativeAdmin(RecordAdmin):
 
 @admin.register(HousePlacement)
 class HousePlacementAdmin(RecordAdmin):
+    menu = Menu(Entry.RULES, 50)
+    introduction = "Your own content plays wherever it fits, unless you place it here."
     list_display = ("creative", "face", "weight")
     list_select_related = ("creative", "face")
     search_fields = ("creative__name", "face__code")

@@ -23,13 +23,14 @@ from billboards.delivery.models import (
 )
 from billboards.delivery.plays import try_again
 from billboards.delivery.promise import DAY
-from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, asks_first, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, RecordAdmin, asks_first, render_page
 from waypost.core.settings_admin import SettingsAdmin
 
 
 @admin.register(DailyDelivery)
 class DailyDeliveryAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.PLAYOUT, "fact_check", 70, "Plays")
+    menu = Menu(Entry.DELIVERY, 20, "Plays")
+    introduction = "Each day's plays appear here as your players report them."
     list_display = ["day", "face", "creative", "flight", "single_plays", "seconds"]
     list_select_related = ["face", "creative", "flight__reservation"]
     list_filter = ["day", ("flight", admin.EmptyFieldListFilter), "creative__is_house"]
@@ -78,7 +79,8 @@ class PlaySumAdmin(ReadOnlyAdmin):
 
 @admin.register(SetAsidePlay)
 class SetAsidePlayAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.PLAYOUT, "rule", 72, "Set-aside plays")
+    menu = Menu(Entry.DELIVERY, 30, "Set-aside plays")
+    introduction = "A player's report that cannot be counted is kept here, with the reason."
     list_display = ["stored_at", "face", "creative_named", "start", "seconds", "reason"]
     list_select_related = ["face"]
     list_filter = ["stored_at", "source"]
@@ -120,6 +122,7 @@ class PostingAdmin(ReadOnlyAdmin):
 
 @admin.register(DeliveryPolicy)
 class DeliveryPolicyAdmin(SettingsAdmin):
+    menu = Menu(Entry.DELIVERY, 90, "Delivery policy")
     fields = ["catch_up_percent", "warning_percent", "keep_plays_days"]
 
 

@@ -21,7 +21,7 @@ from billboards.delivery.postings import (
     without_photo,
 )
 from billboards.occupancy.models import Flight
-from waypost.core.console import Menu, Section, attempt, page, render_page
+from waypost.core.console import Entry, Menu, attempt, page, render_page
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.pdf import Document, pdf_response
@@ -42,11 +42,7 @@ class WorkForm(forms.Form):
     photo = forms.FileField(required=False, allow_empty_file=True)
 
 
-@page(
-    "postings/",
-    permission="billboards.view_posting",
-    menu=Menu(Section.PLAYOUT, "format_paint", 64, "Posting list"),
-)
+@page("postings/", permission="billboards.view_posting", menu=Menu(Entry.FIELD_WORK, 10, "Posting list"))
 def postings(request: HttpRequest) -> Any:
     today = Installation.current().today()
     form = HorizonForm({"through": today + DAYS_AHEAD} | request.GET.dict())

@@ -15,7 +15,7 @@ from billboards.estate.overview import Standing, standings
 from billboards.inventory.models import Face
 from billboards.inventory.sketches import sketches
 from billboards.inventory.venues import venue_names
-from waypost.core.console import Menu, RecordAdmin, Section, page, render_page
+from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.models import Installation
 from waypost.core.money import format_money
 
@@ -33,7 +33,8 @@ class MappedFilter(admin.SimpleListFilter):
 
 @admin.register(Face)
 class FaceAdmin(RecordAdmin):
-    menu = Menu(Section.INVENTORY, "signpost", 10)
+    menu = Menu(Entry.FACES, 10)
+    introduction = "A face is one side of a billboard, or one screen."
     form = FaceForm
     list_before_template = "billboards/estate/list_links.html"
     list_display = ["code", "thumbnail", "name", "kind", "area", "venue", "slots", "price", "is_for_sale"]
@@ -117,7 +118,7 @@ def face_photo(request: HttpRequest, pk: int) -> Any:
     return media_response(request, get_object_or_404(Face, pk=pk).photo)
 
 
-@page("inventory/map/", permission="billboards.view_face", menu=Menu(Section.INVENTORY, "map", 15, "Map"))
+@page("inventory/map/", permission="billboards.view_face", menu=Menu(Entry.FACES, 20, "Map"))
 def inventory_map(request: HttpRequest) -> HttpResponse:
     form = MapForm({"day": Installation.current().today().isoformat()} | request.GET.dict())
     wanted = form.cleaned_data if form.is_valid() else {}

@@ -14,7 +14,7 @@ from billboards.occupancy import maintenance
 from billboards.occupancy.board import board, mondays_from
 from billboards.occupancy.forms import BoardForm, MaintenanceForm
 from billboards.occupancy.models import Flight, Reservation
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, attempt, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, attempt, page, render_page
 from waypost.core.models import Installation
 
 VIEW = "billboards.view_reservation"
@@ -40,7 +40,8 @@ class ReservationAdmin(ReadOnlyAdmin):
 
 @admin.register(Flight)
 class FlightAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.PLAYOUT, "flight_takeoff", 25)
+    menu = Menu(Entry.OCCUPANCY, 20)
+    introduction = "A flight is what runs on one face for one booking. Booking a contract makes them."
     list_display = [
         "__str__",
         "reservation__face",
@@ -61,7 +62,7 @@ class FlightAdmin(ReadOnlyAdmin):
         return ", ".join(map(str, flight.creatives.all()))
 
 
-@page("occupancy/", permission=VIEW, menu=Menu(Section.SALES, "calendar_view_month", 15, "Occupancy"))
+@page("occupancy/", permission=VIEW, menu=Menu(Entry.OCCUPANCY, 10, "Occupancy"))
 def occupancy_board(request: HttpRequest) -> HttpResponse:
     form = BoardForm(request.GET)
     wanted: dict[str, Any] = form.cleaned_data if form.is_valid() else {}
@@ -81,7 +82,7 @@ def occupancy_board(request: HttpRequest) -> HttpResponse:
     )
 
 
-@page("maintenance/", permission=VIEW, menu=Menu(Section.INVENTORY, "construction", 30, "Maintenance"))
+@page("maintenance/", permission=VIEW, menu=Menu(Entry.FIELD_WORK, 20, "Maintenance"))
 def maintenance_blocks(request: HttpRequest) -> HttpResponse:
     form = MaintenanceForm(request.POST or None)
     if form.is_valid() and attempt(request, lambda: maintenance.block(**form.cleaned_data), "It is blocked."):

@@ -13,7 +13,7 @@ from billboards.inventory.models import Face
 from billboards.players.health import Health, State, read_health
 from billboards.players.models import Player
 from billboards.players.tokens import add_player, pair, revoke
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, attempt, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, attempt, page, render_page
 
 VIEW = "billboards.view_player"
 COLOURS = {State.SILENT: "#b42318", State.ONLINE: "#15803d", State.WAITING: "#ca8a04"}
@@ -44,7 +44,7 @@ class PlayerAdmin(ReadOnlyAdmin):
         return bool(obj and obj.revoked_at) and request.user.has_perm("billboards.delete_player")
 
 
-@page("players/", permission=VIEW, menu=Menu(Section.PLAYOUT, "monitor_heart", 20, "Screen health"))
+@page("players/", permission=VIEW, menu=Menu(Entry.SCREENS, 10, "Screen health"))
 def screen_health(request: HttpRequest) -> HttpResponse:
     screens = read_health()
     counts = Counter(health.state for health in screens)

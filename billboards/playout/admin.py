@@ -21,7 +21,7 @@ from billboards.playout.pictures import message_picture, picture_size
 from billboards.playout.urgent import end_message, screens_showing, start_message, what_follows
 from billboards.rules.models import Pin
 from billboards.rules.pins import pin
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, attempt, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, attempt, page, render_page
 from waypost.core.submissions import repeatable
 from waypost.errors import Refusal
 
@@ -30,7 +30,7 @@ SHAPES_PREVIEWED = 6
 FURTHEST = timedelta(days=3660)
 
 
-@page("schedules/", permission=VIEW, menu=Menu(Section.PLAYOUT, "calendar_view_week", 10, "Schedules"))
+@page("schedules/", permission=VIEW, menu=Menu(Entry.SCREENS, 20, "Schedules"))
 def schedules(request: HttpRequest) -> HttpResponse:
     screens = Face.objects.screens().select_related("schedule")
     if search := request.GET.get("q", "").replace("\0", "").strip():
@@ -95,11 +95,7 @@ def remove_pin(request: HttpRequest, pin_id: int) -> HttpResponse:
     return response
 
 
-@page(
-    "urgent/",
-    permission="billboards.view_urgentmessage",
-    menu=Menu(Section.PLAYOUT, "campaign", 30, "Urgent messages"),
-)
+@page("urgent/", permission="billboards.view_urgentmessage", menu=Menu(Entry.SCREENS, 30, "Urgent messages"))
 def urgent_messages(request: HttpRequest) -> HttpResponse:
     form = UrgentMessageForm(request.POST or None, initial={"faces": request.GET.getlist("screen")})
     if form.is_valid():

@@ -10,13 +10,14 @@ from billboards.inventory.venues import venue_names
 from billboards.occupancy.models import Flight
 from billboards.rules.forms import BanForm, CategoryRuleForm, TriggerForm, known_categories
 from billboards.rules.models import CategoryBan, FrequencyCap, SeparationWaiver, Trigger
-from waypost.core.console import Menu, RecordAdmin, Section
+from waypost.core.console import Entry, Menu, RecordAdmin
 from waypost.core.pickers import Picker
 
 
 @admin.register(CategoryBan)
 class CategoryBanAdmin(RecordAdmin):
-    menu = Menu(Section.PLAYOUT, "block", 90)
+    menu = Menu(Entry.RULES, 10)
+    introduction = "A ban keeps a category, such as alcohol, off a face or a type of venue."
     form = BanForm
     list_display = ("category", "face", "venue", "from_hour", "until_hour", "matches")
     list_select_related = ("face",)
@@ -45,6 +46,8 @@ class CategoryBanAdmin(RecordAdmin):
 
 @admin.register(SeparationWaiver)
 class SeparationWaiverAdmin(RecordAdmin):
+    menu = Menu(Entry.RULES, 40)
+    introduction = "A waiver lets competitors of one category play back to back on a screen."
     form = CategoryRuleForm
     fields = list_display = ("category", "face")
     list_select_related = ("face",)
@@ -94,12 +97,14 @@ class CampaignRuleAdmin(RecordAdmin):
 
 @admin.register(FrequencyCap)
 class FrequencyCapAdmin(CampaignRuleAdmin):
-    menu = Menu(Section.PLAYOUT, "speed", 91)
+    menu = Menu(Entry.RULES, 20)
+    introduction = "A cap limits how often a campaign plays on a screen in an hour."
     fields = ("campaign", "face", "plays_an_hour")
 
 
 @admin.register(Trigger)
 class TriggerAdmin(CampaignRuleAdmin):
-    menu = Menu(Section.PLAYOUT, "rainy", 92)
+    menu = Menu(Entry.RULES, 30)
+    introduction = "A trigger lets a campaign play only in certain weather, or during an event."
     form = TriggerForm
     fields = ("campaign", "face", "weather", "lowest_temperature", "highest_temperature", "event")

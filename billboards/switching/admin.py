@@ -11,7 +11,7 @@ from billboards.switching.forms import NetworkForm, ReplayForm
 from billboards.switching.models import Network, Replay
 from billboards.switching.on_air import on_air
 from billboards.switching.screens import mapped_screens, switching_screens
-from waypost.core.console import Menu, RecordAdmin, Section, page, render_page
+from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue
 
@@ -20,7 +20,8 @@ VIEW = "billboards.view_network"
 
 @admin.register(Network)
 class NetworkAdmin(RecordAdmin):
-    menu = Menu(Section.ROADSIDE, "hub", 20)
+    menu = Menu(Entry.ROADSIDE, 20)
+    introduction = "A network's screens are sold together, and switch ads for passing traffic."
     list_display = ("name", "screens", "is_switching")
     search_fields = ("name",)
 
@@ -64,7 +65,7 @@ def _network_page(request: HttpRequest, network: Network | None) -> HttpResponse
     )
 
 
-@page("roadside/now/", permission=VIEW, menu=Menu(Section.ROADSIDE, "sensors", 10, "On air"))
+@page("roadside/now/", permission=VIEW, menu=Menu(Entry.ROADSIDE, 10, "On air"))
 def switching_now(request: HttpRequest) -> HttpResponse:
     screens = markers_for(switching_screens())
     return render_page(request, "billboards/switching/now.html", "On air", screens=screens)
@@ -75,7 +76,7 @@ def switching_feed(request: HttpRequest) -> HttpResponse:
     return JsonResponse(on_air())
 
 
-@page("roadside/replay/", permission=VIEW, menu=Menu(Section.ROADSIDE, "history", 30, "Replay"))
+@page("roadside/replay/", permission=VIEW, menu=Menu(Entry.ROADSIDE, 30, "Replay"))
 def switching_replay(request: HttpRequest) -> HttpResponse:
     replay = Replay.objects.select_related("network").first()
     initial = {"network": replay.network, "day": replay.day} if replay else {}
@@ -90,7 +91,7 @@ def switching_replay(request: HttpRequest) -> HttpResponse:
     )
 
 
-@page("roadside/comparison/", permission=VIEW, menu=Menu(Section.ROADSIDE, "leaderboard", 40, "Comparison"))
+@page("roadside/comparison/", permission=VIEW, menu=Menu(Entry.ROADSIDE, 40, "Comparison"))
 def switching_comparison(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         enqueue("evaluate", created_by=request.user, model="switching")

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from billboards.traces.models import Fleet, Place, Preference, TraceFile
 from billboards.traces.vehicles import exported_name
-from waypost.core.console import Menu, RecordAdmin, Section
+from waypost.core.console import Entry, Menu, RecordAdmin
 from waypost.jobs.queue import enqueue
 
 
@@ -25,7 +25,8 @@ class ImportedAdmin(RecordAdmin):
 
 @admin.register(TraceFile)
 class TraceFileAdmin(ImportedAdmin):
-    menu = Menu(Section.ROADSIDE, "route", 50, "Traces")
+    menu = Menu(Entry.ROADSIDE, 50, "Traces")
+    introduction = "Past journeys of tracked vehicles, from which roadside switching learns."
     list_display = fields = ("name", "first_time", "last_time", "vehicles", "fixes", "created_at")
 
     def delete_model(self, request: HttpRequest, obj: TraceFile) -> None:
@@ -41,7 +42,8 @@ class TraceFileAdmin(ImportedAdmin):
 
 @admin.register(Place)
 class PlaceAdmin(RecordAdmin):
-    menu = Menu(Section.ROADSIDE, "storefront", 60)
+    menu = Menu(Entry.ROADSIDE, 60)
+    introduction = "Shops, gyms and other places to stop. Stopping there shows a vehicle's interests."
     list_display = ("category", "latitude", "longitude")
     search_fields = ("category",)
 
@@ -59,7 +61,8 @@ class PreferenceAdmin(ImportedAdmin):
 
 @admin.register(Fleet)
 class FleetAdmin(RecordAdmin):
-    menu = Menu(Section.ROADSIDE, "local_taxi", 70)
+    menu = Menu(Entry.ROADSIDE, 70)
+    introduction = "A fleet appears here when it first posts live positions to the API."
     list_display = ("name", "posted_at", "live_vehicles", "keep_minutes")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Fleet]:

@@ -16,7 +16,7 @@ from etourism.catalogue.models import Departure, SiteSettings, Trip, TripPhoto
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
 from etourism.enquiries.requesting import check_departure_change, check_departure_removal, seats_taken_of_each
-from waypost.core.console import Menu, RecordAdmin, Section
+from waypost.core.console import Entry, Menu, RecordAdmin
 from waypost.core.settings_admin import SettingsAdmin
 from waypost.errors import Refusal
 from waypost.files.notation.durations import read_duration, write_duration
@@ -126,7 +126,8 @@ class PhotoInline(TabularInline):
 
 @admin.register(Trip)
 class TripAdmin(RecordAdmin):
-    menu = Menu(Section.TRIPS, "travel_explore", 10)
+    menu = Menu(Entry.TRIPS, 10)
+    introduction = "Trips are what travellers find, save and ask for on your trip site."
     form = TripForm
     inlines = [DepartureInline, PhotoInline]
     list_display = ["title", "code", "category", "place", "length", "from_price", "standing"]
@@ -217,6 +218,8 @@ class TripAdmin(RecordAdmin):
 
 @admin.register(Departure)
 class DepartureAdmin(RecordAdmin):
+    menu = Menu(Entry.TRIPS, 20)
+    introduction = "A departure is a date on which a trip leaves. Add it on the page of its trip."
     form = DepartureForm
     list_display = ["date", "trip", "seats", "price"]
     list_select_related = ["trip"]
@@ -239,4 +242,4 @@ class DepartureAdmin(RecordAdmin):
 
 @admin.register(SiteSettings)
 class SiteSettingsAdmin(SettingsAdmin):
-    menu = Menu(Section.TRIPS, "tune", 90, "Site settings")
+    menu = Menu(Entry.TRIPS, 90, "Site settings")

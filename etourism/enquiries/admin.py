@@ -10,7 +10,7 @@ from django.utils.html import format_html
 
 from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, attempt, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, attempt, page, render_page
 from waypost.core.forms import DayField
 
 TONES = {TripRequest.Status.WAITING: "warning", TripRequest.Status.CONFIRMED: "success"}
@@ -37,7 +37,8 @@ class AnswerForm(forms.Form):
 
 @admin.register(TripRequest)
 class TripRequestAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.TRIPS, "inbox", 20, "Requests")
+    menu = Menu(Entry.REQUESTS, 10, "Requests")
+    introduction = "When a traveller asks for a trip, the request waits here for your answer."
     list_display = ["trip", "standing", "date", "party_size", "name", "email", "created_at"]
     list_select_related = ["trip", "departure__trip"]  # an export names the departure too
     list_filter = ["status"]

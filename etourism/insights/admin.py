@@ -16,13 +16,15 @@ from etourism.insights.summaries import PERIODS, USUAL_PERIOD
 from etourism.insights.tallies import failed_searches
 from etourism.site.visits import whole_number
 from etourism.visitors.models import ServedList
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, page, render_page
 from waypost.core.models import Installation
 from waypost.learning.trips.features import FEATURES
 
 
 @admin.register(FailedSearch)
 class FailedSearchAdmin(ReadOnlyAdmin):
+    menu = Menu(Entry.TRIP_REPORTS, 30)
+    introduction = "What travellers searched for and did not find."
     list_display = ["text", "times", "last_searched"]
     list_display_links = None
     fields = ["text"]
@@ -40,9 +42,7 @@ class FailedSearchAdmin(ReadOnlyAdmin):
         return search.latest
 
 
-@page(
-    "trips/traffic/", permission="etourism.view_click", menu=Menu(Section.TRIPS, "monitoring", 30, "Traffic")
-)
+@page("trips/traffic/", permission="etourism.view_click", menu=Menu(Entry.TRIP_REPORTS, 10, "Traffic"))
 def trip_traffic(request: HttpRequest) -> HttpResponse:
     days = next((each for each in PERIODS if str(each) == request.GET.get("days")), USUAL_PERIOD)
     order = next((each for each in ORDERS if each == request.GET.get("order")), ORDERS[0])
@@ -72,9 +72,7 @@ def trip_traffic(request: HttpRequest) -> HttpResponse:
     )
 
 
-@page(
-    "trips/ranking/", permission="etourism.view_click", menu=Menu(Section.TRIPS, "experiment", 40, "Ranking")
-)
+@page("trips/ranking/", permission="etourism.view_click", menu=Menu(Entry.TRIP_REPORTS, 20, "Ranking"))
 def trip_ranking(request: HttpRequest) -> HttpResponse:
     feature = next((each for each in FEATURES if each == request.GET.get("feature")), "category")
     measured, counted_at = summaries.trial()

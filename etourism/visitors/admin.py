@@ -3,11 +3,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from etourism.visitors.models import Click, ServedList, Visitor
-from waypost.core.console import ReadOnlyAdmin
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin
 
 
 @admin.register(Visitor)
 class VisitorAdmin(ReadOnlyAdmin):
+    menu = Menu(Entry.TRIP_REPORTS, 40)
+    introduction = "Someone who browses the trip site, and what the ranking knows of them."
     list_display = ["__str__", "age", "gender", "consent", "is_control", "source", "created_at"]
     list_filter = ["consent", "is_control"]
     exclude = ["key", "revision"]

@@ -14,13 +14,13 @@ from ooh_market.artwork.deadlines import deadline, lines_missing_artwork
 from ooh_market.artwork.models import Artwork
 from ooh_market.artwork.overview import UploadForm, overview
 from ooh_market.contracts.models import Contract
-from waypost.core.console import Menu, Section, attempt, page, render_page
+from waypost.core.console import Entry, Menu, attempt, page, render_page
 
 MAX_COMMENT = 2000
 PIECES_A_PAGE, LINES_A_PAGE = 12, 25
 
 
-@page("artwork/", permission="ooh_market.view_artwork", menu=Menu(Section.PLAYOUT, "approval", 60, "Artwork"))
+@page("artwork/", permission="ooh_market.view_artwork", menu=Menu(Entry.ARTWORK, 10, "Artwork"))
 def artwork_queue(request: HttpRequest) -> HttpResponse:
     waiting = Artwork.objects.awaiting_approval().order_by("pk")
     waiting = waiting.select_related("creative", "contract__advertiser", "replaces__creative")

@@ -22,7 +22,7 @@ from ooh_market.billing.forms import CancelForm, CreditForm, ExtensionForm, Paym
 from ooh_market.billing.models import Invoice, InvoiceSettings, Payment
 from ooh_market.fulfilment import make_goods
 from ooh_market.fulfilment.models import MakeGood
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, page, render_page
 from waypost.core.models import Installation
 from waypost.core.pdf import pdf_response
 from waypost.core.settings_admin import SettingsAdmin
@@ -89,7 +89,8 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(Invoice)
 class InvoiceAdmin(StepsAdmin):
-    menu = Menu(Section.FINANCE, "receipt_long", 20)
+    menu = Menu(Entry.BILLING, 10)
+    introduction = "Issue invoices from the billing run, once something has been delivered."
     page_template = "ooh_market/billing/invoice.html"
     list_before_template = "ooh_market/billing/invoice_links.html"
     list_display = ["number", "contract", "issued_on", "due_on", "amount", "owed", "standing"]
@@ -126,7 +127,8 @@ class InvoiceAdmin(StepsAdmin):
 
 @admin.register(MakeGood)
 class MakeGoodAdmin(StepsAdmin):
-    menu = Menu(Section.FINANCE, "redeem", 30)
+    menu = Menu(Entry.BILLING, 40)
+    introduction = "A booking that ends short of its promise appears here, for you to settle."
     page_template = "ooh_market/billing/make_good.html"
     list_display = ["shortfall", "contract", "ended", "delivery", "worth", "status"]
     list_per_page = 15
@@ -167,6 +169,8 @@ class MakeGoodAdmin(StepsAdmin):
 
 @admin.register(Payment)
 class PaymentAdmin(ReadOnlyAdmin):
+    menu = Menu(Entry.BILLING, 30)
+    introduction = "Record a payment on the page of its invoice."
     list_display = ["day", "invoice", "amount", "reference"]
     list_select_related = ["invoice"]
     search_fields = ["invoice__number", "reference"]
@@ -175,7 +179,7 @@ class PaymentAdmin(ReadOnlyAdmin):
 
 @admin.register(InvoiceSettings)
 class InvoiceSettingsAdmin(SettingsAdmin):
-    menu = Menu(Section.FINANCE, "tune", 90)
+    menu = Menu(Entry.BILLING, 90)
 
 
 @page("invoices/<int:pk>.pdf", permission="ooh_market.view_invoice")

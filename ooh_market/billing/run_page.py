@@ -14,7 +14,7 @@ from ooh_market.billing import previews
 from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.invoicing import issue_invoices, numbers_of
 from ooh_market.contracts.models import Contract
-from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.searching import search
@@ -35,11 +35,7 @@ class RunForm(forms.Form):
         return self.cleaned_data["through"]
 
 
-@page(
-    "billing/",
-    permission="ooh_market.view_invoice",
-    menu=Menu(Section.FINANCE, "request_quote", 10, "Billing run"),
-)
+@page("billing/", permission="ooh_market.view_invoice", menu=Menu(Entry.BILLING, 20, "Billing run"))
 def billing_run(request: HttpRequest) -> HttpResponse:
     form = RunForm({"through": previews.last_month_end()} | request.GET.dict())
     render = partial(render_page, request, "ooh_market/billing/run.html", "Billing run", form=form)

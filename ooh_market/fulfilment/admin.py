@@ -12,7 +12,7 @@ from billboards.delivery.pacing import extra_plays
 from ooh_market.contracts.models import Contract
 from ooh_market.fulfilment.pace_warnings import checks_behind, last_checked, line_paces, lines_on_screens
 from ooh_market.fulfilment.report_page import report_response
-from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.models import Installation
 
 PAGE_SIZE = 50
@@ -22,9 +22,7 @@ class PacingForm(forms.Form):
     q = forms.CharField(label="Contract, advertiser or screen", required=False, widget=forms.SearchInput)
 
 
-@page(
-    "pacing/", permission="billboards.view_dailydelivery", menu=Menu(Section.PLAYOUT, "speed", 66, "Pacing")
-)
+@page("pacing/", permission="billboards.view_dailydelivery", menu=Menu(Entry.DELIVERY, 10, "Pacing"))
 def pacing(request: HttpRequest) -> HttpResponse:
     form, policy = PacingForm(request.GET), DeliveryPolicy.current()
     line_ids = lines_on_screens(form.cleaned_data["q"]) if form.is_valid() else []

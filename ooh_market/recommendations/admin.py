@@ -7,7 +7,7 @@ from billboards.inventory.models import Face
 from ooh_market.recommendations.models import Prospect
 from ooh_market.recommendations.prospects import DAYS_AHEAD, unsold_openings
 from ooh_market.recommendations.tables import comparison_tables
-from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.console import Entry, Menu, page, render_page
 from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue
 
@@ -15,7 +15,7 @@ VIEW = "ooh_market.view_opening"
 OPENINGS_A_PAGE = 20
 
 
-@page("sales/likely-buyers/", permission=VIEW, menu=Menu(Section.SALES, "person_search", 60, "Likely buyers"))
+@page("sales/likely-buyers/", permission=VIEW, menu=Menu(Entry.ADVERTISERS, 20, "Likely buyers"))
 def likely_buyers(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         enqueue("find_prospects", created_by=request.user)
@@ -38,11 +38,7 @@ def likely_buyers(request: HttpRequest) -> HttpResponse:
     )
 
 
-@page(
-    "sales/recommendations/",
-    permission=VIEW,
-    menu=Menu(Section.SALES, "leaderboard", 70, "Recommendation quality"),
-)
+@page("sales/recommendations/", permission=VIEW, menu=Menu(Entry.MODELS, 20, "Recommendation quality"))
 def recommendation_quality(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         enqueue("evaluate", created_by=request.user, model="media")

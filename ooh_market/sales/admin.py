@@ -21,7 +21,7 @@ from ooh_market.sales.alternatives import obstacles
 from ooh_market.sales.steps import STEPS, Step
 from ooh_market.sales.summaries import summarise
 from waypost.accounts.models import User
-from waypost.core.console import Menu, ReadOnlyAdmin, RecordAdmin, Section, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, RecordAdmin, page, render_page
 from waypost.core.pdf import pdf_response
 from waypost.errors import Refusal
 
@@ -52,7 +52,8 @@ class WaitingFilter(admin.SimpleListFilter):
 class ContractAdmin(RecordAdmin):
     """The form only starts a plan. Everything after that is a step on `contract_page`."""
 
-    menu = Menu(Section.SALES, "contract", 10, "Plans and contracts")
+    menu = Menu(Entry.CONTRACTS, 10, "Plans and contracts")
+    introduction = "A contract starts as a plan, yours or an advertiser's. It is held, then booked."
     list_display = ["reference", "advertiser", "name", "stage", "faces", "dates", "total"]
     list_filter = [WaitingFilter, "status"]
     list_select_related = ["advertiser"]

@@ -16,14 +16,15 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.flights import update_flights
 from ooh_market.contracts.models import Contract
 from ooh_market.sales import review
-from waypost.core.console import Menu, RecordAdmin, Section, asks_first, attempt, page, render_page
+from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, attempt, page, render_page
 
 CATEGORY_SOURCES.append(lambda: Advertiser.objects.order_by().values_list("industry", flat=True).distinct())
 
 
 @admin.register(Advertiser)
 class AdvertiserAdmin(RecordAdmin):
-    menu = Menu(Section.SALES, "storefront", 20)
+    menu = Menu(Entry.ADVERTISERS, 10)
+    introduction = "They sign up in the portal, come with imported contracts, or are added here."
     list_display = ["name", "industry", "status", "confirmed", "contract_count", "access"]
     list_filter = ["status", "signed_up", "industry"]
     search_fields = ["name", "memberships__user__email"]

@@ -3,7 +3,6 @@ from django.contrib import admin
 from django.test import Client
 
 from tests.factories import make_face, make_user
-from waypost.console.introductions import INTRODUCTIONS
 from waypost.core.settings_admin import SettingsAdmin
 
 FACES = "/admin/billboards/face/"
@@ -13,7 +12,7 @@ def test_every_list_in_the_menu_says_what_it_is_for(owner_client):
     owner_client.get(FACES)  # the lists are registered with the addresses
     lists = {model._meta.label: each for model, each in admin.site._registry.items()}
     in_menu = {label for label, each in lists.items() if each.menu and not isinstance(each, SettingsAdmin)}
-    assert in_menu - {"accounts.User", "etourism.SiteSettings"} <= set(INTRODUCTIONS) <= set(lists)
+    assert {label for label in in_menu if not lists[label].introduction} <= {"accounts.User"}
 
 
 @pytest.mark.parametrize(("role", "may_fill"), [("traffic", True), ("read_only", False)])

@@ -3,7 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from billboards.models import Network
+from billboards.switching.models import Network
 from tests.factories import day, make_contract, make_screen, make_user
 from waypost.accounts.roles import Role
 from waypost.console.navigation import OPTIONAL, readable_tabs

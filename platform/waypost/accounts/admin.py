@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from waypost.accounts.models import User
 from waypost.accounts.roles import Role
-from waypost.core.console import Menu, RecordAdmin, Section, asks_first
+from waypost.core.console import Entry, Menu, RecordAdmin, asks_first
 
 
 class UserForm(forms.ModelForm[User]):
@@ -41,7 +41,7 @@ class UserForm(forms.ModelForm[User]):
 
 @admin.register(User)
 class UserAdmin(RecordAdmin):
-    menu = Menu(Section.SYSTEM, "group", 50, "People")
+    menu = Menu(Entry.SETTINGS, 20, "People")
     form = UserForm
     fields = ["email", "name", "role", "is_active"]
     list_display = ["email", "name", "role", "has_second_factor", "is_active", "last_login"]

@@ -9,7 +9,7 @@ from django.utils import timezone
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from waypost.api.models import SCOPES, ApiKey
-from waypost.core.console import Menu, RecordAdmin, Section, asks_first, render_page
+from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, render_page
 
 
 class ApiKeyForm(forms.ModelForm[ApiKey]):
@@ -18,7 +18,8 @@ class ApiKeyForm(forms.ModelForm[ApiKey]):
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(RecordAdmin):
-    menu = Menu(Section.SYSTEM, "key", 55)
+    menu = Menu(Entry.SETTINGS, 30)
+    introduction = "A key lets another program use the API, which is described at /api/docs/."
     form = ApiKeyForm
     fields = ["name", "scopes"]
     list_display = ["name", "may", "created_by", "created_at", "revoked_at"]

@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from django.template.defaultfilters import linebreaksbr, pluralize
 from django.template.loader import render_to_string
 
-from waypost.console import navigation, links, outbox, search  # noqa: F401  (they register pages)
-from waypost.core.console import Menu, ReadOnlyAdmin, Section
+from waypost.console import links, navigation, outbox, search  # noqa: F401  (they register pages)
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin
 from waypost.core.models import Mail, MailQuerySet
 from waypost.jobs.queue import enqueue
 
@@ -27,7 +27,8 @@ class TroubleFilter(admin.SimpleListFilter):
 
 @admin.register(Mail)
 class MailAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.SYSTEM, "mail", 60)
+    menu = Menu(Entry.ACTIVITY, 20)
+    introduction = "Every message that Waypost writes appears here, and says whether it was sent."
     list_display = ["subject", "recipient", "state", "created_at", "error"]
     list_filter = [TroubleFilter, "state"]
     search_fields = ["subject", "recipient"]
@@ -51,7 +52,8 @@ class MailAdmin(ReadOnlyAdmin):
 
 @admin.register(LogEntry)
 class ChangeAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.SYSTEM, "history", 70, "Changes")
+    menu = Menu(Entry.ACTIVITY, 30, "Changes")
+    introduction = "Who changed which record, and when."
     list_display = fields = ["timestamp", "actor", "action", "content_type", "object_repr", "what"]
     readonly_fields = ["what"]
     list_select_related = ["actor", "content_type"]

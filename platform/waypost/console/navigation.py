@@ -50,6 +50,7 @@ class Place:
     permission: str
     module: str
     model: type[Model] | None = None
+    route: str = ""
 
     @property
     def address(self) -> str:
@@ -88,14 +89,20 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         _item("Today", "home", reverse("admin:index"), at_home),
         _item("All pages", "apps", reverse("admin:all_pages"), not (at_home or current)),
     ]
+    groups: list[dict[str, Any]] = [{"items": ever_present}]
     # A role's few entries need no headings.
-    return [{"items": ever_present}] + [
-        {
-            "title": section,
-            "items": [_item(each.label, each.icon, entries[each][0].address, each is current) for each in group],
-        }
-        for section, group in groupby(entries, lambda entry: "" if role in WORK else entry.section)
-    ]
+    for section, group in groupby(entries, lambda entry: "" if role in WORK else entry.section):
+        items = [_item(each.label, each.icon, entries[each][0].address, each is current) for each in group]
+        groups.append({"title": section, "items": items})
+    return groups
+
+
+def entry_tabs(request: HttpRequest) -> dict[str, Any]:
+    """What every page of the admin needs to show its row of tabs."""
+    here = current_tab(request)
+    if not (here and here.menu):
+        return {}
+    return {"current_tab": here, "entry_tabs": readable_tabs(request).get(here.menu.entry, [])}
 
 
 @page("pages/", permission="jobs.view_job")
@@ -130,7 +137,7 @@ def _places() -> Iterator[Place]:
         )
     for each in PAGES:
         title = each.menu.title if each.menu else ""
-        yield Place(each.menu, title, each.name, each.permission, each.view.__module__)
+        yield Place(each.menu, title, each.name, each.permission, each.view.__module__, route=each.route)
 
 
 @cache
@@ -141,13 +148,14 @@ def _tabs() -> dict[Entry, list[Place]]:
 
 @cache
 def _tab_over(url_name: str | None) -> Place | None:
-    """A detail belongs to the tab that shows the same records or, failing that, is of the same subject."""
+    """A detail belongs to the tab above its address, or else to one of the same records or subject."""
     place = next((each for each in _places() if each.url_name == url_name), None)
     if place is None or place.menu:
         return place
 
-    def kinship(tab: Place) -> tuple[bool, bool, bool, bool]:
+    def kinship(tab: Place) -> tuple[bool, ...]:
         return (
+            bool(tab.route) and place.route.startswith(tab.route),
             tab.permission.replace(".change_", ".view_") == place.permission.replace(".change_", ".view_"),
             tab.module == place.module,
             tab.module.rpartition(".")[0] == place.module.rpartition(".")[0],
@@ -155,4 +163,4 @@ def _tab_over(url_name: str | None) -> Place | None:
         )
 
     nearest = max((tab for tabs in _tabs().values() for tab in tabs), key=kinship)
-    return nearest if any(kinship(nearest)[:3]) else None
+    return nearest if any(kinship(nearest)[:-1]) else None

@@ -8,7 +8,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import slugify
 
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, page, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, page, render_page
 from waypost.errors import Refusal
 from waypost.files import uploads
 from waypost.files.exporting import export_table
@@ -82,9 +82,7 @@ class UploadAdmin(ReadOnlyAdmin):
         )
 
 
-@page(
-    "files/", permission="files.view_upload", menu=Menu(Section.SYSTEM, "swap_vert", 5, "Import and export")
-)
+@page("files/", permission="files.view_upload", menu=Menu(Entry.FILES, 10, "Import and export"))
 def import_and_export(request: Any) -> Any:
     form = ExportForm(request.user, request.GET if "table" in request.GET else None)
     if form.is_valid():

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
 
-from waypost.core.console import Menu, ReadOnlyAdmin, Section, render_page
+from waypost.core.console import Entry, Menu, ReadOnlyAdmin, render_page
 from waypost.jobs import model_pages, queue  # noqa: F401  (model_pages registers its pages)
 from waypost.jobs.dispatch import worker_is_alive
 from waypost.jobs.models import Job, ModelVersion
@@ -28,7 +28,8 @@ class RoutineFilter(admin.SimpleListFilter):
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
-    menu = Menu(Section.SYSTEM, "manufacturing", 20)
+    menu = Menu(Entry.ACTIVITY, 10)
+    introduction = "Imports, training and other background work appear here, with their progress."
     list_display = ["title", "status", "done", "outcome", "created_by", "created_at"]
     list_select_related = ["created_by"]
     list_filter = ["status", "queue", RoutineFilter]

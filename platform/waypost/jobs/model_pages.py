@@ -6,7 +6,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from waypost.core.console import Menu, Section, attempt, page, render_page
+from waypost.core.console import Entry, Menu, attempt, page, render_page
 from waypost.core.sides import is_on
 from waypost.jobs import versions
 from waypost.jobs.learners import Learner, all_learners, get_learner
@@ -62,7 +62,7 @@ def _scores(learner: Learner, backtest: dict[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
-@page("models/", permission="jobs.view_modelversion", menu=Menu(Section.SYSTEM, "neurology", 10, "Models"))
+@page("models/", permission="jobs.view_modelversion", menu=Menu(Entry.MODELS, 10, "Models"))
 def models(request: HttpRequest) -> HttpResponse:
     return render_page(request, "jobs/models.html", "Models", standings=standings())
 

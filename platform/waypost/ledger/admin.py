@@ -10,7 +10,7 @@ from django.db.models import QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.pickers import Picker
@@ -44,7 +44,7 @@ class TrialBalanceForm(forms.Form):
     through = DayField(label="At the end of")
 
 
-@page("ledger/", permission=MAY_READ, menu=Menu(Section.FINANCE, "menu_book", 40, "Ledger"))
+@page("ledger/", permission=MAY_READ, menu=Menu(Entry.BOOKS, 10, "Ledger"))
 def ledger(request: HttpRequest) -> HttpResponse:
     form, context = EntriesForm(request.GET), {}
     if form.is_valid():
@@ -65,7 +65,7 @@ def ledger(request: HttpRequest) -> HttpResponse:
     return render_page(request, "ledger/entries.html", "Ledger", form=form, **context)
 
 
-@page("trial-balance/", permission=MAY_READ, menu=Menu(Section.FINANCE, "balance", 41, "Trial balance"))
+@page("trial-balance/", permission=MAY_READ, menu=Menu(Entry.BOOKS, 20, "Trial balance"))
 def trial_balance(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return redirect("admin:jobs_job_change", enqueue("post_accrued", created_by=request.user).pk)

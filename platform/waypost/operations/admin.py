@@ -19,7 +19,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from ooh_market.contracts.go_live import made_billable, set_go_live
 from ooh_market.contracts.models import Contract
 from waypost.core import mail
-from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.jobs.queue import enqueue
@@ -112,9 +112,7 @@ class SettingsForm(forms.ModelForm[Installation]):
         return self.cleaned_data
 
 
-@page(
-    "settings/", permission="core.change_installation", menu=Menu(Section.SYSTEM, "settings", 90, "Settings")
-)
+@page("settings/", permission="core.change_installation", menu=Menu(Entry.SETTINGS, 10, "Settings"))
 def installation_settings(request: HttpRequest) -> HttpResponse:
     stored = Installation.objects.first()
     go_live = stored.go_live if stored else None

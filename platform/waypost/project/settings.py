@@ -188,6 +188,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/waypost/icon.svg"}],
     "ENVIRONMENT": ["Demo data", "warning"] if DEMO else None,
     "STYLES": ["/static/waypost/console.css"],
+    "GLOBAL_CALLBACK": "waypost.console.navigation.entry_tabs",
     "SIDEBAR": {"navigation": "waypost.console.navigation.sidebar"},
     "ACCOUNT": {
         "navigation": [

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.inventory.pickers import SEARCHED
-from waypost.core.console import Menu, Section, page, render_page
+from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.mail import absolute_url
 from waypost.core.pickers import Picker
 from waypost.jobs.queue import enqueue
@@ -40,11 +40,7 @@ class ScreensForm(forms.Form):
         self.job = enqueue("promote_trips", created_by=user)
 
 
-@page(
-    "promotions/",
-    permission="project.view_promotion",
-    menu=Menu(Section.TRIPS, "qr_code_2", 80, "On screens"),
-)
+@page("promotions/", permission="project.view_promotion", menu=Menu(Entry.TRIPS, 80, "On screens"))
 def promotions(request: HttpRequest) -> HttpResponse:
     now = dict(PromotingScreen.objects.values_list("face", "trips_at_once"))
     initial = {"screens": list(now), "trips_at_once": max(now.values(), default=3)}

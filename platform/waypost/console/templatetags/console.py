@@ -1,4 +1,4 @@
-"""What the admin's frame says about the list or page in it."""
+"""What the admin's frame says about a record list."""
 
 from typing import Any
 
@@ -7,7 +7,6 @@ from django.contrib import admin
 from django.db.models.options import Options
 from django.utils.text import capfirst
 
-from waypost.console.navigation import current_tab, readable_tabs
 from waypost.files.registry import importable
 from waypost.files.uploads import may_import
 
@@ -18,15 +17,6 @@ register = template.Library()
 def list_title(meta: "Options[Any]") -> str:
     menu = getattr(admin.site.get_model_admin(meta.model), "menu", None)
     return (menu and menu.title) or str(capfirst(meta.verbose_name_plural))
-
-
-@register.inclusion_tag("console/tabs.html", takes_context=True)
-def entry_tabs(context: Any) -> dict[str, Any]:
-    current = current_tab(context.request)
-    if not (current and current.menu):
-        return {}
-    entry = current.menu.entry
-    return {"entry": entry, "tabs": readable_tabs(context.request).get(entry, []), "current": current}
 
 
 @register.simple_tag(takes_context=True)
