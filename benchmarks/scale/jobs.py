@@ -2,7 +2,7 @@
 
 import time
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue, job_kinds
 from waypost.jobs.runs import Run
@@ -10,7 +10,7 @@ from waypost.jobs.runs import Run
 
 def time_jobs() -> dict[str, float]:
     """Seconds by name. Each job has everything to do: none has run before, and every schedule is stale."""
-    Face.objects.screens().touch()
+    Face.objects.screens().touch(Change.FORECAST)
     seconds = {}
     for name, kind in job_kinds().items():
         if kind.only_if:

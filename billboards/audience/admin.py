@@ -12,7 +12,7 @@ from billboards.audience.conditions import announce
 from billboards.audience.findings import latest_findings
 from billboards.audience.forms import ConditionsForm, SearchForm, WeekForm
 from billboards.audience.models import AudienceCount, Condition, has_counts
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.models import Installation
 from waypost.errors import Refusal
@@ -30,13 +30,13 @@ class AudienceCountAdmin(RecordAdmin):
 
     def save_model(self, request: HttpRequest, obj: AudienceCount, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
-        Face.objects.filter(pk__in=[obj.face_id, form.initial.get("face")]).touch()
+        Face.objects.filter(pk__in=[obj.face_id, form.initial.get("face")]).touch(Change.COUNTS)
 
     def delete_model(self, request: HttpRequest, obj: AudienceCount) -> None:
         self.delete_queryset(request, AudienceCount.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[AudienceCount]) -> None:
-        Face.objects.filter(pk__in=queryset.values("face")).touch()
+        Face.objects.filter(pk__in=queryset.values("face")).touch(Change.COUNTS)
         super().delete_queryset(request, queryset)
 
 

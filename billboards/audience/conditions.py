@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 
 from billboards.audience.models import Condition
-from billboards.inventory.models import Face, FaceQuerySet
+from billboards.inventory.models import Change, Face, FaceQuerySet
 from waypost.errors import Refusal
 
 HOUR = timedelta(hours=1)
@@ -42,7 +42,7 @@ def announce(
         unique_fields=["time", "area"],
         update_fields=[*given, "known_at"],
     )
-    screens_under(area).touch()
+    screens_under(area).touch(Change.PLAYOUT)
     return hours
 
 

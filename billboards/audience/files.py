@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from billboards.audience.models import AudienceCount, Condition
 from billboards.audience.temperatures import to_celsius
 from billboards.estate.files import FACE_HEADERS
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face, FaceQuerySet
 from waypost.core.models import Installation
 from waypost.files.cells import Count, Number, Reference, Text, Time
 from waypost.files.exporting import on_days
@@ -47,7 +47,7 @@ def store_counts(batch: "Batch") -> None:
     times, faces = batch.frame["time"], batch.frame["face"].unique().tolist()
     stored = AudienceCount.objects.filter(face__in=faces, time__range=(times.min(), times.max()))
     save_columns(batch, stored, key=("face", "time", "creative"))
-    _touch_if_changed(batch, Face.objects.filter(pk__in=faces))
+    _touch_if_changed(batch, Face.objects.filter(pk__in=faces), Change.COUNTS)
 
 
 def store_conditions(batch: "Batch") -> None:
@@ -55,12 +55,12 @@ def store_conditions(batch: "Batch") -> None:
     save_columns(
         batch, Condition.objects.filter(time__range=(times.min(), times.max())), key=("time", "area")
     )
-    _touch_if_changed(batch, Face.objects.screens())
+    _touch_if_changed(batch, Face.objects.screens(), Change.PLAYOUT)
 
 
-def _touch_if_changed(batch: "Batch", faces: Any) -> None:
+def _touch_if_changed(batch: "Batch", faces: FaceQuerySet, cause: Change) -> None:
     if batch.importing.report.new or batch.importing.report.changed:
-        faces.touch()
+        faces.touch(cause)
 
 
 def export_counts(first: date | None, last: date | None) -> Iterator[Sequence[Any]]:

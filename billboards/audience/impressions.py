@@ -9,7 +9,7 @@ from billboards.inventory.models import Face
 from billboards.occupancy.spans import open_spans
 from billboards.occupancy.windows import Window
 
-IMPRESSION_FIELDS = ("weekly_impressions", "changed_at")
+IMPRESSION_FIELDS = ("weekly_impressions", "counts_changed_at")
 
 
 def face_impressions(faces: Iterable[Face], first: date, last: date) -> dict[int, float | None]:

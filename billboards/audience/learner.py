@@ -4,7 +4,7 @@ from django.db.models import Count, Max, Min, Sum
 from django.utils import timezone
 
 from billboards.audience.models import AudienceCount, Condition, has_counts
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from waypost.jobs.learners import Learner, register
 from waypost.learning.results import Backtest, Progress, Trained
 
@@ -80,6 +80,6 @@ register(
         evaluate=evaluate,
         data_mark=data_mark,
         advice=advice,
-        on_change=lambda: Face.objects.screens().touch(),
+        on_change=lambda: Face.objects.screens().touch(Change.FORECAST),
     )
 )

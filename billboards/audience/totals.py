@@ -22,7 +22,7 @@ CACHE_SECONDS = 600
 
 
 def forecast_impressions(faces: Sequence[Face], first: date, days: int) -> dict[int, float]:
-    """For those of the faces that have counts. They may be sketches: any not remembered are read in full."""
+    """For the faces with counts. Their fields may be deferred, so those not cached are read in full."""
     forecast_days = min(days, MOST_DAYS)
     last, forecaster = first + timedelta(days=forecast_days - 1), live_forecaster()
     conditions = Condition.objects.filter(time__gte=local_hours("UTC", first, first)[0] - timedelta(days=1))
@@ -33,7 +33,7 @@ def forecast_impressions(faces: Sequence[Face], first: date, days: int) -> dict[
         f"{mark['count']}:{mark['latest'] and mark['latest'].timestamp()}"
     )
     totals: dict[tuple[int, float], float | None] = caches["local"].get(key, {})
-    versions = [(face.pk, face.changed_at.timestamp()) for face in faces]
+    versions = [(face.pk, face.counts_changed_at.timestamp()) for face in faces]
     if missing := [version for version in versions if version not in totals]:
         in_full = Face.objects.in_bulk([pk for pk, _ in missing])
         found = _totals(forecaster, list(in_full.values()), first, last)

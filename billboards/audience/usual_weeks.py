@@ -19,7 +19,7 @@ def counted_weeks(faces: Sequence[Face]) -> dict[int, np.ndarray]:
     latest = latest_counts(faces)
     counted = [face for face in faces if face.pk in latest]
     keys = {
-        face.pk: f"usual-week:{face.pk}:{face.changed_at.timestamp()}:{latest[face.pk].timestamp()}"
+        face.pk: f"usual-week:{face.pk}:{face.counts_changed_at.timestamp()}:{latest[face.pk].timestamp()}"
         for face in counted
     }
     weeks = caches["local"].get_many(keys.values())

@@ -9,7 +9,6 @@ from django.db import transaction
 
 from billboards.creatives.media import Media, inspect
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face
 from waypost.errors import Conflict
 
 
@@ -35,14 +34,6 @@ def store_creative(creative: Creative, file: File, media: Media) -> Creative:
 def set_status(creative: Creative, status: str, comment: str = "") -> None:
     creative.status, creative.review_comment = status, comment
     creative.save(update_fields=["status", "review_comment"])
-
-
-def touch_faces(creative: Creative) -> None:
-    """Have the screens that may show it decide again. Saving a creative does this by itself."""
-    if creative.is_house:
-        Face.objects.screens().touch()
-    else:
-        Face.objects.filter(reservations__flight__creatives=creative).touch()
 
 
 @transaction.atomic

@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
 from django.db.models import F, Q
-from django.dispatch import Signal
 
 from billboards.delivery.models import SoldFace, TriggerWait
 from billboards.inventory.models import Face
@@ -20,32 +19,27 @@ from waypost.core.models import Installation
 DAY = timedelta(days=1)
 OnAir = Callable[[date, date, date], list[Span]]
 
-settled_elsewhere = Signal()
-"""Asks whoever sells flights for the lookup, from a flight, of its last day that was settled elsewhere."""
-
 
 def first_counted_days(flights: Sequence[Flight]) -> dict[int, date]:
     """By flight id. Earlier days are never billed, or counted as missed."""
     go_live = Installation.current().go_live or date.min
     firsts = {flight.pk: max(flight.reservation.start, go_live) for flight in flights}
     stored = Flight.objects.filter(pk__in=list(firsts))
-    for pk, history, *settled in stored.values_list("pk", "history_through", *_settled_lookups()):
+    for pk, first, history in stored.values_list("pk", "counted_from", "history_through"):
         # History counts for nothing until a go-live date or a day of settlement says where billing starts.
-        if last := max(filter(None, settled), default=history if go_live == date.min else None):
-            firsts[pk] = max(firsts[pk], last + DAY)
+        if history and not first and go_live == date.min:
+            first = history + DAY
+        firsts[pk] = max(firsts[pk], first or date.min)
     return firsts
 
 
 def began_before_moving_in() -> Q:
     """Selects the flights that were imported after their start, or whose first counted day is."""
-    began = Q(came_posted=True) | Q(reservation__start__lt=Installation.current().go_live or date.min)
-    for lookup in _settled_lookups():
-        began |= Q(**{f"{lookup}__isnull": False}, reservation__start__lte=F(lookup))
-    return began
-
-
-def _settled_lookups() -> list[str]:
-    return [lookup for _, lookup in settled_elsewhere.send(Flight) if lookup]
+    return (
+        Q(came_posted=True)
+        | Q(reservation__start__lt=Installation.current().go_live or date.min)
+        | Q(counted_from__isnull=False, reservation__start__lt=F("counted_from"))
+    )
 
 
 def last_day_on_air(reservation: Reservation) -> date:

@@ -12,8 +12,8 @@ from django.utils.html import format_html
 from billboards.creatives.serving import media_response
 from billboards.estate.forms import FaceForm, MapForm
 from billboards.estate.overview import Standing, standings
+from billboards.inventory.listings import listings
 from billboards.inventory.models import Face
-from billboards.inventory.sketches import sketches
 from billboards.inventory.venues import venue_names
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.models import Installation
@@ -102,7 +102,7 @@ class FaceAdmin(RecordAdmin):
         changing = list(faces.exclude(is_for_sale=is_for_sale))
         for face in changing:
             face.is_for_sale = is_for_sale
-            face.save(update_fields=["is_for_sale", "changed_at"])
+            face.save()
         self.message_user(request, f"Faces changed: {len(changing)}.")
 
 
@@ -125,8 +125,7 @@ def inventory_map(request: HttpRequest) -> HttpResponse:
     faces = Face.objects.filter(**{name: wanted[name] for name in ("kind", "area") if wanted.get(name)})
     if text := wanted.get("q"):
         faces = faces.matching(text)
-    shown = "code", "name", "kind", "area", "latitude", "longitude", "slots", "daypart_starts", "is_for_sale"
-    rows = standings(sketches(faces, *shown), wanted.get("day") or Installation.current().today())
+    rows = standings(listings(faces), wanted.get("day") or Installation.current().today())
     address = reverse("admin:billboards_face_changelist")
     markers = [
         {

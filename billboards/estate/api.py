@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from billboards.estate.changes import check_change
-from billboards.inventory.models import Face
+from billboards.inventory.models import MARKS, Face
 from billboards.inventory.tables import FILTERS
 from waypost.api.base import Records, served_at
 from waypost.files.bulk_writes import bulk_write
@@ -13,7 +13,7 @@ from waypost.files.bulk_writes import bulk_write
 class FaceSerializer(serializers.ModelSerializer[Face]):
     class Meta:
         model = Face
-        exclude = ["photo"]
+        exclude = ["photo", *MARKS]
         read_only_fields = ["code", "notes"]
 
 

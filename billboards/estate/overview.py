@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from enum import Enum
 
+from billboards.inventory.listings import AnyFace, Listing
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_slots
 
@@ -18,12 +19,12 @@ class Standing(Enum):
         self.label, self.colour = label, colour
 
 
-def standings(faces: Sequence[Face], day: date) -> list[tuple[Face, Standing]]:
+def standings(faces: Sequence[AnyFace], day: date) -> list[tuple[AnyFace, Standing]]:
     free = free_slots(faces, day, day)[:, 0].tolist()
     return [(face, _standing(face, slots)) for face, slots in zip(faces, free, strict=True)]
 
 
-def _standing(face: Face, free: int) -> Standing:
+def _standing(face: Face | Listing, free: int) -> Standing:
     if free <= 0:
         return Standing.TAKEN
     if not face.is_for_sale:

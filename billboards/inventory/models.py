@@ -1,4 +1,6 @@
 from datetime import date
+from enum import Enum
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from auditlog.registry import auditlog
@@ -15,6 +17,13 @@ from waypost.core.validators import validate_timezone
 
 ROADSIDE_BILLBOARD = 301  # its OpenOOH 1.1 venue id
 ROADSIDE_DWELL_SECONDS = 6  # the shortest message that many US states allow beside a road
+SCREENS_ONLY = {"kind": "digital"}
+MARKS = ("playout_changed_at", "counts_changed_at", "schedule_changed_at")
+SALES_FIELDS = (
+    *("name", "photo", "notes", "is_for_sale", "rate", "rate_period", "production_charge"),
+    *("lead_days", "minimum_days", "posting_cycle_days", "posting_cycle_start"),
+)
+"""No schedule or forecast depends on these."""
 
 
 def whole_day() -> list[int]:
@@ -25,6 +34,21 @@ def validate_daypart_starts(hours: object) -> None:
     in_order = isinstance(hours, list) and hours == [hour for hour in range(24) if hour in hours]
     if not (isinstance(hours, list) and in_order and hours[:1] == [0]):
         raise ValidationError("List the hours at which dayparts start, in order and from 0, like [0, 7, 19].")
+
+
+def face_label(code: str, name: str) -> str:
+    return f"{name} ({code})" if name and name != code else code
+
+
+class Change(Enum):
+    """Why a face is touched, and the marks that this moves besides `changed_at`. Each cache follows one."""
+
+    HOLD = ()
+    PLAYOUT = ("playout_changed_at", "schedule_changed_at")
+    """A booking, a creative, a rule, or the weather, which triggers depend on."""
+    COUNTS = ("counts_changed_at", "schedule_changed_at")
+    FORECAST = ("schedule_changed_at",)
+    """Another audience model went live."""
 
 
 class FaceQuerySet(models.QuerySet["Face"]):
@@ -42,11 +66,13 @@ class FaceQuerySet(models.QuerySet["Face"]):
         return list(self.exclude(area="").order_by("area").values_list("area", "area").distinct())
 
     @transaction.atomic(savepoint=False)
-    def touch(self) -> None:
-        """Mark these faces' schedules, and whatever is cached about them, as out of date."""
+    def touch(self, cause: Change) -> None:
+        """Mark what depends on that cause as out of date."""
         # Locked in id order, as a booking locks them. A plain update could deadlock with one.
         locked = Face.objects.filter(pk__in=self.values("pk")).order_by("pk").select_for_update(no_key=True)
-        Face.objects.filter(pk__in=locked.values("pk")).update(changed_at=now())
+        Face.objects.filter(pk__in=locked.values("pk")).update(
+            **dict.fromkeys(("changed_at", *cause.value), now())
+        )
 
 
 class Face(models.Model):
@@ -120,6 +146,9 @@ class Face(models.Model):
     posting_cycle_start = models.DateField(null=True, blank=True, help_text="…counted from this one.")
 
     changed_at = models.DateTimeField(auto_now=True, db_index=True)
+    playout_changed_at = models.DateTimeField(auto_now=True)
+    counts_changed_at = models.DateTimeField(auto_now=True)
+    schedule_changed_at = models.DateTimeField(auto_now=True)
 
     objects = FaceQuerySet.as_manager()
 
@@ -132,7 +161,15 @@ class Face(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.code})" if self.name and self.name != self.code else self.code
+        return face_label(self.code, self.name)
+
+    def save(self, **options: Any) -> None:
+        """Moves every mark, unless only `SALES_FIELDS` differ from what is stored."""
+        if not (self._state.adding or options):
+            others = {field.name for field in self._meta.fields} - {*SALES_FIELDS, *MARKS, "changed_at"}
+            if Face.objects.filter(**{name: getattr(self, name) for name in others}).exists():
+                options = {"update_fields": [*SALES_FIELDS, "changed_at"]}
+        super().save(**options)
 
     @property
     def title(self) -> str:
@@ -181,6 +218,4 @@ class Face(models.Model):
         return localdate(timezone=self.zone)
 
 
-SCREENS_ONLY = {"kind": Face.Kind.DIGITAL}
-
-auditlog.register(Face, exclude_fields=["changed_at"])
+auditlog.register(Face, exclude_fields=["changed_at", *MARKS])

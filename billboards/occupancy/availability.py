@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import Max, TextField
 from django.db.models.functions import Cast
 
+from billboards.inventory.listings import AnyFace, Listing
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
 from billboards.occupancy.windows import Window, dayparts_touched
@@ -15,13 +16,13 @@ from billboards.occupancy.windows import Window, dayparts_touched
 MANY_FACES = 200  # past this, reading every reservation beats naming the faces in the query
 
 
-def free_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
+def free_slots(faces: Sequence[Face | Listing], first: date, last: date) -> np.ndarray:
     """Slots that are free all day, as (faces, days), both dates included. Below 0 where history overlaps."""
     capacity = np.array([face.slots for face in faces], np.int16)
     return capacity[:, None] - _taken_slots(faces, first, last).max(axis=2)
 
 
-def free_faces(faces: Sequence[Face], first: date, last: date) -> list[Face]:
+def free_faces(faces: Sequence[AnyFace], first: date, last: date) -> list[AnyFace]:
     """Those with a slot free on every one of the days."""
     fewest = free_slots(faces, first, last).min(axis=1)
     return [face for face, slots in zip(faces, fewest, strict=True) if slots > 0]
@@ -55,7 +56,7 @@ class Calendar:
         return (day - self._first).days
 
 
-def _taken_slots(faces: Sequence[Face], first: date, last: date) -> np.ndarray:
+def _taken_slots(faces: Sequence[Face | Listing], first: date, last: date) -> np.ndarray:
     """As (faces, days, dayparts)."""
     row_of = {face.pk: row for row, face in enumerate(faces)}
     days = (last - first).days + 1

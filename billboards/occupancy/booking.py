@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from billboards.occupancy.models import Claim, Reservation
 from billboards.occupancy.windows import dayparts_touched
 from waypost.errors import Conflict, Refusal
@@ -62,7 +62,9 @@ def occupy(reservations: Sequence[Reservation]) -> None:
     for reservation in existing:
         reservation.save()
     _insert(claims)
-    Face.objects.filter(pk__in=faces).touch()
+    # A stored hold may have been a booking until now.
+    only_holds = not existing and all(each.kind == Reservation.Kind.HOLD for each in reservations)
+    Face.objects.filter(pk__in=faces).touch(Change.HOLD if only_holds else Change.PLAYOUT)
 
 
 def _lock_faces(face_ids: set[int]) -> dict[int, Face]:

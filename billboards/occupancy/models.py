@@ -104,6 +104,9 @@ class Flight(models.Model):
     came_posted = models.BooleanField(
         default=False, editable=False, help_text="Imported after its start, so its poster counts as up."
     )
+    counted_from = models.DateField(
+        null=True, editable=False, help_text="The day after the last that was billed outside Waypost."
+    )
     history_through = models.DateField(
         null=True,
         editable=False,

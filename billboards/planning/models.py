@@ -8,7 +8,7 @@ class Schedule(models.Model):
 
     face = models.OneToOneField(Face, models.CASCADE, verbose_name="screen")
     made_at = models.DateTimeField("planned")
-    made_for = models.DateTimeField(help_text="The screen's `changed_at` when its rules were read.")
+    made_for = models.DateTimeField(help_text="The screen's `schedule_changed_at` when it was read.")
     expires_at = models.DateTimeField(help_text="The next local midnight, when another day must be added.")
     gain = models.FloatField(
         null=True, blank=True, help_text="Forecast audience over even rotation's, less 1."

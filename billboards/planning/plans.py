@@ -98,7 +98,7 @@ def read_plans(faces: Sequence[Face], first: date, last: date) -> dict[tuple[int
 
 def stale_screens() -> FaceQuerySet:
     """Those never planned, or planned before their last change or before midnight."""
-    current = Schedule.objects.filter(made_for=F("face__changed_at"), expires_at__gt=timezone.now())
+    current = Schedule.objects.filter(made_for=F("face__schedule_changed_at"), expires_at__gt=timezone.now())
     return Face.objects.screens().exclude(pk__in=current.values("face"))
 
 

@@ -90,7 +90,7 @@ def _reschedule(faces: Sequence[Face]) -> None:
             Schedule(
                 face=face,
                 made_at=now,
-                made_for=face.changed_at,
+                made_for=face.schedule_changed_at,
                 expires_at=midnight,
                 gain=gain,
                 problems=problems,

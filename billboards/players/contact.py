@@ -20,7 +20,7 @@ NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to kn
 _NOTE = f"UPDATE {Player._meta.db_table} SET last_seen = %s, playing = %s"
 _CALLER = f"""
     SELECT player.id, revoked_at, last_seen, playing, ledger, spot_seconds, pixel_width, pixel_height,
-           face.id, face.timezone, face.changed_at, schedule.made_at, mark.changed_at
+           face.id, face.timezone, face.playout_changed_at, schedule.made_at, mark.changed_at
     FROM {Player._meta.db_table} player
     JOIN {Face._meta.db_table} face ON face.id = player.face_id
     LEFT JOIN {Schedule._meta.db_table} schedule ON schedule.face_id = face.id

@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from billboards.creatives.models import Creative
+from billboards.inventory.listings import Listing, listings
 from billboards.inventory.models import Face
-from billboards.inventory.sketches import sketches
 from billboards.players.content import Content, read_key
 from billboards.players.models import Player
 from waypost.core import mail
@@ -32,14 +32,14 @@ class State(models.TextChoices):
 
 
 class Health(NamedTuple):
-    face: Face
+    face: Listing
     last_seen: datetime | None
     state: State
     playing: str
 
 
 def read_health() -> list[Health]:
-    """The most pressing first. Each face is a sketch: its names, its place and its hours."""
+    """The most pressing first."""
     now, is_due = timezone.now(), _due_test()
     players = Player.objects.filter(revoked_at=None).order_by(F("last_seen").asc(nulls_first=True))
     latest = {
@@ -49,7 +49,7 @@ def read_health() -> list[Health]:
         {content.creative_id for _, content in latest.values() if content and content.creative_id}
     )
     by_state: dict[State, list[Health]] = {state: [] for state in State}
-    for face in sketches(Face.objects.screens(), "code", "name", "latitude", "longitude", *HOURS):
+    for face in listings(Face.objects.screens()):
         last_seen, content = latest.get(face.pk, (None, None))
         if last_seen is None:
             state = State.WAITING if face.pk in latest else State.UNPAIRED

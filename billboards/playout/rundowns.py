@@ -47,7 +47,7 @@ class Revision(NamedTuple):
         return moment.astimezone(self.zone).date()
 
 
-REVISION_FIELDS = ("pk", "timezone", "changed_at", "schedule__made_at", "urgent_mark__changed_at")
+REVISION_FIELDS = ("pk", "timezone", "playout_changed_at", "schedule__made_at", "urgent_mark__changed_at")
 
 
 class Message(NamedTuple):

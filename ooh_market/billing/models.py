@@ -12,17 +12,11 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from billboards.delivery.models import Posting
-from billboards.delivery.promise import settled_elsewhere
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation, SettingsModel
 from waypost.core.money import money_field
 from waypost.ledger.balances import item_balance, item_balances
 from waypost.ledger.models import AmountField, Leg, WrittenOnce, WrittenOnceQuerySet, type_of
-
-
-@receiver(settled_elsewhere)
-def _billed_before_moving_in(**_: Any) -> str:
-    return "line__contract__billed_through"
 
 
 class InvoiceSettings(SettingsModel):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Flight, Reservation
 from ooh_market.advertisers.models import Advertiser
@@ -60,7 +60,9 @@ def _reservation_for(line: ContractLine) -> Reservation:
 
 def _flight_for(line: ContractLine, reservation: Reservation) -> Flight:
     advertiser = line.contract.advertiser
-    flight = line.flight or Flight(reservation=reservation, campaign=line.contract.campaign_key)
+    flight = line.flight or Flight(
+        reservation=reservation, campaign=line.contract.campaign_key, counted_from=line.contract.counted_from
+    )
     flight.owner, flight.category = advertiser.owner_key, advertiser.industry
     flight.is_flexible = line.is_flexible
     return flight
@@ -77,4 +79,4 @@ def update_flights(advertiser: Advertiser) -> None:
     flights.update(category=advertiser.industry)
     for contract in Contract.objects.filter(advertiser=advertiser).select_related("advertiser"):
         Reservation.objects.filter(flight__line__contract=contract).update(label=label_of(contract))
-    Face.objects.filter(pk__in=flights.values("reservation__face")).touch()
+    Face.objects.filter(pk__in=flights.values("reservation__face")).touch(Change.PLAYOUT)

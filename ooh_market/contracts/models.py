@@ -1,5 +1,6 @@
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
+from typing import Any
 
 from auditlog.registry import auditlog
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from billboards.inventory.models import Face, RatePeriod
+from billboards.occupancy.booking import DAY
 from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import Window
 from ooh_market.advertisers.models import Advertiser
@@ -115,6 +117,17 @@ class Contract(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reference} ({self.advertiser})"
+
+    def save(self, **options: Any) -> None:
+        is_stored = not self._state.adding
+        super().save(**options)
+        if is_stored and "billed_through" in options.get("update_fields", ["billed_through"]):
+            Flight.objects.filter(line__contract=self).update(counted_from=self.counted_from)
+
+    @property
+    def counted_from(self) -> date | None:
+        """Its flights keep a copy, since delivery knows nothing of contracts."""
+        return min(self.billed_through, date.max - DAY) + DAY if self.billed_through else None
 
     @property
     def campaign_key(self) -> str:

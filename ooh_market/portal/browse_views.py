@@ -9,6 +9,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from billboards.creatives.serving import media_response
+from billboards.inventory.listings import AnyFace
 from billboards.inventory.models import Face
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.actions import typed_for
@@ -115,7 +116,7 @@ def face_picture(request: HttpRequest, face_id: int) -> HttpResponseBase:
     return HttpResponse(pictures.draw(shown), content_type="image/svg+xml")
 
 
-def map_markers(is_free: dict[Face, bool]) -> list[dict[str, Any]]:
+def map_markers(is_free: dict[AnyFace, bool]) -> list[dict[str, Any]]:
     address = reverse("portal:browse")  # once: reversing thousands of addresses would double the page's time
     return [
         {

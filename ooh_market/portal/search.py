@@ -8,16 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import F
 
+from billboards.inventory.listings import Listing, listings
 from billboards.inventory.models import Face, FaceQuerySet
-from billboards.inventory.sketches import sketches
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.portal.dates import Dates
 from ooh_market.pricing.quotes import PRICE_FIELDS, PriceList
-from ooh_market.pricing.rules import RULE_FIELDS, sold_for
-from ooh_market.sales.alternatives import PLACE_FIELDS, kilometres
+from ooh_market.pricing.rules import sold_for
+from ooh_market.sales.alternatives import kilometres
 
 NO_LIMIT = Decimal("Infinity")
+PRICED_BY = (*PRICE_FIELDS, "kind", "area", "minimum_days")
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,13 @@ class Search:
 
 
 class Found(NamedTuple):
-    face: Face
+    face: Listing
     is_bookable: bool
     kilometres: float | None
 
 
 def find_faces(advertiser: Advertiser, dates: Dates, search: Search) -> list[Found]:
-    """Its faces have only the fields that a search and a map need; read the ones to show in full again."""
-    is_by_price = search.max_price is not None or search.order == "price"
-    faces = sketches(_matching(search), *PLACE_FIELDS, *RULE_FIELDS, "size", *PRICE_FIELDS * is_by_price)
+    faces = listings(_matching(search))
     distances = kilometres(faces, *(search.near or (None, None)))
     bookable = {face.pk for face in sold_for(free_faces(faces, *dates), *dates)}
     found = []
@@ -53,10 +52,11 @@ def find_faces(advertiser: Advertiser, dates: Dates, search: Search) -> list[Fou
         is_near = not (search.near and search.within_km) or distance <= search.within_km
         if is_near and (is_bookable or search.include_taken):
             found.append(Found(face, is_bookable, None if isnan(distance) else distance))
-    if not is_by_price:
+    if search.max_price is None and search.order != "price":
         return found
-    prices = PriceList(advertiser).costs([each.face for each in found], *dates)
+    prices = PriceList(advertiser).costs(_matching(search).only(*PRICED_BY), *dates)
     costs = {pk: NO_LIMIT if cost is None else cost for pk, cost in prices.items()}
+    found = [each for each in found if each.face.pk in costs]  # unless it went off sale meanwhile
     found = [each for each in found if search.max_price is None or costs[each.face.pk] <= search.max_price]
     return sorted(found, key=lambda each: costs[each.face.pk]) if search.order == "price" else found
 

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from django.utils.formats import date_format
 
+from billboards.inventory.listings import AnyFace, Listing
 from billboards.inventory.models import Face
 from billboards.occupancy.booking import MAX_YEARS_AHEAD
 from waypost.errors import Refusal
@@ -29,7 +30,7 @@ def check_dates(face: Face, first: date, last: date | None) -> None:
         raise Refusal(f"Dates must be within {MAX_YEARS_AHEAD} years of today.")
 
 
-def broken_rule(face: Face, first: date, last: date | None, *, carries_on: bool = False) -> str:
+def broken_rule(face: Face | Listing, first: date, last: date | None, *, carries_on: bool = False) -> str:
     """Why the face is not sold for these dates, or nothing if it is."""
     if not face.is_for_sale:
         return "It is not for sale."
@@ -47,7 +48,7 @@ def broken_rule(face: Face, first: date, last: date | None, *, carries_on: bool 
     return ""
 
 
-def sold_for(faces: Sequence[Face], first: date, last: date | None) -> list[Face]:
+def sold_for(faces: Sequence[AnyFace], first: date, last: date | None) -> list[AnyFace]:
     """Those whose rules allow these dates. Thousands of faces have few sets of rules between them."""
     rules_of = attrgetter(*RULE_FIELDS)
     examples = {rules_of(face): face for face in faces}
@@ -60,7 +61,7 @@ def next_start(face: Face, wanted: date) -> date:
     return _next_start(face, wanted, face.today())
 
 
-def _next_start(face: Face, wanted: date, today: date) -> date:
+def _next_start(face: Face | Listing, wanted: date, today: date) -> date:
     start = max(wanted, today + timedelta(days=face.lead_days))
     if face.posting_cycle_days and face.posting_cycle_start:
         start += timedelta(days=(face.posting_cycle_start - start).days % face.posting_cycle_days)

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
+from billboards.inventory.listings import Listing
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
 from ooh_market.contracts.models import Contract, ContractLine
@@ -60,7 +61,9 @@ def alternatives(line: ContractLine, cause: str, besides: Sequence[ContractLine]
     )
 
 
-def kilometres(faces: Sequence[Face], latitude: float | None, longitude: float | None) -> np.ndarray:
+def kilometres(
+    faces: Sequence[Face | Listing], latitude: float | None, longitude: float | None
+) -> np.ndarray:
     """Distances from a point; NaN where either position is unknown."""
     points = np.array([(latitude, longitude), *((face.latitude, face.longitude) for face in faces)], float)
     return kilometres_between(*np.split(unit_vectors(points), [1]))[0]

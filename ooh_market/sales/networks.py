@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from billboards.audience.impressions import IMPRESSION_FIELDS, slot_impressions
 from billboards.inventory.models import Face
-from billboards.inventory.sketches import sketches
 from billboards.occupancy.availability import Calendar, free_faces
 from billboards.occupancy.booking import DAY
 from billboards.switching.models import Network
@@ -39,7 +38,7 @@ def network_shares(advertiser: Advertiser, first: date, last: date) -> list[Netw
     members, screens_of = Network.faces.through.objects, defaultdict(list)
     for network_id, face_id in members.values_list("network", "face"):
         screens_of[network_id].append(face_id)
-    screens = sketches(Face.objects.filter(pk__in=members.values("face")), *SCREEN_FIELDS)
+    screens = list(Face.objects.filter(pk__in=members.values("face")).only(*SCREEN_FIELDS))
     free = free_faces(sold_for(screens, first, last), first, last)
     quotes, audiences = quote_faces(free, first, last, advertiser), slot_impressions(free, first, last)
     shares = []

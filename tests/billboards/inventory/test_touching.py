@@ -3,7 +3,7 @@ import time
 import pytest
 from django.db import transaction
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from tests.factories import make_screen
 from tests.support import race
 
@@ -22,7 +22,7 @@ def test_touching_every_screen_cannot_deadlock_with_a_booking_that_locks_two():
 
     def touch_meanwhile():
         time.sleep(0.1)
-        Face.objects.screens().touch()
+        Face.objects.screens().touch(Change.PLAYOUT)
 
     assert race([lock_as_a_booking_does, touch_meanwhile]) == [None, None]
     assert Face.objects.filter(changed_at__gt=first.changed_at).count() == 2

@@ -13,7 +13,7 @@ from PIL import Image
 
 from billboards.creatives.library import set_status
 from billboards.delivery.models import DailyDelivery, Play, SetAsidePlay
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from billboards.players.models import Player
 from billboards.players.tokens import revoke
 from billboards.playout.urgent import start_message
@@ -169,7 +169,7 @@ def test_a_smil_playlists_date_moves_only_when_its_content_does(client, monkeypa
 
     assert modified_at(at(1, 9)) == at(1, 9).timestamp()
     set_clock(monkeypatch, at(1, 10))
-    Face.objects.touch()
+    Face.objects.touch(Change.PLAYOUT)
     plan(face)
     assert modified_at(at(1, 11)) == at(1, 9).timestamp()
     cancel(flight)

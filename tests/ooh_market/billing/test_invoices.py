@@ -102,7 +102,9 @@ def test_plays_that_were_billed_elsewhere_are_not_billed_again():
 def test_moving_billed_through_past_an_invoice_loses_no_later_day():
     contract = billable(300)
     issue_invoice(contract, day(-3))
-    Contract.objects.update(billed_through=day(-2))
+    contract = Contract.objects.get()
+    contract.billed_through = day(-2)
+    contract.save()
     assert issue_invoice(contract, day(0)).net == 100
 
 

@@ -11,7 +11,7 @@ from django.db import transaction
 
 from billboards.creatives.fit import shape_of
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from billboards.occupancy.models import Flight
 from ooh_market.artwork.models import Artwork
 from ooh_market.contracts.models import Contract, ContractLine
@@ -110,7 +110,7 @@ def seed_history(demo: Demo) -> None:
             for creative, _, its_lines in made
             for line in its_lines
         )
-        Face.objects.screens().touch()
+        Face.objects.screens().touch(Change.PLAYOUT)
 
 
 def _size(face: Face) -> Size:

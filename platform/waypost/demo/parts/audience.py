@@ -16,7 +16,7 @@ from billboards.audience.hours import local_hours
 from billboards.audience.models import AudienceCount, Condition
 from billboards.audience.usual_weeks import impressions_a_person
 from billboards.creatives.models import Creative
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from billboards.occupancy.models import Flight
 from waypost.demo.context import TIMEZONE, Demo
 from waypost.learning.audience.public_holidays import holiday_names
@@ -79,7 +79,7 @@ def seed_history(demo: Demo) -> None:
             " VALUES (%s, %s, %s, %s, %s, %s, %s)",
             rows,
         )
-    Face.objects.screens().touch()
+    Face.objects.screens().touch(Change.COUNTS)
 
 
 def _city(hours: pd.DatetimeIndex, random: np.random.Generator) -> pd.DataFrame:
