@@ -8,4 +8,4 @@ class TourismConfig(AppConfig):
     verbose_name = "Trips"
 
     def ready(self) -> None:
-        import_module("etourism.visitors.identity")  # it listens for sign-ins
+        import_module("etourism.privacy.identity")  # it listens for sign-ins

@@ -4,21 +4,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import transaction
 from django.db.models import PROTECT, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.http import HttpRequest
 from django.utils.html import format_html
 from unfold.admin import TabularInline
-from unfold.forms import PaginationInlineFormSet
 
-from etourism.catalogue.models import Departure, SiteSettings, Trip, TripPhoto
+from etourism.catalogue.models import SiteSettings, Trip, TripPhoto
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
-from etourism.enquiries.requesting import check_departure_change, check_departure_removal, seats_taken_of_each
 from waypost.core.console import Entry, Menu, RecordAdmin
 from waypost.core.settings_admin import SettingsAdmin
-from waypost.errors import Refusal
 from waypost.files.notation.durations import read_duration, write_duration
 
 LARGEST_PHOTO = 15 * 2**20
@@ -69,53 +65,6 @@ class TripForm(CheckedForm):
         return fields
 
 
-class DepartureForm(CheckedForm):
-    def clean(self) -> dict[str, Any]:
-        fields = super().clean()
-        if self.instance.pk and not self.errors and self.has_changed():
-            try:
-                check_departure_change(self.instance, fields["date"], fields["seats"])
-            except Refusal as refusal:
-                raise forms.ValidationError(str(refusal)) from refusal
-        return fields
-
-
-def _obstacles_to_removing(departures: Iterable[Departure]) -> list[str]:
-    obstacles = []
-    for departure in departures:
-        try:
-            with transaction.atomic():
-                check_departure_removal(departure)
-        except Refusal as refusal:
-            obstacles.append(str(refusal))
-    return obstacles
-
-
-class DepartureFormSet(PaginationInlineFormSet):
-    def clean(self) -> None:
-        super().clean()
-        removed = [form.instance.pk for form in self.initial_forms if form.cleaned_data.get("DELETE")]
-        if obstacles := _obstacles_to_removing(Departure.objects.filter(pk__in=removed)):
-            raise forms.ValidationError(obstacles)
-
-
-class DepartureInline(TabularInline):
-    model = Departure
-    formset = DepartureFormSet
-    form = DepartureForm
-    fields = ["date", "seats", "price", "taken"]
-    readonly_fields = ["taken"]
-    extra = 0
-    hide_title = True
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Departure]:
-        return super().get_queryset(request).select_related("trip").annotate(held=seats_taken_of_each())
-
-    @admin.display(description="Confirmed or held")
-    def taken(self, departure: Departure) -> int:
-        return getattr(departure, "held", None) or 0
-
-
 class PhotoInline(TabularInline):
     model = TripPhoto
     form = CheckedForm
@@ -129,7 +78,7 @@ class TripAdmin(RecordAdmin):
     menu = Menu(Entry.TRIPS, 10)
     introduction = "Trips are what travellers find, save and ask for on your trip site."
     form = TripForm
-    inlines = [DepartureInline, PhotoInline]
+    inlines: Any = [PhotoInline]  # departures adds its own
     list_display = ["title", "code", "category", "place", "length", "from_price", "standing"]
     list_filter = ["is_featured", "is_hidden", "category", "country"]
     search_fields = ["code", "name", "city", "country", "category"]
@@ -214,30 +163,6 @@ class TripAdmin(RecordAdmin):
             elif count := records.count():
                 counts[str(records.model._meta.verbose_name_plural)] = count
         return [str(trip) for trip in objs], counts, set(), protected
-
-
-@admin.register(Departure)
-class DepartureAdmin(RecordAdmin):
-    menu = Menu(Entry.TRIPS, 20)
-    introduction = "A departure is a date on which a trip leaves. Add it on the page of its trip."
-    form = DepartureForm
-    list_display = ["date", "trip", "seats", "price"]
-    list_select_related = ["trip"]
-    search_fields = ["trip__name", "trip__code"]
-    autocomplete_fields = ["trip"]
-    list_filter = ["date"]
-    ordering = ["date", "pk"]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Departure | None = None) -> list[str]:
-        return ["trip"] if obj else []
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        listed, counts, lacking, _ = super().get_deleted_objects(objs, request)
-        return listed, counts, lacking, _obstacles_to_removing(objs)
-
-    def save_model(self, request: HttpRequest, obj: Departure, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
-        obj.trip.save(update_fields=["changed_at"])  # so that the month filter is counted again
 
 
 @admin.register(SiteSettings)

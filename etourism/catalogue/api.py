@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from etourism.catalogue.models import Departure, Trip
-from waypost.api.base import Records, Resource, served_at
+from waypost.api.base import Records, served_at
 from waypost.files.bulk_writes import bulk_write
 
 
@@ -49,9 +49,3 @@ class Trips(Records):
         change = TripShowingSerializer(self.get_object(), request.data, partial=True)
         change.is_valid(raise_exception=True)
         return self.answer(change.save())
-
-
-@served_at("departures")
-class Departures(Resource):
-    area = "trips"
-    create = bulk_write("departures")

@@ -10,8 +10,8 @@ from django.urls import reverse
 from PIL import Image, ImageOps
 
 from etourism.catalogue.models import Trip, TripPhoto
-from etourism.catalogue.snapshot import digest
 from etourism.landscapes.choosing import draw_landscape, scene_for
+from waypost.core.tokens import digest
 
 logger = logging.getLogger(__name__)
 

@@ -7,15 +7,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from etourism.catalogue.models import Trip
-from etourism.catalogue.snapshot import current_catalogue
 from etourism.insights import summaries, trial
 from etourism.insights.heat_map import SMALLEST_GROUP, heat_map
-from etourism.insights.models import FailedSearch
 from etourism.insights.reports import ORDERS, Funnel, funnel_by_position
 from etourism.insights.summaries import PERIODS, USUAL_PERIOD
 from etourism.insights.tallies import failed_searches
-from etourism.site.visits import whole_number
-from etourism.visitors.models import ServedList
+from etourism.search.filters import whole_number
+from etourism.search.snapshot import current_catalogue
+from etourism.visitors.models import FailedSearch, ServedList
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, page, render_page
 from waypost.core.models import Installation
 from waypost.learning.trips.features import FEATURES

@@ -7,9 +7,9 @@ from decimal import Decimal
 import numpy as np
 from django.db.models import Count, Exists, OuterRef
 
-from etourism.catalogue.snapshot import Catalogue
 from etourism.catalogue.wording import price_text
 from etourism.ranking.live import live_model
+from etourism.search.snapshot import Catalogue
 from etourism.visitors.models import Click, Visitor
 from waypost.learning.trips.features import DURATION, DURATION_BANDS, FEATURES, HIGHEST_PRICE, LOWEST_PRICE
 from waypost.learning.trips.signals import GROUPS, group_of

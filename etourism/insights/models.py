@@ -1,7 +1,7 @@
 from django.db import models
 
 from etourism.catalogue.models import Trip
-from etourism.visitors.models import ServedList, Visitor
+from etourism.visitors.models import ServedList
 
 
 class DailyViews(models.Model):
@@ -22,19 +22,3 @@ class DailyViews(models.Model):
 
     def __str__(self) -> str:
         return f"Views of trip {self.trip_id} on {self.day}"
-
-
-class FailedSearch(models.Model):
-    """Words that found no trip. Staff see only totals; the visitor is kept so that they can delete them."""
-
-    visitor = models.ForeignKey(Visitor, models.CASCADE, null=True, related_name="failed_searches")
-    text = models.CharField(max_length=100)
-    count = models.PositiveIntegerField("times", default=0)
-    last_at = models.DateTimeField("last searched", auto_now=True)
-
-    class Meta:
-        verbose_name_plural = "searches that found nothing"
-        constraints = [models.UniqueConstraint(fields=["text", "visitor"], name="one_count_a_search")]
-
-    def __str__(self) -> str:
-        return self.text

@@ -5,22 +5,14 @@ from datetime import date, datetime
 from itertools import groupby
 
 from django.db import connection, transaction
-from django.db.models import F, Max, Min, OuterRef, QuerySet, Subquery, Sum
-from django.utils import timezone
+from django.db.models import Max, Min, OuterRef, QuerySet, Subquery, Sum
 
 from etourism.catalogue.models import Trip
-from etourism.insights.models import FailedSearch
-from etourism.visitors.models import ServedList, Visitor
-from etourism.visitors.privacy import LISTS_KEPT
+from etourism.visitors.models import FailedSearch, ServedList
 from waypost.core.models import Installation
 
 BATCH = 2000
 Place = tuple[date, int, str, int]
-
-
-def note_failed_search(visitor: Visitor, text: str) -> None:
-    search, _ = FailedSearch.objects.get_or_create(visitor=visitor, text=text.lower()[:100])
-    FailedSearch.objects.filter(pk=search.pk).update(count=F("count") + 1, last_at=timezone.now())
 
 
 def failed_searches() -> QuerySet[FailedSearch]:
@@ -35,11 +27,6 @@ def failed_searches() -> QuerySet[FailedSearch]:
         )
         .order_by("-times", "text")
     )
-
-
-def forget_old_searches() -> int:
-    """Typed words may be personal, so they go as the lists do."""
-    return FailedSearch.objects.filter(last_at__lt=timezone.now() - LISTS_KEPT).delete()[0]
 
 
 def tally_lists() -> int:

@@ -8,10 +8,11 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max, Min
 
-from etourism.catalogue.snapshot import Catalogue, digest
 from etourism.ranking.log import lessons_between, log_mark, newest_click_id
 from etourism.ranking.models import Checkpoint
+from etourism.search.snapshot import Catalogue
 from etourism.visitors.models import Click
+from waypost.core.tokens import digest
 from waypost.jobs import model_files
 from waypost.jobs.models import ModelVersion
 from waypost.learning.results import Backtest, Trained

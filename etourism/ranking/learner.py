@@ -4,10 +4,10 @@ from dataclasses import replace
 from django.db.models import Q
 
 from etourism.catalogue.models import Trip
-from etourism.catalogue.snapshot import Catalogue, current_catalogue
 from etourism.ranking import checkpoints
 from etourism.ranking.live import forget_source
 from etourism.ranking.log import lessons_between, log_mark, newest_click_id
+from etourism.search.snapshot import Catalogue, current_catalogue
 from etourism.visitors.models import Click
 from waypost.errors import NotEnoughData
 from waypost.jobs.learners import Learner, register

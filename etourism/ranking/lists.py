@@ -9,13 +9,14 @@ import numpy as np
 from django.db import connection
 from django.utils import timezone
 
-from etourism.catalogue.filters import Search, find
 from etourism.catalogue.models import Trip
-from etourism.catalogue.snapshot import Catalogue, current_catalogue, digest
 from etourism.ranking.live import live_model
 from etourism.ranking.log import history_of
 from etourism.ranking.reasons import reasons_for
+from etourism.search.filters import Search, find
+from etourism.search.snapshot import Catalogue, current_catalogue
 from etourism.visitors.models import ServedList, Visitor
+from waypost.core.tokens import digest
 from waypost.learning.trips.backtest import BOX, PAGE
 from waypost.learning.trips.model import TripModel
 from waypost.learning.trips.signals import Context, Scores, best

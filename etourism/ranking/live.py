@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from django.core.cache import caches
 
-from etourism.catalogue.snapshot import Catalogue
 from etourism.ranking.checkpoints import restore, serving_variant, stored_file
 from etourism.ranking.log import lessons_between, newest_click_id
+from etourism.search.snapshot import Catalogue
 from waypost.learning.trips.model import TripModel
 
 SOURCE = "trips:source"

@@ -6,8 +6,9 @@ from django.core.cache import caches
 from django.db import connection
 from django.db.models import Count, Max, QuerySet, Sum
 
-from etourism.catalogue.snapshot import Catalogue, digest
+from etourism.search.snapshot import Catalogue
 from etourism.visitors.models import Click, Visitor
+from waypost.core.tokens import digest
 from waypost.learning.trips.signals import HISTORY, Lesson, Signal, group_of, lessons
 
 REWARDS: dict[str, float] = {

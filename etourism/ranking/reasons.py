@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from etourism.catalogue.snapshot import Catalogue
 from etourism.ranking.log import REWARDS
+from etourism.search.snapshot import Catalogue
 from etourism.visitors.models import Click
 from waypost.learning.trips.features import DURATION, LOWEST_PRICE
 from waypost.learning.trips.model import TripModel

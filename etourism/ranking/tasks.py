@@ -1,7 +1,7 @@
 from datetime import timedelta
 
-from etourism.catalogue.snapshot import current_catalogue
 from etourism.ranking import checkpoints
+from etourism.search.snapshot import current_catalogue
 from waypost.jobs import model_files
 from waypost.jobs.queue import TRAINING, job
 from waypost.jobs.runs import Run

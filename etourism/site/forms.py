@@ -6,11 +6,11 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from etourism.catalogue.models import USUAL_PARTY, Departure, Trip
-from etourism.catalogue.snapshot import digest
 from etourism.catalogue.wording import price_text
 from etourism.enquiries.requesting import LARGEST_PARTY, Enquiry
 from etourism.visitors.models import Visitor
 from waypost.core.forms import DayField
+from waypost.core.tokens import digest
 
 
 class RequestForm(forms.Form):

@@ -17,9 +17,9 @@ from django.utils.translation import get_language
 
 from etourism.catalogue.models import Trip
 from etourism.catalogue.pictures import picture_address
-from etourism.catalogue.snapshot import Catalogue
 from etourism.catalogue.wording import duration_text, price_text
 from etourism.ranking.lists import Listing
+from etourism.search.snapshot import Catalogue
 
 KEPT_SECONDS = 24 * 3600
 WIDE_PLACES = (0, 9)

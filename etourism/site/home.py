@@ -11,17 +11,18 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 from django.views.decorators.http import require_safe
 
-from etourism.catalogue.filters import FACETS, SORTS, Search, choices_by_facet, find
-from etourism.catalogue.snapshot import Catalogue, current_catalogue, digest
-from etourism.insights.tallies import note_failed_search
+from etourism.privacy.identity import Visit
 from etourism.ranking.lists import browse
+from etourism.search.filters import FACETS, SORTS, Search, choices_by_facet, find, whole_number
+from etourism.search.snapshot import Catalogue, current_catalogue
 from etourism.site.fragments import cached, cards
-from etourism.site.visits import site_view, whole_number
-from etourism.visitors.identity import Visit
+from etourism.site.visits import site_view
 from etourism.visitors.models import Visitor
+from etourism.visitors.recording import record_failed_search
 from waypost.core.limits import within_limit
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
+from waypost.core.tokens import digest
 
 FAILED_SEARCHES_AN_HOUR = 30
 SHORTCUTS = 10
@@ -78,7 +79,7 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
 def _note_if_not_offered(catalogue: Catalogue, learner: Visitor, text: str, address: str) -> None:
     is_filtered_out = find(catalogue, Search(text)).any()
     if not is_filtered_out and within_limit(f"search:{address}", FAILED_SEARCHES_AN_HOUR, 3600):
-        note_failed_search(learner, text)
+        record_failed_search(learner, text)
 
 
 def _render(request: HttpRequest, catalogue: Catalogue, frame: Frame) -> str:

@@ -9,17 +9,18 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from etourism.catalogue.models import Trip
 from etourism.catalogue.pictures import picture_address
-from etourism.catalogue.snapshot import current_catalogue
 from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
+from etourism.privacy import choices, personal_data
+from etourism.privacy.identity import COOKIE, Visit
 from etourism.ranking.lists import Listing
 from etourism.ranking.log import history_of
 from etourism.ranking.reasons import tastes
+from etourism.search.snapshot import current_catalogue
 from etourism.site.forms import ProfileForm
 from etourism.site.fragments import cards
 from etourism.site.visits import go_back, site_view
-from etourism.visitors import personal_data, privacy, recording
-from etourism.visitors.identity import COOKIE, Visit
+from etourism.visitors import recording
 from etourism.visitors.models import Visitor
 from waypost.core.submissions import repeatable
 from waypost.errors import Refusal
@@ -78,7 +79,7 @@ def preferences(request: HttpRequest, visit: Visit) -> HttpResponse:
     form = ProfileForm(given, initial={"age": visitor.age, "gender": visitor.gender})
     if form.is_valid():
         if learner := visit.learner():
-            privacy.set_profile(learner, **form.cleaned_data)
+            choices.set_profile(learner, **form.cleaned_data)
             messages.success(request, _("Saved."))
         else:
             messages.error(request, _("Personalisation is off, so we keep no age or gender."))
@@ -116,7 +117,7 @@ def consent(request: HttpRequest, visit: Visit) -> HttpResponse:
 @repeatable
 def reset(request: HttpRequest, visit: Visit) -> HttpResponse:
     if visit.visitor:
-        privacy.reset(visit.visitor)
+        choices.reset(visit.visitor)
     messages.success(request, _("We have forgotten what you looked at."))
     return redirect("trips:preferences")
 

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from etourism.catalogue.models import Departure, Trip
 from etourism.catalogue.pictures import picture_address
-from etourism.catalogue.snapshot import Catalogue, current_catalogue
+from etourism.search.snapshot import Catalogue, current_catalogue
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
 

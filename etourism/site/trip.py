@@ -10,14 +10,15 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from etourism.catalogue import pictures
 from etourism.catalogue.models import Trip
-from etourism.catalogue.snapshot import current_catalogue
 from etourism.enquiries.requesting import coming_departures, request_trip
+from etourism.privacy.identity import Visit
 from etourism.ranking.lists import similar_trips
+from etourism.search.filters import whole_number
+from etourism.search.snapshot import current_catalogue
 from etourism.site import fragments
 from etourism.site.forms import RequestForm
 from etourism.site.previews import structured_data
-from etourism.site.visits import site_view, whole_number
-from etourism.visitors.identity import Visit
+from etourism.site.visits import site_view
 from etourism.visitors.recording import record_request, record_view
 from waypost.core.limits import within_limit
 from waypost.core.mail import absolute_url

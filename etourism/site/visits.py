@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from etourism.catalogue.models import Trip
-from etourism.visitors.identity import Visit
+from etourism.privacy.identity import Visit
 from etourism.visitors.recording import record_arrival
 from waypost.core.limits import within_limit
 
@@ -51,8 +51,3 @@ def go_back(request: HttpRequest, otherwise: str = "/") -> HttpResponse:
         address.startswith("/") and url_has_allowed_host_and_scheme(address, None) and address.isprintable()
     )
     return redirect(address if is_own else otherwise)
-
-
-def whole_number(text: str | None) -> int | None:
-    """None for anything in an address that is not a plain number."""
-    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 16 else None

@@ -1,1 +1,1 @@
-"""Visitors, the lists that they were served, and their clicks."""
+"""Visitors, the lists that they were served, their clicks and their failed searches."""

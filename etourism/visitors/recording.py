@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from etourism.catalogue.models import Trip
 from etourism.visitors.consent import may_learn
-from etourism.visitors.models import Click, ServedList, Visitor
+from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from waypost.core.limits import within_limit
 
 MOST_KEPT = {"wishes": 200, "recently_seen": 12, "dismissed": 500}
@@ -78,6 +79,11 @@ def set_dismissed(visitor: Visitor, trip: Trip, *, dismissed: bool, learn: bool)
             Click.log.filter(visitor=visitor, trip=trip, kind=Click.Kind.DISMISSAL).delete()
         elif learn and may_learn(visitor.consent):
             _log_privately(visitor, trip, Click.Kind.DISMISSAL)
+
+
+def record_failed_search(visitor: Visitor, text: str) -> None:
+    search, _ = FailedSearch.objects.get_or_create(visitor=visitor, text=text.lower()[:100])
+    FailedSearch.objects.filter(pk=search.pk).update(count=F("count") + 1, last_at=timezone.now())
 
 
 def last_click(visitor: Visitor, trip: Trip) -> Click | None:

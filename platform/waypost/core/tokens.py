@@ -1,6 +1,6 @@
 """Secrets in addresses and keys, and codes that people read out."""
 
-from hashlib import sha256
+from hashlib import blake2b, sha256
 
 from django.utils.crypto import get_random_string
 
@@ -14,3 +14,8 @@ def hash_of(token: str) -> str:
 
 def readable_code(length: int) -> str:
     return get_random_string(length, UNMISTAKABLE_LETTERS)
+
+
+def digest(*parts: object) -> str:
+    """A short name for these values, for a cache's key or a version. It guards no secret."""
+    return blake2b(repr(parts).encode(), digest_size=8).hexdigest()

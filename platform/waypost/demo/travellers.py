@@ -10,11 +10,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from etourism.catalogue.models import Trip
-from etourism.catalogue.snapshot import current_catalogue
 from etourism.enquiries.models import TripRequest
-from etourism.insights.models import FailedSearch
 from etourism.insights.tallies import tally_lists
-from etourism.visitors.models import Click, ServedList, Visitor
+from etourism.search.snapshot import current_catalogue
+from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from waypost.demo.context import Demo
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.signals import GROUPS

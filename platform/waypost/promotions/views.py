@@ -3,8 +3,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
+from etourism.privacy.identity import Visit
 from etourism.site.visits import arrive_from_outside
-from etourism.visitors.identity import Visit
 from waypost.core.limits import within_limit
 from waypost.promotions.models import Promotion, source_of
 

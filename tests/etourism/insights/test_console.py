@@ -6,12 +6,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from etourism.catalogue.models import Departure, SiteSettings, Trip
-from etourism.catalogue.snapshot import current_catalogue
 from etourism.enquiries.models import TripRequest
 from etourism.enquiries.requesting import Enquiry, request_trip
 from etourism.insights.heat_map import group_sizes, heat_map
 from etourism.insights.reports import Funnel, funnel_by_position
 from etourism.insights.trial import Trial, arm_of, measure_trial
+from etourism.search.snapshot import current_catalogue
 from etourism.visitors.models import Click, Visitor
 from tests.etourism.traveller import Traveller
 from tests.factories import day

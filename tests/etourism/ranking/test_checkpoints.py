@@ -5,15 +5,15 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from etourism.catalogue.snapshot import current_catalogue
 from etourism.enquiries.models import TripRequest
 from etourism.insights.models import DailyViews
+from etourism.privacy.choices import CLICKS_KEPT
 from etourism.ranking import checkpoints
 from etourism.ranking.learner import evaluate
 from etourism.ranking.live import forget_source, live_model
 from etourism.ranking.models import Checkpoint
+from etourism.search.snapshot import current_catalogue
 from etourism.visitors.models import Click, Visitor
-from etourism.visitors.privacy import CLICKS_KEPT
 from tests.etourism.traveller import Traveller
 from tests.factories import make_trip
 from tests.support import run_job

@@ -10,8 +10,8 @@ from PIL import Image
 
 from etourism.catalogue.models import Departure
 from etourism.catalogue.pictures import picture_address, trip_picture
-from etourism.insights.models import FailedSearch
 from etourism.landscapes.choosing import SCENES, draw_landscape, scene_for
+from etourism.visitors.models import FailedSearch
 from tests.etourism.traveller import Traveller
 from tests.factories import day, make_trip
 from waypost.core.models import Installation

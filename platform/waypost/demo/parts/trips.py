@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from etourism.catalogue.models import Departure, Trip
-from etourism.catalogue.snapshot import forget_catalogue
+from etourism.search.snapshot import forget_catalogue
 from waypost.demo.context import Demo
 from waypost.demo.travellers import simulate_travellers
 

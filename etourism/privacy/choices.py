@@ -9,9 +9,8 @@ from django.utils import timezone
 
 from etourism.catalogue.models import SiteSettings
 from etourism.enquiries.models import TripRequest
-from etourism.insights.models import FailedSearch
 from etourism.visitors.consent import may_learn, strictest
-from etourism.visitors.models import Click, ServedList, Visitor
+from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from etourism.visitors.recording import MOST_KEPT, changing
 from waypost.accounts.models import User
 
@@ -136,3 +135,8 @@ def forget_old_visits() -> int:
         while batch := list(records.values_list("pk", flat=True)[:500]):
             dropped += records.model.objects.filter(pk__in=batch).delete()[0]
     return dropped
+
+
+def forget_old_searches() -> int:
+    """Typed words may be personal, so they go as the lists do."""
+    return FailedSearch.objects.filter(last_at__lt=timezone.now() - LISTS_KEPT).delete()[0]

@@ -14,8 +14,8 @@ from django.http import QueryDict
 from django.utils.formats import date_format
 from django.utils.translation import get_language, gettext, gettext_lazy
 
-from etourism.catalogue.snapshot import Catalogue
 from etourism.catalogue.wording import price_text
+from etourism.search.snapshot import Catalogue
 from waypost.learning.trips.features import DURATION_BANDS
 
 LONGEST_TEXT, MOST_CHOICES = 100, 20
@@ -174,3 +174,8 @@ def _price_band(catalogue: Catalogue, low: int, high: int | None) -> Option:
         return Option(gettext("%(low)s and up") % amounts, np.flatnonzero(catalogue.prices >= low))
     label = gettext("%(low)s to %(high)s") if low else gettext("Under %(high)s")
     return Option(label % amounts, np.flatnonzero((catalogue.prices >= low) & (catalogue.prices < high)))
+
+
+def whole_number(text: str | None) -> int | None:
+    """None for anything in an address that is not a plain number."""
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 16 else None

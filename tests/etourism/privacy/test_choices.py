@@ -13,9 +13,8 @@ from django.utils import timezone
 
 from etourism.enquiries.models import TripRequest
 from etourism.enquiries.requesting import cancel, confirm
-from etourism.insights.models import FailedSearch
 from etourism.site.urls import urlpatterns
-from etourism.visitors.models import Click, ServedList, Visitor
+from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from etourism.visitors.recording import record_arrival, record_request, set_dismissed, set_wish
 from tests.etourism.traveller import Traveller
 from tests.factories import PASSWORD, day, make_user

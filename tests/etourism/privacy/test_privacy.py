@@ -6,9 +6,8 @@ from django.utils import timezone
 
 from etourism.catalogue.models import SiteSettings
 from etourism.enquiries.models import TripRequest
-from etourism.insights.models import FailedSearch
-from etourism.visitors.models import Click, ServedList, Visitor
-from etourism.visitors.privacy import LISTS_KEPT, join_account
+from etourism.privacy.choices import LISTS_KEPT, join_account
+from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from etourism.visitors.recording import record_arrival, set_wish
 from tests.etourism.traveller import Traveller
 from tests.factories import PASSWORD, make_user

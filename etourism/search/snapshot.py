@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property, lru_cache
-from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -13,16 +12,13 @@ from django.db.models import Count, F, Max, Min, Sum
 from django.db.models.signals import post_delete, post_save
 
 from etourism.catalogue.models import Departure, SiteSettings, Trip
-from etourism.catalogue.search import SearchIndex
 from etourism.enquiries.models import TripRequest
+from etourism.search.index import SearchIndex
 from waypost.core.models import Installation
+from waypost.core.tokens import digest
 from waypost.learning.trips.features import Features, TripFacts
 
 MARK = "trips:catalogue"
-
-
-def digest(*parts: object) -> str:
-    return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
 class Catalogue:

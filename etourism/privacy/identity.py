@@ -13,7 +13,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from etourism.visitors import privacy
+from etourism.privacy import choices
 from etourism.visitors.consent import Consent, may_learn, strictest
 from etourism.visitors.models import Visitor
 from waypost.accounts.models import User
@@ -79,7 +79,7 @@ class Visit:
         """The visitor, for keeping what they ask us to keep."""
         if self.visitor is None:
             if self.request.user.is_authenticated:
-                self.visitor = privacy.member_for(self.request.user)
+                self.visitor = choices.member_for(self.request.user)
             else:
                 key = secrets.token_urlsafe(24)
                 self.visitor = Visitor.objects.create(key=key, consent=self.browser_choice)
@@ -89,7 +89,7 @@ class Visit:
     def choose(self, consent: str) -> None:
         """A stranger who chooses Off gets a cookie, and no record."""
         if may_learn(consent) or self.visitor or self.request.user.is_authenticated:
-            privacy.set_consent(self.start(), consent)
+            choices.set_consent(self.start(), consent)
         self.browser_choice = Consent.UNASKED if may_learn(consent) else Consent.OFF
         self.needs_cookie = True
 
@@ -114,7 +114,7 @@ def _guest(request: HttpRequest) -> Visitor | None:
     # Every page runs this, and the ORM takes longer to write the query than the database to answer it.
     found = Visitor.objects.raw("SELECT * FROM etourism_visitor WHERE key = %s AND user_id IS NULL", [key])
     for guest in found if key else ():
-        ends_at = guest.visit_ends_at or guest.created_at + privacy.LONGEST_VISIT
+        ends_at = guest.visit_ends_at or guest.created_at + choices.LONGEST_VISIT
         if guest.consent in LASTING or timezone.now() < ends_at:
             return guest
     return None
@@ -124,8 +124,8 @@ def _member(user: User) -> Visitor | None:
     member = Visitor.objects.filter(user=user.pk).first()
     is_brief = member and member.consent == Consent.THIS_VISIT
     if member and is_brief and not (member.visit_ends_at and timezone.now() < member.visit_ends_at):
-        privacy.end_visit(member)
-        privacy.set_consent(member, Consent.THIS_VISIT)  # and the next begins
+        choices.end_visit(member)
+        choices.set_consent(member, Consent.THIS_VISIT)  # and the next begins
     return member
 
 
@@ -138,6 +138,6 @@ def _is_crawler(user_agent: str) -> bool:
 def _take_guest_into_account(request: HttpRequest, user: User, **signal: Any) -> None:
     with transaction.atomic():
         if guest := _guest(request):
-            privacy.join_account(guest, user)
+            choices.join_account(guest, user)
         if not may_learn(_browser_choice(request)):
-            privacy.set_consent(privacy.member_for(user), Consent.OFF)
+            choices.set_consent(choices.member_for(user), Consent.OFF)

@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from etourism.catalogue.models import Trip
 from etourism.enquiries.models import TripRequest
+from etourism.privacy.choices import reset
 from etourism.visitors.models import Click, Visitor
-from etourism.visitors.privacy import reset
 from etourism.visitors.recording import MOST_KEPT
 from waypost.accounts.models import User
 from waypost.core.models import Mail, MailQuerySet

@@ -1,10 +1,9 @@
 from datetime import timedelta
 
 from etourism.enquiries.models import TripRequest
-from etourism.insights.tallies import forget_old_searches
+from etourism.privacy.choices import end_visits, forget_old_clicks, forget_old_searches, forget_old_visits
+from etourism.privacy.personal_data import finish_erasing
 from etourism.visitors.models import Visitor
-from etourism.visitors.personal_data import finish_erasing
-from etourism.visitors.privacy import end_visits, forget_old_clicks, forget_old_visits
 from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
 

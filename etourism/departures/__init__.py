@@ -1,0 +1,1 @@
+"""The operator's changes to departures, which must respect the seats that travellers hold."""

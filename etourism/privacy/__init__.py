@@ -1,0 +1,1 @@
+"""Who is asking, what they let the site learn, and forgetting it again."""
