@@ -87,8 +87,7 @@ def _sell_screens(city: City, first: datetime) -> None:
     from billboards.occupancy.booking import occupy
     from billboards.occupancy.models import Flight, Reservation
     from billboards.switching.models import Network
-    from billboards.traces.models import Preference
-    from billboards.traces.vehicles import vehicle_key
+    from billboards.traces.models import Preference, vehicle_key
 
     random = np.random.default_rng(0)
 

@@ -12,11 +12,14 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast, Coalesce
 
 from billboards.audience.models import AudienceCount, Condition
+from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
+from waypost.errors import NotEnoughData
+from waypost.learning.audience.backtest import HORIZON, MOST_ORIGINS
 from waypost.learning.audience.clock import unix_seconds
 from waypost.learning.audience.context import labels
-from waypost.learning.audience.history import by_hour
-from waypost.learning.audience.records import CONDITIONS
+from waypost.learning.audience.history import MEMORY, by_hour
+from waypost.learning.audience.records import CONDITIONS, Records
 
 FACES_A_QUERY = 16
 NUMBER_TYPES = {"face": int, "count": float, "ad": int, "temperature": np.float32}
@@ -92,3 +95,18 @@ def _as_text(field: str) -> Cast:
 
 def _seconds(texts: pd.Series) -> np.ndarray:
     return unix_seconds(pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", utc=True)))
+
+
+def stored_records() -> Records:
+    if not AudienceCount.objects.exists():
+        raise NotEnoughData("There are no audience counts. Import a file of the kind “audience” first.")
+    faces = list(Face.objects.all())
+    history = pd.concat(
+        recent_histories(faces, MEMORY + MOST_ORIGINS * HORIZON, CONDITIONS), ignore_index=True
+    )
+    return Records(
+        history.astype({"weather": "category", "event": "category"}),
+        face_table(faces),
+        dict(Creative.objects.values_list("pk", "category")),
+        condition_table(Condition.objects.all()),
+    )

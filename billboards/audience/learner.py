@@ -10,7 +10,7 @@ from waypost.learning.results import Backtest, Progress, Trained
 
 
 def train(variant: str, progress: Progress) -> Trained:
-    from billboards.audience.records import stored_records
+    from billboards.audience.history import stored_records
     from waypost.learning.audience import training
 
     progress(0, "Reading the counts")
@@ -18,7 +18,7 @@ def train(variant: str, progress: Progress) -> Trained:
 
 
 def evaluate(progress: Progress) -> Backtest:
-    from billboards.audience.records import stored_records
+    from billboards.audience.history import stored_records
     from waypost.learning.audience import training
 
     progress(0, "Reading the counts")

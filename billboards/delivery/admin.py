@@ -22,7 +22,7 @@ from billboards.delivery.models import (
     day_start,
 )
 from billboards.delivery.plays import try_again
-from billboards.delivery.promise import DAY
+from billboards.occupancy.windows import DAY
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, RecordAdmin, asks_first, render_page
 from waypost.core.settings_admin import SettingsAdmin
 

@@ -17,9 +17,9 @@ from billboards.audience.history import by_zone, hourly_counts
 from billboards.audience.hours import is_open, local_hours
 from billboards.audience.models import AudienceCount
 from billboards.delivery.models import day_start
-from billboards.delivery.promise import DAY, Promise, last_day_on_air
+from billboards.delivery.promise import Promise, last_day_on_air
 from billboards.inventory.models import Face
-from billboards.occupancy.windows import days_between
+from billboards.occupancy.windows import DAY, days_between
 
 
 class Impressions(NamedTuple):

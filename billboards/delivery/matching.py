@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from billboards.delivery.models import DailyDelivery, Play, day_start
-from billboards.delivery.promise import DAY
 from billboards.delivery.reports import FlightsOfFace
 from billboards.delivery.retention import lock_face
 from billboards.occupancy.models import Flight, Reservation
+from billboards.occupancy.windows import DAY
 
 
 def matchable() -> QuerySet[DailyDelivery]:

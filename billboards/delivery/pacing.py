@@ -8,16 +8,10 @@ from django.db.models import F, IntegerField, OuterRef, Subquery, prefetch_relat
 from django.db.models.functions import Cast
 
 from billboards.delivery.models import DailyDelivery, DeliveryPolicy, SoldFace
-from billboards.delivery.promise import (
-    DAY,
-    Promise,
-    first_counted_days,
-    last_day_on_air,
-    promises_of,
-)
+from billboards.delivery.promise import Promise, first_counted_days, last_day_on_air, promises_of
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
-from billboards.occupancy.windows import days_between
+from billboards.occupancy.windows import DAY, days_between
 
 
 @dataclass(frozen=True)

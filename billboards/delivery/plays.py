@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from hashlib import sha256
 from itertools import chain
 from typing import Any
@@ -203,3 +203,25 @@ def _from_json(stored: Any) -> PlayReport:
 
 def _printable(text: str, length: int) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text[:length])
+
+
+@transaction.atomic
+def retract_play(face: Face, creative_id: int, start: datetime) -> None:
+    """Take back a play that its player reported, and then turned out not to have finished."""
+    lock_face(face.pk)
+    start -= timedelta(microseconds=start.microsecond % 1000)
+    play = Play.objects.filter(face=face, start=start, creative=creative_id).first()
+    if play is None:
+        return
+    day = start.astimezone(face.zone).date()
+    midnight = day_start(day, face.zone)
+    total = face.deliveries.get(day=day, creative=creative_id, flight=play.flight_id)
+    total.plays -= 1
+    total.seconds = round(total.seconds - play.seconds, 3)
+    total.hourly_plays[(start - midnight) // timedelta(hours=1)] -= 1
+    play.delete()
+    if total.plays:
+        total.save()
+    else:
+        total.delete()
+    roll_up_sums(face, start, start, {creative_id})

@@ -13,10 +13,11 @@ from django.db.models.functions import Cast
 from billboards.creatives.media import inspect
 from billboards.creatives.models import Creative
 from billboards.delivery.models import Posting
-from billboards.delivery.promise import DAY, began_before_moving_in
+from billboards.delivery.promise import began_before_moving_in
 from billboards.delivery.retention import lock_face
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
+from billboards.occupancy.windows import DAY
 from waypost.core.models import Installation
 from waypost.core.searching import search
 from waypost.errors import Refusal

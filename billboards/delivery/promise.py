@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
@@ -13,10 +13,9 @@ from billboards.delivery.models import SoldFace, TriggerWait
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from billboards.occupancy.spans import Span, open_spans, seconds_in, within, without
-from billboards.occupancy.windows import Window, days_between
+from billboards.occupancy.windows import DAY, Window, days_between
 from waypost.core.models import Installation
 
-DAY = timedelta(days=1)
 OnAir = Callable[[date, date, date], list[Span]]
 
 

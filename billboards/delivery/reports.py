@@ -12,9 +12,10 @@ from django.utils import timezone
 from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS, is_cut
 from billboards.creatives.models import Creative
 from billboards.delivery.models import SoldFace
-from billboards.delivery.promise import DAY, last_day_on_air
+from billboards.delivery.promise import last_day_on_air
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
+from billboards.occupancy.windows import DAY
 from waypost.errors import Refusal
 
 EARLIEST = datetime(2000, 1, 2, tzinfo=UTC)  # a clock that was never set starts in 1970 or 2000

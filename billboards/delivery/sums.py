@@ -15,11 +15,10 @@ from django.db.models import QuerySet
 
 from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
 from billboards.delivery.models import LONGEST_DAY_HOURS, DailyDelivery, PlaySum, day_start, no_plays
-from billboards.delivery.promise import DAY
 from billboards.delivery.reports import Judge, PlayReport
 from billboards.delivery.retention import stored_plays
 from billboards.inventory.models import Face
-from billboards.occupancy.windows import days_between
+from billboards.occupancy.windows import DAY, days_between
 
 HOUR = timedelta(hours=1)
 LONGEST_PERIOD = LONGEST_DAY_HOURS * HOUR

@@ -1,5 +1,6 @@
 """Tables that are worked out when asked for, by the code that exports them."""
 
+import builtins
 from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import groupby
@@ -57,7 +58,7 @@ class ComputedTable(Resource):
         most = max(self.face_days_a_page // ((last - first).days + 1), 1)
         beyond = faces.values_list("code", flat=True)[most : most + 1].first()
         columns = [*self.get_serializer().fields]  # type: ignore[attr-defined]
-        results = []
+        results: builtins.list[dict[str, Any]] = []
         rows = self.rows(first, last, faces.filter(code__lt=beyond) if beyond else faces)
         for code, its_rows in groupby(rows, itemgetter(0)):
             for place, row in enumerate(its_rows):

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
@@ -10,14 +11,28 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from billboards.inventory.models import Face
-from billboards.occupancy import maintenance
+from billboards.inventory.pickers import FACES
+from billboards.occupancy import booking
 from billboards.occupancy.board import board, mondays_from
-from billboards.occupancy.forms import BoardForm, MaintenanceForm
 from billboards.occupancy.models import Flight, Reservation
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, attempt, page, render_page
+from waypost.core.forms import DayField
 from waypost.core.models import Installation
 
 VIEW = "billboards.view_reservation"
+
+
+class BoardForm(forms.Form):
+    q = forms.CharField(label="Code, name or area", required=False, max_length=100)
+    kind = forms.ChoiceField(required=False, choices=[("", "Any"), *Face.Kind.choices])
+    day = DayField(label="From", required=False)
+
+
+class MaintenanceForm(forms.Form):
+    face = forms.ModelChoiceField(FACES.records(), widget=FACES.one())
+    first = DayField(label="First day")
+    last = DayField(label="Last day (empty if unknown)", required=False)
+    reason = forms.CharField(max_length=200)
 
 
 @admin.register(Reservation)
@@ -85,7 +100,9 @@ def occupancy_board(request: HttpRequest) -> HttpResponse:
 @page("maintenance/", permission=VIEW, menu=Menu(Entry.FIELD_WORK, 20, "Maintenance"))
 def maintenance_blocks(request: HttpRequest) -> HttpResponse:
     form = MaintenanceForm(request.POST or None)
-    if form.is_valid() and attempt(request, lambda: maintenance.block(**form.cleaned_data), "It is blocked."):
+    if form.is_valid() and attempt(
+        request, lambda: booking.block_for_maintenance(**form.cleaned_data), "It is blocked."
+    ):
         return redirect("admin:maintenance_blocks")
     blocks = Reservation.objects.blocking().filter(kind=Reservation.Kind.MAINTENANCE)
     return render_page(
@@ -104,5 +121,5 @@ def maintenance_blocks(request: HttpRequest) -> HttpResponse:
 @require_POST
 def lift_maintenance(request: HttpRequest, pk: int) -> HttpResponse:
     reservation = get_object_or_404(Reservation, pk=pk)
-    attempt(request, lambda: maintenance.lift(reservation), f"{reservation.face} is free again.")
+    attempt(request, lambda: booking.lift_maintenance(reservation), f"{reservation.face} is free again.")
     return redirect("admin:maintenance_blocks")

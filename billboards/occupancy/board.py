@@ -7,8 +7,9 @@ from datetime import date
 
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_slots
-from billboards.occupancy.booking import DAY, WEEK
+from billboards.occupancy.booking import WEEK
 from billboards.occupancy.models import Reservation
+from billboards.occupancy.windows import DAY
 
 WEEKS = 13
 LOUDEST_FIRST = (Reservation.Kind.MAINTENANCE, Reservation.Kind.HOLD, Reservation.Kind.CONTRACT)

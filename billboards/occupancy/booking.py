@@ -11,11 +11,10 @@ from django.utils import timezone
 
 from billboards.inventory.models import Change, Face
 from billboards.occupancy.models import Claim, Reservation
-from billboards.occupancy.windows import dayparts_touched
+from billboards.occupancy.windows import DAY, dayparts_touched
 from waypost.errors import Conflict, Refusal
 
 MAX_YEARS_AHEAD = 25
-DAY = timedelta(days=1)
 WEEK = timedelta(days=7)
 
 Cell = tuple[int, date, int]  # face id, day, daypart
@@ -196,3 +195,31 @@ def _insert(claims: list[tuple[Cell, int, Reservation]]) -> None:
             "VALUES (%s, %s, %s, %s, %s)",
             rows,
         )
+
+
+def block_for_maintenance(face: Face, first: date, last: date | None, reason: str) -> Reservation:
+    """Claim the whole face. Raises `Unavailable`, which names the holders, if any of it is sold."""
+    if last and last < face.today():
+        raise Refusal("Those days are over.")
+    reservation = Reservation(
+        face=face,
+        kind=Reservation.Kind.MAINTENANCE,
+        label=f"Maintenance: {reason}"[:300],
+        start=first,
+        end=last,
+        slots=face.slots,
+    )
+    occupy([reservation])
+    return reservation
+
+
+def lift_maintenance(reservation: Reservation) -> None:
+    """Free the face from today. The days that it was down stay on record."""
+    if reservation.kind != Reservation.Kind.MAINTENANCE:
+        raise Refusal(f"{reservation} is not maintenance. Change it on its contract’s page.")
+    yesterday = reservation.face.today() - DAY
+    if reservation.start > yesterday:
+        reservation.state = Reservation.State.RELEASED
+    else:
+        reservation.end = min(reservation.end or yesterday, yesterday)
+    occupy([reservation])

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+DAY = timedelta(days=1)
 EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
 
 
@@ -37,7 +38,7 @@ class Window:
         """Wall-clock start and end of each opening on those days, both included."""
         for day in days_between(first, last):
             if day.weekday() in self.weekdays:
-                closing_day = day if self.end > self.start else day + timedelta(days=1)
+                closing_day = day if self.end > self.start else day + DAY
                 yield datetime.combine(day, self.start), datetime.combine(closing_day, self.end)
 
     def spans(self, zone: ZoneInfo, first: date, last: date) -> Iterator[tuple[datetime, datetime]]:

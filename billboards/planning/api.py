@@ -5,8 +5,8 @@ from rest_framework import serializers
 
 from billboards.inventory.models import Face, FaceQuerySet
 from billboards.inventory.tables import ComputedTable
-from billboards.occupancy.booking import DAY
 from billboards.occupancy.models import Flight
+from billboards.occupancy.windows import DAY
 from billboards.planning.export import schedule_rows
 from waypost.api.base import Input, served_at
 

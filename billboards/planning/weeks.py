@@ -8,9 +8,11 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
+from billboards.delivery.models import TriggerWait
 from billboards.delivery.pacing import extra_plays, paces
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
+from billboards.occupancy.spans import merged, within
 from billboards.occupancy.windows import days_between
 from billboards.planning.audiences import impressions_a_play
 from billboards.planning.models import DayPlan, Schedule
@@ -23,7 +25,6 @@ from billboards.planning.problems import (
     unplayable_artwork,
 )
 from billboards.planning.solver import Problem, Unsolved, solve
-from billboards.planning.waits import record_waits
 from billboards.rules.days import Day
 from billboards.rules.reading import read_rules
 
@@ -142,3 +143,25 @@ def _catch_up(days: Sequence[Day]) -> dict[date, dict[int, int]]:
     dates = sorted({day.date for day in days})
     behind = [pace for pace in paces(flights).values() if pace.behind]
     return {each: extra_plays(behind, each) for each in dates}
+
+
+def record_waits(days: Sequence[Day], now: datetime) -> None:
+    """Note when flights wait for their triggers, so that delivery promises them nothing for that time.
+
+    Only the time to come is rewritten: a later forecast or trigger does not change what was promised.
+    """
+    rows = TriggerWait.objects.filter(
+        flight__in={ad.flight_id for day in days for ad in day.ads}, day__in={day.date for day in days}
+    )
+    stored = {(row.flight_id, row.day): row.spans for row in rows}
+    moment, changed = int(now.timestamp()), []
+    for day in days:
+        past, coming = [(day.grid.start, moment)], [(moment, day.grid.end)]
+        for ad in day.ads:
+            before = merged(stored.get((ad.flight_id, day.date), []))
+            spans = merged(within(before, past) + within(day.waits(ad), coming))
+            if spans != before:
+                changed.append(TriggerWait(flight_id=ad.flight_id, day=day.date, spans=spans))
+    TriggerWait.objects.bulk_create(
+        changed, update_conflicts=True, unique_fields=["flight", "day"], update_fields=["spans"]
+    )

@@ -7,9 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
-from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays
+from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays, retract_play
 from billboards.delivery.retention import lock_face
-from billboards.delivery.retraction import retract_play
 from billboards.inventory.models import Face
 from billboards.players.contact import Caller, identify_by_hash
 from billboards.players.content import read_key

@@ -1,15 +1,17 @@
 """The one decision of what a screen plays. Every kind of player gets its answer from here."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
 from billboards.playout.models import Switch
 from billboards.playout.queries import fetch
-from billboards.playout.rundowns import Message, Revision, Rundown, rundowns
+from billboards.playout.rundowns import Message, Revision, Rundown, read_revisions, rundowns
 from billboards.playout.spots import Showing, hand_out
 from billboards.playout.switches import SwitchSpan
 from billboards.rules.clock import HOUR
@@ -19,6 +21,7 @@ from billboards.rules.reading import Ad, Media
 SWITCHES_SINCE = timedelta(minutes=70)
 UNSOLD = 0
 """Stands for a flight's id in time that house content fills."""
+INSTANT = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,3 +120,26 @@ def decide_opening(
         for hour in {spots[0] * seconds // HOUR, spots[-1] * seconds // HOUR}:
             house = [media for media in house if media in day.house[hour]]
     return Opening(rundown, [(each and each.flight_id) or UNSOLD for each in turned], ads, house)
+
+
+def spots_on_air(faces: Sequence[Face], start: datetime, end: datetime) -> dict[int, list[Spot]]:
+    """For pages: by face id, the spots that overlap a span, as players get them. Closed screens have none."""
+    revisions = read_revisions(faces)
+    rundowns([(each, each.local_day(start)) for each in revisions])  # far faster than one by one
+    stored = Switch.objects.filter(
+        face__in=faces, end__gt=start - SWITCHES_SINCE, start__lt=end + SWITCHES_SINCE
+    ).order_by("end")
+    switches = defaultdict(list)
+    for face_id, begins, ends, flight_id in stored.values_list("face", "start", "end", "flight"):
+        switches[face_id].append(SwitchSpan(begins.timestamp(), ends.timestamp(), flight_id))
+    return {
+        each.face_id: [
+            spot for run in decide_runs(each, switches[each.face_id], start, end) for spot in run.timed()
+        ]
+        for each in revisions
+    }
+
+
+def spots_at(faces: Sequence[Face], moment: datetime) -> dict[int, Spot]:
+    """By face id, for those that show anything then."""
+    return {pk: spots[0] for pk, spots in spots_on_air(faces, moment, moment + INSTANT).items() if spots}

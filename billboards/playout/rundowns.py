@@ -3,7 +3,6 @@
 It is always built from the rules as they stand, so nothing waits for the scheduler to stop playing.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,12 +16,13 @@ from django.core.cache import caches
 
 from billboards.creatives.house import house_turns
 from billboards.inventory.models import Face
+from billboards.occupancy.windows import DAY
 from billboards.planning.plans import Plan, Priority, read_plans
 from billboards.playout.loops import SPARE, lay_out
 from billboards.playout.models import UrgentMessage
 from billboards.rules.clock import HOUR, Grid
 from billboards.rules.days import Cap, Day
-from billboards.rules.reading import DAY, Ad, Media, read_rules
+from billboards.rules.reading import Ad, Media, read_rules
 
 CLOSED = -2
 KEEP_SECONDS = 26 * HOUR  # a day laid out ahead of time must last until its end
@@ -79,14 +79,6 @@ class Rundown:
     def filler(self) -> list[Media]:
         """House content that may play at any hour, for a player that has nothing else."""
         return [media for media in dict.fromkeys(self.house[0]) if all(media in each for each in self.house)]
-
-    def permits(self, creative: Media, flight_id: int | None, moment: float) -> bool:
-        """Whether it may be on the screen then, whichever spot it was planned for."""
-        elapsed = int(moment - self.grid.start)
-        if flight_id is None:
-            return creative in self.house[elapsed // HOUR]
-        period = bisect_right(self.first_loop, elapsed // self.grid.loop_seconds) - 1
-        return any(ad.flight_id == flight_id and self.allowed[row, period] for row, ad in enumerate(self.ads))
 
     def rivals_of(self, flight_id: int | None) -> list[int]:
         ours = [ad for ad in self.ads if ad.flight_id == flight_id]

@@ -10,9 +10,9 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from billboards.inventory.models import Face
+from billboards.playout.decisions import spots_at
 from billboards.playout.displacement import LONGEST_SPOT
 from billboards.playout.models import UrgentMark, UrgentMessage
-from billboards.playout.on_air import spots_at
 from waypost.errors import Refusal
 
 LONGEST = timedelta(days=3)

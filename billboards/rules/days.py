@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from billboards.audience.models import Condition
-from billboards.occupancy.separation import room_for_competitors
 from billboards.occupancy.spans import Span, open_spans
+from billboards.occupancy.windows import DAY
 from billboards.rules.clock import HOUR, Grid
-from billboards.rules.limits import Limits, LimitsBuilder
-from billboards.rules.reading import DAY, Ad, ScreenRules
+from billboards.rules.limits import Limits, LimitsBuilder, room_for_competitors
+from billboards.rules.reading import Ad, ScreenRules
 
 
 @dataclass(frozen=True, slots=True)

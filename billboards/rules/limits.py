@@ -1,6 +1,7 @@
 """Upper limits on sums of plays. The solver and the rules that need no solver share them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -62,3 +63,12 @@ class LimitsBuilder:
 
     def build(self) -> Limits:
         return Limits(self._allowed, *map(np.concatenate, (self._rows, self._cells, self._most)))
+
+
+def room_for_competitors(slots: int, advertisers: Any) -> Any:
+    """How many of a loop's slots one category can take with no two of its advertisers back to back.
+
+    A loop keeps them apart if it has a spot to follow each of them, or to follow each play.
+    `advertisers` is a count, or an array of counts.
+    """
+    return np.where(advertisers > 1, np.maximum(slots - advertisers, slots // 2), slots)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 
 from django.db.models import Q
 
@@ -12,7 +12,7 @@ from billboards.creatives.fit import cannot_play
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
-from billboards.occupancy.windows import Window
+from billboards.occupancy.windows import DAY, Window
 from billboards.rules.models import (
     CategoryBan,
     FrequencyCap,
@@ -21,8 +21,6 @@ from billboards.rules.models import (
     Trigger,
     category_key,
 )
-
-DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True)

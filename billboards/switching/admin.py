@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -7,15 +8,33 @@ from django.shortcuts import get_object_or_404, redirect
 
 from billboards.switching.comparison import evaluations, latest_comparison
 from billboards.switching.display import markers_for
-from billboards.switching.forms import NetworkForm, ReplayForm
 from billboards.switching.models import Network, Replay
 from billboards.switching.on_air import on_air
 from billboards.switching.screens import mapped_screens, switching_screens
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
+from waypost.core.forms import DayField
 from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue
 
 VIEW = "billboards.view_network"
+
+
+class NetworkForm(forms.ModelForm[Network]):
+    class Meta:
+        model = Network
+        fields = ("name", "is_switching", "faces")
+        widgets = {"faces": forms.CheckboxSelectMultiple}
+        error_messages = {"faces": {"required": "Choose at least one screen."}}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["faces"]
+        field.queryset = mapped_screens().order_by("code")
+
+
+class ReplayForm(forms.Form):
+    network = forms.ModelChoiceField(Network.objects.all(), required=False, empty_label="All")
+    day = DayField(required=False)
 
 
 @admin.register(Network)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from django.utils import timezone
 
-from billboards.playout.decisions import Spot
+from billboards.playout.decisions import INSTANT, Spot, spots_on_air
 from billboards.playout.models import Switch
-from billboards.playout.on_air import INSTANT, spots_on_air
 from billboards.switching.display import REASONS, dots
 from billboards.switching.live_model import served_model
 from billboards.switching.models import Slice

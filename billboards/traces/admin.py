@@ -7,8 +7,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 
-from billboards.traces.models import Fleet, Place, Preference, TraceFile
-from billboards.traces.vehicles import exported_name
+from billboards.traces.models import Fleet, Place, Preference, TraceFile, exported_name
 from waypost.core.console import Entry, Menu, RecordAdmin
 from waypost.jobs.queue import enqueue
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django.core.files.storage import default_storage
 
 from billboards.traces.formats import read_cabspotting, read_geolife, read_rome
-from billboards.traces.models import Place, Preference, TraceFile
-from billboards.traces.vehicles import exported_name, vehicle_keys
+from billboards.traces.models import Place, Preference, TraceFile, exported_name, vehicle_keys
 from waypost.files.cells import Code, Flag, Tags, Text, Time
 from waypost.files.registry import Field, Kind, coordinates, register
 from waypost.files.storing import save_columns

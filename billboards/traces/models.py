@@ -1,6 +1,13 @@
+import re
+from collections.abc import Iterable
+
+import numpy as np
 from auditlog.registry import auditlog
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.crypto import salted_hmac
+
+EXPORTED = re.compile(r"hash:([0-9a-f]{16})")
 
 
 class TraceFile(models.Model):
@@ -100,3 +107,23 @@ class LiveTrail(models.Model):
 
 auditlog.register(TraceFile)
 auditlog.register(Fleet, exclude_fields=["posted_at"])
+
+
+def vehicle_key(name: str) -> int:
+    """A keyed hash of its id, so that a copy of the data alone names nobody.
+
+    It is the same for an id in any letter case, and for what `exported_name` made of it.
+    """
+    name = name.strip().casefold()
+    if exported := EXPORTED.fullmatch(name):
+        return int.from_bytes(bytes.fromhex(exported[1]), signed=True)
+    digest = salted_hmac("waypost.vehicle", name, algorithm="sha256").digest()
+    return int.from_bytes(digest[:8], signed=True)
+
+
+def vehicle_keys(names: Iterable[str]) -> np.ndarray:
+    return np.array([vehicle_key(name) for name in names], np.int64)
+
+
+def exported_name(key: int) -> str:
+    return f"hash:{key.to_bytes(8, signed=True).hex()}"

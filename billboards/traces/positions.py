@@ -12,8 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from billboards.traces.models import Fleet, LiveTrail
-from billboards.traces.vehicles import vehicle_key
+from billboards.traces.models import Fleet, LiveTrail, vehicle_key
 from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.errors import Refusal

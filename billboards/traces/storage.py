@@ -13,8 +13,7 @@ import pyarrow.parquet as pq
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from billboards.traces.models import TraceFile
-from billboards.traces.vehicles import vehicle_keys
+from billboards.traces.models import TraceFile, vehicle_keys
 from waypost.errors import Refusal
 
 FORMAT_KEY, FORMAT_VERSION = b"waypost.traces", 1

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from billboards.delivery.promise import DAY
+from billboards.occupancy.windows import DAY
 from ooh_market.billing import (
     invoicing,
     payments,

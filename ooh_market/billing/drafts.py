@@ -13,7 +13,7 @@ from typing import Any, cast
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 
 from billboards.creatives.models import Creative
-from billboards.delivery.promise import DAY
+from billboards.occupancy.windows import DAY
 from ooh_market.billing.credits import (
     billed_so_far,
     credit_lines,

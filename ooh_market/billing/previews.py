@@ -12,7 +12,7 @@ from decimal import Decimal
 from django.db.models import Max
 from django.utils import timezone
 
-from billboards.delivery.promise import DAY
+from billboards.occupancy.windows import DAY
 from ooh_market.billing.drafts import Draft, billable_lines, draft_invoices
 from ooh_market.billing.models import CreditWatch, Invoice, StoredPreview
 from ooh_market.fulfilment.tallies import contract_batches

@@ -6,8 +6,9 @@ from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils.formats import date_format
 
-from billboards.occupancy.booking import DAY, occupy
+from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Reservation
+from billboards.occupancy.windows import DAY
 from ooh_market.contracts import prices
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from billboards.inventory.models import Face
-from billboards.occupancy.booking import DAY
 from billboards.occupancy.models import Flight, Reservation
+from billboards.occupancy.windows import DAY
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.models import ContractLine
 from waypost.core.batches import batched

@@ -10,9 +10,8 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from billboards.inventory.models import Face, RatePeriod
-from billboards.occupancy.booking import DAY
 from billboards.occupancy.models import Flight
-from billboards.occupancy.windows import Window
+from billboards.occupancy.windows import DAY, Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.bases import BASES, Basis, PricedBy
 from waypost.core.models import PERCENT, Installation

@@ -11,8 +11,7 @@ from billboards.creatives import library
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
-from billboards.occupancy.booking import DAY
-from billboards.occupancy.windows import Window
+from billboards.occupancy.windows import DAY, Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.history import lines_of, lock
 from ooh_market.contracts.models import Contract, ContractLine

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from billboards.occupancy.booking import DAY
+from billboards.occupancy.windows import DAY
 from billboards.rules.models import FrequencyCap, Trigger
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.history import lines_of, lock, record

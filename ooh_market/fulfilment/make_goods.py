@@ -8,8 +8,9 @@ from django.db.models import Q
 
 from billboards.delivery.models import day_start
 from billboards.delivery.pacing import reported_until
-from billboards.delivery.promise import DAY, Promise, last_day_on_air
+from billboards.delivery.promise import Promise, last_day_on_air
 from billboards.occupancy.models import Reservation
+from billboards.occupancy.windows import DAY
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.history import lock, record
 from ooh_market.contracts.models import Contract, ContractLine

@@ -11,9 +11,9 @@ from billboards.audience.impressions import grp
 from billboards.creatives.models import Creative
 from billboards.delivery.models import DailyDelivery
 from billboards.delivery.postings import postings_of
-from billboards.delivery.promise import DAY, Promise, first_counted_days, last_day_on_air, promises_of
+from billboards.delivery.promise import Promise, first_counted_days, last_day_on_air, promises_of
 from billboards.inventory.models import Face
-from billboards.occupancy.windows import days_between
+from billboards.occupancy.windows import DAY, days_between
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.fulfilment.displaced import displaced_plays
 from ooh_market.fulfilment.figures import Entry, Figures, Report

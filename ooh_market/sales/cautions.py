@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
-from billboards.occupancy.separation import room_for_competitors
+from billboards.rules.limits import room_for_competitors
 from billboards.rules.models import CategoryBan, SeparationWaiver, category_key
 from ooh_market.contracts.models import Contract, ContractLine
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from billboards.audience.impressions import IMPRESSION_FIELDS, slot_impressions
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar, free_faces
-from billboards.occupancy.booking import DAY
+from billboards.occupancy.windows import DAY
 from billboards.switching.models import Network
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.totals import blended_cpm

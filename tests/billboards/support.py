@@ -6,7 +6,7 @@ import numpy as np
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.planning.weeks import reschedule
-from billboards.playout.on_air import spots_on_air
+from billboards.playout.decisions import spots_on_air
 from tests.factories import day, make_advertiser, make_contract
 
 _numbers = count(1)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from billboards.occupancy import maintenance
+from billboards.occupancy.booking import block_for_maintenance
 from etourism.catalogue.models import TripPhoto
 from ooh_market.artwork.submissions import submit_artwork
 from ooh_market.contracts import holds, renewals
@@ -44,7 +44,7 @@ def test_a_cell_of_the_board_leads_to_its_contract(owner_client):
         return {owner_client.get(link).url for link in links}
 
     contract = make_contract(make_face(), day(1), day(9))
-    maintenance.block(make_face(), day(1), day(2), "Lamps")
+    block_for_maintenance(make_face(), day(1), day(2), "Lamps")
     expected = {f"/admin/deals/{contract.pk}/", "/admin/maintenance/"}
     assert ends_of_links("/admin/occupancy/") == ends_of_links("/admin/billboards/reservation/") == expected
 

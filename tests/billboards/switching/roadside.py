@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from billboards.switching.models import Network
+from billboards.traces.models import vehicle_keys
 from billboards.traces.storage import write_traces
-from billboards.traces.vehicles import vehicle_keys
 from tests.factories import make_screen
 from waypost.jobs import model_files
 from waypost.jobs.models import ModelVersion

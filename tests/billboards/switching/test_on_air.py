@@ -22,9 +22,8 @@ from billboards.switching.models import Slice
 from billboards.switching.offers import SLICE, read_offers
 from billboards.switching.on_air import on_air
 from billboards.switching.prospects import look_ahead
-from billboards.traces.models import Preference
+from billboards.traces.models import Preference, vehicle_key, vehicle_keys
 from billboards.traces.positions import record_positions
-from billboards.traces.vehicles import vehicle_key, vehicle_keys
 from tests.billboards.support import HOUR, at, decide, sell
 from tests.billboards.switching.roadside import (
     MORNING,

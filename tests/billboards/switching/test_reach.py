@@ -2,10 +2,9 @@ import pandas as pd
 import pytest
 
 from billboards.switching.reach import reach_and_frequency
-from billboards.traces.models import Place, Preference, TraceFile
+from billboards.traces.models import Place, Preference, TraceFile, vehicle_key
 from billboards.traces.storage import write_traces
 from billboards.traces.summaries import is_stale, summarise
-from billboards.traces.vehicles import vehicle_key
 from tests.billboards.switching.roadside import MORNING
 from tests.factories import make_face
 

@@ -7,9 +7,8 @@ import pytest
 from django.core.files.storage import default_storage
 
 from billboards.traces import recent, storage
-from billboards.traces.models import Place, Preference, TraceFile
+from billboards.traces.models import Place, Preference, TraceFile, vehicle_key
 from billboards.traces.storage import read_traces
-from billboards.traces.vehicles import vehicle_key
 from waypost.errors import Refusal
 from waypost.files.exporting import export_table
 from waypost.files.importing import import_files, import_rows

@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from billboards.traces.models import Fleet, LiveTrail
+from billboards.traces.models import Fleet, LiveTrail, vehicle_key
 from billboards.traces.positions import FIX, MOST_ROWS, live_traffic, record_positions
-from billboards.traces.vehicles import vehicle_key
 from tests.support import race, run_job
 from waypost.errors import Refusal
 from waypost.learning.switching.traffic import Grid

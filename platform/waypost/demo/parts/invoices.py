@@ -9,7 +9,7 @@ from django.db.models import Max, Min
 
 from billboards.delivery.models import Posting
 from billboards.delivery.postings import record_posting
-from billboards.delivery.promise import DAY
+from billboards.occupancy.windows import DAY
 from ooh_market.billing.invoicing import issue_credit_note, issue_invoices
 from ooh_market.billing.models import Invoice, InvoiceSettings
 from ooh_market.billing.payments import record_payment

@@ -16,10 +16,9 @@ from billboards.creatives.fit import misfit
 from billboards.creatives.models import Creative
 from billboards.delivery.models import LONGEST_DAY_HOURS, DailyDelivery, Posting, day_start
 from billboards.delivery.plays import PlayReport, record_plays
-from billboards.delivery.promise import DAY
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
-from billboards.occupancy.windows import days_between
+from billboards.occupancy.windows import DAY, days_between
 from waypost.core.models import Installation
 from waypost.demo import posters
 from waypost.demo.context import Demo

@@ -6,8 +6,8 @@ from decimal import Decimal
 from django.utils import timezone
 
 from billboards.inventory.models import Face
-from billboards.occupancy import maintenance
 from billboards.occupancy.availability import free_faces
+from billboards.occupancy.booking import block_for_maintenance
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import holds, negotiation, plans
 from ooh_market.contracts.models import Contract
@@ -51,7 +51,7 @@ def seed(demo: Demo) -> None:
     if ending := Contract.objects.to_renew().first():
         negotiation.ask_for_change(ending, "The campaign is going well. Can it run two more weeks?", by=None)
     billboard = next(face for face in faces if not face.is_digital)
-    maintenance.block(billboard, first, first + timedelta(days=6), "new lighting")
+    block_for_maintenance(billboard, first, first + timedelta(days=6), "new lighting")
 
     for name, industry in NEWCOMERS.items():
         latitude, longitude = city.along(str(random.choice(list(city.streets()))), random.random()).round(5)
