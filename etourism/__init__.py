@@ -1,1 +1,3 @@
 """The trip site, and the ranking that learns from its clicks."""
+
+SIDES = ["trips"]

@@ -1,1 +1,3 @@
 """Selling the faces: advertisers, prices, contracts, invoices and the portal."""
+
+SIDES = ["media"]

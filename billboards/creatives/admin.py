@@ -14,14 +14,14 @@ from billboards.creatives.forms import ACCEPTED_TYPES, AttributesField
 from billboards.creatives.house import playing_nowhere
 from billboards.creatives.media import inspect
 from billboards.creatives.models import Creative, HousePlacement
-from billboards.creatives.serving import creative_response
 from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, page
+from waypost.core.serving import media_response
 from waypost.errors import Refusal
 
 
 @page("creatives/<int:pk>/file", permission="billboards.view_creative")
 def creative_file(request: HttpRequest, pk: int) -> Any:
-    return creative_response(request, get_object_or_404(Creative, pk=pk))
+    return media_response(request, get_object_or_404(Creative, pk=pk).file)
 
 
 class CreativeForm(forms.ModelForm):

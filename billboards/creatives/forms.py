@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from billboards.creatives.media import EXTENSIONS
+from waypost.core.serving import EXTENSIONS
 
 ACCEPTED_TYPES = ",".join(EXTENSIONS)
 

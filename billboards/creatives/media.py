@@ -6,18 +6,12 @@ from django.core.files import File
 from pymediainfo import MediaInfo
 
 from waypost.core.pictures import inspect_picture
+from waypost.core.serving import EXTENSIONS
 from waypost.errors import Refusal
 
 MAX_MEGABYTES = 200
 # By MediaInfo's name for the container: its type, and the codecs in it that browsers and players decode.
 VIDEO_FORMATS = {"MPEG-4": ("video/mp4", ("AVC",)), "WebM": ("video/webm", ("VP8", "VP9"))}
-EXTENSIONS = {
-    "image/jpeg": "jpg",
-    "image/png": "png",
-    "image/webp": "webp",
-    "video/mp4": "mp4",
-    "video/webm": "webm",
-}
 UNPLAYABLE_COLOUR = "which many screens cannot play. Export it as 8-bit 4:2:0 (yuv420p)."
 
 

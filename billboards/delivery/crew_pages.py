@@ -10,7 +10,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from billboards.creatives.serving import media_response
 from billboards.delivery.models import Posting
 from billboards.delivery.postings import (
     CrewTask,
@@ -25,6 +24,7 @@ from waypost.core.console import Entry, Menu, attempt, page, render_page
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.pdf import Document, pdf_response
+from waypost.core.serving import media_response
 from waypost.errors import Refusal
 
 DAYS_AHEAD = timedelta(days=7)

@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.html import format_html
 
-from billboards.creatives.serving import media_response
 from billboards.estate.forms import FaceForm, MapForm
 from billboards.estate.overview import Standing, standings
 from billboards.inventory.listings import listings
@@ -18,6 +17,7 @@ from billboards.inventory.venues import venue_names
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.models import Installation
 from waypost.core.money import format_money
+from waypost.core.serving import media_response
 
 
 class MappedFilter(admin.SimpleListFilter):

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from billboards.creatives.media import EXTENSIONS
 from billboards.playout.decisions import Showing
+from waypost.core.serving import EXTENSIONS
 
 BLANK = "blank"
 _KEY = re.compile(r"creative-(\d{1,18})(?:-flight-(\d{1,18}))?|message-(\d{1,18})|blank", re.ASCII)

@@ -21,7 +21,6 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from billboards.creatives.models import Creative
-from billboards.creatives.serving import creative_response
 from billboards.delivery.plays import record_plays
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
@@ -36,6 +35,7 @@ from billboards.players.writing import DATABASE_AWAY
 from billboards.playout.models import UrgentMessage
 from billboards.playout.pictures import message_picture
 from waypost.core.limits import client_address, within_limit
+from waypost.core.serving import media_response
 from waypost.errors import Refusal
 
 View = Callable[..., HttpResponseBase]
@@ -158,7 +158,7 @@ def smil_log(request: HttpRequest, caller: Caller, name: str) -> HttpResponse:
 def media(request: HttpRequest, caller: Caller, creative_id: int, extension: str) -> HttpResponseBase:
     ours = Flight.objects.filter(reservation__face=caller.revision.face_id, reservation__state="active")
     shown_here = Creative.objects.playable().filter(Q(is_house=True) | Q(flights__in=ours)).distinct()
-    return creative_response(request, get_object_or_404(shown_here, pk=creative_id))
+    return media_response(request, get_object_or_404(shown_here, pk=creative_id).file)
 
 
 @for_player("GET", "HEAD")

@@ -10,10 +10,10 @@ from rest_framework.response import Response
 
 from billboards.creatives import library
 from billboards.creatives.models import Creative
-from billboards.creatives.serving import creative_response
 from ooh_market.artwork import submissions
 from ooh_market.contracts.models import Contract
 from waypost.api.base import Input, Records, post_action, served_at, step, takes
+from waypost.core.serving import media_response
 from waypost.errors import Refusal
 from waypost.files.bulk_writes import bulk_write
 
@@ -53,7 +53,7 @@ class Creatives(Records):
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
     @action(["get"], detail=True)
     def file(self, request: Request, pk: str) -> Any:
-        return creative_response(request, self.get_object())
+        return media_response(request, self.get_object().file)
 
     @step(CommentSerializer)
     def approve(self, creative: Creative, comment: str) -> None:

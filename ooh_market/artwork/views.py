@@ -7,7 +7,6 @@ from django.views.decorators.http import require_POST
 
 from billboards.creatives.forms import TargetingForm
 from billboards.creatives.library import set_targeting
-from billboards.creatives.serving import creative_response
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.artwork import submissions
@@ -15,6 +14,7 @@ from ooh_market.artwork.models import Artwork
 from ooh_market.artwork.overview import UploadForm, overview
 from waypost.core.console import attempt
 from waypost.core.limits import within_limit
+from waypost.core.serving import media_response
 
 UPLOADS_AN_HOUR = 60
 
@@ -32,7 +32,7 @@ def artwork(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpRespon
 
 @advertiser_view
 def file(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponseBase:
-    return creative_response(request, _own(advertiser, pk).creative)
+    return media_response(request, _own(advertiser, pk).creative.file)
 
 
 @require_POST

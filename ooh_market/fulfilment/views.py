@@ -3,11 +3,11 @@ from functools import partial
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from billboards.creatives.serving import media_response
 from billboards.delivery.models import Posting
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.fulfilment.report_page import report_response
+from waypost.core.serving import media_response
 
 
 @advertiser_view

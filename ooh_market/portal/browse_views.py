@@ -8,7 +8,6 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from billboards.creatives.serving import media_response
 from billboards.inventory.listings import AnyFace
 from billboards.inventory.models import Face
 from ooh_market.advertisers.access import advertiser_view
@@ -23,6 +22,7 @@ from ooh_market.portal.search import Search, find_faces
 from ooh_market.recommendations.lists import recommend
 from ooh_market.sales.alternatives import alternatives
 from ooh_market.sales.networks import network_shares
+from waypost.core.serving import media_response
 
 CARDS_A_PAGE, CARDS_A_SHELF = 24, 8
 FREE, TAKEN = "#0f766e", "#98a3ab"

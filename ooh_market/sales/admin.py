@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
+from billboards.occupancy.models import Reservation
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet
@@ -189,3 +190,14 @@ def _take(step: Step, by: User, previewed: str | None) -> Contract | previews.Pr
 
 def _totals(contract: Contract) -> Totals:
     return total_up(list(contract.lines.all()), contract.tax_percent)
+
+
+@page("reservations/<int:pk>/holder/", permission="billboards.view_reservation")
+def reservation_holder(request: HttpRequest, pk: int) -> HttpResponse:
+    """The page on which a reservation can be changed."""
+    reservation = get_object_or_404(Reservation, pk=pk)
+    if line := ContractLine.objects.filter(flight__reservation=reservation).first():
+        return redirect("admin:contract_page", line.contract_id)
+    if reservation.kind == Reservation.Kind.MAINTENANCE:
+        return redirect("admin:maintenance_blocks")
+    return redirect("admin:billboards_reservation_change", pk)

@@ -22,11 +22,11 @@ for kind, table in ("trajectories", {FIXES!r}), ("contracts", {CONTRACTS!r}):
 """
 READ = """
 from django.test import RequestFactory
-from billboards.creatives.serving import creative_response
+from waypost.core.serving import media_response
 from billboards.traces.storage import read_traces
 from waypost.jobs.model_files import live_model
 
-part = creative_response(RequestFactory().get("/", headers={"Range": "bytes=1-3"}), Creative.objects.get())
+part = media_response(RequestFactory().get("/", headers={"Range": "bytes=1-3"}), Creative.objects.get().file)
 print(part.content.decode(), sum(map(len, read_traces(TraceFile.objects.get()))), live_model("media").variant)
 """
 

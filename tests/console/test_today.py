@@ -11,15 +11,16 @@ from ooh_market.artwork import submissions
 from tests.billboards.delivery.helpers import client_of, picture
 from tests.factories import day, make_contract, make_face, make_screen, make_user
 from tests.ooh_market.shopping import booked, take
-from waypost.console import todo
+from waypost.console import home
 from waypost.core.models import Installation, Mail
+from waypost.core.tiles import Chore
 from waypost.files.models import Upload
 
 pytestmark = pytest.mark.django_db
 
 
 def waiting(user):
-    return {each.chore.title: each.count for each in todo.waiting_for(user)}
+    return {each.chore.title: each.count for each in home.waiting_for(user)}
 
 
 @pytest.mark.parametrize(
@@ -104,5 +105,5 @@ def test_no_state_is_added_without_asking_who_acts_on_it(owner):
         if field.name in ("status", "state") and field.choices
     }
     assert stored == {name: {*chores, *rest.split()} for name, (chores, rest) in STATES.items()}
-    titles = {chore.title for chore in todo._chores(owner)}
+    titles = {chore.title for chore in home.tiles(Chore, owner)}
     assert {title for chores, _ in STATES.values() for title in chores.values()} <= titles

@@ -1,8 +1,5 @@
-"""A role's rights follow from the subject that a model belongs to, so a new model needs no set-up."""
+"""Who may see and change each kind of record. An owner may do everything."""
 
-from functools import cache
-
-from django.apps import apps
 from django.db import models
 
 
@@ -15,34 +12,73 @@ class Role(models.TextChoices):
     READ_ONLY = "read_only", "Read-only"
 
 
-CHANGED_BY: dict[str, tuple[str, ...]] = {
-    Role.SALES: (
-        "ooh_market.advertisers",
-        "ooh_market.contracts",
-        "ooh_market.pricing",
-        "ooh_market.recommendations",
-    ),
-    Role.TRAFFIC: ("billboards", "ooh_market.artwork"),
-    Role.FINANCE: ("ooh_market.billing", "ooh_market.fulfilment", "waypost.ledger"),
-    Role.TRIPS: ("etourism", "waypost.promotions"),
+# All staff see these records, and the role adds, changes and deletes them. They are listed by app label.
+CHANGED_BY = {
+    Role.SALES: {
+        "billboards": "Rate",
+        "ooh_market": """
+            Advertiser Membership Invitation
+            Season Discount
+            Contract ContractLine ContractEvent FirstHold ImportedRow
+            Opening Prospect
+        """,
+    },
+    Role.TRAFFIC: {
+        "billboards": """
+            Face Creative
+            Reservation Claim Flight
+            AudienceCount Condition
+            CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement
+            Schedule DayPlan OwedPlays Override UrgentMessage UrgentMark
+            Player Pairing LeaseReport
+            Play PackedPlays PlaySum SetAsidePlay DailyDelivery Posting DeliveryPolicy SoldFace TriggerWait
+            TraceFile Place Preference TrafficSample Fleet LiveTrail
+            Network Slice Replay
+        """,
+        "ooh_market": "Artwork Reminder",
+    },
+    Role.FINANCE: {
+        "ooh_market": """
+            Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch
+            MakeGood PaceCheck PacingWarning
+        """,
+        "ledger": "Books Party Entry Leg DayTotal",
+    },
+    Role.TRIPS: {
+        "etourism": """
+            Trip TripPhoto Departure SiteSettings
+            TripRequest
+            Visitor ServedList Click DailyViews FailedSearch Checkpoint
+        """,
+        "project": "PromotingScreen Promotion",
+    },
+    Role.OWNER: {
+        "files": "Upload SavedMapping SavedWord",  # to import a file is to change the records that it holds
+        "jobs": "Job WorkerHeartbeat ModelVersion",
+    },
 }
-SEEN_BY_ALL_STAFF = (
-    "billboards",
-    "ooh_market",
-    "etourism",
-    "waypost.jobs",
-    "waypost.files",
-    "waypost.ledger",
-    "waypost.promotions",
-)
+
+# Only an owner sees these, or the records of a library, such as the list of all changes.
+PRIVATE = {
+    "accounts": "User",
+    "core": "Installation Mail Submission RateCounter",
+    "project": "ApiKey RememberedAnswer",
+}
 
 
-@cache
+def labels(records: dict[str, str]) -> list[str]:
+    """Such as `billboards.face`."""
+    return [f"{app}.{name.lower()}" for app, names in records.items() for name in names.split()]
+
+
+_ROLE_OF = {label: role for role, records in CHANGED_BY.items() for label in labels(records)}
+
+
 def role_allows(role: str, permission: str) -> bool:
     """Whether the role has a permission such as `billboards.change_face`."""
     if role in (Role.OWNER, ""):
         return role == Role.OWNER
     app_label, _, codename = permission.partition(".")
     action, _, model_name = codename.partition("_")
-    subjects = SEEN_BY_ALL_STAFF if action == "view" else CHANGED_BY.get(role, ())
-    return apps.get_model(app_label, model_name).__module__.startswith(subjects)
+    changed_by = _ROLE_OF.get(f"{app_label}.{model_name}")
+    return changed_by is not None and (action == "view" or role == changed_by)

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.template.defaultfilters import linebreaksbr, pluralize
 from django.template.loader import render_to_string
 
-from waypost.console import links, navigation, outbox, search  # noqa: F401  (they register pages)
+from waypost.console import navigation, outbox, pictures, search  # noqa: F401  (they register pages)
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin
 from waypost.core.models import Mail, MailQuerySet
 from waypost.jobs.queue import enqueue

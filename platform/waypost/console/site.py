@@ -19,7 +19,7 @@ class ConsoleSite(UnfoldAdminSite):
         return pages + super().get_urls()
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        from waypost.console.today import today
+        from waypost.console.home import today
 
         return today(request)
 

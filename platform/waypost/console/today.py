@@ -1,35 +1,35 @@
-"""The console's home: what needs doing, then how the business is going."""
-
 from django.conf import settings
-from django.core.cache import caches
-from django.http import HttpRequest, HttpResponse
 
-from billboards.inventory.models import Face
-from etourism.catalogue.models import Trip
-from waypost.console import todo, trends
-from waypost.core.console import render_page
-from waypost.core.models import Installation
-from waypost.jobs.dispatch import worker_is_alive
-from waypost.jobs.model_pages import standings
-from waypost.jobs.models import Job
-from waypost.jobs.queue import TRAINING
+from waypost.core.models import Installation, Mail
+from waypost.core.tiles import Chore, Step, at
 
-CHART_SECONDS = 60
-
-
-def today(request: HttpRequest) -> HttpResponse:
-    installation = Installation.current()
-    charts_key = f"trends:{installation.has_media}:{installation.has_trips}"
-    return render_page(
-        request,
-        "console/today.html",
-        "Today",
-        waiting=todo.waiting_for(request.user),
-        charts=caches["local"].get_or_set(charts_key, lambda: trends.charts(installation), CHART_SECONDS),
-        standings=standings(),
-        has_worker=worker_is_alive(),
-        working=Job.objects.filter(queue=TRAINING, status=Job.Status.RUNNING),
-        needs_faces=installation.has_media and not Face.objects.exists(),
-        needs_mail_server=not (installation.smtp_host or settings.DEMO),
-        needs_trips=installation.has_trips and not Trip.objects.exists(),
-    )
+TILES = [
+    Step(
+        "Set up the business",
+        0,
+        is_needed=lambda: not Installation.current().pk,
+        page=at("installation_settings"),
+        permission="core.change_installation",
+    ),
+    Step(
+        "Set a mail server",
+        500,
+        is_needed=lambda: not (Installation.current().smtp_host or settings.DEMO),
+        page=at("installation_settings"),
+        hint="Without a mail server, mail stays in the outbox, "
+        "and nobody who signs up can confirm their address.",
+        permission="core.change_installation",
+    ),
+    Chore(
+        "Mail not sent",
+        520,
+        icon="mail-warning",
+        records=lambda _: Mail.objects.in_trouble(),
+        item=lambda mail: (
+            f"{mail.recipient}: {mail}",
+            at("core_mail_changelist", trouble="1", q=mail.recipient),
+        ),
+        page=at("core_mail_changelist", trouble="1"),
+        permission="core.view_mail",
+    ),
+]

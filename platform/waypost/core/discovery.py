@@ -27,10 +27,12 @@ def subject_urls(app_name: str) -> list[Any]:
 
 
 @cache
-def discover(module_name: str) -> None:
+def discover(module_name: str) -> list[ModuleType]:
     """Import that module from each of Waypost's apps and their subjects, so that it registers itself."""
+    found = []
     for app in apps.get_app_configs():
         if app.name.startswith(OWN_PACKAGES):
             if module_has_submodule(app.module, module_name):
-                import_module(f"{app.name}.{module_name}")
-            import_subjects(app.name, module_name)
+                found.append(import_module(f"{app.name}.{module_name}"))
+            found += import_subjects(app.name, module_name)
+    return found

@@ -1,15 +1,22 @@
-"""An operator may run only the media business, or only the trip site. A module's name gives its side."""
+"""An operator may run only the media business, or only the trip site.
+
+An app says in its `__init__.py` which it needs, as `SIDES = ["media"]`. One that says nothing is always on.
+"""
+
+import sys
+from functools import cache
 
 from waypost.core.models import Installation
 
-MEDIA = ("billboards", "ooh_market", "waypost.promotions")
-TRIPS = ("etourism", "waypost.promotions")
+
+@cache
+def sides_of(module_name: str) -> list[str]:
+    """Those of the nearest package around the module that names any."""
+    if not module_name:
+        return []
+    return getattr(sys.modules[module_name], "SIDES", None) or sides_of(module_name.rpartition(".")[0])
 
 
 def is_on(module_name: str) -> bool:
-    """Whether the side that this module belongs to, if any, is switched on."""
-    is_media, is_trips = module_name.startswith(MEDIA), module_name.startswith(TRIPS)
-    if not (is_media or is_trips):
-        return True
-    installation = Installation.current()
-    return (installation.has_media or not is_media) and (installation.has_trips or not is_trips)
+    """Whether every side that this module needs is switched on."""
+    return all(getattr(Installation.current(), f"has_{side}") for side in sides_of(module_name))

@@ -1,1 +1,3 @@
 """Trips promoted in the unsold time of pedestrian screens."""
+
+SIDES = ["media", "trips"]

@@ -14,9 +14,9 @@ from billboards.creatives.fit import misfit, shape_of
 from billboards.creatives.library import create_creative
 from billboards.creatives.media import Media, inspect
 from billboards.creatives.models import Creative
-from billboards.creatives.serving import creative_response
 from billboards.inventory.models import Face
 from tests.billboards.delivery.helpers import picture, video
+from waypost.core.serving import media_response
 from waypost.errors import Refusal
 
 
@@ -133,14 +133,14 @@ def test_type_size_shape_and_length_are_checked_against_the_face():
 def test_a_file_is_served_inert_with_what_players_need(db, rf):
     creative = create_creative(picture(name="page.html"))
     content = creative.file.read()
-    whole, head = (creative_response(request, creative) for request in (rf.get("/"), rf.head("/")))
+    whole, head = (media_response(request, creative.file) for request in (rf.get("/"), rf.head("/")))
     assert b"".join(whole) == content
     for response in (whole, head):
         assert (response["Content-Type"], response["Content-Length"]) == ("image/png", str(len(content)))
         assert "sandbox" in response["Content-Security-Policy"]
 
     def get(**headers):
-        return creative_response(rf.get("/", headers=headers), creative)
+        return media_response(rf.get("/", headers=headers), creative.file)
 
     assert get(if_none_match=head["ETag"]).status_code == 304
     assert get(if_modified_since=head["Last-Modified"]).status_code == 304
@@ -153,7 +153,7 @@ def test_a_file_is_served_inert_with_what_players_need(db, rf):
 def test_a_resumed_download_gets_all_the_rest(db, rf):
     content = Random(0).randbytes(25_000_000)
     creative = Creative.objects.create(code="FILM", file=ContentFile(content, "film.mp4"))
-    rest = creative_response(rf.get("/", headers={"Range": "bytes=1000-"}), creative)
+    rest = media_response(rf.get("/", headers={"Range": "bytes=1000-"}), creative.file)
     assert (rest.status_code, rest["Content-Range"]) == (206, "bytes 1000-24999999/25000000")
     assert b"".join(rest) == content[1000:]
 
@@ -185,7 +185,7 @@ def test_a_bucket_is_asked_only_for_the_range(rf):
                 access_key="key",
                 secret_key="secret",
             )
-            part = b"".join(creative_response(rf.get("/", headers={"Range": "bytes=500-599"}), creative))
+            part = b"".join(media_response(rf.get("/", headers={"Range": "bytes=500-599"}), creative.file))
         finally:
             server.shutdown()
     assert (part, sent) == (content[500:600], [100])

@@ -11,16 +11,16 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, St
 from django.utils.cache import get_conditional_response
 from django.utils.http import http_date
 
-from billboards.creatives.media import EXTENSIONS
-from billboards.creatives.models import Creative
-
+EXTENSIONS = {
+    "image/jpeg": "jpg",
+    "image/png": "png",
+    "image/webp": "webp",
+    "video/mp4": "mp4",
+    "video/webm": "webm",
+}
 CONTENT_TYPES = {extension: content_type for content_type, extension in EXTENSIONS.items()}
 BLOCK_BYTES = 1 << 18
 _RANGE = re.compile(r"bytes=(?:(\d{1,19})-(\d{0,19})|-(\d{1,19}))", re.ASCII | re.IGNORECASE)
-
-
-def creative_response(request: HttpRequest, creative: Creative) -> HttpResponseBase:
-    return media_response(request, creative.file)
 
 
 def media_response(request: HttpRequest, file: FieldFile) -> HttpResponseBase:

@@ -1,0 +1,75 @@
+from datetime import date
+
+from dateutil.relativedelta import relativedelta
+
+from ooh_market.billing.models import Invoice
+from ooh_market.billing.previews import credits_owed
+from waypost.core.models import Installation
+from waypost.core.money import format_money
+from waypost.core.tiles import Bars, Chart, Chore, Figure, at
+from waypost.ledger.balances import balance, by_month
+from waypost.ledger.models import REVENUE, Account
+
+
+def _this_month() -> date:
+    return Installation.current().today().replace(day=1)
+
+
+def _revenue() -> Bars:
+    months = [_this_month() + relativedelta(months=offset) for offset in range(-11, 1)]
+    earned = by_month(REVENUE, months[0])
+    invoiced = by_month([Account.RECEIVABLE, Account.TAX], months[0], source=Invoice)
+    return [f"{month:%b %Y}" for month in months], {
+        "Earned": [float(-earned[month]) for month in months],
+        "Invoiced": [float(invoiced[month]) for month in months],
+    }
+
+
+TILES = [
+    Chore(
+        "Credits that are owed",
+        420,
+        icon="undo-2",
+        records=lambda _: credits_owed(),
+        item=lambda draft: (
+            f"{draft.contract}: {format_money(-draft.net)}",
+            at("billing_run", q=draft.contract.reference),
+        ),
+        page=at("billing_run"),
+    ),
+    Chore(
+        "Unapplied payments",
+        430,
+        icon="banknote",
+        records=lambda _: Invoice.objects.overpaid().select_related("contract__advertiser").order_by("pk"),
+        item=lambda invoice: (
+            f"{invoice.number}, {invoice.contract.advertiser}: {invoice.written(-invoice.balance)}",
+            at("ooh_market_invoice_change", invoice.pk),
+        ),
+        page=at("ooh_market_invoice_changelist", state="overpaid"),
+    ),
+    Chore(
+        "Overdue invoices",
+        440,
+        icon="receipt",
+        records=lambda _: Invoice.objects.overdue().select_related("contract__advertiser").order_by("pk"),
+        item=lambda invoice: (
+            f"{invoice.number}, {invoice.contract.advertiser}",
+            at("ooh_market_invoice_change", invoice.pk),
+        ),
+        page=at("ooh_market_invoice_changelist", state="overdue"),
+    ),
+    Figure(
+        "Earned this month, before tax",
+        400,
+        value=lambda: format_money(-by_month(REVENUE, _this_month())[_this_month()]),
+        page=at("trial_balance"),
+    ),
+    Figure(
+        "Owed by advertisers",
+        410,
+        value=lambda: format_money(balance(Account.RECEIVABLE)),
+        page=at("ooh_market_invoice_changelist"),
+    ),
+    Chart("Revenue by month, before tax ({currency})", 110, bars=_revenue),
+]
