@@ -8,7 +8,7 @@ from django.db import connection
 from billboards.audience.models import Condition
 from billboards.creatives.models import HousePlacement
 from billboards.delivery.models import DailyDelivery
-from billboards.inventory.models import Face
+from billboards.inventory.models import Change, Face
 from billboards.planning.models import Schedule
 from billboards.planning.plans import stale_screens
 from billboards.planning.solver import solve
@@ -142,7 +142,7 @@ def test_a_video_stops_when_its_screen_no_longer_takes_video():
 @pytest.mark.django_db(transaction=True)
 def test_others_can_write_while_the_job_solves(face, monkeypatch):
     def solve_as_another_writes(problems):
-        assert race([Face.objects.filter(pk=face.pk).touch]) == [None]
+        assert race([lambda: Face.objects.filter(pk=face.pk).touch(Change.PLAYOUT)]) == [None]
         assert not connection.in_atomic_block
         return solve(problems)
 
