@@ -35,7 +35,7 @@ def latest_comparison() -> dict[str, Any] | None:
         "made_at": job.finished_at if job else version and version.created_at,
         "is_full": bool(job),
         "rows": rows,
-        "mobility": [figures[name] | {"title": title} for name, title in MOBILITY.items()],
+        "mobility": [figures[name] | {"title": title} for name, title in MOBILITY.items() if name in figures],
         "calibration": _calibration_chart(details["calibration"]),
         "sweeps": [
             _sweep_group(title, details[key]) for key, title in SWEEP_GROUPS.items() if details.get(key)
@@ -55,6 +55,7 @@ def _calibration_chart(bands: dict[str, list[dict[str, float]]]) -> dict[str, An
             "pointRadius": 3,
         }
         for name, title in MOBILITY.items()
+        if name in bands
     ]
     diagonal = [{"x": 0, "y": 0}, {"x": 1, "y": 1}]
     datasets.append({"label": "Perfect", "data": diagonal, "colour": "#94a3b8", "borderDash": [4, 4]})

@@ -64,26 +64,26 @@ class Setting:
             f"{study.market.products} ads and {study.traffic.vehicles} vehicles: the mean of the last "
             f"{len(study.split.test)} episodes, after training on {len(study.split.training)} earlier ones."
         )
-        details = {"calibration": study.calibration()}
+        details = {"calibration": study.calibration(with_paper=bool(paper_forms))}
         return Backtest(figures, " ".join([method, *generated]), margins, details)
 
 
 def train(variant: str, progress: Progress) -> Trained:
     setting = Setting(progress)
     study = setting.study
-    curves = study.fit_default(part_of(progress, 0.1, 0.6))
-    effort = PAPER_EFFORT_TO_SERVE if variant == "paper" else 1
-    paper, curves["The paper's form: training profit over rotation's"] = study.fit_paper(
-        part_of(progress, 0.65, 0.9), effort
-    )
+    if variant == "paper":
+        curves = study.fit_default(part_of(progress, 0.1, 0.6))  # to be backtested beside it
+        paper, curves["The paper's form: training profit over rotation's"] = study.fit_paper(
+            part_of(progress, 0.65, 0.9), PAPER_EFFORT_TO_SERVE
+        )
+        arrays, paper_forms = pack_paper(study.semi_markov, paper), {"paper": paper}
+    else:
+        curves = study.fit_default(part_of(progress, 0.1, 0.9))
+        arrays, paper_forms = pack_default(study.predictor, study.actor_weights), {}
     progress(0.9, "Backtesting")
-    arrays = pack_setting(setting.roster, study.watched_cells, study.usual_chances(setting.zone)) | (
-        pack_paper(study.semi_markov, paper)
-        if variant == "paper"
-        else pack_default(study.predictor, study.actor_weights)
-    )
+    arrays |= pack_setting(setting.roster, study.watched_cells, study.usual_chances(setting.zone))
     settings = {"grid": asdict(setting.grid), "timezone": setting.zone.key}
-    return Trained(arrays, settings, setting.backtest({"paper": paper}, in_full=False), curves)
+    return Trained(arrays, settings, setting.backtest(paper_forms, in_full=False), curves)
 
 
 def evaluate(progress: Progress) -> Backtest:

@@ -27,7 +27,7 @@ class Learner:
     form_titles: dict[str, str]
     """What to call each form and baseline on a page."""
     train: Callable[[str, Progress], Trained]
-    """Fit a variant on the stored data, and backtest it beside the paper's form and the simple rule."""
+    """Fit a variant on the stored data, and backtest it beside the simple rule at least."""
     evaluate: Callable[[Progress], Backtest]
     """Backtest both forms beside every baseline."""
     data_mark: Callable[[], str]

@@ -45,6 +45,8 @@ def test_screens_and_traces_alone_give_a_model_a_replay_and_a_comparison(owner_c
     store_road_traces()
 
     run_job("train", model="switching", variant="default")
+    assert {row["title"] for row in latest_comparison()["rows"]} == {"Default actor", "Rotation"}
+    assert "Learned predictor" in owner_client.get(reverse("admin:switching_comparison")).text
     owner_client.post(reverse("admin:switching_comparison"))
     run_queued_jobs()
 

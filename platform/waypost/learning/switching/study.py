@@ -124,11 +124,13 @@ class Study:
             for name, each in bound.items():
                 figures[name]["quota_vs_rotation"] = _ratio(each, bound["rotation"])
         figures["default"] |= prediction_figures(self._test)
-        figures["paper"] |= prediction_figures(self._paper_test)
+        if paper_forms:
+            figures["paper"] |= prediction_figures(self._paper_test)
         return figures, {name: paired_margin(each, rotation) for name, each in earned.items()}
 
-    def calibration(self) -> dict[str, list[dict[str, Any]]]:
-        return {"default": calibration(self._test), "paper": calibration(self._paper_test)}
+    def calibration(self, *, with_paper: bool) -> dict[str, list[dict[str, Any]]]:
+        paper = {"paper": calibration(self._paper_test)} if with_paper else {}
+        return {"default": calibration(self._test), **paper}
 
     def sweeps(self) -> Sweeps:
         """Profit with a random part of the boards, products or vehicles. The actor is not retrained."""
