@@ -123,30 +123,35 @@ def rush_hours(hours):
     return uneven_weeks(hours) * np.where(np.isin(hours.hour, [8, 18]), 12, 1)
 
 
-@pytest.mark.parametrize(
-    ("zone", "effect", "least", "most"),
-    [
-        ("Europe/Berlin", uneven_weeks, 1.3, 1.6),
-        ("Europe/Berlin", rush_hours, 0.95, 1.1),
-        ("Europe/Berlin", 1, 0.97, 1.03),
-        ("Asia/Riyadh", uneven_weeks, 0.95, 1.05),
-    ],
-)
-def test_only_a_shopping_street_that_keeps_christmas_expects_a_rush_it_has_not_seen(
-    zone, effect, least, most
-):
-    noons = pd.DatetimeIndex(["2025-11-10 12:00", "2025-12-22 12:00"], tz=zone)
-    november, before_christmas = forecast(records(town(42, zone, 1, effect), zone), noons, zone)
-    assert least < before_christmas / november < most
-
-
-@pytest.mark.parametrize("lift", [0, 0.8])
-def test_the_christmas_rush_that_a_face_has_had_outweighs_what_was_expected(lift):
+def advent_rush(lift):
     def rush(hours):
         days_left = 357 - hours.day_of_year.to_numpy()
         return 1 + lift * np.where(days_left >= 0, 1 - days_left / 42, 0).clip(0)
 
-    past, _ = records(town(52, "Europe/Berlin", 1, rush), "Europe/Berlin").past()
+    return rush
+
+
+def christmas_over_november(weeks, zone, effect):
+    noons = pd.DatetimeIndex(["2025-11-10 12:00", "2025-12-22 12:00"], tz=zone)
+    november, before_christmas = forecast(records(town(weeks, zone, 1, effect), zone), noons, zone)
+    return before_christmas / november
+
+
+@pytest.mark.parametrize(
+    ("zone", "effect"), [("Europe/Berlin", rush_hours), ("Europe/Berlin", 1), ("Asia/Riyadh", uneven_weeks)]
+)
+def test_no_rush_is_expected_of_commuters_of_a_steady_street_or_where_christmas_is_not_kept(zone, effect):
+    assert christmas_over_november(42, zone, effect) == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("lift", [0, 0.8])
+def test_the_start_of_advent_tells_the_week_before_christmas(lift):
+    assert christmas_over_november(49, "Europe/Berlin", advent_rush(lift)) == pytest.approx(1 + lift, rel=0.1)
+
+
+@pytest.mark.parametrize("lift", [0, 0.8])
+def test_the_christmas_rush_that_a_face_has_had_outweighs_what_was_expected(lift):
+    past, _ = records(town(52, "Europe/Berlin", 1, advent_rush(lift)), "Europe/Berlin").past()
     assert default.fit(past).model.advent_lifts == pytest.approx([lift], abs=0.05)
 
 

@@ -10,7 +10,7 @@ from waypost.learning.audience import adagrad, advent, kernel
 from waypost.learning.audience.context import ANY_EVENT, Vocabulary
 from waypost.learning.audience.model import AudienceModel, Fit
 from waypost.learning.audience.profiles import LONG_HALF_LIFE, Counts
-from waypost.learning.audience.residuals import echoes
+from waypost.learning.audience.residuals import yearly_residuals
 
 OPTIONAL_FIELDS = ("area", "venue", "weather", "temperature", "event", "ad", "category")
 FIELDS = ("face", "hour", "weekday", "holiday", "day_of_year", *OPTIONAL_FIELDS)
@@ -75,7 +75,7 @@ def fit(history: pd.DataFrame, settings: Settings | None = None) -> Fit:
         faces,
         counts.current_days(usual, effects, half_life).astype(np.float32),
         log_link=True,
-        echoes=echoes(history, vocabulary.values["holiday"], counts, fitted),
+        residuals=yearly_residuals(history, vocabulary.values["holiday"], counts, fitted),
         advent_lifts=lifts.astype(np.float32),
     )
     return Fit(model, curve, {"fields": fields, "half_life": half_life})

@@ -5,7 +5,26 @@ field, which equation 8 never uses, holds its linear weight. A row's blocks make
 the gradient is the slope of the loss times that square's transpose, taken two fields by two.
 
 AdaGrad keeps one sum of squared slopes for each feature instead of one for each weight, which halves the
-memory. The instructions are LLVM's portable ones, unrolled for the even number of fields in the rows' type.
+memory.
+
+Start at `run_epoch`, which is ordinary numba. Its three helpers do this, where `w[f, g]` is the vector that
+the row's feature in field f keeps for field g:
+
+    _score        the sum of w[f, g] . w[g, f] over f < g, plus LINEAR_SHARE * the sum of each w[f, f]
+    _size_steps   sums[f] += slope ** 2;  step = rate / sqrt(sums[f])
+                  keeps[f] = 1 - step * penalty;  pulls[f] = -step * slope
+    _update       w[f, g] = keeps[f] * w[f, g] + pulls[f] * (LINEAR_SHARE if f == g else w[g, f])
+
+They are written for LLVM, the compiler under numba, so that one instruction works on eight numbers: two
+vectors side by side. An `intrinsic` gives its signature and a `generate` function, which runs only while
+compiling. Its calls on `builder` compute nothing: each appends an instruction and gives a name for the
+result. So its Python loops leave straight-line code, for the even number of fields in the rows' type.
+
+    gep              the address of an array's element
+    load, store      read and write an address; `bitcast` first says how many numbers it holds
+    zext             widen an integer
+    fmul, fadd ...   arithmetic on all of a vector's numbers, called lanes, at once
+    shuffle_vector   a new vector from chosen lanes of two others
 """
 
 import math
@@ -26,7 +45,7 @@ CACHE_LINE = 64
 LARGEST_LOG = 20.0
 FLOAT, INTEGER = ir.FloatType(), ir.IntType(32)
 TWO_VECTORS = ir.VectorType(FLOAT, 2 * RANK)
-FUSED = ("contract",)
+FUSED = ("contract",)  # lets a product and a sum become one instruction
 inlined: Any = intrinsic  # its own type would have callers pass the typing context
 
 
@@ -94,7 +113,10 @@ class _Row:
 
 
 class _Square(_Row):
-    """Its blocks in the table, the second argument. A tile is named by its first field and column."""
+    """Its blocks in the table, the second argument.
+
+    A tile is two fields by two columns of the square, named by the first of each.
+    """
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         super().__init__(context, builder, signature, arguments)

@@ -9,7 +9,7 @@ import pandas as pd
 from waypost.learning.audience import advent
 from waypost.learning.audience.context import Vocabulary
 from waypost.learning.audience.machine import Machine, cases_of
-from waypost.learning.audience.residuals import echo_hours
+from waypost.learning.audience.residuals import hour_of_year
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class AudienceModel:
     scales: np.ndarray
     """What each face's score is multiplied by, as (faces, kinds of day, 24)."""
     log_link: bool
-    echoes: np.ndarray
-    """And by this, as (faces, `echo_hours`). Hours past its end have no echo."""
+    residuals: np.ndarray
+    """And by this, as (faces, `hour_of_year`). Model files call it `echoes`."""
     advent_lifts: np.ndarray
     """The share that each face gains just before Christmas."""
 
@@ -43,14 +43,14 @@ class AudienceModel:
         return tables.exp_grid(by_hour) if self.log_link else tables.grid().clip(0) * by_hour[:, None]
 
     def _yearly(self, rows: np.ndarray, hours: pd.DataFrame) -> np.ndarray:
-        at = echo_hours(hours, self.machine.vocabulary.values.get("holiday", []))
-        kept = self.echoes.shape[1]
-        echoes = np.where(at < kept, self.echoes[rows, at % kept], 1)
-        return echoes * (1 + self.advent_lifts[rows] * advent.season(hours))
+        at = hour_of_year(hours, self.machine.vocabulary.values.get("holiday", []))
+        kept = self.residuals.shape[1]
+        residuals = np.where(at < kept, self.residuals[rows, at % kept], 1)
+        return residuals * (1 + self.advent_lifts[rows] * advent.season(hours))
 
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         machine, fields = self.machine, list(self.machine.vocabulary.values.items())
-        arrays = {"faces": self.faces, "scales": self.scales, "echoes": self.echoes}
+        arrays = {"faces": self.faces, "scales": self.scales, "echoes": self.residuals}
         return (
             arrays
             | {"advent_lifts": self.advent_lifts, "linear": machine.linear, "factors": machine.factors},
@@ -61,7 +61,7 @@ class AudienceModel:
     def restore(cls, arrays: dict[str, np.ndarray], settings: dict[str, Any]) -> "AudienceModel":
         vocabulary = Vocabulary(dict(settings["fields"]))
         machine = Machine(vocabulary, settings["bias"], arrays["linear"], arrays["factors"])
-        # The first release's files have no lifts, and their echoes end before the holidays.
+        # The first release's files have no lifts, and their residuals end before the holidays.
         lifts = arrays.get("advent_lifts", np.zeros(len(arrays["faces"]), np.float32))
         return cls(machine, arrays["faces"], arrays["scales"], settings["log_link"], arrays["echoes"], lifts)
 

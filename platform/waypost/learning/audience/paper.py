@@ -159,8 +159,8 @@ def fit(
             best = machine
         curve.append(error)
     scales = np.tile(people_a_point[:, None, None], (1, KINDS_OF_DAY, 24)).astype(np.float32)
-    no_echoes, no_lifts = np.ones((len(faces), 1), np.float16), np.zeros(len(faces), np.float32)
-    model = AudienceModel(best, faces, scales, log_link=False, echoes=no_echoes, advent_lifts=no_lifts)
+    no_residuals, no_lifts = np.ones((len(faces), 1), np.float16), np.zeros(len(faces), np.float32)
+    model = AudienceModel(best, faces, scales, log_link=False, residuals=no_residuals, advent_lifts=no_lifts)
     return Fit(model, curve, {"fields": list(vocabulary.values)})
 
 

@@ -13,12 +13,12 @@ from waypost.learning.audience.profiles import Counts
 HOURS_IN_52_WEEKS = DAYS_IN_52_WEEKS * 24
 SPELL_DAYS = 28
 STEADYING_PEOPLE, STEADYING_SHARE = 20, 0.05
-"""Added to both sides of a ratio, with this share of the face's mean, so that quiet hours echo little."""
+"""Added to both sides of a ratio, with this share of the face's mean, so that quiet hours count little."""
 ORDINARY_CARRY, HOLIDAY_CARRY = 0.25, 0.85
 """How much returns. A parade keeps to its holiday; a crowd on an ordinary day may have been chance."""
 
 
-def echo_hours(table: pd.DataFrame, holidays: list[str]) -> np.ndarray:
+def hour_of_year(table: pd.DataFrame, holidays: list[str]) -> np.ndarray:
     """Each row's place among the hours of the 52 weeks, then of an unknown holiday, then of each of these."""
     codes, names = pd.factorize(table["holiday"])
     holiday = 1 + pd.Index(holidays, dtype=str).get_indexer(names.astype(str))[codes]
@@ -28,8 +28,10 @@ def echo_hours(table: pd.DataFrame, holidays: list[str]) -> np.ndarray:
     )
 
 
-def echoes(history: pd.DataFrame, holidays: list[str], counts: Counts, fitted: np.ndarray) -> np.ndarray:
-    """Multipliers as (faces, `echo_hours`)."""
+def yearly_residuals(
+    history: pd.DataFrame, holidays: list[str], counts: Counts, fitted: np.ndarray
+) -> np.ndarray:
+    """Multipliers as (faces, `hour_of_year`)."""
     face = counts.face
     # A face's level drifts, and only what stood out from its own weeks should return.
     spell = (counts.days_old // SPELL_DAYS).astype(int) * counts.faces + face
@@ -38,7 +40,7 @@ def echoes(history: pd.DataFrame, holidays: list[str], counts: Counts, fitted: n
 
     holiday_hours = 24 * (len(holidays) + 1)
     carry = np.repeat([ORDINARY_CARRY, HOLIDAY_CARRY], [HOURS_IN_52_WEEKS, holiday_hours])
-    cell = face * len(carry) + echo_hours(history, holidays)
+    cell = face * len(carry) + hour_of_year(history, holidays)
     counted, expected = (
         np.bincount(cell, people, counts.faces * len(carry)).reshape(-1, len(carry)) + steadying[:, None]
         for people in (counts.people, fitted)
