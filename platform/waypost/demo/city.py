@@ -6,6 +6,8 @@ from importlib.resources import files
 
 import numpy as np
 
+from waypost.learning.globe import kilometres
+
 DOWNTOWN = np.array([37.787, -122.407])
 AREAS = {
     "Financial District": (37.793, -122.400),
@@ -30,10 +32,6 @@ def streets() -> dict[str, np.ndarray]:
     features = json.loads((files("waypost.demo") / "static/demo/streets.json").read_text())["features"]
     lines = [feature for feature in features if feature["geometry"]["type"] == "LineString"]
     return {line["properties"]["name"]: np.array(line["geometry"]["coordinates"])[:, ::-1] for line in lines}
-
-
-def kilometres(points: np.ndarray, other: np.ndarray) -> np.ndarray:
-    return np.linalg.norm((points - other) * [111.2, 87.9], axis=-1)
 
 
 def along(street: str, fraction: float) -> np.ndarray:

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from waypost.demo import city
 from waypost.demo.context import TIMEZONE, Demo
+from waypost.learning.globe import kilometres
 from waypost.learning.switching.episodes import local_time
 
 INTERESTS = (
@@ -30,7 +31,7 @@ def _nodes() -> np.ndarray:
     points = []
     for corners in city.streets().values():
         for one, other in pairwise(corners):
-            points.append(np.linspace(one, other, 2 + int(city.kilometres(one, other) / NODE_KILOMETRES)))
+            points.append(np.linspace(one, other, 2 + int(kilometres(one, other) / NODE_KILOMETRES)))
     return np.unique(np.concatenate(points), axis=0)
 
 
@@ -38,9 +39,9 @@ def _nodes() -> np.ndarray:
 def _roads() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each place's node; and from each place, the kilometres to each node and the node before it."""
     nodes = _nodes()
-    apart = city.kilometres(nodes[:, None], nodes)
+    apart = kilometres(nodes[:, None], nodes)
     graph = np.where(apart < JUNCTION_KILOMETRES, apart, 0)
-    from_downtown = dijkstra(graph, indices=city.kilometres(nodes, city.DOWNTOWN).argmin())
+    from_downtown = dijkstra(graph, indices=kilometres(nodes, city.DOWNTOWN).argmin())
     bustle = np.exp(-from_downtown / 2.5)
     places = _EVERY_DAY.random("places").choice(len(nodes), PLACES, replace=False, p=bustle / bustle.sum())
     distances, previous = dijkstra(graph, indices=places, return_predecessors=True)

@@ -6,10 +6,16 @@ KILOMETRES_A_DEGREE = 111.2
 
 
 def unit_vectors(points: np.ndarray) -> np.ndarray:
-    """From (points, latitude and longitude) to (points, 3)."""
-    latitude, longitude = np.radians(points).T
+    """From (..., latitude and longitude) to (..., 3)."""
+    latitude, longitude = np.moveaxis(np.radians(points), -1, 0)
     ring = np.cos(latitude)
-    return np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], axis=1)
+    return np.stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)], axis=-1)
+
+
+def kilometres(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """From each point to its partner, as numpy broadcasts them."""
+    apart = np.linalg.norm(unit_vectors(points) - unit_vectors(others), axis=-1)
+    return np.degrees(apart) * KILOMETRES_A_DEGREE
 
 
 def kilometres_between(these: np.ndarray, those: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from billboards.inventory.models import ROADSIDE_BILLBOARD, Face
 from waypost.demo import city
 from waypost.demo.context import TIMEZONE, Demo
+from waypost.learning.globe import kilometres
 
 ORDER = 10
 URBAN_PANEL, BUS_SHELTER = 302, 303
@@ -81,6 +82,6 @@ def _site(random: np.random.Generator, *, picky: bool) -> tuple[str, float, np.n
     while True:
         street, fraction = str(random.choice(list(city.streets()))), random.random()
         point = city.along(street, fraction)
-        bustle = float(np.exp(-city.kilometres(point, city.DOWNTOWN) / 3))
+        bustle = float(np.exp(-kilometres(point, city.DOWNTOWN) / 3))
         if random.random() < (bustle**2 if picky else 0.35 + bustle):
             return street, fraction, point, bustle

@@ -16,6 +16,7 @@ from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.demo import city
 from waypost.demo.context import Demo
+from waypost.learning.globe import kilometres
 
 ORDER = 20
 WEEKS_PAST, WEEKS_AHEAD = 104, 12
@@ -103,7 +104,7 @@ def _tastes(random: np.random.Generator, advertisers: list[Advertiser], faces: l
     rows = []
     for advertiser in advertisers:
         _, formats, locality = INDUSTRIES[advertiser.industry]
-        distance = city.kilometres(points, np.array([advertiser.latitude, advertiser.longitude]))
+        distance = kilometres(points, np.array([advertiser.latitude, advertiser.longitude]))
         rows.append(
             2.2 * np.isin(prefixes, formats) + liking[advertiser.industry] - 1.3 * locality * distance
         )
