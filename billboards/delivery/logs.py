@@ -63,7 +63,10 @@ def check_log(batch: Batch) -> None:
 def _drop_failures(batch: Batch) -> None:
     assert batch.table
     for column, (header, failure) in product(batch.table.columns, FAILURES.items()):
-        if re.fullmatch(header, words(column.header)) and (failed := column.matching(failure)).any():
+        if not re.fullmatch(header, words(column.header)):
+            continue
+        batch.heed(column.header)
+        if (failed := column.matching(failure)).any():
             batch.frame = batch.frame[~failed[np.searchsorted(batch.table.row_numbers, batch.frame.index)]]
             batch.note(f"Passed over the rows that did not play, as column “{column.header}” says.")
 

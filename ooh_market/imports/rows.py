@@ -133,6 +133,7 @@ def _ask_about_rates(batch: "Batch") -> None:
         cause = f"Is a price in “{header}” for the period in “{columns[0]}”, or for the whole term?"
         choices = {**dict.fromkeys(columns, "for each such period"), "": "for the whole term"}
         batch.ask(Question(cause, "map", "price_period", choices))
+        batch.heed(*columns)
     elif re.search(r"\b(rates?|per|tarifa?)\b", words(header)):
         batch.ask(Question(f"What is a price in “{header}” for?", "set", "price_period", PRICE_PERIODS))
 

@@ -66,6 +66,8 @@ class Batch:
     """Where each field was read from."""
     related: dict[str, dict[int, Any]] = field(default_factory=dict)
     """For each `Reference` field, its records by id."""
+    unused: list[str] = field(default_factory=list)
+    """Headers that no field took. They are reported after `check`, which may `heed` some."""
     tally: Counter[str] = field(default_factory=Counter)
     """For `store` to count in. A table's parts share it."""
     is_last: bool = True
@@ -149,6 +151,9 @@ class Batch:
 
     def note(self, text: str) -> None:
         self.importing.report.note(f"{self.file}: {text}" if self.file else text)
+
+    def heed(self, *headers: str) -> None:
+        self.unused = [name for name in self.unused if name not in headers]
 
     def bad_rows_as_csv(self) -> str:
         """The rejected rows as they were written, each with its problem, to be fixed and imported."""

@@ -63,6 +63,8 @@ def check_times_and_repeats(batch: Batch) -> None:
     if (check := get_kind(batch.importing.kind.name).check) and len(batch.frame):
         check(batch)
         batch.drop_rejected()
+    if batch.unused:
+        batch.note(f"Not used: {', '.join(batch.unused)}.")
     _merge_repeats(batch)
     batch.drop_rejected()
 

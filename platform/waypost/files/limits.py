@@ -24,6 +24,14 @@ MOST_WORKBOOK_MEMORY = 4096 * MEGABYTE
 PICTURE_BYTES = 25 * MEGABYTE
 
 
+def check_lines(content: bytes) -> bytes:
+    """Goes before decoding and splitting, which take many times a line's size."""
+    for start in range(0, len(content) - LINE_BYTES, LINE_BYTES):  # a long line spans a whole stretch
+        if all(content.find(end, start, start + LINE_BYTES) < 0 for end in (b"\n", b"\r")):
+            raise Refusal(f"It has a line over the limit of {LINE_BYTES // MEGABYTE} MB.")
+    return content
+
+
 def check_file_size(name: str, size: int) -> None:
     if size > FILE_BYTES:
         raise Refusal(f"{name} is over the limit of {FILE_BYTES // MEGABYTE:,} MB a file.")

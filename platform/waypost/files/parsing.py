@@ -204,11 +204,10 @@ def _keep_notes(batch: Batch, table: Table, taken: set[int], grid: Grid) -> None
         if place not in taken and column.header != PROBLEM_HEADER and column.filled().any():
             name = without_dbase_type(column.header)
             spare[f"{name} ({place + 1})" if name in spare else name] = column
-    if not spare:
-        return
-    keeps = batch.importing.kind.keeps_notes
-    grid.notes.append(f"{'Kept as notes' if keeps else 'Not used'}: {', '.join(spare)}.")
-    if keeps:
+    if not batch.importing.kind.keeps_notes:
+        batch.unused = list(spare)
+    elif spare:
+        grid.notes.append(f"Kept as notes: {', '.join(spare)}.")
         rows = zip(*(column.cells().to_pylist() for column in spare.values()), strict=True)
         batch.frame["notes"] = [
             {name: text for name, text in zip(spare, row, strict=True) if text} for row in rows

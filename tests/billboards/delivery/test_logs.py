@@ -260,6 +260,8 @@ def test_rows_that_did_not_play_are_passed_over(header, good, bad):
     report = plays(f"{SINGLES},{header}", f"{first},{good}", f"{second},{bad}")
     assert (Play.objects.count(), report.totals["rows"].read) == (1, 2)
     assert "did not play" in said(report)
+    assert "Not used" not in said(report)
+    assert "Not used: Colour." in said(plays(f"{SINGLES},{header},Colour", f"{first},{good},red"))
 
 
 def test_other_words_for_a_count_are_taken_or_asked_about():

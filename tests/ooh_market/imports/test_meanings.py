@@ -234,6 +234,9 @@ class TestOtherColumns:
         table = self.table("Price,Period", "1000,Monthly")
         [question] = asked("contracts", table)
         assert "price_period" in question
+        with pytest.raises(OpenQuestions) as stop:
+            load("contracts", table)
+        assert "Not used" not in said(stop.value.report)
         assert load("contracts", table, mapping={"price_period": ""}, dry_run=True).new == 1
         assert load("contracts", table.replace("Price", "Total price"), dry_run=True).new == 1
         load("contracts", table, mapping={"price_period": "Period"})

@@ -29,11 +29,6 @@ def _lines(content: bytes, separator: str) -> Iterator[str]:
     if separator != " " and b'" ' in content:
         # Padding after a closing quote would fail the strict reading that catches stray quotes.
         content = re.sub(rb'(?<=[^"]") +(?=[%b\r\n]|\Z)' % separator.encode(), b"", content)
-    # A line is split into cells before they can be counted. One that is too long spans a whole stretch.
-    stretch = limits.LINE_BYTES
-    for start in range(0, len(content) - stretch, stretch):
-        if all(content.find(end, start, start + stretch) < 0 for end in (b"\n", b"\r")):
-            raise Refusal(f"It has a line over the limit of {stretch // limits.MEGABYTE} MB.")
     return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 

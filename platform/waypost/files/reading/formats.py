@@ -54,7 +54,7 @@ def read_grid(member: Member, options: Options, recognise: Recognise, *, streami
         saved = member.blocks()
     else:
         saved = iter([member.read(limits.DOCUMENT_BYTES if is_json else limits.TABLE_BYTES)])
-    blocks = _in_utf8(saved, options, notes)
+    blocks = _in_utf8(saved if is_json else map(limits.check_lines, saved), options, notes)
     content = next(blocks, b"")
     if b"\0" in content and not re.search(rb"[\1-\10]", content):
         line = content.count(b"\n", 0, content.index(b"\0")) + 1
