@@ -2,7 +2,6 @@
 
 import pytest
 from django.urls import reverse
-from tests.ooh_market.contracts.test_import import contracts
 
 from billboards.delivery.postings import crew_work
 from billboards.estate.overview import Standing, standings
@@ -17,6 +16,7 @@ from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
 from tests.billboards.delivery.helpers import client_of, make_creative, play
 from tests.factories import day, make_face, make_screen
 from tests.files.support import asked, counts, exported_text, install, load, said
+from tests.ooh_market.imports.test_contracts import contracts
 from waypost.core.models import Installation
 from waypost.files import parts
 from waypost.files.importing import import_files
