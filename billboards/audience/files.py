@@ -116,6 +116,7 @@ register(
         parts_by=("time",),
         export=export_counts,
         description="People counted at each face, hour by hour.",
+        api_area="audience",
     )
 )
 register(
@@ -133,6 +134,7 @@ register(
         parts_by=("time",),
         export=export_conditions,
         description="Weather forecasts and planned events.",
+        api_area="audience",
     )
 )
 

@@ -79,6 +79,7 @@ register(
         check=_later("logs.check_log"),
         export=_later("exporting.play_rows"),
         description="What screens played, a row for each play, hour or day. Xibo's stats.csv is recognised.",
+        api_area="playout",
     )
 )
 register(

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from billboards.estate.forms import FaceForm, MapForm
 from billboards.estate.overview import Standing, standings
 from billboards.inventory.listings import listings
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, Rate
 from billboards.inventory.venues import venue_names
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.models import Installation
@@ -40,7 +40,6 @@ class FaceAdmin(RecordAdmin):
     list_display = ["code", "thumbnail", "name", "kind", "area", "venue", "slots", "price", "is_for_sale"]
     list_filter = ["kind", "is_for_sale", MappedFilter, "area"]
     search_fields = ["code", "name", "area"]
-    readonly_fields = ["picture"]
     actions = ["put_on_sale", "take_off_sale"]
     fieldsets = [
         (None, {"fields": [("code", "name"), ("kind", "venue_type"), ("size", "facing"), "is_for_sale"]}),
@@ -71,6 +70,9 @@ class FaceAdmin(RecordAdmin):
         ("Audience", {"fields": [("weekly_impressions", "population"), "impression_formula"]}),
         ("Notes", {"fields": ["notes"], "classes": ["collapse"]}),
     ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["picture", *(() if request.user.has_perm("billboards.change_rate") else Rate.FIELDS)]
 
     @admin.display(description="Photo")
     def thumbnail(self, face: Face) -> str:
@@ -104,6 +106,30 @@ class FaceAdmin(RecordAdmin):
             face.is_for_sale = is_for_sale
             face.save()
         self.message_user(request, f"Faces changed: {len(changing)}.")
+
+
+@admin.register(Rate)
+class RateAdmin(RecordAdmin):
+    menu = Menu(Entry.RATES, 5, "Rate card")
+    introduction = "Each face has a rate, from which new plans are priced."
+    list_before_template = "billboards/estate/rate_links.html"
+    list_display = ["code", "name", "kind", "area", *Rate.FIELDS]
+    list_filter = ["kind", ("rate", admin.EmptyFieldListFilter), "area"]
+    search_fields = ["code", "name", "area"]
+    fields = Rate.FIELDS
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: Rate, form: Any, change: bool) -> None:
+        """As a face, since the audit log hears nothing of a proxy's changes."""
+        face = Face.objects.get(pk=obj.pk)
+        for name in Rate.FIELDS:
+            setattr(face, name, getattr(obj, name))
+        face.save(update_fields=[*Rate.FIELDS, "changed_at"])
 
 
 def _image(face: Face, style: str) -> str:

@@ -1,13 +1,14 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from billboards.estate.importing import store_faces
+from billboards.estate.importing import store_faces, store_rates
 from billboards.estate.trade_words import RATE_HEADERS, KindOfFace, Period, period_in
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, Rate
 from billboards.inventory.sizes import read_size
 from billboards.inventory.venues import read_venue
-from waypost.files.cells import Code, Integer, Money, Parsed, Text, Zone
+from waypost.files.cells import Code, Integer, Money, Parsed, Reference, Text, Zone
 from waypost.files.photos import PHOTO
 from waypost.files.registry import Field, Kind, coordinates, register
 
@@ -129,5 +130,25 @@ register(
         keeps_notes=True,
         export=export_faces,
         description="Billboards and screens, with their places and rates.",
+        api_area="inventory",
+    )
+)
+register(
+    Kind(
+        "rates",
+        Rate,
+        (
+            Field("face", Reference(kind="faces"), True, f"code, {FIELDS[0].synonyms}", "12B"),
+            *(
+                replace(field, required=field.name == "rate", may_be_empty=True)
+                for field in FIELDS
+                if field.name in Rate.FIELDS
+            ),
+        ),
+        store_rates,
+        key=("face",),
+        export=lambda first, last: Face.objects.values_list("code", *Rate.FIELDS).iterator(),
+        description="The rate card: what each face costs.",
+        api_area="sales",
     )
 )

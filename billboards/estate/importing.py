@@ -1,4 +1,4 @@
-"""Storing a table of faces, and settling what it leaves unsaid."""
+"""Storing a table of faces or of their rates, and settling what it leaves unsaid."""
 
 from collections import Counter
 from typing import TYPE_CHECKING, Any
@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from billboards.estate.changes import DEFAULT_LOOP_SLOTS, check_change, slots_for, zone_at
 from billboards.estate.swaps import Swaps
 from billboards.estate.trade_words import TIME_WORDS
-from billboards.inventory.models import Face, RatePeriod
+from billboards.inventory.models import Face, Rate, RatePeriod
 from billboards.inventory.sizes import height_first_in, read_size
 from waypost.core.models import Installation
 from waypost.files.cells import words
 from waypost.files.photos import attach_photo
 from waypost.files.questions import Question
 from waypost.files.report import counted, quoted
-from waypost.files.storing import save_by_code
+from waypost.files.storing import save_by_code, save_records
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
@@ -22,9 +22,27 @@ Values = dict[str, Any]
 
 
 def store_faces(batch: "Batch") -> None:
+    if not batch.importing.may("billboards.change_rate") and batch.frame.columns.isin(Rate.FIELDS).any():
+        batch.frame = batch.frame.drop(columns=list(Rate.FIELDS), errors="ignore")
+        batch.note("Left out the rates, which only Sales or an owner may change.")
     importer = _Importer(batch)
     save_by_code(batch, importer.prepare)
-    for assumption, faces in importer.assumed.items():
+    _note(batch, importer.assumed)
+
+
+def store_rates(batch: "Batch") -> None:
+    assumed: Counter[str] = Counter()
+
+    def prepare(face: Face, values: Values) -> None:
+        del values["face"]
+        _settle_rate_period(batch, assumed, face, values)
+
+    save_records(batch, batch.related["face"], lambda values: values["face"].pk, prepare)
+    _note(batch, assumed)
+
+
+def _note(batch: "Batch", assumed: Counter[str]) -> None:
+    for assumption, faces in assumed.items():
         batch.note(assumption.format(counted(faces, "face")))
 
 
@@ -38,7 +56,7 @@ class _Importer:
     def prepare(self, face: Face, values: Values) -> None:
         self._settle_kind(face, values)
         self._settle_zone(face, values)
-        self._settle_rate_period(face, values)
+        _settle_rate_period(self.batch, self.assumed, face, values)
         self._settle_size(face, values)
         check_change(face, values)
         attach_photo(self.batch, face, values)
@@ -75,28 +93,6 @@ class _Importer:
         if face.pk is None or face.timezone == zone_at(face.latitude, face.longitude):
             values.setdefault("timezone", zone_at(north, east))
 
-    def _settle_rate_period(self, face: Face, values: Values) -> None:
-        batch = self.batch
-        if "rate" not in values:
-            if "rate" in batch.frame and face.rate is not None:
-                values.pop("rate_period", None)  # an empty “Monthly rate” leaves a weekly rate weekly
-            return
-        if "rate_period" in values:
-            return
-        header, usual = batch.columns["rate"].header, Installation.current().rate_period
-        names_another = TIME_WORDS.search(words(header))
-        if face.rate is not None and not names_another:
-            self.assumed["Kept the rate period of {}, since the file gives none."] += 1
-        elif usual and not names_another:
-            values["rate_period"] = usual
-            self.assumed[f"Took the rate period of {{}} from the settings: {usual}."] += 1
-        elif "rate_period" in batch.columns:
-            cause = f"Some rates, such as that of {values['code']}, have no period. What are they for?"
-            values["rate_period"] = batch.answer("rate_period", cause, _periods()) or face.rate_period
-        else:
-            cause = f"What period are the rates in column “{header}” for? Settings can hold your usual one."
-            batch.ask(Question(cause, "set", "rate_period", _periods()))
-
     def _settle_size(self, face: Face, values: Values) -> None:
         if values.get("size", face.size) == face.size or not (size := read_size(values["size"])):
             return
@@ -117,6 +113,30 @@ class _Importer:
         stored, new = read_size(face.size), read_size(values["size"])
         if stored and new and stored.width_and_height == new.width_and_height:
             del values["size"]
+
+
+def _settle_rate_period(batch: "Batch", assumed: Counter[str], face: Face, values: Values) -> None:
+    if "rate" not in values:
+        if "rate" in batch.frame and face.rate is not None:
+            values.pop("rate_period", None)  # an empty “Monthly rate” leaves a weekly rate weekly
+        return
+    if "rate_period" in values:
+        return
+    header, usual = batch.columns["rate"].header, Installation.current().rate_period
+    names_another = TIME_WORDS.search(words(header))
+    if face.rate is not None and not names_another:
+        assumed["Kept the rate period of {}, since the file gives none."] += 1
+    elif usual and not names_another:
+        values["rate_period"] = usual
+        assumed[f"Took the rate period of {{}} from the settings: {usual}."] += 1
+    elif "rate_period" in batch.columns:
+        cause = (
+            f"Some rates, such as that of {values.get('code', face.code)}, have no period. What are they for?"
+        )
+        values["rate_period"] = batch.answer("rate_period", cause, _periods()) or face.rate_period
+    else:
+        cause = f"What period are the rates in column “{header}” for? Settings can hold your usual one."
+        batch.ask(Question(cause, "set", "rate_period", _periods()))
 
 
 def _periods() -> dict[str, str]:

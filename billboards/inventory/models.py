@@ -218,4 +218,13 @@ class Face(models.Model):
         return localdate(timezone=self.zone)
 
 
+class Rate(Face):
+    """A face as the rate card shows it, so that the right to its `FIELDS` is apart from the rest."""
+
+    FIELDS = ("rate", "rate_period", "production_charge")
+
+    class Meta:
+        proxy = True
+
+
 auditlog.register(Face, exclude_fields=["changed_at", *MARKS])

@@ -122,6 +122,7 @@ register(
         spool=spool_traces,
         readers=(read_cabspotting, read_rome, read_geolife),
         description="Vehicles' recorded positions. Cabspotting, Rome and GeoLife files are recognised.",
+        api_area="positions",
     )
 )
 register(
@@ -136,6 +137,7 @@ register(
         store=store_places,
         export=export_places,
         description="Shops and venues. A vehicle's interests are inferred from those that it stops at.",
+        api_area="positions",
     )
 )
 register(
@@ -150,5 +152,6 @@ register(
         store=store_preferences,
         export=export_preferences,
         description="Vehicles' interests. They count as known unless marked as inferred.",
+        api_area="positions",
     )
 )

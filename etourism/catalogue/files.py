@@ -112,5 +112,6 @@ register(
         keeps_notes=True,
         export=export_trips,
         description="The catalogue that the trip site shows.",
+        api_area="trips",
     )
 )

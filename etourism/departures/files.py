@@ -54,5 +54,6 @@ register(
         key=("trip", "date"),
         export=export_departures,
         description="The days on which trips leave.",
+        api_area="trips",
     )
 )

@@ -99,5 +99,6 @@ register(
         parts_by=("time",),
         export=export_clicks,
         description="Which visitor opened which trip, and when.",
+        api_area="trips",
     )
 )

@@ -64,5 +64,6 @@ register(
         key=("code",),
         export=export_creatives,
         description="What each ad is about. Its artwork is uploaded and approved separately.",
+        api_area="artwork",
     )
 )

@@ -144,5 +144,6 @@ register(
         together="reference",
         export=export_contracts,
         description="What is sold, and what was. Rows with one reference are one contract.",
+        api_area="sales",
     )
 )

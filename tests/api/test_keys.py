@@ -6,8 +6,7 @@ from rest_framework.test import APIClient
 
 from tests.factories import make_trip
 from waypost.api import access
-from waypost.api.models import ApiKey
-from waypost.files.api import AREA_OF_KIND
+from waypost.api.models import AREAS, ApiKey
 from waypost.files.registry import importable
 
 pytestmark = pytest.mark.django_db
@@ -68,7 +67,7 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 
 
 def test_every_kind_of_file_has_a_scope():
-    assert AREA_OF_KIND.keys() == importable().keys()
+    assert {kind.api_area for kind in importable().values()} <= AREAS.keys()
 
 
 def test_an_unknown_address_gets_the_one_error_format_whatever_it_holds(api):

@@ -107,3 +107,21 @@ def test_no_state_is_added_without_asking_who_acts_on_it(owner):
     assert stored == {name: {*chores, *rest.split()} for name, (chores, rest) in STATES.items()}
     titles = {chore.title for chore in home.tiles(Chore, owner)}
     assert {title for chores, _ in STATES.values() for title in chores.values()} <= titles
+
+
+def test_getting_started_offers_the_steps_that_are_left_to_those_who_can_take_them(client, owner):
+    def steps(user):
+        client.force_login(user)
+        return [step.title for step in client.get("/admin/").context["steps"]]
+
+    Installation(has_trips=False).save()
+    assert steps(owner) == ["Import your faces", "Set a mail server"]
+    assert (steps(make_user(role="traffic")), steps(make_user(role="sales"))) == (["Import your faces"], [])
+    make_face()
+    assert steps(owner) == ["Set a mail server"]
+
+
+def test_tiles_leave_with_their_side(owner_client):
+    assert "Owed by advertisers" in owner_client.get("/admin/").text
+    Installation(has_media=False).save()
+    assert owner_client.get("/admin/").context["figures"] == []

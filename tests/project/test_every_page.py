@@ -21,7 +21,7 @@ from ooh_market.contracts import plans
 from tests.billboards.delivery.helpers import picture
 from tests.factories import day, make_advertiser, make_face, make_screen, make_user
 from tests.project import access_table as table
-from tests.project.addresses import routes, rules
+from tests.project.addresses import api_areas, routes, rules
 from waypost.api.base import router
 from waypost.api.models import SCOPES, ApiKey
 from waypost.core.models import Installation
@@ -144,7 +144,7 @@ def test_each_address_lets_in_exactly_those_that_the_table_names():
 
 
 def test_each_api_address_needs_its_scope_and_no_sign_in_replaces_a_key(owner):
-    areas = {prefix: area for area, prefixes in table.API.items() for prefix in prefixes.split()}
+    areas = api_areas()
     cookies, wrong = signed_in(owner), []
 
     def key(scopes):

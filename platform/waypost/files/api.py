@@ -11,16 +11,6 @@ from waypost.files.models import Upload
 from waypost.files.options import Options
 from waypost.files.registry import importable
 
-AREA_OF_KIND = {
-    "faces": "inventory",
-    "contracts": "sales",
-    "creatives": "artwork",
-    "plays": "playout",
-    **dict.fromkeys(["audience", "conditions"], "audience"),
-    **dict.fromkeys(["trajectories", "places", "preferences"], "positions"),
-    **dict.fromkeys(["trips", "departures", "clicks"], "trips"),
-}
-
 
 class ImportSerializer(serializers.ModelSerializer[Upload]):
     class Meta:
@@ -67,17 +57,14 @@ class Imports(Records):
 
     def get_queryset(self) -> Any:
         scopes = getattr(self.request.auth, "scopes", ())
-        return (
-            super()
-            .get_queryset()
-            .filter(kind__in=[kind for kind, area in AREA_OF_KIND.items() if f"{area}:write" in scopes])
-        )
+        kinds = [name for name, kind in importable().items() if f"{kind.api_area}:write" in scopes]
+        return super().get_queryset().filter(kind__in=kinds)
 
     @takes(NewImportSerializer, responses={202: ImportSerializer})
     def create(self, **given: Any) -> Response:
         """Import a file as a job. Ask for it again until its `state` is no longer Working."""
         kind, file = importable()[given.pop("kind")], given.pop("file")
         for touched in [kind, *(kind.creatable() if given["create_missing"] else [])]:
-            require_scope(self.request.auth, f"{AREA_OF_KIND[touched.name]}:write")
+            require_scope(self.request.auth, f"{touched.api_area}:write")
         options = Options(given.pop("map"), given.pop("set"), has_header=not given.pop("no_header"), **given)
         return self.answer(uploads.receive(kind.name, file, by=self.user, options=options), 202)

@@ -29,6 +29,8 @@ class Importing:
     report: Report
     meanings: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each field, the `fold`ed words that have been explained, now or earlier."""
+    may: Callable[[str], bool] = lambda permission: True
+    """Whether whoever imports has a permission, for columns that need more than the kind does."""
     pictures: dict[str, dict[str, bytes]] = field(default_factory=dict)
     """Those that came with the tables, as `photos.keep` files them."""
     is_in_parts: bool = False

@@ -10,6 +10,7 @@ from typing import IO, Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from waypost.accounts.models import User
 from waypost.core.models import Installation
 from waypost.core.sql import take_turn
 from waypost.core.validators import validate_locale
@@ -62,7 +63,7 @@ def import_rows(kind: str, rows: Sequence[Mapping[str, Any]], options: Options |
 class Import:
     """Reading takes no lock. Storing is one transaction or, for a long log, one for each part."""
 
-    def __init__(self, kind: str, options: Options) -> None:
+    def __init__(self, kind: str, options: Options, by: User | None = None) -> None:
         self.kind = get_kind(kind)
         self.options = replace(options, locale=options.locale or Installation.current().locale)
         _check_options(self.kind, self.options)
@@ -70,6 +71,8 @@ class Import:
         self._importing = Importing(
             self.kind, self.options, self.report, meanings.meanings_for(kind, options.meanings)
         )
+        if by:
+            self._importing.may = by.has_perm
         self._recognise = recogniser(self.kind, self.options)
         self._batches = Shelf(may_use_disk=self.kind.streams)
         self._record_spooled: Callable[[], object] | None = None

@@ -3,12 +3,12 @@
 register(Kind(
     "places", Place,
     fields=(Field("category", Text(100), required=True, synonyms="type, kind"), *coordinates(required=True)),
-    store=store_places, export=export_places,
+    store=store_places, export=export_places, api_area="positions",
 ))
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +55,9 @@ class Kind(Schema):
     readers: tuple[Reader, ...] = ()
     export: ExportRows | None = None
     description: str = ""
+    _: KW_ONLY
+    api_area: str
+    """A key needs this area's `write` scope to send such a file."""
 
     def creatable(self) -> list["Kind"]:
         """The kinds whose records `--create-missing` may add."""

@@ -46,7 +46,7 @@ def check_or_import(run: Run, upload: Upload) -> str:
 def _attempt(run: Run, upload: Upload, options: Options) -> tuple[Report, Refusal | None]:
     report = Report(upload.kind)
     try:
-        with Import(upload.kind, options) as reading, set_actor(run.job.created_by):
+        with Import(upload.kind, options, run.job.created_by) as reading, set_actor(run.job.created_by):
             report = reading.report
             with upload.file.storage.open(str(upload.file.name)) as file:
                 reading.read_files([(upload.name, file)], run.progress)

@@ -1,0 +1,77 @@
+from tests.project.access_table import (
+    ADVERTISERS,
+    EVERYONE,
+    FINANCE,
+    ITS_ADVERTISER,
+    OWNER,
+    ROLES,
+    SALES,
+    TRAFFIC,
+)
+
+ADDRESSES = [
+    (
+        EVERYONE,
+        EVERYONE,
+        """advertise/ advertise/sign-up/ advertise/join/<slug:token>/
+        advertise/faces/<int:face_id>/picture advertise/proposals/<slug:token>/
+        advertise/proposals/<slug:token>.pdf""",
+    ),
+    (
+        ADVERTISERS,
+        ADVERTISERS,
+        """advertise/account/ advertise/account/address/ advertise/account/invitations/ advertise/faces/
+        advertise/faces/<int:face_id>/ advertise/faces/<int:face_id>/add/
+        advertise/faces/<int:face_id>/book/ advertise/networks/ advertise/networks/add/ advertise/plan/
+        advertise/contracts/ advertise/invoices/ advertise/recommended/ advertise/plan-for-me/
+        advertise/plan-for-me/use/""",
+    ),
+    (
+        ITS_ADVERTISER,
+        ITS_ADVERTISER,
+        """advertise/account/invitations/<int:pk>/withdraw/ advertise/account/users/<int:pk>/remove/
+        advertise/contracts/<int:pk>/artwork/ advertise/contracts/<int:pk>/artwork/<int:earlier>/
+        advertise/artwork/<int:pk>/file advertise/artwork/<int:pk>/withdraw/
+        advertise/artwork/<int:pk>/targeting/ advertise/contracts/<int:pk>/delivery/
+        advertise/postings/<int:pk>/photo advertise/invoices/<int:pk>.pdf
+        advertise/plan/lines/<int:line_id>/remove/ advertise/plan/lines/<int:line_id>/swap/
+        advertise/contracts/<int:contract_id>/ advertise/contracts/<int:contract_id>.pdf
+        advertise/contracts/<int:contract_id>/hold/ advertise/contracts/<int:contract_id>/request/
+        advertise/contracts/<int:contract_id>/renew-hold/
+        advertise/contracts/<int:contract_id>/release/ advertise/contracts/<int:contract_id>/add-more/
+        advertise/contracts/<int:contract_id>/rename/ advertise/contracts/<int:contract_id>/discard/
+        advertise/contracts/<int:contract_id>/renew/ advertise/contracts/<int:contract_id>/change/
+        advertise/contracts/<int:contract_id>/share/""",
+    ),
+    (ROLES, OWNER, "admin/pick/advertisers/"),
+    (
+        ROLES,
+        SALES,
+        """admin/advertisers/<int:pk>/ admin/deals/<int:pk>/ admin/deals/<int:pk>.pdf
+        admin/sales/likely-buyers/ admin/sales/recommendations/""",
+    ),
+    (TRAFFIC, TRAFFIC, "admin/artwork/<int:pk>/review/"),
+    (
+        ROLES,
+        TRAFFIC,
+        """admin/artwork/ admin/artwork/contract/<int:pk>/ admin/pacing/ admin/delivery/<int:pk>/
+        admin/reservations/<int:pk>/holder/""",
+    ),
+    (ROLES, FINANCE, "admin/billing/ admin/invoices/<int:pk>.pdf"),
+]
+
+RECORDS = [
+    (
+        ROLES,
+        SALES,
+        """ooh_market.advertiser ooh_market.contract ooh_market.contractline ooh_market.season
+        ooh_market.discount""",
+    ),
+    (ROLES, FINANCE, "ooh_market.invoice ooh_market.makegood ooh_market.payment ooh_market.invoicesettings"),
+]
+
+API = {
+    "sales": "advertisers plans holds contracts recommendations",
+    "artwork": "creatives",
+    "billing": "invoices",
+}
