@@ -9,7 +9,7 @@ ADDRESSES = [
         ROLES,
         OWNER,
         """admin/find/ admin/pictures/<path:name> admin/files/ admin/models/ admin/models/<slug:name>/
-        admin/pick/parties/ admin/pick/ledger-faces/
+        admin/pages/ admin/pick/parties/ admin/pick/ledger-faces/
         admin/files/templates/<slug:kind>.<slug:file_format> admin/files/bad-rows/<int:pk>/""",
     ),
     (ROLES, FINANCE, "admin/ledger/ admin/trial-balance/"),

@@ -36,5 +36,6 @@ def test_the_table_of_rights_names_each_record_once_and_gives_what_it_says():
 )
 def test_an_apps_addresses_are_on_its_side_wherever_their_code_lies(app, sides):
     own = entries("ADDRESSES", [part for part in PARTS if part.__name__.startswith(f"tests.{app}.")])
+    own = [route for route in own if not route.startswith("admin/pick/")]  # core serves all the pickers
     found = {route: sides_of(view.__module__) for route, view in views() if route in own}
     assert found == dict.fromkeys(own, sides)

@@ -29,11 +29,11 @@ CHANGED_BY = {
             Reservation Claim Flight
             AudienceCount Condition
             CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement
-            Schedule DayPlan OwedPlays Override UrgentMessage UrgentMark
+            Schedule DayPlan OwedPlays UrgentMessage UrgentMark
             Player Pairing LeaseReport
             Play PackedPlays PlaySum SetAsidePlay DailyDelivery Posting DeliveryPolicy SoldFace TriggerWait
             TraceFile Place Preference TrafficSample Fleet LiveTrail
-            Network Slice Replay
+            Network Slice Switch Replay
         """,
         "ooh_market": "Artwork Reminder",
     },
