@@ -79,6 +79,10 @@ class CreativeAdmin(RecordAdmin):
             request, obj, change, form=CreativeForm if obj else HouseContentForm, **options
         )
 
+    @admin.display(description="Attributes")
+    def attributes_in_words(self, creative: Creative) -> str:
+        return ", ".join(creative.attributes)
+
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # reports and invoices name it; withdraw it instead
 

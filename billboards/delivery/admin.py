@@ -36,6 +36,7 @@ class DailyDeliveryAdmin(ReadOnlyAdmin):
     list_filter = ["day", ("flight", admin.EmptyFieldListFilter), "creative__is_house"]
     search_fields = ["face__code", "creative__code", "creative__name", "flight__reservation__label"]
     ordering = ["-day", "-id"]
+    exclude = ["hourly_plays", "summed_plays"]  # the single plays say when
 
     @admin.display(description="Plays", ordering="plays")
     def single_plays(self, row: DailyDelivery) -> str:

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
-from billboards.estate.forms import FaceForm, MapForm
+from billboards.estate.forms import DaypartsField, FaceForm, MapForm
 from billboards.estate.overview import Standing, standings
 from billboards.inventory.listings import listings
 from billboards.inventory.models import Face, Rate
@@ -73,6 +73,18 @@ class FaceAdmin(RecordAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["picture", *(() if request.user.has_perm("billboards.change_rate") else Rate.FIELDS)]
+
+    @admin.display(description="Venue type")
+    def venue_type_in_words(self, face: Face) -> str:
+        return venue_names().get(face.venue_type or 0, "Not set")
+
+    @admin.display(description="Dayparts start at")
+    def daypart_starts_in_words(self, face: Face) -> str:
+        return DaypartsField().prepare_value(face.daypart_starts)
+
+    @admin.display(description="Notes")
+    def notes_in_words(self, face: Face) -> str:
+        return format_html_join("", "<p>{}: {}</p>", face.notes.items())
 
     @admin.display(description="Photo")
     def thumbnail(self, face: Face) -> str:

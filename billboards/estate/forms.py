@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -7,9 +8,28 @@ from unfold import widgets
 from billboards.estate.changes import check_change, slots_for, zone_at
 from billboards.inventory.models import Face, whole_day
 from billboards.inventory.venues import venue_names
+from waypost.core.admin_fields import NotesField, hour_select
 from waypost.core.forms import DayField
 from waypost.files import limits
 from waypost.files.photos import store_photo, suffix_of
+
+
+class DaypartsField(forms.CharField):
+    """The hours at which dayparts start, typed as times with commas between them."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(f"{hour:02}:00" for hour in value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[int]:
+        hours = {0}
+        for typed in super().clean(value).replace(",", " ").split():
+            if not (hour := re.fullmatch(r"([01]?[0-9]|2[0-3])([:.]00)?", typed)):
+                raise ValidationError(f"“{typed}” is not a whole hour from 00:00 to 23:00.")
+            hours.add(int(hour[1]))
+        return sorted(hours)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
 
 
 class FaceForm(forms.ModelForm[Face]):
@@ -24,11 +44,17 @@ class FaceForm(forms.ModelForm[Face]):
     new_photo = forms.FileField(required=False, widget=widgets.UnfoldAdminFileFieldWidget)
     remove_photo = forms.BooleanField(required=False, widget=widgets.UnfoldBooleanSwitchWidget)
 
-    daypart_starts = forms.JSONField(
+    daypart_starts = DaypartsField(
+        label="Dayparts start at",
         initial=whole_day(),
+        required=False,
         widget=widgets.UnfoldAdminTextInputWidget,
-        help_text="The hours at which parts of the day that sell separately start, like [0, 7, 19].",
+        help_text="Parts of the day that sell separately, like 07:00, 19:00. One always starts at midnight.",
     )
+    notes = NotesField(required=False, help_text="Imported columns that no field takes are kept here too.")
+
+    class Meta:
+        widgets = {"opens_at": hour_select(), "closes_at": hour_select()}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -44,11 +70,6 @@ class FaceForm(forms.ModelForm[Face]):
 
     def clean_code(self) -> str:
         return " ".join(self.cleaned_data["code"].split())
-
-    def clean_notes(self) -> dict[str, Any]:
-        if not isinstance(notes := self.cleaned_data["notes"] or {}, dict):
-            raise ValidationError('Write notes like {"Landlord": "City"}.')
-        return notes
 
     def clean_new_photo(self) -> bytes | None:
         if not (file := self.cleaned_data["new_photo"]):

@@ -43,6 +43,10 @@ class CategoryBanAdmin(RecordAdmin):
     def matches(self, ban: Any) -> str:
         return "Yes" if ban.is_in_use else "None yet"
 
+    @admin.display(description="Venue type")
+    def venue_type_in_words(self, ban: CategoryBan) -> str:
+        return venue_names().get(ban.venue_type or 0, "All")
+
 
 @admin.register(SeparationWaiver)
 class SeparationWaiverAdmin(RecordAdmin):

@@ -12,6 +12,7 @@ from billboards.creatives.models import Creative
 from billboards.inventory.venues import venue_names
 from billboards.occupancy.models import Flight
 from billboards.rules.models import category_key
+from waypost.core.admin_fields import hour_select
 from waypost.learning.audience.weather import WEATHER_WORDS
 
 CATEGORY_SOURCES: list[Callable[[], Iterable[str]]] = [
@@ -69,6 +70,9 @@ class BanForm(CategoryRuleForm):
         widget=UnfoldAdminSelectWidget,
         help_text="It takes in the types under it.",
     )
+
+    class Meta:
+        widgets = {"from_hour": hour_select(), "until_hour": hour_select()}
 
     def clean_new_category(self) -> str:
         key = category_key(name := self.cleaned_data["new_category"])

@@ -131,6 +131,10 @@ class ContractLineAdmin(ReadOnlyAdmin):
     search_fields = ["face__code", "contract__reference", "contract__advertiser__name"]
     ordering = ["-pk"]
 
+    @admin.display(description="Hours")
+    def windows_in_words(self, line: ContractLine) -> str:
+        return "; ".join(map(str, line.play_windows)) or "All day"
+
     @admin.display(description="Price", ordering="price")
     def agreed_price(self, line: ContractLine) -> str:
         return line.basis.label

@@ -1,4 +1,5 @@
 import pytest
+from django import forms
 from django.contrib import admin
 from django.test import Client
 
@@ -33,3 +34,11 @@ def test_a_search_that_finds_nothing_is_not_called_an_empty_list(owner_client):
 
 def test_a_list_is_headed_as_the_menu_names_it(owner_client):
     assert "<h1>Plans and contracts</h1>" in owner_client.get("/admin/ooh_market/contract/").text
+
+
+def test_no_form_asks_for_json(owner_client):
+    request = owner_client.get(FACES).wsgi_request
+    for record_admin in admin.site._registry.values():
+        if record_admin.has_change_permission(request):
+            fields = record_admin.get_form(request).base_fields
+            assert not any(isinstance(each, forms.JSONField) for each in fields.values()), record_admin

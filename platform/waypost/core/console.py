@@ -87,6 +87,19 @@ class RecordAdmin(ModelAdmin):
             and other.has_view_permission(request)
         ]
 
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        """Someone who may only read is shown the method `<field>_in_words`, where there is one."""
+        fieldsets = super().get_fieldsets(request, obj)
+        if obj is None or self.has_change_permission(request, obj):
+            return fieldsets
+
+        def worded(field: Any) -> Any:
+            if not isinstance(field, str):
+                return [worded(each) for each in field]
+            return f"{field}_in_words" if hasattr(self, f"{field}_in_words") else field
+
+        return [(name, {**options, "fields": worded(options["fields"])}) for name, options in fieldsets]
+
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         """Every change, wherever it was made. Django's own history knows only the admin's forms."""
         record = self.get_object(request, unquote(object_id))

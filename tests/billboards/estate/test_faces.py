@@ -65,7 +65,7 @@ def test_no_change_breaks_what_is_sold(owner_client, change):
 def test_dayparts_are_fixed_while_sold_but_unsold_slots_can_go(owner_client):
     screen = make_screen(code="A")
     make_contract(screen, day(5), None, slots=3)
-    assert "cannot change while" in save_in_admin(owner_client, screen, daypart_starts="[0, 12]").text
+    assert "cannot change while" in save_in_admin(owner_client, screen, daypart_starts="12:00").text
     assert load("faces", "code,slots\nA,3\n").changed == 1
 
 
@@ -149,3 +149,24 @@ def test_a_photo_that_is_cut_short_is_refused_before_a_proposal_needs_it():
     Image.effect_noise((200, 200), 60).save(whole, "JPEG")
     with pytest.raises(BadRows, match="Expected a JPEG"):
         load("faces", zipped({"faces.csv": "code,photo\nA,a.jpg\n", "a.jpg": whole.getvalue()[:5000]}))
+
+
+def test_dayparts_and_notes_are_typed_in_plain_words(owner_client):
+    screen = make_screen(notes={"Landlord": "City"})
+    notes = {"notes_name": ["Landlord", "Access: gate", ""], "notes": ["Rail", "Code 12\r\nRing first", ""]}
+    assert save_in_admin(owner_client, screen, daypart_starts="19:00, 7", **notes).status_code == 302
+    screen.refresh_from_db()
+    assert screen.daypart_starts == [0, 7, 19]
+    assert screen.notes == {"Landlord": "Rail", "Access: gate": "Code 12\nRing first"}
+    refused = save_in_admin(owner_client, screen, daypart_starts="7:30", notes_name=[""], notes=["Rail"]).text
+    assert "“7:30” is not a whole hour" in refused
+    assert "Give each note a name" in refused
+
+
+def test_a_reader_sees_a_face_in_words(client):
+    screen = make_screen(venue_type=30102, daypart_starts=[0, 7], notes={"Landlord": "<City>"})
+    client.force_login(make_user(role="read_only"))
+    text = client.get(f"/admin/billboards/face/{screen.pk}/change/").text
+    assert "00:00, 07:00" in text
+    assert "Landlord: &lt;City&gt;" in text
+    assert "30102" not in text
