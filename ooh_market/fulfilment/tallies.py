@@ -1,7 +1,7 @@
 """What each contract line has delivered, and what that is worth. Invoices and make-goods rest on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -13,9 +13,9 @@ from billboards.delivery.models import DailyDelivery
 from billboards.delivery.postings import postings_of
 from billboards.delivery.promise import Promise, first_counted_days, last_day_on_air, promises_of
 from billboards.occupancy.models import Flight, Reservation
+from billboards.playout import displacement
 from ooh_market.contracts.bases import Basis, PerPlay, PricedBy
 from ooh_market.contracts.models import ContractLine
-from ooh_market.fulfilment.displaced import displaced_plays, not_caught_up
 from ooh_market.fulfilment.models import MakeGood
 from waypost.core.batches import batched
 
@@ -127,3 +127,20 @@ def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tall
             line, promise, first, through, delivered.total(), plays[flight.pk], owed, delivered
         )
     return tallies
+
+
+def displaced_plays(flight_ids: Iterable[int]) -> dict[int, Counter[date]]:
+    """By flight id and local day, up to this moment."""
+    found: dict[int, Counter[date]] = defaultdict(Counter)
+    for debt, plays in displacement.displaced(list(flight_ids)).items():
+        found[debt.flight_id][debt.day] += plays
+    return found
+
+
+def not_caught_up(promise: Promise, displaced: Counter[date], played: Counter[date]) -> int:
+    """Extra plays repay displaced ones before any others that were missed."""
+    owed = 0
+    for day in sorted(displaced.keys() | played.keys()) if displaced else []:
+        missed = promise.on(day) - played[day]
+        owed = max(owed + min(missed, displaced[day]), 0)
+    return owed

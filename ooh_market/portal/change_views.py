@@ -6,15 +6,15 @@ from functools import partial
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.formats import date_format
 
-from ooh_market.advertisers.access import signed_in_user
-from ooh_market.advertisers.actions import checked, portal_action
-from ooh_market.advertisers.models import Advertiser
+from ooh_market.advertisers.actions import checked
 from ooh_market.contracts import changes, negotiation, renewals
 from ooh_market.contracts.models import Contract
+from ooh_market.portal.contract_views import contract_action
 from ooh_market.sales import previews
+from waypost.accounts.models import User
 from waypost.core.forms import DayField
 from waypost.errors import Refusal
 
@@ -27,12 +27,11 @@ class ChangeForm(forms.Form):
     wish = forms.CharField(max_length=1000, required=False)
 
 
-@portal_action
-def renew(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    contract = get_object_or_404(advertiser.contracts, pk=contract_id)
+@contract_action
+def renew(request: HttpRequest, contract: Contract, by: User) -> HttpResponse:
     if earlier := renewals.renewal_of(contract):
         return redirect(earlier)
-    change = partial(renewals.renew, contract, by=signed_in_user(request))
+    change = partial(renewals.renew, contract, by=by)
     shown = previews.preview(contract, change)
     if request.POST.get("previewed") != shown.version:
         note = "The faces are held for you if they are free. You then request the booking."
@@ -40,9 +39,8 @@ def renew(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> Htt
     return redirect(previews.confirm(contract, change, shown.version))
 
 
-@portal_action
-def ask_for_change(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    contract, by = get_object_or_404(advertiser.contracts, pk=contract_id), signed_in_user(request)
+@contract_action
+def ask_for_change(request: HttpRequest, contract: Contract, by: User) -> HttpResponse:
     asked = checked(ChangeForm(request.POST)).cleaned_data
     wish, last = asked["wish"], asked["last"]
     if asked["change"]:

@@ -1,11 +1,14 @@
 """An advertiser's plans and contracts, and the steps that it can take on them."""
 
+from collections.abc import Callable
+from functools import wraps
+
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from ooh_market.advertisers.access import advertiser_view, signed_in_user
+from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.actions import checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import hold_clock, holds, plans
@@ -13,8 +16,8 @@ from ooh_market.contracts.models import Contract
 from ooh_market.contracts.totals import total_up
 from ooh_market.portal.forms import NameForm
 from ooh_market.sales import proposals
-from ooh_market.sales.alternatives import obstacles
 from ooh_market.sales.summaries import summarise
+from waypost.accounts.models import User
 
 
 @require_safe
@@ -33,68 +36,69 @@ def contracts(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 @require_safe
 @advertiser_view
 def contract(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    shown = _own(advertiser, contract_id)
+    shown = get_object_or_404(advertiser.contracts, pk=contract_id)
     summary = summarise(shown)
-    in_the_way = obstacles(shown, summary.lines)
     context = {
         "contract": shown,
         "summary": summary,
-        "rows": [(line, in_the_way.get(line.pk)) for line in summary.lines],
+        "rows": summary.rows,
         "link": proposals.link(shown),
-        "is_blocked": bool(in_the_way),
+        "is_blocked": any(obstacle for _, obstacle in summary.rows),
         "may_renew_hold": shown.hold_renewals < hold_clock.OWN_RENEWALS,
     }
     return render(request, "portal/contract.html", context)
 
 
-@portal_action
-def hold(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    plan = _own(advertiser, contract_id)
-    holds.hold(plan, by=signed_in_user(request), version=request.POST.get("version"))
-    return redirect(plan)
+def contract_action(view: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponseBase]:
+    """Call `view(request, contract, by)` on one of the advertiser's own, and by default go back to it."""
+
+    @wraps(view)
+    def act(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
+        own = get_object_or_404(advertiser.contracts, pk=contract_id)
+        return view(request, own, request.user) or redirect(own)
+
+    return portal_action(act)
 
 
-@portal_action
-def request_booking(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    plan = _own(advertiser, contract_id)
-    holds.request_booking(plan, by=signed_in_user(request), version=request.POST.get("version"))
-    return redirect(plan)
+@contract_action
+def hold(request: HttpRequest, plan: Contract, by: User) -> None:
+    holds.hold(plan, by=by, version=request.POST.get("version"))
 
 
-@portal_action
-def renew_hold(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    held = _own(advertiser, contract_id)
-    holds.renew_hold(held, by=signed_in_user(request))
-    return redirect(held)
+@contract_action
+def request_booking(request: HttpRequest, plan: Contract, by: User) -> None:
+    holds.request_booking(plan, by=by, version=request.POST.get("version"))
 
 
-@portal_action
-def release(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    held = _own(advertiser, contract_id)
-    holds.release(held, by=signed_in_user(request))
+@contract_action
+def renew_hold(request: HttpRequest, held: Contract, by: User) -> None:
+    holds.renew_hold(held, by=by)
+
+
+@contract_action
+def release(request: HttpRequest, held: Contract, by: User) -> None:
+    holds.release(held, by=by)
     plans.make_current(held)
-    return redirect(held)
 
 
-@portal_action
-def add_more(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    plans.make_current(_own(advertiser, contract_id))
+@contract_action
+def add_more(request: HttpRequest, plan: Contract, by: User) -> HttpResponse:
+    plans.make_current(plan)
     return redirect("portal:browse")
 
 
-@portal_action
-def rename(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    named = _own(advertiser, contract_id)
+@contract_action
+def rename(request: HttpRequest, named: Contract, by: User) -> None:
     named.name = checked(NameForm(request.POST)).cleaned_data["name"]
     named.save(update_fields=["name"])
-    return redirect(named)
 
 
-@portal_action
-def discard(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    plans.discard(_own(advertiser, contract_id))
+@contract_action
+def share(request: HttpRequest, shared: Contract, by: User) -> None:
+    (proposals.stop_sharing if "stop" in request.POST else proposals.share)(shared, by=by)
+
+
+@contract_action
+def discard(request: HttpRequest, plan: Contract, by: User) -> HttpResponse:
+    plans.discard(plan)
     return redirect("portal:contracts")
-
-
-def _own(advertiser: Advertiser, contract_id: int) -> Contract:
-    return get_object_or_404(advertiser.contracts, pk=contract_id)

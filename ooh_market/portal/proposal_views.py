@@ -1,12 +1,11 @@
 """Proposals: for their advertiser, and for whoever it gave the link to."""
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from ooh_market.advertisers.access import advertiser_view, signed_in_user
-from ooh_market.advertisers.actions import portal_action
+from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract
 from ooh_market.portal.browse_views import map_markers
@@ -39,11 +38,3 @@ def proposal(request: HttpRequest, token: str, as_pdf: bool = False) -> HttpResp
 def contract_pdf(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponseBase:
     contract = get_object_or_404(advertiser.contracts, pk=contract_id)
     return pdf_response(proposals.proposal_pdf(contract), contract.reference)
-
-
-@portal_action
-def share(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    contract = get_object_or_404(advertiser.contracts, pk=contract_id)
-    step = proposals.stop_sharing if "stop" in request.POST else proposals.share
-    step(contract, by=signed_in_user(request))
-    return redirect(contract)

@@ -1,8 +1,6 @@
-from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -15,13 +13,10 @@ from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
 from ooh_market.sales import (
     advertiser_pages,  # noqa: F401  (it registers pages)
-    previews,
     proposals,
 )
-from ooh_market.sales.alternatives import obstacles
-from ooh_market.sales.steps import STEPS, Step
+from ooh_market.sales.steps import STEPS
 from ooh_market.sales.summaries import summarise
-from waypost.accounts.models import User
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, RecordAdmin, page, render_page
 from waypost.core.pdf import pdf_response
 from waypost.errors import Refusal
@@ -143,53 +138,19 @@ class ContractLineAdmin(ReadOnlyAdmin):
 @page("deals/<int:pk>/", permission="ooh_market.view_contract")
 def contract_page(request: HttpRequest, pk: int) -> HttpResponse:
     contract = get_object_or_404(Contract, pk=pk)
-    sent = preview = None
-    if step := STEPS.get(request.POST.get("step", "")):
-        sent = step(contract, request.POST)
-        if sent.is_valid():
-            try:
-                outcome = _take(sent, signed_in_user(request), request.POST.get("previewed"))
-            except Refusal as refusal:
-                messages.error(request, str(refusal))
-            else:
-                if isinstance(outcome, Contract):
-                    messages.success(request, f"“{step.title}” is done.")
-                    return redirect("admin:contract_page", outcome.pk)
-                preview = outcome
-        contract = Contract.objects.get(pk=pk)  # a refused step may have changed the one in memory
-    offered = STEPS.values() if request.user.has_perm("ooh_market.change_contract") else []
-    summary = summarise(contract)
-    in_the_way = obstacles(contract, summary.lines)
-    return render_page(
-        request,
-        "ooh_market/sales/contract.html",
-        str(contract),
-        contract=contract,
-        summary=summary,
-        preview=preview,
-        sent=sent,
-        rows=[(line, in_the_way.get(line.pk)) for line in summary.lines],
-        events=contract.events.select_related("by"),
-        link=proposals.link(contract),
-        steps=[sent if type(sent) is each else each(contract) for each in offered if each.suits(contract)],
-    )
+
+    def render(**steps: Any) -> HttpResponse:
+        context = {"summary": summarise(contract), "events": contract.events.select_related("by"), **steps}
+        template, link = "ooh_market/sales/contract.html", proposals.link(contract)
+        return render_page(request, template, str(contract), contract=contract, link=link, **context)
+
+    return STEPS.respond(request, contract, render)
 
 
 @page("deals/<int:pk>.pdf", permission="ooh_market.view_contract")
 def contract_pdf(request: HttpRequest, pk: int) -> Any:
     contract = get_object_or_404(Contract, pk=pk)
     return pdf_response(proposals.proposal_pdf(contract), contract.reference)
-
-
-@transaction.atomic
-def _take(step: Step, by: User, previewed: str | None) -> Contract | previews.Preview:
-    """The contract to go on to or, if the step waits to be confirmed, what it would do."""
-    change = partial(step.take, by)
-    if not step.is_previewed:
-        return change() or step.contract
-    if previewed is None:
-        return previews.preview(step.contract, change)
-    return previews.confirm(step.contract, change, previewed)
 
 
 def _totals(contract: Contract) -> Totals:

@@ -4,6 +4,7 @@ import re
 from calendar import day_abbr
 from collections.abc import Callable
 from datetime import time
+from functools import partial
 from typing import Any, ClassVar
 
 from django import forms
@@ -13,10 +14,11 @@ from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
 from ooh_market.contracts import changes, holds, negotiation, plans, renewals
 from ooh_market.contracts.models import Contract
-from ooh_market.sales import proposals
+from ooh_market.sales import previews, proposals
 from ooh_market.sales.networks import screens_for_share
 from waypost.accounts.models import User
 from waypost.core.forms import DayField
+from waypost.core.steps import Form, Step, Steps
 from waypost.errors import Refusal
 from waypost.files.cells import fold
 from waypost.files.storing import by_code
@@ -24,48 +26,36 @@ from waypost.files.storing import by_code
 DRAFT, HOLD, BOOKED = Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.BOOKED
 EXPIRED, DECLINED = Contract.Status.EXPIRED, Contract.Status.DECLINED
 TIME_INPUT = forms.TimeInput({"type": "time"})
-STEPS: dict[str, type["Step"]] = {}
+STEPS = Steps("admin:contract_page")
 
 
-class Step(forms.Form):
-    title: ClassVar[str]
+class ContractStep(Step[Contract]):
     statuses: ClassVar[tuple[str, ...]]
-    is_previewed: ClassVar[bool] = False
+    is_previewed: ClassVar[bool]
     """Whether it moves the total, which is then shown before the step is confirmed."""
-    warning: ClassVar[str] = ""
-    """For any other that cannot be undone: it is shown before the step is taken."""
+    preview: previews.Preview | None = None
 
-    def __init__(self, contract: Contract, data: Any = None) -> None:
-        super().__init__(data, initial=forms.model_to_dict(contract))
-        self.contract = contract
+    def __init__(self, record: Contract, data: Any = None) -> None:
+        super().__init__(record, data)
         for field in self.fields.values():
             if isinstance(field, LineField):
-                field.queryset = contract.lines.select_related("face")
+                field.queryset = record.lines.select_related("face")
 
     @classmethod
-    def suits(cls, contract: Contract) -> bool:
-        return (EXPIRED if contract.has_expired else contract.status) in cls.statuses
+    def suits(cls, record: Contract) -> bool:
+        return (EXPIRED if record.has_expired else record.status) in cls.statuses
 
-    @property
-    def version_seen(self) -> str:
-        """Of the page that the form was on."""
-        return str(self.data.get("version", ""))
+    def submit(self, by: User) -> Contract | None:
+        if not self.is_previewed:
+            return super().submit(by)
+        if "previewed" in self.data:
+            return previews.confirm(self.record, partial(self.take, by), self.data["previewed"])
+        self.preview = previews.preview(self.record, partial(self.take, by))
+        return None
 
-    def take(self, by: User) -> Contract | None:
-        """May give another contract to go on to."""
-        raise NotImplementedError
 
-
-def step(title: str, *statuses: str, previewed: bool = False) -> Callable[[type[Step]], type[Step]]:
-    """Offer a form on contracts with those statuses, in the order of this file."""
-
-    def register(form: type[Step]) -> type[Step]:
-        name = form.prefix = form.__name__.lower()
-        form.title, form.statuses, STEPS[name] = title, statuses, form
-        form.is_previewed = previewed
-        return form
-
-    return register
+def step(title: str, *statuses: str, previewed: bool = False) -> Callable[[Form], Form]:
+    return STEPS.add(title, statuses=statuses, is_previewed=previewed)
 
 
 class LineField(forms.ModelChoiceField):
@@ -78,7 +68,7 @@ def _waiver() -> forms.BooleanField:
 
 
 @step("Add faces", DRAFT)
-class AddFaces(Step):
+class AddFaces(ContractStep):
     codes = forms.CharField(label="Face codes", required=False, help_text="With commas between them.")
     network = forms.ModelChoiceField(Network.objects.all(), label="Or a share of a network", required=False)
     first = DayField(label="First day")
@@ -111,96 +101,96 @@ class AddFaces(Step):
             terms["is_flexible"] = True
         weekdays = tuple(sorted(set(terms.pop("weekdays")))) or EVERY_DAY
         window = Window(terms.pop("opens") or time(0), terms.pop("closes") or time(0), weekdays)
-        plans.add_faces(self.contract, faces, windows=[] if window == Window() else [window], **terms)
+        plans.add_faces(self.record, faces, windows=[] if window == Window() else [window], **terms)
 
 
 @step("Accept as a contract", DRAFT, HOLD, EXPIRED)
-class Accept(Step):
+class Accept(ContractStep):
     advertiser_agreed = forms.BooleanField(
         label="The advertiser has agreed to the higher price", required=False
     )
     waive_rules = _waiver()
 
-    def __init__(self, contract: Contract, data: Any = None) -> None:
-        super().__init__(contract, data)
-        if contract.price_requested is None:
+    def __init__(self, record: Contract, data: Any = None) -> None:
+        super().__init__(record, data)
+        if record.price_requested is None:
             del self.fields["advertiser_agreed"]
 
     def take(self, by: User) -> None:
-        holds.accept(self.contract, by=by, version=self.version_seen, **self.cleaned_data)
+        holds.accept(self.record, by=by, version=self.version_seen, **self.cleaned_data)
 
 
 @step("Hold the faces", DRAFT, EXPIRED)
-class Hold(Step):
+class Hold(ContractStep):
     waive_rules = _waiver()
 
     def take(self, by: User) -> None:
-        holds.hold(self.contract, by=by, version=self.version_seen, **self.cleaned_data)
+        holds.hold(self.record, by=by, version=self.version_seen, **self.cleaned_data)
 
 
 @step("Renew the hold", HOLD)
-class RenewHold(Step):
+class RenewHold(ContractStep):
     def take(self, by: User) -> None:
-        holds.renew_hold(self.contract, by=by)
+        holds.renew_hold(self.record, by=by)
 
 
 @step("Send the proposal", DRAFT, HOLD)
-class Share(Step):
+class Share(ContractStep):
     to = forms.EmailField(max_length=254, help_text="The client needs no login to read it.")
 
-    def __init__(self, contract: Contract, data: Any = None) -> None:
-        super().__init__(contract, data)
-        if known := contract.advertiser.email_addresses():
+    def __init__(self, record: Contract, data: Any = None) -> None:
+        super().__init__(record, data)
+        if known := record.advertiser.email_addresses():
             to = self.fields["to"]
             to.required, to.label, to.help_text = False, "Also to", f"It goes to {', '.join(known)}."
 
     def take(self, by: User) -> None:
-        proposals.share(self.contract, by=by, **self.cleaned_data)
+        proposals.share(self.record, by=by, **self.cleaned_data)
 
 
 @step("Give a discount", *negotiation.OPEN, previewed=True)
-class Discount(Step):
+class Discount(ContractStep):
     discount_percent = forms.DecimalField(label="Percent", max_digits=5, decimal_places=2)
 
     def take(self, by: User) -> None:
-        negotiation.agree_discount(self.contract, self.cleaned_data["discount_percent"], by=by)
+        negotiation.agree_discount(self.record, self.cleaned_data["discount_percent"], by=by)
 
 
 @step("Answer the request", BOOKED)
-class Answer(Step):
+class Answer(ContractStep):
     answer = forms.CharField(max_length=1000, help_text="The advertiser reads this.")
 
     @classmethod
-    def suits(cls, contract: Contract) -> bool:
-        return super().suits(contract) and bool(contract.wish)
+    def suits(cls, record: Contract) -> bool:
+        return super().suits(record) and bool(record.wish)
 
     def take(self, by: User) -> None:
-        negotiation.answer_wish(self.contract, by=by, **self.cleaned_data)
+        negotiation.answer_wish(self.record, by=by, **self.cleaned_data)
 
 
 @step("Renew", BOOKED, previewed=True)
-class Renew(Step):
+class Renew(ContractStep):
     def take(self, by: User) -> Contract:
-        return renewals.renew(self.contract, by=by)
+        return renewals.renew(self.record, by=by)
 
 
 @step("Extend", BOOKED, previewed=True)
-class Extend(Step):
+class Extend(ContractStep):
     last = DayField(label="New last day")
     only = LineField(required=False, empty_label="Every line")
 
     def take(self, by: User) -> None:
-        changes.extend(self.contract, by=by, **self.cleaned_data)
+        changes.extend(self.record, by=by, **self.cleaned_data)
 
 
 @step("End early", BOOKED, previewed=True)
 class EndEarly(Extend):
     def take(self, by: User) -> None:
-        changes.end_early(self.contract, by=by, **self.cleaned_data)
+        changes.end_early(self.record, by=by, **self.cleaned_data)
 
 
 @step("Set a line’s price", *negotiation.OPEN, *negotiation.SOLD, previewed=True)
-class Price(Step):
+class Price(ContractStep):
     line = LineField(empty_label=None)
     price = forms.DecimalField(
         max_digits=12, decimal_places=2, help_text="For each period, if it was sold that way."
@@ -214,7 +204,7 @@ class Price(Step):
 
 
 @step("Remove a line", DRAFT)
-class Remove(Step):
+class Remove(ContractStep):
     warning = "It leaves the plan, with its dates and hours."
     line = LineField(empty_label=None)
 
@@ -223,33 +213,33 @@ class Remove(Step):
 
 
 @step("Release, and edit as a plan", HOLD, EXPIRED, DECLINED)
-class Release(Step):
+class Release(ContractStep):
     warning = "Others can book these faces at once, and their prices may change."
 
     def take(self, by: User) -> None:
-        holds.release(self.contract, by=by)
+        holds.release(self.record, by=by)
 
 
 @step("Decline", HOLD, EXPIRED)
-class Decline(Step):
+class Decline(ContractStep):
     warning = "The faces are freed, and the advertiser is told."
     reason = forms.CharField(max_length=500, required=False, help_text="The advertiser reads this.")
 
     def take(self, by: User) -> None:
-        holds.decline(self.contract, by=by, **self.cleaned_data)
+        holds.decline(self.record, by=by, **self.cleaned_data)
 
 
 @step("Cancel the contract", BOOKED, previewed=True)
 class Cancel(Decline):
     def take(self, by: User) -> None:
-        changes.cancel(self.contract, by=by, **self.cleaned_data)
+        changes.cancel(self.record, by=by, **self.cleaned_data)
 
 
 @step("Change name and billing terms", *Contract.Status)
-class Terms(Step):
+class Terms(ContractStep):
     name = forms.CharField(max_length=200, required=False)
     make_good_percent = forms.IntegerField(label="Make good under (%)", min_value=0, max_value=100)
     billed_through = DayField(required=False, help_text="The last day that was billed outside Waypost.")
 
     def take(self, by: User) -> None:
-        negotiation.set_terms(self.contract, **self.cleaned_data)
+        negotiation.set_terms(self.record, **self.cleaned_data)

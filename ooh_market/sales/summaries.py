@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.template.defaultfilters import pluralize
-
 from billboards.switching.reach import Reach, reach_and_frequency
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines, lines_gone
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
+from ooh_market.sales.alternatives import Obstacle, obstacles
 from ooh_market.sales.cautions import cautions
+from waypost.files.report import counted
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,18 @@ class Summary:
         """What the totals leave out, and what the sample of traffic adds to them."""
         notes, totals, reach = [], self.totals, self.reach
         if totals.unpriced:
-            notes.append(f"The total leaves out {_count(totals.unpriced, 'line')} whose price is on request.")
+            notes.append(
+                f"The total leaves out {counted(totals.unpriced, 'line')} whose price is on request."
+            )
         if totals.unmeasured and totals.impressions is not None:
             notes.append(
-                f"Impressions and CPM leave out {_count(totals.unmeasured, 'line')} of unknown audience."
+                f"Impressions and CPM leave out {counted(totals.unmeasured, 'line')} of unknown audience."
             )
         if reach:
             notes.append(
-                f"Reach, in a sample of {reach.tracked:,} tracked vehicles over {_count(reach.days, 'day')}: "
-                f"{reach.percent:.0f}% passed these faces, {reach.frequency:.1f} times each."
+                f"Reach, in a sample of {reach.tracked:,} tracked vehicles "
+                f"over {counted(reach.days, 'day')}: {reach.percent:.0f}% passed these faces, "
+                f"{reach.frequency:.1f} times each."
             )
         return notes
 
@@ -51,14 +54,16 @@ class Summary:
         )
         return [] if is_secured else lines_gone(self.lines)
 
+    @cached_property
+    def rows(self) -> list[tuple[ContractLine, Obstacle | None]]:
+        """Each line, with whatever keeps it from being held."""
+        in_the_way = obstacles(self.contract, self.lines)
+        return [(line, in_the_way.get(line.pk)) for line in self.lines]
+
     @property
     def cautions(self) -> list[str]:
         """For staff only: they tell of other advertisers' business."""
         return cautions(self.contract, self.lines)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{pluralize(number)}"
 
 
 def summarise(contract: Contract) -> Summary:

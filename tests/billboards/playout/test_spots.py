@@ -21,7 +21,7 @@ from billboards.playout.displacement import (
 from billboards.playout.models import OwedPlays, Switch, UrgentMessage
 from billboards.playout.urgent import end_message, start_message
 from billboards.rules.models import Trigger
-from ooh_market.fulfilment.displaced import displaced_plays
+from ooh_market.fulfilment.tallies import displaced_plays
 from tests.billboards.support import HOUR, at, decide, make_creative, plan, sell, set_clock
 from tests.factories import day, make_face, make_screen
 from tests.support import run_job

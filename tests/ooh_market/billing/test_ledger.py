@@ -50,7 +50,8 @@ def on_today(client, title):
 def step(client, invoice, name, **fields):
     balance = Invoice.objects.with_balance().get(pk=invoice.pk).balance
     address = f"/admin/ooh_market/invoice/{invoice.pk}/change/"
-    return client.post(address, {"step": name, "balance_seen": balance, **fields})
+    typed = {f"{name}-{field}": value for field, value in fields.items()}
+    return client.post(address, {"step": name, "version": balance} | typed)
 
 
 def earned(*offsets):

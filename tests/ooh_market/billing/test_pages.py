@@ -27,6 +27,7 @@ from tests.billboards.delivery.helpers import (
     screen_line,
 )
 from tests.factories import day, make_advertiser, make_screen
+from tests.ooh_market.shopping import press
 from tests.support import run_queued_jobs
 
 pytestmark = pytest.mark.django_db
@@ -80,18 +81,22 @@ def test_finance_runs_the_billing_and_a_double_click_changes_nothing(at_once, mo
         finance.post(run, {"contract": line.contract_id})
     run_queued_jobs()
     page = f"/admin/ooh_market/invoice/{Invoice.objects.get().pk}/change/"
-    payment = {"step": "pay", "amount": "20", "day": day(0), "balance_seen": "60.00"}
+    payment = {"step": "pay", "pay-amount": "20", "pay-day": day(0), "version": "60.00"}
     assert client_of(role="read_only").post(page, payment).status_code == 403
     finance.post(page, payment)
-    assert "has just changed to $40.00" in finance.post(page, payment).text
+    refused = finance.post(page, payment)
+    assert "has just changed to $40.00" in refused.text
     assert Payment.objects.count() == 1
+    # The page now shows the new balance, so this one is meant.
+    press(finance, refused, "Record a payment", **{"pay-amount": "20", "pay-day": day(0)})
+    assert Payment.objects.count() == 2
 
 
 def test_a_make_good_is_settled_from_its_page(owner_client):
     record_posting(poster_line(-4, -1, price=400).flight, day(-2), picture())
     page = f"/admin/ooh_market/makegood/{find_make_goods()[0].pk}/change/"
-    assert "in the past" in owner_client.post(page, {"step": "extend", "start": day(-1)}).text
-    owner_client.post(page, {"step": "extend", "start": day(1)})
+    assert "in the past" in owner_client.post(page, {"step": "extend", "extend-start": day(-1)}).text
+    owner_client.post(page, {"step": "extend", "extend-start": day(1)})
     assert MakeGood.objects.get().extension.end == day(2)
 
 

@@ -192,7 +192,7 @@ def test_the_reasons_add_up_to_the_new_total(step, fields):
         fields = {"line": contract.lines.last().pk, "price": 10, "production_charge": 5}
     sales = client_of(role="sales")
     shown = start_step(sales, contract, step, **fields)
-    preview = shown.context["preview"]
+    preview = shown.context["sent"].preview
     reasons = sum(amount or 0 for _, parts in preview.lines for _, amount in parts)
     assert (preview.before.total if preview.before else 0) + reasons + preview.tax == preview.after.total
     press(sales, shown, "Confirm")

@@ -1,0 +1,103 @@
+"""What Finance can do on an invoice's page and on a make-good's."""
+
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+
+from ooh_market.billing import invoicing, payments
+from ooh_market.billing.models import Invoice
+from ooh_market.fulfilment.make_goods import settle_by_extension
+from ooh_market.fulfilment.models import MakeGood
+from waypost.accounts.models import User
+from waypost.core.forms import DayField
+from waypost.core.models import Installation
+from waypost.core.steps import Step, Steps
+
+INVOICE_STEPS = Steps("admin:ooh_market_invoice_change")
+MAKE_GOOD_STEPS = Steps("admin:ooh_market_makegood_change")
+
+
+def _amount(label: str, **options: Any) -> forms.DecimalField:
+    return forms.DecimalField(label=label, max_digits=14, decimal_places=2, **options)
+
+
+class InvoiceStep(Step[Invoice]):
+    @classmethod
+    def suits(cls, record: Invoice) -> bool:
+        return not record.corrects_id
+
+    def clean(self) -> dict[str, Any]:
+        """An invoice's version is its balance, so that a double click pays or credits once."""
+        return self.cleaned_data | {"balance_seen": forms.DecimalField().clean(self.version_seen)}
+
+
+@INVOICE_STEPS.add("Record a payment")
+class Pay(InvoiceStep):
+    amount = _amount("Amount", help_text="Negative for a refund, or to take back a mistake.")
+    day = DayField(initial=lambda: Installation.current().today())
+    reference = forms.CharField(max_length=200, required=False)
+
+    def __init__(self, record: Invoice, data: Any = None) -> None:
+        super().__init__(record, data)
+        self.fields["amount"].initial = record.balance or None
+
+    def take(self, by: User) -> None:
+        payments.record_payment(self.record, **self.cleaned_data)
+
+
+@INVOICE_STEPS.add("Issue a credit note", warning="A credit note cannot be changed or taken back.")
+class Credit(InvoiceStep):
+    text = "Gives back an amount for good. A credit that the billing run shows as owed counts first."
+    amount = _amount("Amount before tax")
+    reason = forms.CharField(max_length=300)
+
+    def take(self, by: User) -> None:
+        invoicing.issue_credit_note(self.record, self.cleaned_data.pop("amount"), **self.cleaned_data)
+
+
+@INVOICE_STEPS.add("Cancel and bill again", warning="Its credit note cannot be taken back.")
+class Cancel(InvoiceStep):
+    text = (
+        "A credit note reverses the whole invoice, and its plays and days return to the billing run. "
+        "What was paid moves to the next invoice."
+    )
+    reason = forms.CharField(max_length=300)
+
+    def take(self, by: User) -> None:
+        invoicing.cancel_invoice(self.record, self.cleaned_data["reason"])
+
+
+class MakeGoodStep(Step[MakeGood]):
+    @classmethod
+    def suits(cls, record: MakeGood) -> bool:
+        return record.status == MakeGood.Status.OPEN
+
+
+@MAKE_GOOD_STEPS.add("Extend")
+class Extend(MakeGoodStep):
+    text = (
+        "Books the face again for as many days as it takes. "
+        "What it delivers earns the rest of the agreed price, and no more."
+    )
+    start = DayField(label="First day")
+
+    def __init__(self, record: MakeGood, data: Any = None) -> None:
+        super().__init__(record, data)
+        self.fields["start"].initial = record.line.face.today() + timedelta(1 + record.line.face.lead_days)
+
+    def take(self, by: User) -> None:
+        settle_by_extension(self.record, by=by, **self.cleaned_data)
+
+
+@MAKE_GOOD_STEPS.add("Credit", warning="What is missing can never be billed afterwards.")
+class WriteOff(MakeGoodStep):
+    text = (
+        "Takes what is missing off the price for good, even if logs turn up later. "
+        "It was never invoiced, so a credit note is needed only to give more."
+    )
+    further = _amount("Further credit note, before tax", min_value=Decimal(0), initial=0)
+
+    def take(self, by: User) -> None:
+        invoicing.settle_by_credit(self.record, by=by, **self.cleaned_data)
