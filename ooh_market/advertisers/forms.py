@@ -11,7 +11,6 @@ from billboards.inventory.models import Face
 from ooh_market.advertisers import joining
 from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
-from waypost.core.pickers import Picker
 
 
 class BusinessForm(forms.Form):
@@ -80,18 +79,3 @@ class PasswordForm(forms.Form):
         validators=[validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
-
-
-def _told_apart(advertiser: Advertiser) -> str:
-    """Duplicates often have the very same name."""
-    origin = "signed up" if advertiser.signed_up else "entered"
-    return f"{advertiser} (no. {advertiser.pk}, {origin} {advertiser.created_at:%Y-%m-%d})"
-
-
-ADVERTISERS = Picker(
-    "advertisers", "ooh_market.view_advertiser", Advertiser.objects.all, ["name"], _told_apart
-)
-
-
-class MergeForm(forms.Form):
-    into = forms.ModelChoiceField(ADVERTISERS.records(), label="Merge it into", widget=ADVERTISERS.one())

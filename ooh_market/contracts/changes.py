@@ -37,7 +37,7 @@ def extend(contract: Contract, last: date, *, by: User | None, only: ContractLin
     if not lines:
         raise Refusal(f"Nothing that is still running ends before {date_format(last)}. Renew what is over.")
     _move_ends([(line, last) for line in lines])
-    contract.wish = ""
+    contract.change_request = ""
     claim(contract, lines)
     record(contract, "Contract extended", f"{_codes(lines)}: now to {date_format(last)}.", by=by)
 
@@ -59,7 +59,7 @@ def end_early(contract: Contract, last: date, *, by: User | None, only: Contract
     shortened = [line for line in lines if line.start <= last]
     _move_ends([(line, last) for line in shortened])
     _drop(dropped)
-    contract.wish = ""
+    contract.change_request = ""
     claim(contract, shortened)
     record(contract, "Ended early", f"{_codes(lines)}: nothing runs after {date_format(last)}.", by=by)
 
@@ -76,7 +76,7 @@ def cancel(contract: Contract, reason: str = "", *, by: User | None) -> None:
         if line.start >= line.face.today():
             prices.make_void(line)
     _move_ends([(line, line.face.today() - DAY) for line in unfinished if line.start < line.face.today()])
-    contract.status, contract.wish = Contract.Status.CANCELLED, ""
+    contract.status, contract.change_request = Contract.Status.CANCELLED, ""
     claim(contract, lines)
     record(contract, "Contract cancelled", reason, by=by)
 

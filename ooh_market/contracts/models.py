@@ -32,7 +32,7 @@ class ContractQuerySet(models.QuerySet["Contract"]):
         )
 
     def asked_to_change(self) -> "ContractQuerySet":
-        return self.filter(status=Contract.Status.BOOKED).exclude(wish="")
+        return self.filter(status=Contract.Status.BOOKED).exclude(change_request="")
 
     def unpriced(self) -> "ContractQuerySet":
         """With a line still to run that cannot be billed, as an import may leave one."""
@@ -96,7 +96,7 @@ class Contract(models.Model):
     )
     requested_at = models.DateTimeField(null=True, editable=False)
     booked_at = models.DateTimeField(null=True, editable=False)
-    wish = models.TextField(
+    change_request = models.TextField(
         blank=True, editable=False, help_text="A change that the advertiser asked for, until it is answered."
     )
     hold_renewals = models.PositiveSmallIntegerField(default=0, editable=False)

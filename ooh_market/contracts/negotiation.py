@@ -17,7 +17,7 @@ from waypost.core.money import round_money
 from waypost.errors import Refusal
 
 OPEN = (Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.EXPIRED)
-LONGEST_WISH = 5000
+LONGEST_REQUEST = 5000
 """Of all that is unanswered. The history keeps every word."""
 SOLD = (Contract.Status.BOOKED, Contract.Status.CANCELLED)
 
@@ -65,20 +65,20 @@ def set_terms(contract: Contract, name: str, make_good_percent: int, billed_thro
 
 
 @transaction.atomic
-def ask_for_change(contract: Contract, wish: str, *, by: User | None) -> None:
+def ask_for_change(contract: Contract, message: str, *, by: User | None) -> None:
     """Extending, ending and cancelling a contract are for the operator to agree to."""
     lock(contract, Contract.Status.BOOKED)
-    contract.wish = f"{contract.wish}\n{wish}".strip()[-LONGEST_WISH:]
-    contract.save(update_fields=["wish"])
-    record(contract, "Change asked for", wish, by=by)
+    contract.change_request = f"{contract.change_request}\n{message}".strip()[-LONGEST_REQUEST:]
+    contract.save(update_fields=["change_request"])
+    record(contract, "Change asked for", message, by=by)
 
 
 @transaction.atomic
-def answer_wish(contract: Contract, answer: str, *, by: User | None) -> None:
+def answer_request(contract: Contract, answer: str, *, by: User | None) -> None:
     """For a request that is declined, or met in another way than by extending, ending or cancelling."""
     lock(contract, Contract.Status.BOOKED)
-    contract.wish = ""
-    contract.save(update_fields=["wish"])
+    contract.change_request = ""
+    contract.save(update_fields=["change_request"])
     record(contract, "Request answered", answer, by=by)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -58,19 +59,11 @@ def lock_advertiser(advertiser: Advertiser) -> None:
 
 
 @transaction.atomic
-def add_to_current_plan(
-    advertiser: Advertiser,
-    faces: Sequence[Face],
-    first: date,
-    last: date | None,
-    *,
-    slots: int = 1,
-    windows: Sequence[Window] = (),
-    is_flexible: bool = False,
-) -> Contract:
+def add_to_current_plan(advertiser: Advertiser, faces: Sequence[Face], *dates: Any, **terms: Any) -> Contract:
+    """The rest is as for `add_faces`."""
     lock_advertiser(advertiser)
     plan = current_plan(advertiser) or start_plan(advertiser, opened_at=timezone.now())
-    add_faces(plan, faces, first, last, slots=slots, windows=windows, is_flexible=is_flexible)
+    add_faces(plan, faces, *dates, **terms)
     return plan
 
 

@@ -1,11 +1,53 @@
+"""Telling people about holds that run out. The faces are free from that moment without any of this."""
+
 from datetime import timedelta
 
-from ooh_market.contracts import expiry
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ooh_market.contracts.history import lines_of, lock, record
+from ooh_market.contracts.holds import claim
+from ooh_market.contracts.models import Contract
 from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
 
 
-@job("Warn of holds that end, and close those that have", every=timedelta(minutes=10), only_if=expiry.is_due)
+def is_due() -> bool:
+    return _run_out().exists() or _unwarned().exists()
+
+
+@job("Warn of holds that end, and close those that have", every=timedelta(minutes=10), only_if=is_due)
 def expire_holds(run: Run) -> None:
-    expiry.close_run_out()
-    expiry.warn()
+    close_run_out()
+    warn()
+
+
+def warn() -> None:
+    for contract in _unwarned():
+        with transaction.atomic():
+            lock(contract)
+            if _unwarned().filter(pk=contract.pk).update(hold_warned=True):
+                record(
+                    contract, "The hold ends within a day", "After that, others can book the faces.", by=None
+                )
+
+
+def close_run_out() -> None:
+    for contract in _run_out():
+        with transaction.atomic():
+            lock(contract)
+            if _run_out().filter(pk=contract.pk).exists():
+                contract.status = Contract.Status.EXPIRED
+                claim(contract, lines_of(contract))
+                record(
+                    contract, "The hold has run out", "Faces that are still free can be held again.", by=None
+                )
+
+
+def _unwarned() -> QuerySet[Contract]:
+    return Contract.objects.expiring().filter(hold_warned=False)
+
+
+def _run_out() -> QuerySet[Contract]:
+    return Contract.objects.filter(status=Contract.Status.HOLD, hold_expires_at__lte=timezone.now())

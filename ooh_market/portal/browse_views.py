@@ -17,9 +17,8 @@ from ooh_market.contracts.models import ContractLine
 from ooh_market.portal import calendars, pictures
 from ooh_market.portal.dates import chosen_dates
 from ooh_market.portal.forms import LineForm, SearchForm
-from ooh_market.portal.offers import offers_for
+from ooh_market.portal.offers import offers_for, recommended_offers
 from ooh_market.portal.search import Search, find_faces
-from ooh_market.recommendations.lists import recommend
 from ooh_market.sales.alternatives import alternatives
 from ooh_market.sales.networks import network_shares
 from waypost.core.serving import media_response
@@ -45,11 +44,7 @@ def home(request: HttpRequest) -> HttpResponseBase:
 @advertiser_view
 def _shelves(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates = chosen_dates(request)
-    lists = recommend(advertiser, *dates, count=3 * CARDS_A_SHELF)  # the selling rules may leave fewer
-    items = lists.book_again + lists.new_for_you
-    reasons = {item.face.pk: item.reason for item in items}
-    offers = offers_for(advertiser, [item.face for item in items], dates, reasons)
-    again, new = offers[: len(lists.book_again)], offers[len(lists.book_again) :]
+    again, new = recommended_offers(advertiser, dates, 3 * CARDS_A_SHELF)  # the selling rules may leave fewer
     context = {
         "dates": dates,
         "book_again": [offer for offer in again if offer.is_bookable][: CARDS_A_SHELF // 2],

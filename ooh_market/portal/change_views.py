@@ -24,7 +24,7 @@ CHANGES = {"extend": "Extend", "end": "End early", "cancel": "Cancel"}
 class ChangeForm(forms.Form):
     change = forms.ChoiceField(choices=CHANGES, required=False)
     last = DayField(label="New last day", required=False)
-    wish = forms.CharField(max_length=1000, required=False)
+    message = forms.CharField(max_length=1000, required=False)
 
 
 @contract_action
@@ -42,7 +42,7 @@ def renew(request: HttpRequest, contract: Contract, by: User) -> HttpResponse:
 @contract_action
 def ask_for_change(request: HttpRequest, contract: Contract, by: User) -> HttpResponse:
     asked = checked(ChangeForm(request.POST)).cleaned_data
-    wish, last = asked["wish"], asked["last"]
+    message, last = asked["message"], asked["last"]
     if asked["change"]:
         shown = previews.preview(contract, _change(contract, asked["change"], last))
         title = CHANGES[asked["change"]]
@@ -51,10 +51,10 @@ def ask_for_change(request: HttpRequest, contract: Contract, by: User) -> HttpRe
             typed = {name: request.POST.get(name, "") for name in asked}
             return _review(request, contract, shown, title, "Ask for this change", note, typed)
         when = "" if asked["change"] == "cancel" else f", with {date_format(last)} as the last day"
-        wish = f"{title}{when}, for a new total of {shown.after.label}. {wish}"
-    elif not wish:
+        message = f"{title}{when}, for a new total of {shown.after.label}. {message}"
+    elif not message:
         raise Refusal("Choose a change, or tell us what you would like.")
-    negotiation.ask_for_change(contract, wish, by=by)
+    negotiation.ask_for_change(contract, message, by=by)
     messages.success(request, "We have your message, and will answer by mail.")
     return redirect(contract)
 

@@ -16,6 +16,7 @@ from ooh_market.contracts.plans import current_plan, lines_secured
 from ooh_market.contracts.totals import cost_per_thousand
 from ooh_market.portal.dates import Dates
 from ooh_market.pricing.quotes import Quote, quote_faces
+from ooh_market.recommendations.lists import recommend
 
 STRIP_DAYS_AFTER = 28
 
@@ -79,6 +80,15 @@ def offers_for(
         )
         for face, by_day in zip(faces, free, strict=True)
     ]
+
+
+def recommended_offers(advertiser: Advertiser, dates: Dates, count: int) -> tuple[list[Offer], list[Offer]]:
+    """Faces to book again, and new ones."""
+    lists = recommend(advertiser, *dates, count=count)
+    both = lists.book_again + lists.new_for_you
+    reasons = {each.face.pk: each.reason for each in both}
+    offers = offers_for(advertiser, [each.face for each in both], dates, reasons)
+    return offers[: len(lists.book_again)], offers[len(lists.book_again) :]
 
 
 def _planned_face_ids(advertiser: Advertiser, dates: Dates) -> set[int]:

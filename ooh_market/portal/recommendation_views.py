@@ -9,9 +9,8 @@ from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.actions import checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.portal.dates import chosen_dates
-from ooh_market.portal.offers import offers_for
+from ooh_market.portal.offers import recommended_offers
 from ooh_market.portal.recommendation_forms import AdoptForm, BriefForm
-from ooh_market.recommendations.lists import recommend
 from ooh_market.recommendations.planning import Brief, adopt, suggest_plan
 from waypost.core.limits import within_limit
 from waypost.errors import Refusal
@@ -24,16 +23,8 @@ PLANS_A_MINUTE = 30
 @advertiser_view
 def recommended(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates = chosen_dates(request)
-    lists = recommend(advertiser, dates.first, dates.last, CARDS_A_LIST)
-    both = lists.book_again + lists.new_for_you
-    offers = offers_for(
-        advertiser, [each.face for each in both], dates, {each.face.pk: each.reason for each in both}
-    )
-    context = {
-        "dates": dates,
-        "book_again": offers[: len(lists.book_again)],
-        "new_for_you": offers[len(lists.book_again) :],
-    }
+    again, new = recommended_offers(advertiser, dates, CARDS_A_LIST)
+    context = {"dates": dates, "book_again": again, "new_for_you": new}
     return render(request, "portal/recommended.html", context)
 
 

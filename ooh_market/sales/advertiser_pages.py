@@ -1,22 +1,29 @@
+from functools import partial
 from typing import Any
 
 from allauth.account.models import EmailAddress
+from django import forms
 from django.contrib import admin
 from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.html import format_html
 
 from billboards.rules.forms import CATEGORY_SOURCES
 from ooh_market.advertisers import joining
 from ooh_market.advertisers.access import signed_in_user
-from ooh_market.advertisers.forms import InviteForm, MergeForm
+from ooh_market.advertisers.forms import InviteForm
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.flights import update_flights
 from ooh_market.contracts.models import Contract
 from ooh_market.sales import review
+from waypost.accounts.models import User
 from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, attempt, page, render_page
+from waypost.core.pickers import Picker
+from waypost.core.steps import Step, Steps
+
+DECLINING = "Their users are told and shut out, and others can book the faces that they hold."
 
 CATEGORY_SOURCES.append(lambda: Advertiser.objects.order_by().values_list("industry", flat=True).distinct())
 
@@ -64,45 +71,82 @@ class AdvertiserAdmin(RecordAdmin):
         attempt(request, lambda: list(map(review.approve, advertisers)), "They are approved.")
 
     @admin.action(description="Decline, and free what they hold", permissions=["change"])
-    @asks_first("Their users are told and shut out, and others can book the faces that they hold.")
+    @asks_first(DECLINING)
     def decline(self, request: HttpRequest, advertisers: QuerySet[Advertiser]) -> None:
         by = signed_in_user(request)
         attempt(request, lambda: [review.decline(each, by=by) for each in advertisers], "They are declined.")
 
 
+def _told_apart(advertiser: Advertiser) -> str:
+    """Duplicates often have the very same name."""
+    origin = "signed up" if advertiser.signed_up else "entered"
+    return f"{advertiser} (no. {advertiser.pk}, {origin} {advertiser.created_at:%Y-%m-%d})"
+
+
+ADVERTISERS = Picker(
+    "advertisers", "ooh_market.view_advertiser", Advertiser.objects.all, ["name"], _told_apart
+)
+STEPS = Steps("admin:advertiser_access")
+
+
+@STEPS.add("Approve")
+class Approve(Step[Advertiser]):
+    @classmethod
+    def suits(cls, record: Advertiser) -> bool:
+        return not record.is_approved
+
+    def take(self, by: User) -> None:
+        review.approve(self.record)
+
+
+@STEPS.add("Invite", done="An invitation is on its way.")
+class Invite(Step[Advertiser], InviteForm):
+    def take(self, by: User) -> None:
+        joining.invite(self.record, **self.cleaned_data)
+
+
+@STEPS.add("Remove", done="Access is removed.")
+class Remove(Step[Advertiser], InviteForm):
+    @classmethod
+    def suits(cls, record: Advertiser) -> bool:
+        return False  # its buttons stand beside each user and invitation
+
+    def take(self, by: User) -> None:
+        self.record.memberships.filter(user__email=self.cleaned_data["email"]).delete()
+        self.record.invitations.filter(**self.cleaned_data).delete()
+
+
+@STEPS.add("Merge", warning="This advertiser is deleted, and the two cannot be parted again.")
+class Merge(Step[Advertiser]):
+    text = (
+        "For a duplicate. Its users, contracts and artwork move to the advertiser that you choose, "
+        "and its users then see all of that advertiser’s business."
+    )
+    into = forms.ModelChoiceField(ADVERTISERS.records(), label="Merge it into", widget=ADVERTISERS.one())
+
+    def take(self, by: User) -> Advertiser:
+        review.merge(self.record, into := self.cleaned_data["into"])
+        self.done = f"{self.record} is now part of {into}."
+        return into
+
+
+@STEPS.add("Decline", warning=DECLINING)
+class Decline(Step[Advertiser]):
+    @classmethod
+    def suits(cls, record: Advertiser) -> bool:
+        return record.status != Advertiser.Status.DECLINED
+
+    def take(self, by: User) -> None:
+        review.decline(self.record, by=by)
+
+
 @page("advertisers/<int:pk>/", permission="ooh_market.view_advertiser")
 def advertiser_access(request: HttpRequest, pk: int) -> HttpResponse:
-    advertiser, posted = get_object_or_404(Advertiser, pk=pk), request.POST
-    invite = InviteForm(posted if "invite" in posted else None)
-    merge = MergeForm(posted if "merge" in posted else None)
-    if invite.is_valid():
-        email = invite.cleaned_data["email"]
-        attempt(
-            request, lambda: joining.invite(advertiser, email), f"An invitation is on its way to {email}."
-        )
-    elif merge.is_valid():
-        into = merge.cleaned_data["into"]
-        if attempt(request, lambda: review.merge(advertiser, into), f"{advertiser} is now part of {into}."):
-            pk = into.pk
-    elif "approve" in posted:
-        attempt(request, lambda: review.approve(advertiser), f"{advertiser} is approved.")
-    elif "decline" in posted:
-        attempt(request, lambda: review.decline(advertiser, by=signed_in_user(request)), "It is declined.")
-    elif "remove" in posted:
-        attempt(
-            request, advertiser.memberships.filter(user__email=posted["remove"]).delete, "Access is removed."
-        )
-        advertiser.invitations.filter(email=posted["remove"]).delete()
-    else:
-        return render_page(
-            request,
-            "ooh_market/sales/advertiser.html",
-            advertiser.name,
-            advertiser=advertiser,
-            memberships=advertiser.memberships.select_related("user"),
-            namesakes=Advertiser.objects.filter(name__iexact=advertiser.name).exclude(pk=pk),
-            invite=invite,
-            merge=merge,
-            may_change=request.user.has_perm("ooh_market.change_advertiser"),
-        )
-    return redirect("admin:advertiser_access", pk)
+    advertiser = get_object_or_404(Advertiser, pk=pk)
+    context = {
+        "advertiser": advertiser,
+        "memberships": advertiser.memberships.select_related("user"),
+        "namesakes": Advertiser.objects.filter(name__iexact=advertiser.name).exclude(pk=pk),
+    }
+    render = partial(render_page, request, "ooh_market/sales/advertiser.html", advertiser.name, **context)
+    return STEPS.respond(request, advertiser, render)

@@ -162,10 +162,10 @@ class Answer(ContractStep):
 
     @classmethod
     def suits(cls, record: Contract) -> bool:
-        return super().suits(record) and bool(record.wish)
+        return super().suits(record) and bool(record.change_request)
 
     def take(self, by: User) -> None:
-        negotiation.answer_wish(self.record, by=by, **self.cleaned_data)
+        negotiation.answer_request(self.record, by=by, **self.cleaned_data)
 
 
 @step("Renew", BOOKED, previewed=True)

@@ -75,6 +75,7 @@ def test_enter_in_a_field_asks_too(page, sign_in):
     contract = make_contract(make_screen(), day(1), day(9))
     sign_in(make_user(role="owner"))
     page.goto(f"/admin/advertisers/{contract.advertiser_id}/")
+    page.locator("summary", has_text="Merge").click()
     page.get_by_role("button", name="Yes, merge", include_hidden=True).evaluate(
         "yes => yes.form.requestSubmit(yes)"
     )

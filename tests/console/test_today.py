@@ -36,7 +36,7 @@ def test_a_request_to_change_a_contract_waits_until_it_is_met_or_answered(owner,
     contract = booked(make_face(rate=700), 30, 57)
     client, deal = client_of(contract.advertiser), f"/admin/deals/{contract.pk}/"
     assert "Answer the request" not in owner_client.get(deal).text
-    page = client.post(f"{contract.get_absolute_url()}change/", {"wish": "Stop in May."}, follow=True)
+    page = client.post(f"{contract.get_absolute_url()}change/", {"message": "Stop in May."}, follow=True)
     assert "You asked: “Stop in May.”" in page.text
     assert waiting(owner)["Changes asked for"] == 1
     assert contract.reference in owner_client.get("/admin/ooh_market/contract/?waiting=asked_to_change").text

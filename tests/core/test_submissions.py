@@ -68,7 +68,7 @@ def test_a_submission_that_crashed_can_be_sent_again(owner_client, monkeypatch):
 def test_what_was_refused_can_be_sent_again_and_its_error_is_shown(owner_client):
     advertiser = make_advertiser(status="pending")
     address = f"/admin/advertisers/{advertiser.pk}/"
-    form = page_token(owner_client, address) | {"invite": "", "email": "new@example.com"}
+    form = page_token(owner_client, address) | {"step": "invite", "invite-email": "new@example.com"}
     assert "once it is approved" in owner_client.post(address, form, follow=True).text
     Advertiser.objects.update(status="approved")
     assert "on its way" in owner_client.post(address, form, follow=True).text

@@ -53,6 +53,6 @@ def test_the_outbox_unanswered_requests_and_invited_colleagues_are_carried_over(
         assert set(outbox.values_list("body", "created_at", "stale_at")) == {
             ("Text", THEN, THEN + timedelta(3))
         }
-        assert Contract.objects.using(alias).get().wish == "Stop in May."
+        assert Contract.objects.using(alias).get().change_request == "Stop in May."
         confirmed = EmailAddress.objects.using(alias).filter(verified=True)
         assert [address.email for address in confirmed] == ["joined@example.com"]

@@ -34,6 +34,8 @@ class Step(forms.Form, Generic[Record]):
     text: ClassVar[str] = ""
     warning: ClassVar[str] = ""
     """For a step that cannot be undone: it is shown before the step is taken."""
+    done = ""
+    """What to say afterwards, where there is more to say than that it is done."""
 
     def __init__(self, record: Record, data: Any = None) -> None:
         super().__init__(data, initial=forms.model_to_dict(record))
@@ -93,7 +95,7 @@ class Steps:
                 record.refresh_from_db()  # the step may have changed the one in memory
             else:
                 if outcome:
-                    messages.success(request, f"“{sent.title}” is done.")
+                    messages.success(request, sent.done or f"“{sent.title}” is done.")
                     return redirect(self._page_name, outcome.pk)
         offered = [each for each in self._forms.values() if may_change and each.suits(record)]
         return render(steps=[sent if each is form else each(record) for each in offered], sent=sent)

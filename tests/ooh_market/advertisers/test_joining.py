@@ -43,7 +43,7 @@ def test_signing_up_is_rate_limited(client, monkeypatch):
 def test_an_invitation_from_staff_opens_an_imported_advertiser_once(client, owner_client):
     contract = booked(make_face(rate=1), 1, 7)
     owner_client.post(
-        f"/admin/advertisers/{contract.advertiser_id}/", {"invite": "", "email": "New@Example.com"}
+        f"/admin/advertisers/{contract.advertiser_id}/", {"step": "invite", "invite-email": "New@Example.com"}
     )
     link = link_mailed_to(NEW)
     assert "too short" in client.post(link, {"password": "short"}).text
@@ -88,7 +88,7 @@ def test_merging_moves_users_contracts_flights_and_artwork(owner_client):
     contract = booked(make_face(rate=1), 1, 7, buyer.advertiser)
     Creative.objects.create(code="A", owner=buyer.advertiser.owner_key)
     page = owner_client.post(
-        f"/admin/advertisers/{buyer.advertiser.pk}/", {"merge": "", "into": kept.pk}, follow=True
+        f"/admin/advertisers/{buyer.advertiser.pk}/", {"step": "merge", "merge-into": kept.pk}, follow=True
     )
     assert "is now part of" in page.text
     assert list(Advertiser.objects.all()) == [kept]

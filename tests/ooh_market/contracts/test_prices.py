@@ -205,7 +205,7 @@ def test_an_advertiser_sees_what_a_change_costs_before_asking_for_it():
     page = buyer.get(contract.get_absolute_url())
     assert told(press(buyer, page, "Continue", change="extend")) == "Give the new last day."
     page = buyer.get(contract.get_absolute_url())
-    shown = press(buyer, page, "Continue", change="extend", last=day(14), wish="For the sale.")
+    shown = press(buyer, page, "Continue", change="extend", last=day(14), message="For the sale.")
     assert "$1,400.00" in shown.text
     assert contract.events.count() == 1
     press(buyer, shown, "Ask for this change")

@@ -187,7 +187,9 @@ def test_a_photo_takes_the_drawings_place_and_goes_into_the_proposal():
 def test_an_advertiser_asks_for_a_change_and_renews_from_its_contract():
     buyer = shopper()
     contract = booked(make_face(rate=700), 1, 7, buyer.advertiser)
-    page = buyer.post(f"/advertise/contracts/{contract.pk}/change/", {"wish": "One more week"}, follow=True)
+    page = buyer.post(
+        f"/advertise/contracts/{contract.pk}/change/", {"message": "One more week"}, follow=True
+    )
     assert "Change asked for. One more week" in page.text
     shown = buyer.post(f"/advertise/contracts/{contract.pk}/renew/")
     assert "On hold" in press(buyer, shown, "Renew at this price", follow=True).text
