@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
@@ -147,7 +147,7 @@ class _Saving:
 
     def _mark_days_gone(self) -> None:
         """Nobody here saw the days before the import. Posters were up, and what has ended may be history."""
-        up, history = [], []
+        up, history = list[Any](), list[Any]()  # ids of flights
         for line in self._newly_booked:
             today = line.face.today()
             up += [line.flight_id] if line.start < today and not line.face.is_digital else []

@@ -4,6 +4,6 @@ The installation    models, validators, money, sides, data_folder
 Finding modules     discovery
 The database        batches, sql, searching
 Admin pages         console, settings_admin, pickers
-Any site's forms    forms, submissions, limits, tokens, pictures
+Any site's pages    middleware, serving, forms, submissions, limits, tokens, pictures
 What is sent out    mail, pdf, fonts
 """

@@ -79,7 +79,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "waypost.project.middleware.content_security_policy",
+    "waypost.core.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -87,7 +87,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "waypost.project.middleware.installation_context",
+    "waypost.core.middleware.installation_context",
     "waypost.project.sides.OnlySidesThatAreOn",
     "waypost.core.submissions.OnceOnly",
 ]
@@ -159,7 +159,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "waypost.project.middleware.template_context",
+                "waypost.core.middleware.template_context",
             ],
             "builtins": [
                 "django.templatetags.static",

@@ -4,8 +4,8 @@ import sys
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from waypost.operations.request_bodies import measuring_bodies
 from waypost.operations.web_process import end_with_supervisor
-from waypost.project.bodies import measuring_bodies
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "waypost.project.settings")
 end_with_supervisor()
