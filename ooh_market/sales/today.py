@@ -9,7 +9,10 @@ def _contracts(title: str, order: int, icon: str, stage: str) -> Chore:
         order,
         icon=icon,
         records=lambda _: getattr(Contract.objects, stage)().select_related("advertiser"),
-        item=lambda contract: (f"{contract.advertiser}, {contract.reference}", at("deal", contract.pk)),
+        item=lambda contract: (
+            f"{contract.advertiser}, {contract.reference}",
+            at("contract_page", contract.pk),
+        ),
         page=at("ooh_market_contract_changelist", waiting=stage),
     )
 
