@@ -21,8 +21,6 @@ from waypost.learning.trips.model import TripModel
 logger = logging.getLogger(__name__)
 
 LEARNER = "trips"
-STATE_FORMAT = 2
-"""A state of an earlier format serves until the next fold, which replays the log."""
 
 
 def serving_variant() -> str:
@@ -99,8 +97,6 @@ def keep(form: str, file: tuple[str, str], mark: str) -> None:
 
 def _can_continue(catalogue: Catalogue, stored: dict[str, Any]) -> bool:
     last = stored["last_click"]
-    if stored.get("state_format") != STATE_FORMAT:
-        return False
     if not last or (stored["log_mark"], stored["catalogue"]) != (log_mark(last), digest(catalogue.facts)):
         return False
     # An import may bring clicks that are older than those already learned.
@@ -112,7 +108,6 @@ def _can_continue(catalogue: Catalogue, stored: dict[str, Any]) -> bool:
 
 def _packed(catalogue: Catalogue, model: TripModel, until: int, mark: str) -> Trained:
     settings = {
-        "state_format": STATE_FORMAT,
         "labels": catalogue.features.labels,
         "catalogue": digest(catalogue.facts),
         "last_click": until,

@@ -6,6 +6,7 @@ import logging
 import uuid
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -13,17 +14,17 @@ import safetensors.numpy
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from waypost.jobs.model_upgrades import FORMAT_VERSION, NeedsRetraining, upgrade
 from waypost.jobs.models import ModelVersion
 from waypost.learning.results import Trained
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
 HEADER = "__waypost__"
 
 
 class DamagedModel(Exception):
-    """The file is missing, altered, or from a newer release."""
+    """The file is missing, altered, or in a format that this release cannot serve."""
 
 
 class UnreachableModel(DamagedModel):
@@ -64,6 +65,11 @@ def read(version_id: int, variant: str, file_name: str, checksum: str) -> Loaded
     header = json.loads(arrays.pop(HEADER).tobytes())
     if header["format"] > FORMAT_VERSION:
         raise DamagedModel("Its file was written by a newer release.")
+    learner_name = PurePath(file_name).name.partition("-")[0]  # as `write` named it
+    try:
+        upgrade(learner_name, header["format"], arrays, header["settings"])
+    except NeedsRetraining as error:
+        raise DamagedModel("Its file is from an earlier release, so it is being trained again.") from error
     return LoadedModel(version_id, variant, arrays, header["settings"])
 
 

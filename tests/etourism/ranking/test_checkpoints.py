@@ -18,7 +18,7 @@ from tests.etourism.traveller import Traveller
 from tests.factories import make_trip
 from tests.support import run_job
 from waypost.errors import NotEnoughData
-from waypost.jobs import model_files, versions
+from waypost.jobs import versions
 from waypost.jobs.models import ModelVersion
 from waypost.learning.results import no_progress
 
@@ -70,22 +70,6 @@ def test_a_fold_starts_again_when_the_past_changes(traveller, trips, change):
         "lost file": lambda: default_storage.delete(Checkpoint.objects.get().file.name),
     }[change]()
     assert traveller.get("/").status_code == 200
-    run_job("fold_clicks")
-    assert_live_state_is_the_logs()
-
-
-def test_a_checkpoint_of_the_first_format_serves_and_is_then_rebuilt(traveller, trips):
-    import_clicks(trips)
-    state = checkpoints.replay(current_catalogue(), "default")
-    # It had a column for each feature's values after the trips', and no settled counts.
-    spare = len(state.settings["labels"]) - len(trips)
-    for name in ("clicks", "exposure"):
-        state.arrays[name] = np.pad(2 * state.arrays[name], [(0, 0), (0, spare)], constant_values=7)
-    del state.arrays["settled"], state.settings["state_format"]
-    checkpoints.keep("default", model_files.write("trips-checkpoint", state), state.settings["log_mark"])
-    with live_model(current_catalogue()) as model:
-        assert model.popularity.sum() == 2 * Click.objects.count()
-    traveller.look_at("Diving", 1)
     run_job("fold_clicks")
     assert_live_state_is_the_logs()
 

@@ -21,7 +21,7 @@ class AudienceModel:
     """What each face's score is multiplied by, as (faces, kinds of day, 24)."""
     log_link: bool
     residuals: np.ndarray
-    """And by this, as (faces, `hour_of_year`). Model files call it `echoes`."""
+    """And by this, as (faces, `hour_of_year`). Model files call it `echoes`. The paper's form has none."""
     advent_lifts: np.ndarray
     """The share that each face gains just before Christmas."""
 
@@ -42,11 +42,11 @@ class AudienceModel:
         by_hour[rows >= 0] *= self._yearly(rows[rows >= 0, None], hours)
         return tables.exp_grid(by_hour) if self.log_link else tables.grid().clip(0) * by_hour[:, None]
 
-    def _yearly(self, rows: np.ndarray, hours: pd.DataFrame) -> np.ndarray:
+    def _yearly(self, rows: np.ndarray, hours: pd.DataFrame) -> np.ndarray | float:
+        if not self.log_link:
+            return 1.0
         at = hour_of_year(hours, self.machine.vocabulary.values.get("holiday", []))
-        kept = self.residuals.shape[1]
-        residuals = np.where(at < kept, self.residuals[rows, at % kept], 1)
-        return residuals * (1 + self.advent_lifts[rows] * advent.season(hours))
+        return self.residuals[rows, at] * (1 + self.advent_lifts[rows] * advent.season(hours))
 
     def stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         machine, fields = self.machine, list(self.machine.vocabulary.values.items())
@@ -61,9 +61,8 @@ class AudienceModel:
     def restore(cls, arrays: dict[str, np.ndarray], settings: dict[str, Any]) -> "AudienceModel":
         vocabulary = Vocabulary(dict(settings["fields"]))
         machine = Machine(vocabulary, settings["bias"], arrays["linear"], arrays["factors"])
-        # The first release's files have no lifts, and their residuals end before the holidays.
-        lifts = arrays.get("advent_lifts", np.zeros(len(arrays["faces"]), np.float32))
-        return cls(machine, arrays["faces"], arrays["scales"], settings["log_link"], arrays["echoes"], lifts)
+        yearly = arrays["echoes"], arrays["advent_lifts"]
+        return cls(machine, arrays["faces"], arrays["scales"], settings["log_link"], *yearly)
 
 
 @dataclass(frozen=True)

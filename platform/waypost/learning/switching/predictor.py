@@ -53,7 +53,6 @@ class Predictor:
         """(sightings, cells)"""
         places, numbers = encode(sightings)
         weights = self.weights
-        numbers = numbers[:, : weights["numbers.weight"].shape[1]]  # a model of format 1 takes no lag
         hidden = weights["places.weight"][places].sum(axis=1) + _layer(weights, "numbers", numbers)
         hidden = _layer(weights, "middle", np.maximum(hidden, 0))
         logits = _layer(weights, "cells", np.maximum(hidden, 0))

@@ -186,9 +186,7 @@ class DefaultRanker:
         self.crowd.clicks[:, places[kept]] = arrays["clicks"][:, kept]
         self.crowd.exposure[:, places[kept]] = arrays["exposure"][:, kept]
         settled = np.zeros_like(self.crowd.settled)
-        # The first format has no settled copy: its counts were read as they stood.
-        stored = arrays.get("settled", np.stack([arrays["clicks"], arrays["exposure"]]))
-        settled[..., places[kept]] = stored[..., kept]
+        settled[..., places[kept]] = arrays["settled"][..., kept]
         self._settle(settled)
         self.trails.followers.restore(arrays["followers"], places)
         self.trails.companions.restore(arrays["companions"], places)
