@@ -1,13 +1,13 @@
 """The home page: search, the box, and the main list."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any
 
-from django.contrib.messages import get_messages
+from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse
-from django.middleware.csrf import get_token
+from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 from django.views.decorators.http import require_safe
 
@@ -15,29 +15,16 @@ from etourism.privacy.identity import Visit
 from etourism.ranking.lists import browse
 from etourism.search.filters import FACETS, SORTS, Search, choices_by_facet, find, whole_number
 from etourism.search.snapshot import Catalogue, current_catalogue
-from etourism.site.fragments import cached, cards
+from etourism.site.cards import cards
 from etourism.site.visits import site_view
 from etourism.visitors.models import Visitor
 from etourism.visitors.recording import record_failed_search
 from waypost.core.limits import within_limit
 from waypost.core.mail import absolute_url
-from waypost.core.models import Installation
 from waypost.core.tokens import digest
 
 FAILED_SEARCHES_AN_HOUR = 30
 SHORTCUTS = 10
-
-
-class Frame(NamedTuple):
-    """All that the page around the cards depends on, besides the catalogue and who is signed in."""
-
-    search: Search
-    found: int
-    page: int
-    page_count: int
-    has_box: bool
-    is_personal: bool
-    asks_consent: bool
 
 
 @require_safe
@@ -49,31 +36,24 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
     if search.text and not results.found and learner:
         _note_if_not_offered(catalogue, learner, search.text, visit.address)
 
-    paging = results.found, results.page, results.page_count
-    asks_consent = visit.asks_consent and bool(catalogue.trips)
-    frame = Frame(search, *paging, bool(results.box.trips), results.is_personal, asks_consent)
-    # Searches are endless, and would crowd everything else out of the cache.
-    if search.is_narrowed or get_messages(request):
-        html = _render(request, catalogue, frame)
-    else:
-        site = Installation.current()
-        audience = get_language(), request.user.is_authenticated, request.user.is_staff
-        key = digest(
-            catalogue.mark,
-            frame,
-            audience,
-            site.legal_name,
-            site.logo.name,
-            site.has_media,
-            site.public_address,
-        )
-        html = cached(f"trips:home:{key}", _render, request, catalogue, frame)
-    wishes = set(visit.visitor.wishes if visit.visitor else ())
-    return HttpResponse(
-        html.replace("<csrf>", get_token(request))
-        .replace("<cards>", cards(catalogue, results.main, wishes, months=search.months))
-        .replace("<box>", cards(catalogue, results.box, wishes, results.reasons))
-    )
+    page, wishes = results.page, set(visit.visitor.wishes if visit.visitor else ())
+    is_front = search == Search() and page == 1
+    context = _controls(catalogue, search, is_front) | {
+        "search": search,
+        "is_front": is_front,
+        "found": results.found,
+        "cards": cards(catalogue, results.main, wishes, months=search.months),
+        "box": cards(catalogue, results.box, wishes, results.reasons),
+        "is_personal": results.is_personal,
+        "page": page,
+        "page_count": results.page_count,
+        "here": search.address(page),
+        "previous": page > 1 and search.address(page - 1),
+        "next": page < results.page_count and search.address(page + 1),
+        "asks_consent": visit.asks_consent and bool(catalogue.trips),
+        "site_address": absolute_url(""),
+    }
+    return render(request, "etourism/site/home.html", context)
 
 
 def _note_if_not_offered(catalogue: Catalogue, learner: Visitor, text: str, address: str) -> None:
@@ -82,13 +62,21 @@ def _note_if_not_offered(catalogue: Catalogue, learner: Visitor, text: str, addr
         record_failed_search(learner, text)
 
 
-def _render(request: HttpRequest, catalogue: Catalogue, frame: Frame) -> str:
-    search, page, facets = frame.search, frame.page, choices_by_facet(catalogue, frame.search)
-    context = frame._asdict() | {
-        "csrf_token": mark_safe("<csrf>"),
-        "site_address": absolute_url(""),
+def _controls(catalogue: Catalogue, search: Search, is_front: bool) -> dict[str, Any]:
+    """The search box and the filters, which are the same for every visitor."""
+    rendered = partial(_render_controls, catalogue, search, is_front)
+    if search.is_narrowed:  # searches are endless, and would crowd everything else out of the cache
+        return rendered()
+    key = f"trips:controls:{digest(catalogue.mark, get_language(), search, is_front)}"
+    return caches["local"].get_or_set(key, rendered, timeout=None) or {}
+
+
+def _render_controls(catalogue: Catalogue, search: Search, is_front: bool) -> dict[str, Any]:
+    facets = choices_by_facet(catalogue, search)
+    context = {
+        "search": search,
         "headline": catalogue.headline,
-        "is_front": search == Search() and page == 1,
+        "is_front": is_front,
         "shortcuts": sorted(facets["category"], key=lambda choice: -choice.trip_count)[:SHORTCUTS],
         "facets": [
             (FACETS[facet], choices, sum(choice.is_chosen for choice in choices))
@@ -98,8 +86,5 @@ def _render(request: HttpRequest, catalogue: Catalogue, frame: Frame) -> str:
         "chosen": [choice for choices in facets.values() for choice in choices if choice.is_chosen],
         "sort": SORTS[search.sort],
         "sorts": [(label, replace(search, sort=sort).address()) for sort, label in SORTS.items()],
-        "here": search.address(page),
-        "previous": page > 1 and search.address(page - 1),
-        "next": page < frame.page_count and search.address(page + 1),
     }
-    return render_to_string("etourism/site/home.html", context, request)
+    return {part: render_to_string(f"etourism/site/{part}.html", context) for part in ("hero", "filters")}

@@ -17,8 +17,8 @@ from etourism.ranking.lists import Listing
 from etourism.ranking.log import history_of
 from etourism.ranking.reasons import tastes
 from etourism.search.snapshot import current_catalogue
+from etourism.site.cards import cards
 from etourism.site.forms import ProfileForm
-from etourism.site.fragments import cards
 from etourism.site.visits import go_back, site_view
 from etourism.visitors import recording
 from etourism.visitors.models import Visitor

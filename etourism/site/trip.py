@@ -15,7 +15,7 @@ from etourism.privacy.identity import Visit
 from etourism.ranking.lists import similar_trips
 from etourism.search.filters import whole_number
 from etourism.search.snapshot import current_catalogue
-from etourism.site import fragments
+from etourism.site.cards import cards, trip_facts
 from etourism.site.forms import RequestForm
 from etourism.site.previews import structured_data
 from etourism.site.visits import site_view
@@ -56,7 +56,7 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
 
     catalogue, wishes = current_catalogue(), visit.visitor.wishes if visit.visitor else []
     lowest_price = trip.lowest_price(each.price for each, left in departures if left != 0)
-    context = fragments.trip_facts(trip, lowest_price) | {
+    context = trip_facts(trip, lowest_price) | {
         "asks_consent": visit.asks_consent,
         "form": form,
         "is_wished": trip.pk in wishes,
@@ -68,7 +68,7 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
         "stops": [_stop(line) for line in trip.itinerary.splitlines() if line.strip()],
         "markers": _markers(trip),
         "next_departure": next((departure for departure, left in departures if left != 0), None),
-        "similar": fragments.cards(catalogue, similar_trips(catalogue, visitor, trip), wishes),
+        "similar": cards(catalogue, similar_trips(catalogue, visitor, trip), wishes),
         "structured_data": structured_data(trip, departures),
         "site_address": absolute_url(""),
     }

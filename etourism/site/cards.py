@@ -1,18 +1,14 @@
-"""Parts of pages that are rendered once and then filled in, which is most of the home page's speed.
+"""A trip's card. What is the same for every visitor is rendered once, which is most of a list's speed."""
 
-A blank is written like a tag, as `<list>`, so that no escaped text can be taken for one.
-"""
-
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 from urllib.parse import urlencode
 
-from django.core.cache import caches
 from django.template.loader import render_to_string
 from django.utils.html import escape
-from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import get_language
 
 from etourism.catalogue.models import Trip
@@ -21,18 +17,8 @@ from etourism.catalogue.wording import duration_text, price_text
 from etourism.ranking.lists import Listing
 from etourism.search.snapshot import Catalogue
 
-KEPT_SECONDS = 24 * 3600
 WIDE_PLACES = (0, 9)
 """Two wide cards make ten fill three rows of four."""
-
-
-def cached(key: str, render: Callable[..., str], *arguments: Any) -> str:
-    local = caches["local"]
-    html = local.get(key)
-    if html is None:
-        html = render(*arguments)
-        local.set(key, html, KEPT_SECONDS)
-    return html
 
 
 def trip_facts(trip: Trip, lowest_price: Decimal | None) -> dict[str, Any]:
@@ -51,21 +37,39 @@ def cards(
     wishes: Collection[int],
     reasons: Sequence[str] = (),
     months: Sequence[str] = (),
-) -> SafeString:
+) -> str:
     """`months` are those of the filter. They go on to the trip's page, which offers a date in them."""
+    if not listing.trips:
+        return ""
     is_mosaic = listing.placement == "main" and len(listing.trips) == 10
-    prefix, filled = f"trips:card:{catalogue.mark}:{get_language()}", []
+    edition, shown = (catalogue.mark, get_language()), []
     for position, (trip, reason) in enumerate(zip_longest(listing.trips, reasons)):
-        size, has_reason = "wide" if is_mosaic and position in WIDE_PLACES else "card", bool(reason)
-        card = cached(f"{prefix}:{trip.pk}:{size}:{has_reason}", _card, catalogue, trip, size, has_reason)
-        card = card.replace("<wished>", "true" if trip.pk in wishes else "false")
-        filled.append(card.replace("<reason>", escape(reason)) if reason else card)
+        size = "wide" if is_mosaic and position in WIDE_PLACES else "card"
+        card = _card(edition, trip, catalogue.lowest_prices[trip.pk], size, trip.pk in wishes, bool(reason))
+        shown.append((card, reason))
     query = urlencode({"list": listing.id or (), "month": months}, doseq=True)
-    return mark_safe("".join(filled).replace("<list>", escape(query and f"?{query}")))
-
-
-def _card(catalogue: Catalogue, trip: Trip, size: str, has_reason: bool) -> str:
-    context = {"size": size, "picture": picture_address(trip, size), "has_reason": has_reason}
     return render_to_string(
-        "etourism/site/card.html", trip_facts(trip, catalogue.lowest_prices[trip.pk]) | context
+        "etourism/site/cards.html", {"cards": shown, "query": escape(query and f"?{query}")}
     )
+
+
+@lru_cache(maxsize=10_000)
+def _card(
+    edition: tuple[str, str],
+    trip: Trip,
+    price: Decimal | None,
+    size: str,
+    is_wished: bool,
+    is_suggested: bool,
+) -> dict[str, str]:
+    """`edition` is only part of the key: another catalogue or language has other cards."""
+    context = trip_facts(trip, price) | {"wished": str(is_wished).lower(), "is_suggested": is_suggested}
+    texts = {
+        "size": size,
+        "picture": picture_address(trip, size),
+        "address": trip.get_absolute_url(),
+        "name": trip,
+    }
+    return {name: escape(text) for name, text in texts.items()} | {
+        part: render_to_string(f"etourism/site/card_{part}.html", context) for part in ("facts", "buttons")
+    }
