@@ -17,7 +17,7 @@ from etourism.search.snapshot import current_catalogue
 from etourism.visitors.models import Click, Visitor
 from tests.learning.audience.towns import records, town
 from waypost.jobs import model_upgrades
-from waypost.jobs.model_files import live_model
+from waypost.jobs.model_files import live_model, read
 from waypost.jobs.models import ModelVersion
 from waypost.learning.audience.model import AudienceModel
 from waypost.learning.switching.serving import Served
@@ -30,6 +30,8 @@ MORNING = int(datetime(2025, 3, 3, 7, tzinfo=UTC).timestamp())
 @pytest.fixture(params=["0.1.0", "0.2.0"])
 def install(request, db):
     """Puts a release's file live, and gives what that release answered with it."""
+
+    read.cache_clear()
 
     def install(title):
         with ZipFile(RELEASED / f"models-{request.param}.zip") as archive:
