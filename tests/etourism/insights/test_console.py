@@ -119,7 +119,11 @@ def test_an_operator_adds_hides_and_deletes_a_trip(traveller, owner_client):
         "price_min": 90,
         "duration": "3 days",
     }
-    for wrong, words in (({"price_max": 5}, "below the lowest"), ({"duration": "3"}, "under ten minutes")):
+    for wrong, words in (
+        ({"price_max": 5}, "below the lowest"),
+        ({"duration": "3"}, "with its unit"),
+        ({"duration": "3 min"}, "under ten minutes"),
+    ):
         assert words in owner_client.post("/admin/etourism/trip/add/", fields | wrong).text
     owner_client.post("/admin/etourism/trip/add/", fields)
     traveller.get(traveller.links()[0])
