@@ -11,7 +11,6 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.utils.timezone import localdate
-from solo.models import SingletonModel
 
 from waypost.core.validators import validate_currency, validate_locale, validate_timezone
 
@@ -29,7 +28,7 @@ class RatePeriod(models.TextChoices):
     YEAR = "year"
 
 
-class SettingsModel(SingletonModel):
+class SettingsModel(models.Model):
     """Settings of one subject. Until they are saved, the fields' defaults hold, and `pk` is None."""
 
     class Meta:
@@ -38,9 +37,13 @@ class SettingsModel(SingletonModel):
     def __str__(self) -> str:
         return str(self._meta.verbose_name).capitalize()
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.pk = 1
+        super().save(*args, **kwargs)
+
     @classmethod
     def current(cls) -> Self:
-        """Use this and not `get_solo`, which stores the defaults and so would pass for a finished set-up."""
+        """It never writes: stored defaults would pass for a finished set-up."""
         return cls._default_manager.first() or cls()
 
 

@@ -6,7 +6,7 @@ from waypost.core.console import RecordAdmin
 
 
 class SettingsAdmin(RecordAdmin):
-    """Shows a `SettingsModel`'s form in place of its list. Solo's own admin would store the row on a GET."""
+    """Shows a `SettingsModel`'s form in place of its list."""
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
         row = self.model.current()
