@@ -90,19 +90,19 @@ def test_a_side_that_is_off_has_no_pages_or_menus(owner_client):
     Installation(has_trips=False).save()
     assert owner_client.get("/").url == "/advertise/"
     assert owner_client.get("/admin/etourism/trip/").status_code == 404
-    assert "/admin/etourism/" not in owner_client.get("/admin/").text
+    assert "/admin/etourism/" not in owner_client.get("/admin/pages/").text
     Installation(has_media=False).save()
     assert {owner_client.get(path).status_code for path in ("/advertise/", "/admin/billboards/face/")} == {
         404
     }
-    assert "/admin/billboards/" not in owner_client.get("/admin/").text
+    assert "/admin/billboards/" not in owner_client.get("/admin/pages/").text
 
 
 def test_a_page_that_needs_both_sides_leaves_the_menu_with_either(owner_client):
-    assert "/admin/promotions/" in owner_client.get("/admin/").text
+    assert "/admin/promotions/" in owner_client.get("/admin/pages/").text
     Installation(has_media=False).save()
     assert owner_client.get("/admin/promotions/").status_code == 404
-    assert "/admin/promotions/" not in owner_client.get("/admin/").text
+    assert "/admin/promotions/" not in owner_client.get("/admin/pages/").text
 
 
 def test_a_side_that_is_off_has_no_files_to_import_or_export(owner_client):
