@@ -13,13 +13,13 @@ from billboards.inventory.models import Face
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.actions import typed_for
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.alternatives import alternatives
 from ooh_market.contracts.models import ContractLine
 from ooh_market.portal import calendars, pictures
 from ooh_market.portal.dates import chosen_dates
 from ooh_market.portal.forms import LineForm, SearchForm
 from ooh_market.portal.offers import offers_for, recommended_offers
 from ooh_market.portal.search import Search, find_faces
-from ooh_market.sales.alternatives import alternatives
 from ooh_market.sales.networks import network_shares
 from waypost.core.serving import media_response
 

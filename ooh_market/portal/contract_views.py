@@ -11,12 +11,11 @@ from django.views.decorators.http import require_safe
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.actions import checked, portal_action
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts import hold_clock, holds, plans
+from ooh_market.contracts import hold_clock, holds, plans, proposals
 from ooh_market.contracts.models import Contract
+from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import total_up
 from ooh_market.portal.forms import NameForm
-from ooh_market.sales import proposals
-from ooh_market.sales.summaries import summarise
 from waypost.accounts.models import User
 
 

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_safe
 
 from ooh_market.advertisers.access import advertiser_view
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts import proposals
 from ooh_market.contracts.models import Contract
+from ooh_market.contracts.summaries import summarise
 from ooh_market.portal.browse_views import map_markers
-from ooh_market.sales import proposals
-from ooh_market.sales.summaries import summarise
 from waypost.core.limits import client_address, within_limit
 from waypost.core.pdf import pdf_response
 

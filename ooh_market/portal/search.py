@@ -12,10 +12,10 @@ from billboards.inventory.listings import Listing, listings
 from billboards.inventory.models import Face, FaceQuerySet
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.alternatives import kilometres
 from ooh_market.portal.dates import Dates
 from ooh_market.pricing.quotes import PRICE_FIELDS, PriceList
 from ooh_market.pricing.rules import sold_for
-from ooh_market.sales.alternatives import kilometres
 
 NO_LIMIT = Decimal("Infinity")
 PRICED_BY = (*PRICE_FIELDS, "kind", "area", "minimum_days")

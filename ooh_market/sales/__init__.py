@@ -1,1 +1,1 @@
-"""Selling, as staff do it: proposals, and the pages of advertisers and contracts."""
+"""Selling, as staff do it: the pages and steps of advertisers and contracts."""

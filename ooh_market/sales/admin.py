@@ -7,16 +7,13 @@ from django.shortcuts import get_object_or_404, redirect
 
 from billboards.occupancy.models import Reservation
 from ooh_market.advertisers.access import signed_in_user
-from ooh_market.contracts import holds, plans
+from ooh_market.contracts import holds, plans, proposals
 from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet
+from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
-from ooh_market.sales import (
-    advertiser_pages,  # noqa: F401  (it registers pages)
-    proposals,
-)
+from ooh_market.sales import advertiser_pages  # noqa: F401  (it registers pages)
 from ooh_market.sales.steps import STEPS
-from ooh_market.sales.summaries import summarise
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, RecordAdmin, page, render_page
 from waypost.core.pdf import pdf_response
 from waypost.errors import Refusal

@@ -12,9 +12,9 @@ from django import forms
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
-from ooh_market.contracts import changes, holds, negotiation, plans, renewals
+from ooh_market.contracts import changes, holds, negotiation, plans, proposals, renewals
 from ooh_market.contracts.models import Contract
-from ooh_market.sales import previews, proposals
+from ooh_market.sales import previews
 from ooh_market.sales.networks import screens_for_share
 from waypost.accounts.models import User
 from waypost.core.forms import DayField

@@ -7,9 +7,9 @@ from django.utils import timezone
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
 from ooh_market.contracts import holds, negotiation, plans
+from ooh_market.contracts.alternatives import obstacles
 from ooh_market.contracts.models import Contract
-from ooh_market.sales.alternatives import obstacles
-from ooh_market.sales.summaries import summarise
+from ooh_market.contracts.summaries import summarise
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen, make_user
 from tests.ooh_market.shopping import claimed_days, plan_for, run_out
 from tests.support import run_job

@@ -12,9 +12,9 @@ from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.invoicing import issue_credit_note, issue_invoice
 from ooh_market.contracts import changes, holds, plans
 from ooh_market.contracts.models import Contract
+from ooh_market.contracts.summaries import summarise
 from ooh_market.fulfilment.tallies import sold_lines, tally
 from ooh_market.pricing.models import Discount, Season
-from ooh_market.sales.summaries import summarise
 from tests.billboards.delivery.helpers import client_of
 from tests.billboards.support import set_clock
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from ooh_market.contracts import plans
-from ooh_market.sales.summaries import summarise
+from ooh_market.contracts.summaries import summarise
 from tests.factories import day, make_advertiser, make_face
 from waypost.core.models import Installation
 

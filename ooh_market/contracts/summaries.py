@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from billboards.switching.reach import Reach, reach_and_frequency
+from ooh_market.contracts.alternatives import Obstacle, obstacles
+from ooh_market.contracts.cautions import cautions
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines, lines_gone
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
-from ooh_market.sales.alternatives import Obstacle, obstacles
-from ooh_market.sales.cautions import cautions
 from waypost.files.report import counted
 
 

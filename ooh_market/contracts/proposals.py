@@ -8,7 +8,7 @@ from django.utils.formats import date_format
 
 from ooh_market.contracts.history import lock, record
 from ooh_market.contracts.models import Contract, ContractLine
-from ooh_market.sales.summaries import summarise
+from ooh_market.contracts.summaries import summarise
 from waypost.accounts.models import User
 from waypost.core import mail
 from waypost.core.models import Installation
@@ -30,7 +30,7 @@ def share(contract: Contract, *, by: User | None, to: str = "") -> str:
     contract.save(update_fields=["share_token"])
     record(contract, "Proposal ready", f"Anyone with this link can read it: {link(contract)}", by=by)
     if to and to.lower() not in contract.advertiser.email_addresses():
-        mail.send([to], "ooh_market/sales/mail/proposal.txt", contract=contract, link=link(contract))
+        mail.send([to], "ooh_market/contracts/mail/proposal.txt", contract=contract, link=link(contract))
     return link(contract)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from billboards.rules.models import CategoryBan, SeparationWaiver
-from ooh_market.sales.summaries import summarise
+from ooh_market.contracts.summaries import summarise
 from tests.factories import day, make_advertiser, make_contract, make_screen
 
 pytestmark = pytest.mark.django_db
