@@ -107,7 +107,8 @@ def test_old_uploads_are_deleted(owner_client):
 def test_every_template_imports(owner_client):
     for kind in sorted(importable(), key=lambda name: name not in ("faces", "trips", "creatives")):
         template = owner_client.get(f"/admin/files/templates/{kind}.xlsx").getvalue()
-        assert load(kind, template, create_missing=True).new == 1, kind
+        report = load(kind, template, create_missing=True)
+        assert (report.unchanged if kind == "rates" else report.new) == 1, kind  # the face came with its rate
 
 
 def test_an_export_downloads_or_says_why_not(owner_client):
