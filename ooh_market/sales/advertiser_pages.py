@@ -11,13 +11,12 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from billboards.rules.forms import CATEGORY_SOURCES
-from ooh_market.advertisers import joining
+from ooh_market.advertisers import joining, review
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.forms import InviteForm
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.flights import update_flights
 from ooh_market.contracts.models import Contract
-from ooh_market.sales import review
 from waypost.accounts.models import User
 from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, attempt, page, render_page
 from waypost.core.pickers import Picker

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from billboards.inventory.models import Face
+from ooh_market.advertisers import review
 from ooh_market.advertisers.forms import BusinessForm
 from ooh_market.advertisers.models import Membership
 from ooh_market.artwork.models import Artwork
@@ -12,7 +13,6 @@ from ooh_market.contracts import plans, proposals
 from ooh_market.contracts.models import Contract
 from ooh_market.recommendations.lists import recommend
 from ooh_market.recommendations.planning import Brief, adopt, suggest_plan
-from ooh_market.sales import review
 from tests.billboards.delivery.helpers import picture
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 from tests.ooh_market.shopping import booked, click_book, dates, plan_for, run_out, shopper, told

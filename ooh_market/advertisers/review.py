@@ -64,4 +64,6 @@ def _decide(advertiser: Advertiser, status: str) -> None:
     if advertiser.status != status:
         advertiser.status = status
         advertiser.save()
-        mail.send(advertiser.email_addresses(), "ooh_market/sales/mail/decided.txt", advertiser=advertiser)
+        mail.send(
+            advertiser.email_addresses(), "ooh_market/advertisers/mail/decided.txt", advertiser=advertiser
+        )
