@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from waypost.core.money import MoneyFormField
 from waypost.core.serving import EXTENSIONS
 
 ACCEPTED_TYPES = ",".join(EXTENSIONS)
@@ -25,6 +26,4 @@ class TargetingForm(forms.Form):
     attributes = AttributesField(
         label="Interests it appeals to", required=False, max_length=500, help_text="Such as coffee, food."
     )
-    profit = forms.DecimalField(
-        label="Profit a sale", required=False, min_value=Decimal(0), max_digits=14, decimal_places=2
-    )
+    profit = MoneyFormField(label="Profit a sale", required=False, min_value=Decimal(0))

@@ -12,18 +12,17 @@ from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, attempt, page, render_page
 from waypost.core.forms import DayField
+from waypost.core.money import MoneyFormField
 
 TONES = {TripRequest.Status.WAITING: "warning", TripRequest.Status.CONFIRMED: "success"}
 
 
 class AnswerForm(forms.Form):
     day = DayField(label="Date", required=False)
-    price = forms.DecimalField(
+    price = MoneyFormField(
         label="Price for the party",
         required=False,
         min_value=0,
-        max_digits=12,
-        decimal_places=2,
         help_text="Leave it empty to keep the price that they were shown.",
     )
     reply = forms.CharField(

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 from etourism.catalogue.models import Trip
 from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
-from waypost.api.base import CodeField, DayField, Input, Records, served_at, step, takes
+from waypost.api.base import AmountField, CodeField, DayField, Input, Records, served_at, step, takes
 
 
 class TripRequestSerializer(serializers.ModelSerializer[TripRequest]):
@@ -33,9 +33,7 @@ class ReplySerializer(Input):
 
 class ConfirmationSerializer(ReplySerializer):
     day = DayField(default=None, allow_null=True, help_text="Settles a request for any date.")
-    price = serializers.DecimalField(
-        12,
-        2,
+    price = AmountField(
         min_value=0,
         default=None,
         allow_null=True,

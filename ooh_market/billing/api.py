@@ -12,12 +12,8 @@ from ooh_market.billing import invoicing, payments
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.contracts.models import Contract
-from waypost.api.base import DayField, Input, Records, served_at, step, takes
+from waypost.api.base import AmountField, DayField, Input, Records, served_at, step, takes
 from waypost.core.pdf import pdf_response
-
-
-def _amount(**options: Any) -> serializers.DecimalField:
-    return serializers.DecimalField(max_digits=14, decimal_places=2, **options)
 
 
 class InvoiceLineSerializer(serializers.ModelSerializer[InvoiceLine]):
@@ -29,7 +25,7 @@ class InvoiceLineSerializer(serializers.ModelSerializer[InvoiceLine]):
 class InvoiceSerializer(serializers.ModelSerializer[Invoice]):
     lines = InvoiceLineSerializer(many=True)
     state = serializers.ChoiceField(Invoice.State.choices)
-    balance = _amount()
+    balance = AmountField()
 
     class Meta:
         model = Invoice
@@ -44,7 +40,7 @@ class NewInvoiceSerializer(Input):
 
 
 class PaymentSerializer(Input):
-    amount = _amount(help_text="Negative for a refund.")
+    amount = AmountField(help_text="Negative for a refund.")
     day = DayField()
     reference = serializers.CharField(max_length=100, default="")
 
@@ -54,7 +50,7 @@ class CancellationSerializer(Input):
 
 
 class CreditSerializer(CancellationSerializer):
-    net = _amount(help_text="Before tax.")
+    net = AmountField(help_text="Before tax.")
 
 
 @served_at("invoices")

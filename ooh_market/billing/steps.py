@@ -13,14 +13,11 @@ from ooh_market.fulfilment.models import MakeGood
 from waypost.accounts.models import User
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
+from waypost.core.money import MoneyFormField
 from waypost.core.steps import Step, Steps
 
 INVOICE_STEPS = Steps("admin:ooh_market_invoice_change")
 MAKE_GOOD_STEPS = Steps("admin:ooh_market_makegood_change")
-
-
-def _amount(label: str, **options: Any) -> forms.DecimalField:
-    return forms.DecimalField(label=label, max_digits=14, decimal_places=2, **options)
 
 
 class InvoiceStep(Step[Invoice]):
@@ -35,7 +32,7 @@ class InvoiceStep(Step[Invoice]):
 
 @INVOICE_STEPS.add("Record a payment")
 class Pay(InvoiceStep):
-    amount = _amount("Amount", help_text="Negative for a refund, or to take back a mistake.")
+    amount = MoneyFormField(label="Amount", help_text="Negative for a refund, or to take back a mistake.")
     day = DayField(initial=lambda: Installation.current().today())
     reference = forms.CharField(max_length=200, required=False)
 
@@ -50,7 +47,7 @@ class Pay(InvoiceStep):
 @INVOICE_STEPS.add("Issue a credit note", warning="A credit note cannot be changed or taken back.")
 class Credit(InvoiceStep):
     text = "Gives back an amount for good. A credit that the billing run shows as owed counts first."
-    amount = _amount("Amount before tax")
+    amount = MoneyFormField(label="Amount before tax")
     reason = forms.CharField(max_length=300)
 
     def take(self, by: User) -> None:
@@ -97,7 +94,7 @@ class WriteOff(MakeGoodStep):
         "Takes what is missing off the price for good, even if logs turn up later. "
         "It was never invoiced, so a credit note is needed only to give more."
     )
-    further = _amount("Further credit note, before tax", min_value=Decimal(0), initial=0)
+    further = MoneyFormField(label="Further credit note, before tax", min_value=Decimal(0), initial=0)
 
     def take(self, by: User) -> None:
         invoicing.settle_by_credit(self.record, by=by, **self.cleaned_data)

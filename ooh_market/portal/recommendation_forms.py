@@ -8,6 +8,7 @@ from ooh_market.contracts.plans import MAX_LINES
 from ooh_market.portal.forms import DatesForm
 from ooh_market.recommendations.planning import Goal
 from waypost.core.models import Installation
+from waypost.core.money import MoneyFormField
 
 LARGEST_ID = 2**63 - 1
 
@@ -25,7 +26,7 @@ class FaceIdsField(forms.Field):
 
 
 def budget_field() -> forms.DecimalField:
-    return forms.DecimalField(min_value=Decimal(1), max_digits=12, decimal_places=2)
+    return MoneyFormField(min_value=Decimal(1), max_value=Decimal(10**10))
 
 
 class BriefForm(forms.Form):

@@ -20,11 +20,10 @@ from ooh_market.pricing.rules import broken_rule
 from ooh_market.recommendations.lists import check_dates, explained
 from ooh_market.recommendations.ranking import Recommender
 from waypost.core.models import Installation
-from waypost.core.money import format_money, round_money
+from waypost.core.money import format_money, round_money, smallest_unit
 from waypost.errors import Conflict, Refusal
 from waypost.learning.globe import KILOMETRES_A_DEGREE
 
-CENT = Decimal("0.01")
 PLACE_KILOMETRES = 1.0
 
 
@@ -81,10 +80,11 @@ def suggest_plan(advertiser: Advertiser, brief: Brief) -> Suggestion:
     lines = _lines_on_offer(advertiser, brief)
     ranking = (recommender := Recommender()).rank(advertiser)
     rows = np.array(recommender.history.rows_of([line.face for line in lines]), int)
-    costs = np.array([int(_cost(line) / CENT) for line in lines], np.int64)
+    coin = smallest_unit()
+    costs = np.array([int(_cost(line) / coin) for line in lines], np.int64)
     is_pinned = np.array([line.face_id in brief.pinned for line in lines], bool)
     pinned, others = np.flatnonzero(is_pinned), np.flatnonzero(~is_pinned)
-    to_spend = _cents_before_tax(brief.budget, tax_percent) - int(costs[pinned].sum())
+    to_spend = _coins_before_tax(brief.budget, tax_percent) - int(costs[pinned].sum())
     if to_spend < 0:
         pins_cost = total_up([lines[each] for each in pinned], tax_percent).total
         raise Refusal(
@@ -154,12 +154,13 @@ def _cost(line: ContractLine) -> Decimal:
     return line.price + line.production_charge
 
 
-def _cents_before_tax(budget: Decimal, tax_percent: Decimal) -> int:
+def _coins_before_tax(budget: Decimal, tax_percent: Decimal) -> int:
     """The most that stays within the budget once its tax is rounded."""
-    cents = int(budget / CENT * 100 / (100 + tax_percent)) + 1
-    while cents * CENT + round_money(cents * CENT * tax_percent / 100) > budget:
-        cents -= 1
-    return cents
+    coin = smallest_unit()
+    coins = int(budget / coin * 100 / (100 + tax_percent)) + 1
+    while coins * coin + round_money(coins * coin * tax_percent / 100) > budget:
+        coins -= 1
+    return coins
 
 
 def _place(face: Face) -> str:

@@ -18,6 +18,7 @@ from ooh_market.sales import previews
 from ooh_market.sales.networks import screens_for_share
 from waypost.accounts.models import User
 from waypost.core.forms import DayField
+from waypost.core.money import MoneyFormField
 from waypost.core.steps import Form, Step, Steps
 from waypost.errors import Refusal
 from waypost.files.cells import fold
@@ -192,12 +193,8 @@ class EndEarly(Extend):
 @step("Set a line’s price", *negotiation.OPEN, *negotiation.SOLD, previewed=True)
 class Price(ContractStep):
     line = LineField(empty_label=None)
-    price = forms.DecimalField(
-        max_digits=12, decimal_places=2, help_text="For each period, if it was sold that way."
-    )
-    production_charge = forms.DecimalField(
-        max_digits=12, decimal_places=2, required=False, help_text="Empty: as it is."
-    )
+    price = MoneyFormField(help_text="For each period, if it was sold that way.")
+    production_charge = MoneyFormField(required=False, help_text="Empty: as it is.")
 
     def take(self, by: User) -> None:
         negotiation.agree_price(by=by, **self.cleaned_data)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial, wraps
+from decimal import Decimal
+from functools import cached_property, partial, wraps
 from typing import Any, TypeVar
 
 from auditlog.context import set_actor
@@ -22,6 +23,7 @@ from waypost.api.idempotency import Act, once
 from waypost.api.lane import in_slow_lane
 from waypost.api.paging import LogPaging, Paging
 from waypost.core.forms import EARLIEST_DAY, LATEST_DAY
+from waypost.core.money import MOST_PLACES, WHOLE_DIGITS, MoneyField, written_places
 
 Input = serializers.Serializer[Any]
 Served = TypeVar("Served", bound="Resource")
@@ -31,6 +33,34 @@ MOST_JSON_OBJECTS = 100_000  # ten for each row of the longest list
 
 class DayField(serializers.DateField):
     default_validators = [MinValueValidator(EARLIEST_DAY), MaxValueValidator(LATEST_DAY)]
+
+
+class AmountField(serializers.DecimalField):
+    """Text with two places or, in a currency such as the dinar, three."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            **options | {"max_digits": WHOLE_DIGITS + MOST_PLACES, "decimal_places": MOST_PLACES}
+        )
+
+    def to_internal_value(self, data: Any) -> Decimal:
+        self._follow_the_currency()
+        return super().to_internal_value(data)
+
+    def to_representation(self, value: Any) -> str:
+        self._follow_the_currency()
+        return super().to_representation(value)
+
+    def _follow_the_currency(self) -> None:
+        self.decimal_places = self._places
+        self.max_digits = WHOLE_DIGITS + self._places
+
+    @cached_property
+    def _places(self) -> int:
+        return written_places()
+
+
+serializers.ModelSerializer.serializer_field_mapping[MoneyField] = AmountField
 
 
 class CodeField(serializers.SlugRelatedField[Any]):

@@ -4,20 +4,68 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 from babel.numbers import format_currency, get_currency_precision
+from django import forms
+from django.core.validators import DecimalValidator
 from django.db import models
 
 from waypost.core.models import Installation
+from waypost.errors import Refusal
+
+MOST_PLACES = 3  # as dinars have
+WHOLE_DIGITS = 12
+CENT = Decimal("0.01")
 
 
-def money_field(verbose_name: str | None = None, **options: Any) -> Any:
-    return models.DecimalField(verbose_name, max_digits=14, decimal_places=2, **options)
+def places() -> int:
+    return min(get_currency_precision(Installation.current().currency), MOST_PLACES)
+
+
+def written_places() -> int:
+    """Of amounts in forms, files and the API, where yen too have two."""
+    return max(places(), 2)
+
+
+def smallest_unit() -> Decimal:
+    return Decimal(1).scaleb(-places())
 
 
 def round_money(amount: Decimal) -> Decimal:
-    places = min(2, get_currency_precision(Installation.current().currency))
-    return amount.quantize(Decimal(10) ** -places, ROUND_HALF_UP)
+    return amount.quantize(smallest_unit(), ROUND_HALF_UP)
+
+
+def check_whole(amount: Decimal) -> None:
+    if amount != round_money(amount):
+        currency = Installation.current().currency
+        raise Refusal(f"{currency} has no coin for {amount}. Give a whole number of its smallest unit.")
 
 
 def format_money(amount: Decimal) -> str:
     installation = Installation.current()
     return format_currency(amount, installation.currency, locale=installation.locale)
+
+
+class MoneyFormField(forms.DecimalField):
+    """Takes as many places as the currency has when the form is shown or sent."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"max_digits": None, "decimal_places": None})
+
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        if value is not None:
+            DecimalValidator(WHOLE_DIGITS + written_places(), written_places())(value)
+
+
+class MoneyField(models.DecimalField):
+    """Has room for a third place, and reads back with two unless the amount needs it."""
+
+    def from_db_value(self, value: Decimal | None, *_: Any) -> Decimal | None:
+        return value if value is None or value != (cents := value.quantize(CENT)) else cents
+
+    def formfield(self, *args: Any, **options: Any) -> Any:
+        return super().formfield(*args, **{"form_class": MoneyFormField} | options)
+
+
+def money_field(verbose_name: str | None = None, **options: Any) -> Any:
+    digits = WHOLE_DIGITS + MOST_PLACES
+    return MoneyField(verbose_name, max_digits=digits, decimal_places=MOST_PLACES, **options)

@@ -19,8 +19,7 @@ from tests.ooh_market.histories import model
 from tests.ooh_market.histories.model import DAY
 from waypost.core.models import Installation
 
-# Amounts have at most two places, which in dinars is a whole number of tens of fils.
-COINS = {"USD": Fraction(1, 100), "JPY": Fraction(1), "KWD": Fraction(1, 100)}
+COINS = {"USD": Fraction(1, 100), "JPY": Fraction(1), "KWD": Fraction(1, 1000)}
 AMOUNTS = st.integers(1, 900_000).map(lambda hundredths: Decimal(hundredths) / 100)
 ANY = st.integers(0, 11)
 """For `pick`. A bundle would not do, since what a rule may choose depends on the state."""

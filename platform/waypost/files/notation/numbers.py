@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from babel.numbers import get_currency_symbol, get_decimal_symbol, list_currencies
 
+from waypost.core.money import written_places
 from waypost.errors import Refusal
 from waypost.files.cells import Coordinate, Integer, Money, Number
 from waypost.files.notation.digits import plain_digits
@@ -129,16 +130,17 @@ def _amounts(column: Column, cell: Money, style: NumberStyle) -> pd.Series:
     in_header = set(re.findall(r"\b[A-Z]{3}\b|[$€£¥₹]", column.header)) & _currency_signs() - NOT_CURRENCIES
     style.currencies[column.header] = {sign for _, sign in split if sign} | in_header
     amounts: list[Decimal | None] = []
-    rounded = ""
+    rounded, places = "", written_places()
     for amount in _decimals([digits for digits, _ in split], column, cell, style):
         if amount is None or not cell.minimum <= amount <= cell.maximum:
             amounts.append(None)
             continue
-        amounts.append(cents := amount.quantize(Decimal("0.01"), ROUND_HALF_UP))
+        amounts.append(cents := amount.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP))
         if abs(cents - amount) > Decimal("1e-6"):
             rounded = rounded or f"{amount} to {cents}"
     if rounded:
-        style.notes.append(f"Column “{column.header}”: rounded amounts to two places, such as {rounded}.")
+        many = "two" if places == 2 else "three"
+        style.notes.append(f"Column “{column.header}”: rounded amounts to {many} places, such as {rounded}.")
     return pd.Series(amounts, dtype=object)
 
 
