@@ -1,21 +1,83 @@
 from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from typing import Self
 
 from auditlog.registry import auditlog
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import F, Q
 from django.db.models.functions import Upper
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.text import slugify
 
-from waypost.core.models import SettingsModel
-from waypost.core.money import money_field
+from waypost.core.models import PERCENT, Installation, SettingsModel
+from waypost.core.money import money_field, round_money
 
 USUAL_PARTY = 2
 """Prices compare by what each of so many travellers pays."""
 
 
-class Trip(models.Model):
+def has_started(day: date, start_time: time | None) -> bool:
+    """What has no start time can be booked or cancelled until its day is over."""
+    return datetime.combine(day, start_time or time.max, Installation.current().zone) <= timezone.now()
+
+
+def _days(verbose_name: str, **options: object) -> "models.PositiveSmallIntegerField":
+    return models.PositiveSmallIntegerField(verbose_name, validators=[MaxValueValidator(730)], **options)  # type: ignore[arg-type]
+
+
+class Terms(models.Model):
+    """When a traveller pays, and what cancelling costs. A booking keeps a copy of its trip's."""
+
+    FIELDS = (
+        "deposit_percent",
+        "balance_days",
+        "free_cancellation_days",
+        "cancellation_percent",
+        "no_refund_days",
+    )
+
+    deposit_percent = models.PositiveSmallIntegerField(
+        "deposit, %",
+        default=100,
+        validators=[MinValueValidator(1), MaxValueValidator(100)],
+        help_text="100 takes the whole price at once.",
+    )
+    balance_days = _days("balance due, days before", default=30)
+    free_cancellation_days = _days("free cancellation, days before", default=1)
+    cancellation_percent = models.PositiveSmallIntegerField(
+        "cancellation fee after that, %", default=0, validators=PERCENT, help_text="Of the price."
+    )
+    no_refund_days = _days(
+        "no refund, days before", null=True, blank=True, help_text="With fewer days left, nothing goes back."
+    )
+
+    class Meta:
+        abstract = True
+
+    def first_payment(self, price: Decimal, day: date | None) -> Decimal:
+        """The deposit, or the whole price once the balance for a trip on that day is due."""
+        is_near = day is not None and (day - Installation.current().today()).days <= self.balance_days
+        return price if is_near else round_money(price * self.deposit_percent / 100)
+
+    def fee_percent(self, day: date | None) -> int:
+        """What it costs to cancel, today, a trip on that day."""
+        if day is None:
+            return 0
+        left = (day - Installation.current().today()).days
+        if self.no_refund_days is not None and left < self.no_refund_days:
+            return 100
+        return self.cancellation_percent if left < self.free_cancellation_days else 0
+
+    def free_until(self, day: date) -> date:
+        """The last day on which cancelling a trip on that day costs nothing."""
+        with_fee = self.free_cancellation_days if self.cancellation_percent else 0
+        return day - timedelta(days=max(with_fee, self.no_refund_days or 0))
+
+
+class Trip(Terms):
     class PricePer(models.TextChoices):
         PERSON = "person"
         GROUP = "group"
@@ -32,6 +94,17 @@ class Trip(models.Model):
     group_size = models.PositiveSmallIntegerField(
         null=True, blank=True, help_text="How many people a group's price covers."
     )
+    child_price = money_field(null=True, blank=True, help_text="Empty: children pay what adults do.")
+    child_age = models.PositiveSmallIntegerField(
+        "oldest child's age", default=12, validators=[MinValueValidator(1), MaxValueValidator(25)]
+    )
+    is_instant = models.BooleanField(
+        "booked at once",
+        default=False,
+        help_text="Otherwise on request. It needs card keys, or another way to pay under Site settings.",
+    )
+    meeting_point = models.CharField(max_length=300, blank=True, help_text="Shown on the ticket.")
+    has_pickup = models.BooleanField("offers pickup", default=False, help_text="Checkout asks where.")
     description = models.TextField(blank=True)
     itinerary = models.TextField(blank=True, help_text="A line for each day or stop.")
     latitude = models.FloatField(null=True, blank=True)
@@ -66,6 +139,17 @@ class Trip(models.Model):
     def price_on(self, departure: "Departure | None") -> Decimal | None:
         return self.from_price if departure is None or departure.price is None else departure.price
 
+    def child_price_on(self, departure: "Departure | None") -> Decimal | None:
+        """Never more than an adult pays, on a date that is cheaper than usual."""
+        own = (
+            self.child_price if departure is None or departure.child_price is None else departure.child_price
+        )
+        adult = self.price_on(departure)
+        return None if own is None or adult is None else min(own, adult)
+
+    def groups_for(self, party_size: int) -> int:
+        return -(-party_size // (self.group_size or party_size))
+
     def lowest_price(self, dated_prices: Iterable[Decimal | None]) -> Decimal | None:
         """What "from" says, given the prices of the departures that can still be had."""
         return min((price for price in (self.from_price, *dated_prices) if price is not None), default=None)
@@ -74,7 +158,7 @@ class Trip(models.Model):
         """What a party pays at one of this trip's prices. A large party may need several groups."""
         if self.price_per == self.PricePer.PERSON:
             return price * party_size
-        return price * -(-party_size // (self.group_size or party_size))
+        return price * self.groups_for(party_size)
 
     def price_each(self, price: Decimal | None) -> Decimal | None:
         return None if price is None else self.party_price(price, USUAL_PARTY) / USUAL_PARTY
@@ -95,19 +179,68 @@ class TripPhoto(models.Model):
         return self.caption or f"Photo {self.pk}"
 
 
+class Extra(models.Model):
+    """Something that a party may add to its booking, at most once for each traveller."""
+
+    trip = models.ForeignKey(Trip, models.CASCADE, related_name="extras")
+    name = models.CharField(max_length=100)
+    price = money_field("price each")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["trip", "name"], name="one_extra_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Departures(models.QuerySet["Departure"]):
+    def running(self) -> Self:
+        return self.filter(cancelled_at=None)
+
+
 class Departure(models.Model):
     trip = models.ForeignKey(Trip, models.CASCADE, related_name="departures")
     date = models.DateField()
+    start_time = models.TimeField(null=True, blank=True)
     seats = models.PositiveIntegerField(null=True, blank=True, help_text="Empty means no limit.")
     price = money_field(null=True, blank=True)
+    child_price = money_field(null=True, blank=True)
+    cancelled_at = models.DateTimeField(null=True, blank=True, editable=False)
+    cancellation_note = models.TextField(blank=True, editable=False)
+    guide_token = models.CharField(max_length=40, blank=True, db_index=True, editable=False)
+
+    objects = Departures.as_manager()
 
     class Meta:
-        ordering = ["date"]
-        constraints = [models.UniqueConstraint(fields=["trip", "date"], name="one_departure_a_day")]
-        indexes = [models.Index(fields=["date", "id"], name="departures_by_date")]
+        ordering = ["date", F("start_time").asc(nulls_first=True)]
+        constraints = [
+            models.UniqueConstraint(fields=["trip", "date", "start_time"], name="one_departure_a_time"),
+            models.UniqueConstraint(
+                fields=["trip", "date"],
+                condition=Q(start_time=None),
+                name="one_untimed_departure_a_day",
+                violation_error_message="The trip leaves on that day already. Give this one a start time.",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["date", "id"], name="departures_by_date"),
+            models.Index(
+                fields=["date"], condition=Q(cancelled_at__isnull=False), name="departures_cancelled"
+            ),
+        ]
 
     def __str__(self) -> str:
-        return f"{self.trip}, {self.date}"
+        return f"{self.trip}, {self.key.replace('T', ' ')}"
+
+    @property
+    def key(self) -> str:
+        """Names it among its trip's, in a form: 2027-03-04, or 2027-03-04T09:30."""
+        return f"{self.date}T{self.start_time:%H:%M}" if self.start_time else str(self.date)
+
+    @property
+    def has_started(self) -> bool:
+        return has_started(self.date, self.start_time)
 
 
 class SiteSettings(SettingsModel):
@@ -119,6 +252,25 @@ class SiteSettings(SettingsModel):
         default=3,
         validators=[MinValueValidator(1), MaxValueValidator(60)],
         help_text="A request holds its seats this long, then expires.",
+    )
+    hold_minutes = models.PositiveSmallIntegerField(
+        "minutes to check out",
+        default=30,
+        validators=[MinValueValidator(5), MaxValueValidator(240)],
+        help_text="Checkout holds the seats this long.",
+    )
+    transfer_details = models.TextField(
+        "bank details for transfers", blank=True, help_text="With these, travellers may pay by transfer."
+    )
+    takes_payment_on_the_day = models.BooleanField("travellers may pay on the day", default=False)
+    tax_percent = models.DecimalField(
+        "tax in trips' prices, %",
+        max_digits=6,
+        decimal_places=3,
+        null=True,
+        blank=True,
+        validators=PERCENT,
+        help_text="Prices include it. Empty takes the rate under Settings.",
     )
     control_percent = models.PositiveSmallIntegerField(
         "control group, %",
@@ -133,4 +285,5 @@ class SiteSettings(SettingsModel):
 
 auditlog.register(SiteSettings)
 auditlog.register(Trip, exclude_fields=["changed_at"])
-auditlog.register(Departure)
+auditlog.register(Extra)
+auditlog.register(Departure, exclude_fields=["guide_token"])

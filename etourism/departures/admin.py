@@ -9,9 +9,14 @@ from django.http import HttpRequest
 from unfold.admin import TabularInline
 from unfold.forms import PaginationInlineFormSet
 
+from etourism.bookings.seats import (
+    adopt_bookings,
+    check_departure_change,
+    check_departure_removal,
+    seats_taken_of_each,
+)
 from etourism.catalogue.admin import CheckedForm, TripAdmin
 from etourism.catalogue.models import Departure
-from etourism.enquiries.requesting import check_departure_change, check_departure_removal, seats_taken_of_each
 from waypost.core.console import Entry, Menu, RecordAdmin
 from waypost.errors import Refusal
 
@@ -21,7 +26,9 @@ class DepartureForm(CheckedForm):
         fields = super().clean()
         if self.instance.pk and not self.errors and self.has_changed():
             try:
-                check_departure_change(self.instance, fields["date"], fields["seats"])
+                check_departure_change(
+                    self.instance, fields["date"], fields.get("start_time"), fields["seats"]
+                )
             except Refusal as refusal:
                 raise forms.ValidationError(str(refusal)) from refusal
         return fields
@@ -44,6 +51,11 @@ class DepartureFormSet(PaginationInlineFormSet):
         removed = [form.instance.pk for form in self.initial_forms if form.cleaned_data.get("DELETE")]
         if obstacles := _obstacles_to_removing(Departure.objects.filter(pk__in=removed)):
             raise forms.ValidationError(obstacles)
+
+    def save(self, commit: bool = True) -> list[Departure]:
+        saved = super().save(commit)
+        adopt_bookings([self.instance.pk])
+        return saved
 
 
 class DepartureInline(TabularInline):
@@ -87,4 +99,5 @@ class DepartureAdmin(RecordAdmin):
 
     def save_model(self, request: HttpRequest, obj: Departure, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
+        adopt_bookings([obj.trip_id])
         obj.trip.save(update_fields=["changed_at"])  # so that the month filter is counted again

@@ -2,9 +2,9 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
+from etourism.bookings.seats import adopt_bookings, check_departure_change
 from etourism.catalogue.files import PRICE_LOOKS_LIKE, TRIP
 from etourism.catalogue.models import Departure
-from etourism.enquiries.requesting import check_departure_change
 from waypost.files.batches import Batch
 from waypost.files.cells import Date, Integer, Money
 from waypost.files.registry import Field, Kind, register
@@ -16,13 +16,14 @@ def store_departures(batch: Batch) -> None:
     stored = Departure.objects.filter(date__range=(days.min(), days.max())).select_related("trip")
     by_key = {(departure.trip_id, departure.date): departure for departure in stored}
     save_records(batch, by_key, lambda values: (values["trip"].pk, values["date"]), _check_seats)
+    adopt_bookings(batch.related["trip"])
 
 
 def _check_seats(departure: Departure, values: dict[str, Any]) -> None:
     """A new departure is checked too: travellers may have asked for its date before it was added."""
     if values.get("seats", departure.seats) != departure.seats:
         departure.trip, departure.date = values["trip"], values["date"]
-        check_departure_change(departure, departure.date, values["seats"])
+        check_departure_change(departure, departure.date, departure.start_time, values["seats"])
 
 
 def export_departures(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:

@@ -8,13 +8,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.html import format_html
 
+from etourism.bookings.models import Booking
+from etourism.bookings.seats import coming_departures
 from etourism.enquiries import requesting
 from etourism.enquiries.models import TripRequest
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, attempt, page, render_page
 from waypost.core.forms import DayField
 from waypost.core.money import MoneyFormField
 
-TONES = {TripRequest.Status.WAITING: "warning", TripRequest.Status.CONFIRMED: "success"}
+TONES = {Booking.Status.WAITING: "warning", Booking.Status.CONFIRMED: "success"}
 
 
 class AnswerForm(forms.Form):
@@ -44,7 +46,7 @@ class TripRequestAdmin(ReadOnlyAdmin):
     search_fields = ["name", "email", "trip__name", "trip__code"]
 
     @admin.display(description="Status", ordering="status")
-    def standing(self, trip_request: TripRequest) -> str:
+    def standing(self, trip_request: Booking) -> str:
         badge = (
             '<span class="console" style="padding: 0"><span><span class="badge {}">{}</span></span></span>'
         )
@@ -56,10 +58,10 @@ class TripRequestAdmin(ReadOnlyAdmin):
 
 @page("trips/requests/<int:request_id>/", permission="etourism.view_triprequest")
 def trip_request(request: HttpRequest, request_id: int) -> HttpResponse:
-    asked = get_object_or_404(TripRequest.objects.select_related("trip", "departure"), pk=request_id)
+    asked = get_object_or_404(Booking.objects.select_related("trip", "departure"), pk=request_id)
     form = AnswerForm(request.POST if request.method == "POST" else None, initial={"day": asked.date})
     if form.is_valid():
-        answers: dict[str, Callable[[TripRequest, str], None]] = {
+        answers: dict[str, Callable[[Booking, str], None]] = {
             "confirm": partial(
                 requesting.confirm, day=form.cleaned_data["day"], price=form.cleaned_data["price"]
             ),
@@ -77,6 +79,6 @@ def trip_request(request: HttpRequest, request_id: int) -> HttpResponse:
         f"{asked}: {asked.trip}",
         asked=asked,
         form=form,
-        departures=requesting.coming_departures(asked.trip),
+        departures=coming_departures(asked.trip),
         may_answer=request.user.has_perm("etourism.change_triprequest"),
     )

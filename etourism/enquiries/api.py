@@ -3,19 +3,23 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import Trip
 from etourism.enquiries import requesting
-from etourism.enquiries.models import TripRequest
 from waypost.api.base import AmountField, CodeField, DayField, Input, Records, served_at, step, takes
 
 
-class TripRequestSerializer(serializers.ModelSerializer[TripRequest]):
+class TripRequestSerializer(serializers.ModelSerializer[Booking]):
     trip = CodeField()
-    status = serializers.ChoiceField(TripRequest.Status.choices, source="state")
+    status = serializers.ChoiceField(Booking.Status.choices, source="state")
 
     class Meta:
-        model = TripRequest
-        exclude = ["token", "is_to_be_erased", "visitor", "departure"]
+        model = Booking
+        fields = [
+            *("id", "reference", "trip", "status", "date", "party_size", "price"),
+            *("name", "email", "message", "reply", "created_at", "expires_at", "closed_at"),
+            *("source", "placement", "position"),
+        ]
 
 
 class EnquirySerializer(Input):
@@ -44,7 +48,7 @@ class ConfirmationSerializer(ReplySerializer):
 @served_at("requests")
 class Requests(Records):
     area = "trips"
-    queryset = TripRequest.objects.select_related("trip").order_by("pk")
+    queryset = Booking.objects.filter(is_request=True).select_related("trip").order_by("pk")
     serializer_class = TripRequestSerializer
     filterset_fields = {"trip__code": ["iexact"], "status": ["exact"], "created_at": ["gte"]}
 
@@ -54,13 +58,13 @@ class Requests(Records):
         return self.answer(requesting.request_trip(trip, requesting.Enquiry(**enquiry)), 201)
 
     @step(ConfirmationSerializer)
-    def confirm(self, request: TripRequest, **answer: Any) -> None:
+    def confirm(self, request: Booking, **answer: Any) -> None:
         requesting.confirm(request, **answer)
 
     @step(ReplySerializer)
-    def decline(self, request: TripRequest, reply: str) -> None:
+    def decline(self, request: Booking, reply: str) -> None:
         requesting.decline(request, reply)
 
     @step(ReplySerializer)
-    def cancel(self, request: TripRequest, reply: str) -> None:
+    def cancel(self, request: Booking, reply: str) -> None:
         requesting.cancel(request, reply)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, F, QuerySet, Sum
 
-from etourism.enquiries.models import TripRequest
+from etourism.bookings.models import Booking
 from etourism.insights.models import DailyViews
 from etourism.visitors.models import Click
 from waypost.core.models import Installation
@@ -75,7 +75,7 @@ def _records(since: date) -> tuple[QuerySet[Any], QuerySet[Any], QuerySet[Any]]:
     return (
         DailyViews.objects.filter(day__gte=since),
         Click.objects.filter(time__gte=start, position__isnull=False),
-        TripRequest.objects.filter(created_at__gte=start).order_by(),
+        Booking.objects.filter(created_at__gte=start).order_by(),
     )
 
 

@@ -2,7 +2,7 @@ from datetime import datetime, time
 
 from django.db.models import Case, Count, When
 
-from etourism.enquiries.models import TripRequest
+from etourism.bookings.models import Booking
 from etourism.visitors.models import Click
 from waypost.core.models import Installation
 from waypost.core.tiles import Bars, Chart, day_names, recent_days
@@ -13,7 +13,7 @@ def _clicks_and_requests() -> Bars:
     midnights = [datetime.combine(day, time(), Installation.current().zone) for day in days]
     for label, records, field in (
         ("Clicks", Click.objects, "time"),
-        ("Requests", TripRequest.objects, "created_at"),
+        ("Requests", Booking.objects, "created_at"),
     ):
         # Comparing with each midnight, because SQLite would call Python to find each record's local day.
         since = [When(**{f"{field}__gte": midnight}, then=at) for at, midnight in enumerate(midnights)]

@@ -1,10 +1,15 @@
+import secrets
+
 import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.text
 import django.utils.timezone
-import etourism.enquiries.models
 from django.conf import settings
 from django.db import migrations, models
+
+
+def new_token():
+    return secrets.token_urlsafe(24)
 
 
 class Migration(migrations.Migration):
@@ -155,8 +160,8 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('expires_at', models.DateTimeField()),
                 ('closed_at', models.DateTimeField(blank=True, null=True, verbose_name='answered or ended at')),
-                ('token', models.CharField(default=etourism.enquiries.models.new_token, max_length=40, unique=True)),
-                ('submission', models.CharField(default=etourism.enquiries.models.new_token, help_text="The form's own id.", max_length=40, unique=True)),
+                ('token', models.CharField(default=new_token, max_length=40, unique=True)),
+                ('submission', models.CharField(default=new_token, help_text="The form's own id.", max_length=40, unique=True)),
                 ('source', models.CharField(blank=True, db_index=True, help_text='What brought the visitor.', max_length=100)),
                 ('placement', models.CharField(blank=True, choices=[('main', 'Main list'), ('box', 'Recommendation box'), ('similar', 'Similar trips')], max_length=10, verbose_name='found in')),
                 ('position', models.PositiveIntegerField(blank=True, null=True)),

@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import SiteSettings
-from etourism.enquiries.models import TripRequest
 from etourism.visitors.consent import may_learn, strictest
 from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from etourism.visitors.recording import MOST_KEPT, changing
@@ -54,7 +54,7 @@ def reset(visitor: Visitor) -> None:
         Click.log.filter(visitor=visitor).delete()
         visitor.served_lists.all().delete()
         visitor.failed_searches.all().delete()
-        visitor.requests.update(source="", placement="", position=None)
+        visitor.bookings.update(source="", placement="", position=None)
         visitor.recently_seen, visitor.dismissed, visitor.source = [], [], ""
 
 
@@ -96,7 +96,7 @@ def join_account(guest: Visitor, user: User) -> None:
         twins = Click.log.filter(visitor=member, trip=OuterRef("trip"), kind=OuterRef("kind"))
         Click.log.filter(Exists(twins), visitor=guest).exclude(kind=Click.Kind.CLICK).delete()
         guest.failed_searches.filter(text__in=member.failed_searches.values("text")).delete()
-        for model in (Click.log, ServedList.objects, FailedSearch.objects, TripRequest.objects):
+        for model in (Click.log, ServedList.objects, FailedSearch.objects, Booking.objects):
             model.filter(visitor=guest).update(visitor=member)
         for field, most in MOST_KEPT.items():
             setattr(

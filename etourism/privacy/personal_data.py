@@ -10,8 +10,8 @@ from auditlog.models import LogEntry
 from django.db import transaction
 from django.utils import timezone
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import Trip
-from etourism.enquiries.models import TripRequest
 from etourism.privacy.choices import reset
 from etourism.visitors.models import Click, Visitor
 from etourism.visitors.recording import MOST_KEPT
@@ -56,10 +56,10 @@ def _visits(visitor: Visitor) -> dict[str, Any]:
         "actions": list(actions.values("time", "kind", "trip_id", "trip__name", "position", "source")),
         "lists_shown": list(visitor.served_lists.order_by("pk").values("served_at", "placement", "trip_ids")),
         "searches_that_found_nothing": list(visitor.failed_searches.values("text", "count", "last_at")),
-        "requests": list(visitor.requests.values(*asked, "source", "placement", "position")),
+        "requests": list(visitor.bookings.values(*asked, "source", "placement", "position")),
         "mail": [
             message
-            for request in visitor.requests.all()
+            for request in visitor.bookings.all()
             for message in request.mail().values("created_at", "recipient", "subject", "body")
         ],
     }
@@ -73,8 +73,8 @@ def erase(visitor: Visitor, *, keep_choice: bool = False) -> None:
     keeps Off or "this visit only" in force on all its devices.
     """
     reset(visitor)
-    visitor.requests.update(is_to_be_erased=True)
-    for request in visitor.requests.exclude(pk__in=visitor.requests.upcoming()):
+    visitor.bookings.update(is_to_be_erased=True)
+    for request in visitor.bookings.exclude(pk__in=visitor.bookings.upcoming()):
         request.erase_traveller()
     user_id, key, consent = visitor.user_id, visitor.key, visitor.consent
     visitor.delete()
@@ -94,7 +94,7 @@ def erase_account(user: User) -> None:
 
 def finish_erasing() -> int:
     """Erase the requests that were still to come when their travellers deleted their data, and are over."""
-    waiting = TripRequest.objects.filter(is_to_be_erased=True)
+    waiting = Booking.objects.filter(is_to_be_erased=True)
     over = waiting.exclude(pk__in=waiting.upcoming()).exclude(closed_at__gt=timezone.now() - LAST_MAIL_KEPT)
     for request in over:
         request.erase_traveller()

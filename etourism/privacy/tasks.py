@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from etourism.enquiries.models import TripRequest
+from etourism.bookings.models import Booking
 from etourism.privacy.choices import end_visits, forget_old_clicks, forget_old_searches, forget_old_visits
 from etourism.privacy.personal_data import finish_erasing
 from etourism.visitors.models import Visitor
@@ -18,7 +18,7 @@ def forget_visits(run: Run) -> dict[str, int]:
     every=timedelta(hours=1),
     only_if=lambda: (
         Visitor.objects.filter(visit_ends_at__isnull=False).exists()
-        or TripRequest.objects.filter(is_to_be_erased=True).exists()
+        or Booking.objects.filter(is_to_be_erased=True).exists()
     ),
 )
 def keep_promises_to_forget(run: Run) -> dict[str, int]:

@@ -16,6 +16,7 @@ REWARDS: dict[str, float] = {
     Click.Kind.ARRIVAL: 1.0,
     Click.Kind.WISH: 2.0,
     Click.Kind.REQUEST: 4.0,
+    Click.Kind.BOOKING: 8.0,
     Click.Kind.DISMISSAL: -1.0,
 }
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 from django.core.cache import caches
-from django.db.models import Count, F, Max, Min, Sum
+from django.db.models import Count, Max, Min, Sum
 from django.db.models.signals import post_delete, post_save
 
+from etourism.bookings.models import Booking
+from etourism.bookings.seats import closed_departures
 from etourism.catalogue.models import Departure, SiteSettings, Trip
-from etourism.enquiries.models import TripRequest
 from etourism.search.index import SearchIndex
 from waypost.core.models import Installation
 from waypost.core.tokens import digest
@@ -69,7 +70,7 @@ def current_catalogue() -> Catalogue:
     key = caches["local"].get(MARK)
     if key is None:
         installation = Installation.current()
-        full = _full_departures(installation.today())
+        full = closed_departures(installation.today())
         mark = digest(
             Trip.objects.aggregate(Count("pk"), Max("changed_at")),
             Departure.objects.aggregate(Count("pk"), Max("pk"), Sum("price"), Sum("seats")),
@@ -85,19 +86,11 @@ def current_catalogue() -> Catalogue:
 _catalogue = lru_cache(maxsize=1)(Catalogue)
 
 
-def _full_departures(today: date) -> frozenset[int]:
-    """By date, as seats are counted. A request changes the catalogue only if it fills a date or frees one."""
-    held = TripRequest.objects.holding_seats().filter(date__gte=today, trip__departures__date=F("date"))
-    dates = held.order_by().values(departure_of_day=F("trip__departures"), seats=F("trip__departures__seats"))
-    full = dates.annotate(taken=Sum("party_size")).filter(taken__gte=F("seats"))
-    return frozenset(each["departure_of_day"] for each in full)
-
-
 def forget_catalogue(**signal: Any) -> None:
     caches["local"].delete(MARK)
 
 
-for _model in (Trip, Departure, SiteSettings, TripRequest):
+for _model in (Trip, Departure, SiteSettings, Booking):
     post_save.connect(forget_catalogue, _model)
     post_delete.connect(forget_catalogue, _model)
 

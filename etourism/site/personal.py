@@ -7,10 +7,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import Trip
 from etourism.catalogue.pictures import picture_address
 from etourism.enquiries import requesting
-from etourism.enquiries.models import TripRequest
 from etourism.privacy import choices, personal_data
 from etourism.privacy.identity import COOKIE, Visit
 from etourism.ranking.lists import Listing
@@ -62,7 +62,7 @@ def saved(request: HttpRequest, visit: Visit) -> HttpResponse:
         name: cards(catalogue, Listing(name, catalogue.visible_trips(reversed(trip_ids))), visitor.wishes)
         for name, trip_ids in (("wishes", visitor.wishes), ("recent", visitor.recently_seen))
     }
-    requests = visit.visitor.requests.select_related("trip")[:50] if visit.visitor else []
+    requests = visit.visitor.bookings.select_related("trip")[:50] if visit.visitor else []
     return render(
         request,
         "etourism/site/saved.html",
@@ -155,7 +155,7 @@ def erase(request: HttpRequest, visit: Visit) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @site_view
 def follow_request(request: HttpRequest, visit: Visit, token: str) -> HttpResponse:
-    trip_request = get_object_or_404(TripRequest.objects.select_related("trip"), token=token)
+    trip_request = get_object_or_404(Booking.objects.select_related("trip"), token=token)
     if request.method == "POST":
         try:
             requesting.cancel(trip_request)

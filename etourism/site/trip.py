@@ -8,9 +8,10 @@ from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
+from etourism.bookings.seats import coming_departures
 from etourism.catalogue import pictures
 from etourism.catalogue.models import Trip
-from etourism.enquiries.requesting import coming_departures, request_trip
+from etourism.enquiries.requesting import request_trip
 from etourism.privacy.identity import Visit
 from etourism.ranking.lists import similar_trips
 from etourism.search.filters import whole_number

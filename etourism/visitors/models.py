@@ -91,6 +91,7 @@ class Click(models.Model):
         ARRIVAL = "arrival", "Arrived from outside"
         WISH = "wish"
         REQUEST = "request"
+        BOOKING = "booking"
         DISMISSAL = "dismissal", "Not interested"
 
     visitor = models.ForeignKey(Visitor, models.CASCADE, related_name="clicks")

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import Trip
-from etourism.enquiries.models import TripRequest
 from ooh_market.artwork.models import Artwork
 from tests.billboards.delivery.helpers import picture
 from tests.factories import day, make_contract, make_screen, make_trip, make_user
@@ -29,7 +29,7 @@ def test_back_then_another_date_makes_another_request_and_an_error_is_in_view(pa
     for days in (5, 6):
         send(day(days))
         page.go_back()
-    assert sorted(TripRequest.objects.values_list("date", flat=True)) == [day(5), day(6)]
+    assert sorted(Booking.objects.values_list("date", flat=True)) == [day(5), day(6)]
     send(day(-2))
     expect(page.get_by_text("That date has passed")).to_be_in_viewport()
 

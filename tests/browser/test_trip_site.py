@@ -2,8 +2,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import Departure
-from etourism.enquiries.models import TripRequest
 from tests.etourism.site.samples import fill_catalogue
 from tests.etourism.traveller import BROWSER
 from tests.factories import day, make_trip, make_user
@@ -55,7 +55,7 @@ def test_it_works_on_a_phone_without_scripts(browser, live_server, departure):
         page.locator("#trips").get_by_role("button", name="Save Reef dive").click()
         expect(page.get_by_text("Reef dive is on your wish list.")).to_be_visible()
         search_and_request(page)
-    assert TripRequest.objects.get().departure == departure
+    assert Booking.objects.get().departure == departure
 
 
 def faults(page):

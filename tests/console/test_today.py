@@ -93,7 +93,8 @@ STATES = {
     "Mail": ({"waiting": "Mail not sent", "refused": "Mail not sent"}, "sent dropped"),
     "MakeGood": ({"open": "Make-goods to settle"}, "extended credited"),
     "Reservation": ({}, "active released history"),
-    "TripRequest": ({"waiting": "Trip requests"}, "confirmed declined cancelled expired"),
+    "Booking": ({"waiting": "Trip requests"}, "held confirmed declined cancelled expired"),
+    "TripRequest": ({"waiting": "Trip requests"}, "held confirmed declined cancelled expired"),
 }
 
 

@@ -46,8 +46,8 @@ CHANGED_BY = {
     },
     Role.TRIPS: {
         "etourism": """
-            Trip TripPhoto Departure SiteSettings
-            TripRequest
+            Trip TripPhoto Extra Departure SiteSettings
+            Booking TripRequest BookingPayment
             Visitor ServedList Click DailyViews FailedSearch Checkpoint
         """,
         "project": "PromotingScreen Promotion",

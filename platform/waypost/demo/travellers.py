@@ -9,8 +9,8 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import Trip
-from etourism.enquiries.models import TripRequest
 from etourism.insights.tallies import tally_lists
 from etourism.search.snapshot import current_catalogue
 from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
@@ -90,7 +90,7 @@ def _request_some(clicks: Sequence[Click], demo: Demo, random: np.random.Generat
         trip, party_size = click.trip, int(random.choice([1, 2, 2, 2, 3, 4, 6]))
         departure, expires_at = trip.departures.first(), click.time + timedelta(days=3)
         is_waiting = expires_at > timezone.now() + timedelta(days=1)
-        TripRequest.objects.create(
+        Booking.objects.create(
             trip=trip,
             departure=departure,
             date=departure.date if departure else demo.today + timedelta(days=30),

@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from billboards.creatives.fit import shape_of
 from billboards.inventory.models import Face
+from etourism.bookings.seats import coming_departures
 from etourism.catalogue.models import Trip
 from etourism.catalogue.pictures import picture_address, trip_picture
-from etourism.enquiries.requesting import coming_departures
 from waypost.core.mail import absolute_url
 from waypost.core.money import format_money
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Sum
 
 from billboards.delivery.models import DailyDelivery
-from etourism.enquiries.models import TripRequest
+from etourism.bookings.models import Booking
 from waypost.promotions.models import Promotion, source_of
 
 
@@ -25,7 +25,7 @@ def results() -> dict[tuple[int, int], Result]:
     delivered = DailyDelivery.objects.filter(creative__promotion__face=F("face"))
     by_pair = delivered.values_list("face", "creative__promotion__trip").annotate(total=Sum("plays"))
     plays = {(face, trip): total for face, trip, total in by_pair}
-    scanned = TripRequest.objects.filter(source__startswith="screen:").order_by()
+    scanned = Booking.objects.filter(source__startswith="screen:").order_by()
     requests = {
         (source, trip): total
         for source, trip, total in scanned.values_list("source", "trip").annotate(total=Count("pk"))

@@ -6,9 +6,10 @@ from html import unescape
 import pytest
 from django.utils import timezone
 
+from etourism.bookings.models import Booking
+from etourism.bookings.seats import seats_taken
 from etourism.catalogue.models import Departure
-from etourism.enquiries.models import TripRequest
-from etourism.enquiries.requesting import Enquiry, cancel, confirm, decline, request_trip, seats_taken
+from etourism.enquiries.requesting import Enquiry, cancel, confirm, decline, request_trip
 from tests.factories import day, make_trip, make_user
 from tests.support import page_token, race, run_job
 from waypost.core.models import Installation, Mail
@@ -30,7 +31,7 @@ def ask(departure, party_size, **fields):
 def test_both_sides_get_mail_and_the_guest_follows_a_private_link(traveller, owner_client, departure):
     Installation(contact_email="office@example.com").save()
     link = traveller.post(departure.trip.get_absolute_url(), FORM | {"departure": departure.date}).url
-    asked = TripRequest.objects.get()
+    asked = Booking.objects.get()
     assert (asked.departure, asked.price) == (departure, 240)
     owner_client.post(f"/admin/trips/requests/{asked.pk}/", {"answer": "confirm", "reply": "Meet at nine."})
     assert "Meet at nine." in traveller.get(link).text
@@ -55,7 +56,7 @@ def test_a_request_holds_its_seats_until_it_ends(departure, release):
 
 def test_a_request_that_has_run_out_blocks_nobody_before_any_job(departure):
     late = ask(departure, 4)
-    TripRequest.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    Booking.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     ask(departure, 4)
     with pytest.raises(Conflict, match="expired"):
         confirm(late)
@@ -84,7 +85,7 @@ def test_a_repeat_makes_one_request_and_another_date_from_the_same_page_makes_it
     form = FORM | page_token(traveller, address)
     first, other, again = (traveller.post(address, form | {"other_date": day(n)}).url for n in (5, 6, 5))
     assert first == again != other
-    assert {each.get_absolute_url(): each.date for each in TripRequest.objects.all()} == {
+    assert {each.get_absolute_url(): each.date for each in Booking.objects.all()} == {
         first: day(5),
         other: day(6),
     }
@@ -95,9 +96,9 @@ def test_a_request_is_not_taken_at_a_price_that_was_not_shown(traveller, departu
     form = FORM | {"departure": departure.date, "prices_seen": traveller.get(address).context["form"].prices}
     Departure.objects.update(price=150)
     refused = traveller.post(address, form)
-    assert "prices have changed" in refused.text and not TripRequest.objects.exists()
+    assert "prices have changed" in refused.text and not Booking.objects.exists()
     traveller.post(address, form | {"prices_seen": refused.context["form"].prices})
-    assert TripRequest.objects.get().price == 300
+    assert Booking.objects.get().price == 300
 
 
 @pytest.mark.parametrize("agreed", [200, 240])
@@ -105,9 +106,9 @@ def test_confirming_a_date_with_another_price_asks_for_the_price(owner_client, d
     asked = ask(departure, 2, day=day(5))
     address, answer = f"/admin/trips/requests/{asked.pk}/", {"answer": "confirm", "day": departure.date}
     assert "costs this party $240.00, and they were shown $200.00" in owner_client.post(address, answer).text
-    assert TripRequest.objects.values_list("status", "date", "price").get() == ("waiting", day(5), 200)
+    assert Booking.objects.values_list("status", "date", "price").get() == ("waiting", day(5), 200)
     owner_client.post(address, answer | {"price": agreed})
-    assert TripRequest.objects.values_list("status", "date", "price").get() == ("confirmed", day(30), agreed)
+    assert Booking.objects.values_list("status", "date", "price").get() == ("confirmed", day(30), agreed)
 
 
 def test_from_is_the_lowest_price_that_can_still_be_had(traveller, db):
@@ -148,11 +149,11 @@ def test_a_departure_can_be_removed_once_nobody_holds_seats(owner_client, depart
         }
         for part, count in (("departures", 1), ("photos", 0)):
             fields |= {f"{part}-TOTAL_FORMS": count, f"{part}-INITIAL_FORMS": count}
-    assert "Cancel those requests first" in owner_client.post(address, fields).text
+    assert "Cancel the departure first" in owner_client.post(address, fields).text
     cancel(asked)
     owner_client.post(address, fields)
     assert not Departure.objects.exists()
-    assert TripRequest.objects.get().date == day(30)
+    assert Booking.objects.get().date == day(30)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +168,7 @@ def test_a_bad_request_says_why_and_keeps_what_was_typed(traveller, departure, f
     page = traveller.post(departure.trip.get_absolute_url(), FORM | fields).text
     assert words in page
     assert 'value="A Traveller"' in page
-    assert not TripRequest.objects.exists()
+    assert not Booking.objects.exists()
 
 
 def test_requests_are_rate_limited(traveller, departure, monkeypatch):

@@ -5,8 +5,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import Departure, SiteSettings, Trip
-from etourism.enquiries.models import TripRequest
 from etourism.enquiries.requesting import Enquiry, request_trip
 from etourism.insights.heat_map import group_sizes, heat_map
 from etourism.insights.reports import Funnel, funnel_by_position
@@ -50,7 +50,7 @@ def test_exporting_requests_makes_no_query_a_row(owner_client, trips):
     def queries():
         chosen = {
             "action": "export_csv",
-            "_selected_action": TripRequest.objects.values_list("pk", flat=True),
+            "_selected_action": Booking.objects.values_list("pk", flat=True),
         }
         with CaptureQueriesContext(connection) as made:
             assert b"a@example.com" in owner_client.post("/admin/etourism/triprequest/", chosen).getvalue()

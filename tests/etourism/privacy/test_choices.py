@@ -11,7 +11,7 @@ from django.db import connection
 from django.urls import resolve
 from django.utils import timezone
 
-from etourism.enquiries.models import TripRequest
+from etourism.bookings.models import Booking
 from etourism.enquiries.requesting import cancel, confirm
 from etourism.site.urls import urlpatterns
 from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
@@ -36,7 +36,9 @@ IN_THE_DOWNLOAD = {
     "etourism.Click": "actions",
     "etourism.ServedList": "lists_shown",
     "etourism.FailedSearch": "searches_that_found_nothing",
+    "etourism.Booking": "requests",
     "etourism.TripRequest": "requests",
+    "etourism.BookingPayment": "requests",
     "project.RememberedAnswer": "requests",
 }
 """Every table that can hold a visitor's data, with the part of the download that gives it."""
@@ -45,8 +47,9 @@ IMPERSONAL = {
     "A signed user id, worth nothing without its account": "sessions.Session",
     "Unused: confirmation links are signed, not stored": "account.EmailConfirmation",
     "Totals": "etourism.DailyViews etourism.Checkpoint",
-    "The operator's": "etourism.Trip etourism.TripPhoto etourism.Departure etourism.SiteSettings "
-    "core.Installation admin.LogEntry auth.Permission auth.Group contenttypes.ContentType",
+    "The operator's": "etourism.Trip etourism.TripPhoto etourism.Extra etourism.Departure "
+    "etourism.SiteSettings core.Installation admin.LogEntry auth.Permission auth.Group "
+    "contenttypes.ContentType",
 }
 OTHER_BUSINESS = "billboards", "ooh_market", "ledger", "jobs", "files", "project"
 
@@ -87,7 +90,7 @@ def is_learned_from(traveller):
 
 def later(hours):
     """Move what is stored into the past."""
-    for model, field in ((Visitor, "created_at"), (Visitor, "visit_ends_at"), (TripRequest, "closed_at")):
+    for model, field in ((Visitor, "created_at"), (Visitor, "visit_ends_at"), (Booking, "closed_at")):
         for record in model.objects.exclude(**{field: None}):
             model.objects.filter(pk=record.pk).update(
                 **{field: getattr(record, field) - timedelta(hours=hours)}
@@ -138,9 +141,9 @@ def test_a_walk_through_the_whole_site_leaves_only_what_was_asked_for(traveller,
     assert changed_since(before) == {"etourism_visitor"}
     assert trips[1] not in traveller.trips("/?sort=price")
     visit(visit(trip.get_absolute_url(), REQUEST).url, {})
-    of_a_request = {"etourism_triprequest", "core_mail", "core_submission", "auditlog_logentry"}
+    of_a_request = {"etourism_booking", "core_mail", "core_submission", "auditlog_logentry"}
     assert changed_since(before) == {"etourism_visitor"} | of_a_request
-    assert TripRequest.objects.values_list("source", "placement").get() == ("", "")
+    assert Booking.objects.values_list("source", "placement").get() == ("", "")
     assert Visitor.objects.values(*learned).get() == learned
 
     for address, fields in (("/you/reset/", {}), ("/you/consent/", {"consent": "off"}), ("/you/delete/", {})):
@@ -218,7 +221,7 @@ def test_a_stricter_guest_costs_an_account_nothing_that_it_asked_to_keep(travell
     phone.get("/you/")
     member = Visitor.objects.get()
     assert (member.wishes, member.dismissed) == ([trips[0].pk, trips[2].pk], [trips[1].pk])
-    assert member.requests.get().name == "Zebedee" and not Click.log.exists()
+    assert member.bookings.get().name == "Zebedee" and not Click.log.exists()
 
 
 @pytest.mark.parametrize(("guest", "account"), list(product(["agreed", "visit", "off"], repeat=2)))
@@ -268,7 +271,7 @@ def test_the_download_gives_every_such_table_and_deleting_empties_it(traveller, 
     ask(traveller, trips[0])
     key = ApiKey(name="Office", scopes=["trips:write"], created_by=owner).issue()
     Traveller(authorization=f"Bearer {key}", **{"idempotency-key": "1"}).post(
-        f"/api/v1/requests/{TripRequest.objects.get().pk}/decline/", {}, content_type="application/json"
+        f"/api/v1/requests/{Booking.objects.get().pk}/decline/", {}, content_type="application/json"
     )
     assert "Zebedee" in str(RememberedAnswer.objects.get().body)
 
@@ -300,17 +303,17 @@ def test_a_deleted_travellers_request_is_erased_when_it_ends(traveller, trips, e
     Installation(contact_email="office@example.com").save()
     ask(traveller, trips[0], other_date=day(9))
     traveller.post("/you/delete/")
-    request = TripRequest.objects.get()
+    request = Booking.objects.get()
     confirm(request)
     run_job("keep_promises_to_forget")
-    assert TripRequest.objects.get().name == "Zebedee"
+    assert Booking.objects.get().name == "Zebedee"
     if ending == "cancelled":
         cancel(request, "Sorry.")
-        assert TripRequest.objects.values_list("name", "email", "message", "reply").get() == ("",) * 4
+        assert Booking.objects.values_list("name", "email", "message", "reply").get() == ("",) * 4
         run_job("keep_promises_to_forget")
         assert "Sorry." in Mail.objects.to(REQUEST["email"]).get().body
     else:
-        TripRequest.objects.update(date=timezone.now().date() - timedelta(days=2))
+        Booking.objects.update(date=timezone.now().date() - timedelta(days=2))
     later(hours=25)
     run_job("keep_promises_to_forget")
     assert tables_naming_them() == set()

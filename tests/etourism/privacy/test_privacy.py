@@ -4,8 +4,8 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
+from etourism.bookings.models import Booking
 from etourism.catalogue.models import SiteSettings
-from etourism.enquiries.models import TripRequest
 from etourism.privacy.choices import LISTS_KEPT, join_account
 from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from etourism.visitors.recording import record_arrival, set_wish
@@ -115,7 +115,7 @@ def test_deleting_takes_the_account_and_keeps_only_requests_still_to_come(travel
     traveller.post(response.url)
     traveller.post("/you/delete/")
     assert not any(records.exists() for records in (User.objects, Visitor.objects, Click.log))
-    assert dict(TripRequest.objects.values_list("status", "email")) == {
+    assert dict(Booking.objects.values_list("status", "email")) == {
         "waiting": "a@example.com",
         "cancelled": "",
     }

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from etourism.enquiries.models import TripRequest
+from etourism.bookings.models import Booking
 from etourism.insights.models import DailyViews
 from etourism.privacy.choices import CLICKS_KEPT
 from etourism.ranking import checkpoints
@@ -86,7 +86,7 @@ def test_old_clicks_go_and_are_unlearned_while_requests_and_tallies_stay(travell
 
     assert run_job("forget_visits").result["clicks"] == 3
     assert Click.log.get().trip.category == "Beach"
-    assert TripRequest.objects.get().email == "a@example.com"
+    assert Booking.objects.get().email == "a@example.com"
     assert list(DailyViews.objects.values()) == tallies
     assert "Picked for you" not in traveller.get("/").text
     assert checkpoints.is_behind()

@@ -131,4 +131,4 @@ def test_an_arrival_starts_the_box_and_marks_later_requests(rf, traveller, trips
     traveller.cookies = response.cookies
     assert "Because you looked at trekking trips" in traveller.get("/").text
     traveller.post(trips[5].get_absolute_url(), {"name": "A", "email": "a@example.com", "party_size": 2})
-    assert trips[5].requests.get().source == "screen 7"
+    assert trips[5].bookings.get().source == "screen 7"

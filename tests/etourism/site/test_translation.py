@@ -13,7 +13,7 @@ from babel.messages.pofile import read_po
 from django.core.management import call_command
 from django.utils import translation
 
-from etourism.enquiries.models import TripRequest
+from etourism.bookings.models import Booking
 from tests.etourism.site.samples import WORDS, fill_catalogue
 from tests.support import require
 from waypost.core.models import Installation, Mail
@@ -85,7 +85,7 @@ def test_no_page_or_mail_has_untranslated_text(traveller):
         traveller.post(address, asking | {"other_date": "2001-01-01"}),
         traveller.post(address, asking | {"other_date": "9999-01-01"}),
         traveller.post(address, asking, follow=True),
-        traveller.post(TripRequest.objects.get().get_absolute_url(), follow=True),
+        traveller.post(Booking.objects.get().get_absolute_url(), follow=True),
         traveller.post(f"/you/wishes/{trip.pk}/", follow=True),
         traveller.post(f"/you/not-interested/{trip.pk}/", follow=True),
         *map(
