@@ -1,11 +1,57 @@
+from decimal import Decimal
+from typing import Any
+
 from allauth.account.models import EmailAddress
 from auditlog.registry import auditlog
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from waypost.core.models import PERCENT
+
+LONGEST_TERM = [MaxValueValidator(365)]
+
+
+def percent_field(verbose_name: str | None = None, **options: Any) -> Any:
+    return models.DecimalField(
+        verbose_name, max_digits=5, decimal_places=2, default=Decimal(0), validators=PERCENT, **options
+    )
+
+
+class Purpose(models.TextChoices):
+    """What a mail is about."""
+
+    BUYER = "buyer"
+    ARTWORK = "artwork"
+    ACCOUNTS = "accounts"
+
+
+class Rep(models.Model):
+    """Someone who sells for the operator. A rep needs no login."""
+
+    name = models.CharField(max_length=200, unique=True)
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="rep",
+        limit_choices_to=~models.Q(role=""),
+        verbose_name="login",
+        help_text="Their briefs are then theirs by default, and they hear when a client answers.",
+    )
+    commission_percent = percent_field(help_text="Of the media that they sell, after the agency's share.")
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
 
 class Advertiser(models.Model):
+    """A business that buys: for itself, or as an agency for its clients."""
+
     class Status(models.TextChoices):
         PENDING = "pending", "Awaiting approval"
         APPROVED = "approved"
@@ -24,6 +70,21 @@ class Advertiser(models.Model):
     longitude = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(-180), MaxValueValidator(180)]
     )
+    is_agency = models.BooleanField("is an agency", default=False)
+    agency = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="clients",
+        limit_choices_to={"is_agency": True},
+        help_text="Its users may buy for this advertiser.",
+    )
+    commission_percent = percent_field(help_text="What an agency keeps of the media's price.")
+    payment_days = models.PositiveSmallIntegerField(
+        "days to pay", null=True, blank=True, validators=LONGEST_TERM, help_text="Empty for the usual terms."
+    )
+    rep = models.ForeignKey(Rep, models.SET_NULL, null=True, blank=True, related_name="accounts")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -56,6 +117,33 @@ class Advertiser(models.Model):
         )
         return list(dict(confirmed.order_by("primary", "pk").values_list("user", "email")).values())
 
+    def addresses(self, purpose: Purpose) -> list[str]:
+        """Its users and its contacts for that purpose. Where it has neither, its buyers pass the mail on."""
+        contacts = self.contacts.values_list("email", flat=True)
+        found = [*contacts.filter(**{f"is_{purpose}": True}), *self.email_addresses()]
+        return list(dict.fromkeys(each.lower() for each in found or contacts.filter(is_buyer=True)))
+
+
+class Contact(models.Model):
+    """A person at an advertiser or agency who gets mail, and needs no login."""
+
+    advertiser = models.ForeignKey(
+        Advertiser, models.CASCADE, related_name="contacts", verbose_name="advertiser or agency"
+    )
+    name = models.CharField(max_length=200, blank=True)
+    email = models.EmailField()
+    phone = models.CharField(max_length=40, blank=True)
+    is_buyer = models.BooleanField("buyer", default=True, help_text="Gets proposals and confirmations.")
+    is_artwork = models.BooleanField("artwork", default=False, help_text="Gets deadlines and approvals.")
+    is_accounts = models.BooleanField("accounts", default=False, help_text="Gets invoices and reminders.")
+
+    class Meta:
+        ordering = ["name", "email"]
+        constraints = [models.UniqueConstraint(fields=["advertiser", "email"], name="one_contact_an_address")]
+
+    def __str__(self) -> str:
+        return self.name or self.email
+
 
 class Membership(models.Model):
     """A user acts for one advertiser."""
@@ -82,4 +170,6 @@ class Invitation(models.Model):
 
 auditlog.register(Invitation, exclude_fields=["token_hash"])
 auditlog.register(Advertiser)
+auditlog.register(Contact)
 auditlog.register(Membership)
+auditlog.register(Rep)

@@ -21,6 +21,7 @@ from django.db.models.functions import Cast
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
+from ooh_market.advertisers.models import Purpose
 from ooh_market.artwork.models import LIVE, Reminder
 from ooh_market.artwork.submissions import place_artwork
 from ooh_market.contracts.models import Contract, ContractLine
@@ -80,6 +81,6 @@ def _remind(contract: Contract, day: date, lines: list[ContractLine], today: dat
         return False
     template = "ooh_market/artwork/mail/missing.txt"
     context: dict[str, Any] = {"contract": contract, "lines": lines, "deadline": day, "is_late": day < today}
-    mail.send(contract.advertiser.email_addresses(), template, **context)
+    mail.send(contract.addresses(Purpose.ARTWORK), template, **context)
     mail.send_to_operator(template, for_staff=True, **context)
     return True

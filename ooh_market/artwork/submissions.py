@@ -10,6 +10,7 @@ from billboards.creatives import library
 from billboards.creatives.fit import misfit
 from billboards.creatives.media import Media, inspect
 from billboards.creatives.models import Creative
+from ooh_market.advertisers.models import Purpose
 from ooh_market.artwork.models import LIVE, Artwork
 from ooh_market.contracts.history import lines_of, lock
 from ooh_market.contracts.models import Contract, ContractLine
@@ -96,7 +97,7 @@ def withdraw(artwork: Artwork) -> None:
     bare = {flight.pk for flight in carrying} - set(covered.values_list("flights", flat=True))
     if lines := [line for line in open_lines(contract) if line.flight_id in bare]:
         template = "ooh_market/artwork/mail/withdrawn.txt"
-        mail.send(contract.advertiser.email_addresses(), template, artwork=artwork, lines=lines)
+        mail.send(contract.addresses(Purpose.ARTWORK), template, artwork=artwork, lines=lines)
         mail.send_to_operator(template, for_staff=True, artwork=artwork, lines=lines)
 
 
@@ -129,5 +130,5 @@ def _review(artwork: Artwork, status: str, comment: str, *, was: Sequence[str]) 
     if creative.status not in was:
         raise Conflict(f"“{creative}” is already {creative.get_status_display().lower()}.")
     library.set_status(creative, status, comment.strip())
-    recipients = artwork.contract.advertiser.email_addresses()
+    recipients = artwork.contract.addresses(Purpose.ARTWORK)
     mail.send(recipients, "ooh_market/artwork/mail/reviewed.txt", artwork=artwork)

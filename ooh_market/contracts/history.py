@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ooh_market.advertisers.models import Purpose
 from ooh_market.contracts.models import Contract, ContractEvent, ContractLine
 from waypost.accounts.models import User
 from waypost.core import mail
@@ -28,6 +29,6 @@ def record(contract: Contract, headline: str, detail: str = "", *, by: User | No
         "detail": detail,
         "lines": lines_of(contract),
     }
-    mail.send(contract.advertiser.email_addresses(), "ooh_market/contracts/mail/step.txt", **context)
+    mail.send(contract.addresses(Purpose.BUYER), "ooh_market/contracts/mail/step.txt", **context)
     if not (by and by.is_staff):
         mail.send_to_operator("ooh_market/contracts/mail/step.txt", for_staff=True, **context)

@@ -12,16 +12,69 @@ from django.utils.formats import date_format
 from billboards.inventory.models import Face, RatePeriod
 from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import DAY, Window
-from ooh_market.advertisers.models import Advertiser
+from ooh_market.advertisers.models import LONGEST_TERM, Advertiser, Purpose, Rep, percent_field
 from ooh_market.contracts.bases import BASES, Basis, PricedBy
 from waypost.core.models import PERCENT, Installation
-from waypost.core.money import money_field
+from waypost.core.money import money_field, round_money
 
 HOLD_WARNING = timedelta(days=1)
 RENEWAL_NOTICE = timedelta(days=14)
 
 
+class AgreedTerms(models.Model):
+    """The figures of a set of terms. A contract keeps its own, so that new terms change nothing sold."""
+
+    payment_days = models.PositiveSmallIntegerField(
+        "days to pay",
+        null=True,
+        blank=True,
+        validators=LONGEST_TERM,
+        help_text="Empty for the number in Settings.",
+    )
+    notice_days = models.PositiveSmallIntegerField(
+        "days of notice",
+        default=0,
+        validators=LONGEST_TERM,
+        help_text="Days that are cancelled with less notice than this carry the fee.",
+    )
+    cancellation_percent = percent_field(
+        "cancellation fee (%)", help_text="Of the price of the days inside the notice."
+    )
+    wording = models.TextField("conditions", blank=True, max_length=50_000, help_text="Printed on the order.")
+
+    class Meta:
+        abstract = True
+
+
+class Terms(AgreedTerms):
+    """The operator's conditions of sale."""
+
+    name = models.CharField(max_length=100, unique=True)
+    is_default = models.BooleanField("for new plans", default=False)
+
+    class Meta:
+        ordering = ["-is_default", "name"]
+        verbose_name = verbose_name_plural = "terms"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, **options: Any) -> None:
+        if self.is_default:
+            Terms.objects.exclude(pk=self.pk).update(is_default=False)
+        super().save(**options)
+
+    def as_agreed(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in AgreedTerms._meta.fields}
+
+
 class ContractQuerySet(models.QuerySet["Contract"]):
+    def paid_by(self, payer: Advertiser) -> "ContractQuerySet":
+        through_agency = models.Q(agency__isnull=False, billed_to=Contract.BilledTo.AGENCY)
+        return self.filter(
+            through_agency & models.Q(agency=payer) | ~through_agency & models.Q(advertiser=payer)
+        )
+
     def on_hold(self) -> "ContractQuerySet":
         return self.filter(status=Contract.Status.HOLD).exclude(hold_expires_at__lte=timezone.now())
 
@@ -58,7 +111,7 @@ class ContractQuerySet(models.QuerySet["Contract"]):
         )
 
 
-class Contract(models.Model):
+class Contract(AgreedTerms):
     """Three stages of one record: a plan claims nothing, a hold keeps faces a while, a contract is sold."""
 
     class Status(models.TextChoices):
@@ -69,8 +122,26 @@ class Contract(models.Model):
         EXPIRED = "expired"
         DECLINED = "declined"
 
+    class BilledTo(models.TextChoices):
+        AGENCY = "agency", "The agency, if there is one"
+        ADVERTISER = "advertiser", "The advertiser"
+
     reference = models.CharField(max_length=100, unique=True)
     advertiser = models.ForeignKey(Advertiser, models.PROTECT, related_name="contracts")
+    agency = models.ForeignKey(
+        Advertiser,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="agency_contracts",
+        limit_choices_to={"is_agency": True},
+    )
+    billed_to = models.CharField("payer", max_length=10, choices=BilledTo, default=BilledTo.AGENCY)
+    commission_percent = percent_field(
+        "agency's commission (%)", help_text="Off the discounted media, never off production."
+    )
+    po = models.CharField("PO number", max_length=100, blank=True)
+    rep = models.ForeignKey(Rep, models.PROTECT, null=True, blank=True, related_name="contracts")
     name = models.CharField(max_length=200, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, db_index=True)
     hold_expires_at = models.DateTimeField(null=True, blank=True)
@@ -122,6 +193,30 @@ class Contract(models.Model):
         super().save(**options)
         if is_stored and "billed_through" in options.get("update_fields", ["billed_through"]):
             Flight.objects.filter(line__contract=self).update(counted_from=self.counted_from)
+
+    @property
+    def buyer(self) -> Advertiser:
+        """Who places the order."""
+        return self.agency or self.advertiser
+
+    @property
+    def payer(self) -> Advertiser:
+        return self.buyer if self.billed_to == self.BilledTo.AGENCY else self.advertiser
+
+    @property
+    def days_to_pay(self) -> int:
+        return Installation.current().payment_days if self.payment_days is None else self.payment_days
+
+    def commission_on(self, media: Decimal) -> Decimal:
+        """It is rounded line by line, on proposals as on invoices."""
+        return round_money(media * self.commission_percent / 100)
+
+    def addresses(self, purpose: Purpose) -> list[str]:
+        """Who gets its mail. Artwork often comes from the advertiser, even where an agency buys."""
+        found = (self.payer if purpose == Purpose.ACCOUNTS else self.buyer).addresses(purpose)
+        if purpose == Purpose.ARTWORK and self.agency:
+            found += self.advertiser.contacts.filter(is_artwork=True).values_list("email", flat=True)
+        return list(dict.fromkeys(each.lower() for each in found))
 
     @property
     def counted_from(self) -> date | None:
@@ -286,4 +381,5 @@ class ContractEvent(models.Model):
 
 
 auditlog.register(Contract, exclude_fields=["opened_at", "share_token"])
+auditlog.register(Terms)
 auditlog.register(ContractLine, exclude_fields=["frozen"])

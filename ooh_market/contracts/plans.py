@@ -15,7 +15,7 @@ from billboards.occupancy.availability import Calendar
 from billboards.occupancy.windows import DAY, Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.history import lines_of, lock
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import Contract, ContractLine, Terms
 from ooh_market.contracts.prices import estimate, quote_afresh
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import broken_rule, check_dates
@@ -27,14 +27,28 @@ from waypost.errors import Conflict, Refusal
 MAX_LINES = 1000
 
 
-def start_plan(advertiser: Advertiser, name: str = "", **fields: object) -> Contract:
+def start_plan(
+    advertiser: Advertiser, name: str = "", agency: Advertiser | None = None, **fields: Any
+) -> Contract:
     return Contract.objects.create(
         advertiser=advertiser,
+        agency=agency,
         name=name,
         reference=f"W-{readable_code(8)}",
         tax_percent=Installation.current().tax_percent,
-        **fields,
+        **usual_terms(advertiser, agency) | fields,
     )
+
+
+def usual_terms(advertiser: Advertiser, agency: Advertiser | None) -> dict[str, Any]:
+    """The operator's, with whatever is agreed with this buyer."""
+    buyer = agency or advertiser
+    terms = (Terms.objects.filter(is_default=True).first() or Terms()).as_agreed()
+    if buyer.payment_days is not None:
+        terms["payment_days"] = buyer.payment_days
+    if agency:
+        terms["commission_percent"] = agency.commission_percent
+    return terms | {"rep_id": advertiser.rep_id or buyer.rep_id}
 
 
 def current_plan(advertiser: Advertiser) -> Contract | None:

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.formats import date_format
 
+from ooh_market.advertisers.models import Purpose
 from ooh_market.contracts.history import lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.summaries import summarise
@@ -29,7 +30,7 @@ def share(contract: Contract, *, by: User | None, to: str = "") -> str:
     contract.share_token = contract.share_token or token_urlsafe(24)
     contract.save(update_fields=["share_token"])
     record(contract, "Proposal ready", f"Anyone with this link can read it: {link(contract)}", by=by)
-    if to and to.lower() not in contract.advertiser.email_addresses():
+    if to and to.lower() not in contract.addresses(Purpose.BUYER):
         mail.send([to], "ooh_market/contracts/mail/proposal.txt", contract=contract, link=link(contract))
     return link(contract)
 

@@ -26,7 +26,8 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
     lock(contract, Contract.Status.BOOKED)
     if earlier := renewal_of(contract):
         return earlier
-    renewal = plans.start_plan(contract.advertiser, contract.name, renews=contract)
+    kept = {name: getattr(contract, name) for name in ("billed_to", "commission_percent", "rep_id")}
+    renewal = plans.start_plan(contract.advertiser, contract.name, contract.agency, renews=contract, **kept)
     runs: dict[tuple[int, str], list[ContractLine]] = defaultdict(list)
     for line in lines_of(contract):
         runs[line.face_id, line.share].append(line)

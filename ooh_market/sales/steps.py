@@ -12,6 +12,7 @@ from django import forms
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
+from ooh_market.advertisers.models import Purpose
 from ooh_market.contracts import changes, holds, negotiation, plans, proposals, renewals
 from ooh_market.contracts.models import Contract
 from ooh_market.sales import previews
@@ -141,7 +142,7 @@ class Share(ContractStep):
 
     def __init__(self, record: Contract, data: Any = None) -> None:
         super().__init__(record, data)
-        if known := record.advertiser.email_addresses():
+        if known := record.addresses(Purpose.BUYER):
             to = self.fields["to"]
             to.required, to.label, to.help_text = False, "Also to", f"It goes to {', '.join(known)}."
 

@@ -17,9 +17,9 @@ CHANGED_BY = {
     Role.SALES: {
         "billboards": "Rate",
         "ooh_market": """
-            Advertiser Membership Invitation
+            Advertiser Contact Rep Membership Invitation
             Season Discount
-            Contract ContractLine ContractEvent FirstHold ImportedRow
+            Terms Contract ContractLine ContractEvent FirstHold ImportedRow
             Opening Prospect
         """,
     },
