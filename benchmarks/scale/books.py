@@ -11,7 +11,7 @@ from waypost.ledger.models import Leg
 
 def time_books() -> dict[str, float]:
     """Median seconds by name. The party is the one with the most entries."""
-    previews.store_preview(previews.last_month_end())
+    previews.store_preview(previews.usual_through())
     party, _ = Leg.objects.values_list("party").annotate(legs=Count("pk")).order_by("-legs")[0]
     staff = client_of(User.objects.get(email=OPERATOR.email))
     paths = {

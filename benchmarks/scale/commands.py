@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ooh_market.billing.previews import last_month_end
+from ooh_market.billing.previews import usual_through
 from waypost.files.registry import exportable, importable
 from waypost.jobs.learners import all_learners
 
@@ -29,7 +29,7 @@ def _commands() -> Iterator[list[str]]:
         yield ["export_data", kind, "--output", f"{kind}.csv"]
         if kind in importable():
             yield ["import_data", kind, f"{kind}.csv"]
-    yield ["bill", "--through", str(last_month_end())]
+    yield ["bill", "--through", str(usual_through())]
     yield ["backup", "backup.zip"]
 
 

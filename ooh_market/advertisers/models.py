@@ -64,6 +64,11 @@ class Advertiser(models.Model):
         default=False, editable=False, help_text="Its name is its own claim, so no import matches it."
     )
     postal_address = models.TextField(blank=True)
+    has_one_invoice = models.BooleanField(
+        "one invoice for all contracts",
+        default=False,
+        help_text="A billing run puts all that it pays for, as an agency for its clients, on one invoice.",
+    )
     latitude = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(-90), MaxValueValidator(90)]
     )

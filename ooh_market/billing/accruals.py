@@ -1,10 +1,10 @@
 """Revenue goes into the ledger on the day that it was earned, however late that becomes known.
 
-An invoice credits deferred revenue. Each day's earnings draw on that, and any rest is unbilled.
+An invoice credits deferred revenue. Each day's earnings, less commission, draw on that; any rest is unbilled.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -13,14 +13,16 @@ from typing import Any
 from django.db import transaction
 
 from billboards.occupancy.windows import days_between
-from ooh_market.billing.credits import billed_so_far, settle_excesses
-from ooh_market.billing.drafts import billable_lines
-from ooh_market.billing.models import CreditWatch, Invoice, InvoiceLine
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.billing.billed import Billed, billed_so_far
+from ooh_market.billing.credits import settle_excesses
+from ooh_market.billing.drafts import billable_contracts, billable_lines
+from ooh_market.billing.instalments import Final, billed_in_advance, earns_production, final_prices
+from ooh_market.billing.models import REVENUE_OF, CreditWatch, InvoiceLine
+from ooh_market.contracts.models import Charge, Contract, ContractLine
 from ooh_market.fulfilment.tallies import Tally, tally
 from waypost.core.batches import batched, giving_way
 from waypost.core.models import Installation
-from waypost.core.money import round_money
+from waypost.core.money import round_money, smallest_unit
 from waypost.ledger.accruing import Progress, accrual
 from waypost.ledger.balances import source_balances
 from waypost.ledger.models import Account, Entry, type_of
@@ -28,17 +30,18 @@ from waypost.ledger.posting import Transfer, restate
 
 CONTRACTS_A_TRANSACTION = 25
 ByDay = dict[date, list[Transfer]]
+Earning = tuple[date, Account, Decimal]
+"""Commission is a negative one."""
 
 
 @accrual
 def accrue_revenue(progress: Progress) -> None:
-    today = Installation.current().today()
-    ids = set(billable_lines(today).order_by().values_list("contract", flat=True))
+    ids = billable_contracts(Installation.current().today())
     # Also those that no longer count, as after a cancellation on the first day.
     ids.update(
         Entry.objects.filter(source_type=type_of(Contract)).values_list("source_id", flat=True).distinct()
     )
-    ids.update(Invoice.objects.order_by().values_list("contract", flat=True))
+    ids.update(InvoiceLine.objects.exclude(contract=None).order_by().values_list("contract", flat=True))
     batches = list(batched(sorted(ids), CONTRACTS_A_TRANSACTION))
     for done, batch in enumerate(giving_way(batches)):
         progress(done / len(batches))
@@ -49,33 +52,45 @@ def accrue_revenue(progress: Progress) -> None:
 def accrue_contracts(contract_ids: list[int]) -> None:
     """Bring their revenue up to today, and note which of them are owed a credit."""
     today = Installation.current().today()
-    contracts = Contract.objects.select_for_update(no_key=True, of=["self"]).select_related("advertiser")
+    contracts = Contract.objects.select_for_update(no_key=True, of=["self"]).select_related(
+        "advertiser", "agency"
+    )
     locked = list(contracts.filter(pk__in=contract_ids).order_by("pk"))  # in id order, against deadlock
-    counted = billable_lines(today).filter(contract__in=contract_ids)
-    tallies = {each.line.pk: each for each in tally(list(counted), today)}
+    counted = list(billable_lines(today).filter(contract__in=contract_ids))
+    tallies = {each.line.pk: each for each in tally(counted, today)}
     billed, posted = billed_so_far(contract_ids), source_balances(Contract, contract_ids)
+    finals = final_prices(tallies.values(), billed_in_advance(counted, billed))
     wanted: dict[int, ByDay] = defaultdict(lambda: defaultdict(list))
-    for line in ContractLine.objects.filter(pk__in=tallies.keys() | billed.keys()).select_related("contract"):
-        for day, transfer in _transfers(line, tallies.get(line.pk), billed.get(line.pk, [])):
-            wanted[line.contract_id][day].append(transfer)
+
+    def add(record: ContractLine | Charge, earnings: Iterable[Earning], rows: list[Any]) -> None:
+        for day, transfer in _transfers(earnings, rows, record.face_id):
+            wanted[record.contract_id][day].append(transfer)
+
+    lines = ContractLine.with_dropped.filter(pk__in=tallies.keys() | billed.line_ids)
+    for line in lines.select_related("contract"):
+        earnings = _earnings(line, tallies.get(line.pk), finals.get(line.pk), billed)
+        add(line, earnings, billed.media[line.pk] + billed.production[line.pk])
+    for charge in Charge.objects.sold().filter(contract__in=contract_ids):
+        earning = charge.day, REVENUE_OF[charge.kind], charge.owed
+        add(charge, [earning] if charge.day <= today else [], billed.charges[charge.pk])
     credits, given = settle_excesses(billed, tallies.values())
-    for line, amount in given.items():  # it will never be earned, so the goodwill cost that much less
-        transfer = Transfer(Account.DEFERRED_REVENUE, Account.REVENUE_CREDITED, amount, line.face_id)
-        wanted[line.contract_id][today].append(transfer)
+    for each in given:  # it will never be earned, so the goodwill cost that much less
+        transfer = Transfer(Account.REVENUE_CREDITED, Account.DEFERRED_REVENUE, each.amount, each.face_id)
+        wanted[each.contract_id or 0][today].append(transfer)
     for contract in locked:
         if _sums(wanted[contract.pk]) != posted[contract.pk]:
-            restate(contract, contract.reference, wanted[contract.pk], party=contract.advertiser)
-    owed = {each.contract_line.contract_id for each in credits if each.contract_line}
+            restate(contract, contract.reference, wanted[contract.pk], party=contract.payer)
+    owed = {each.contract_id for each in credits}
     CreditWatch.objects.filter(contract__in=contract_ids).exclude(contract__in=owed).delete()
     CreditWatch.objects.bulk_create([CreditWatch(contract_id=pk) for pk in owed], ignore_conflicts=True)
 
 
 def _transfers(
-    line: ContractLine, tallied: Tally | None, billed: list[Any]
+    earnings: Iterable[Earning], billed: list[Any], face_id: int | None
 ) -> Iterator[tuple[date, Transfer]]:
     earned: dict[date, list[tuple[Account, Decimal]]] = defaultdict(list)
     invoiced: dict[date, Decimal] = defaultdict(Decimal)
-    for day, account, amount in _earnings(line, tallied, billed):
+    for day, account, amount in earnings:
         earned[day].append((account, amount))
     for row in billed:
         invoiced[row.issued_on] += row.amount
@@ -85,28 +100,37 @@ def _transfers(
         ahead -= invoiced[day]
         for account, amount in earned[day]:
             ahead += amount
-            yield day, Transfer(Account.DEFERRED_REVENUE, account, amount, line.face_id)
+            yield day, Transfer(Account.DEFERRED_REVENUE, account, amount, face_id)
         if moved := max(ahead, Decimal(0)) - was_unbilled:
-            yield day, Transfer(Account.UNBILLED_REVENUE, Account.DEFERRED_REVENUE, moved, line.face_id)
+            yield day, Transfer(Account.UNBILLED_REVENUE, Account.DEFERRED_REVENUE, moved, face_id)
 
 
 def _earnings(
-    line: ContractLine, tallied: Tally | None, billed: list[Any]
-) -> Iterator[tuple[date, Account, Decimal]]:
+    line: ContractLine, tallied: Tally | None, final: Final | None, billed: Billed
+) -> Iterator[Earning]:
     # Days that were invoiced stay earned if go-live or `billed_through` is moved past them.
     go_live, elsewhere = Installation.current().go_live or date.min, line.contract.billed_through or date.min
-    counts_production = bool(tallied and tallied.delivered and tallied.first == line.start)
-    for row in billed:
-        if row.kind == InvoiceLine.Kind.PRODUCTION:
-            if not counts_production and (row.period_start < go_live or row.period_start <= elsewhere):
+    for row in billed.media[line.pk]:
+        if row.period_end < go_live or row.period_end <= elsewhere:
+            yield row.period_end, Account.MEDIA_REVENUE, row.amount + row.commission
+            yield row.period_end, Account.COMMISSION, -row.commission
+    by_day = earned_by_day(tallied) if tallied and tallied.delivered else {}
+    if tallied and final and final.is_in_full:  # a shortfall within the tolerance is earned at the end
+        last = max([tallied.last, *by_day])
+        by_day[last] = by_day.get(last, Decimal(0)) + final.price - tallied.earned
+    gross = commission = Decimal(0)
+    for day, amount in sorted(by_day.items()):
+        yield day, Account.MEDIA_REVENUE, amount
+        if line.contract.commission_percent:
+            gross, before = gross + amount, commission
+            commission = line.contract.commission_on(gross)
+            yield day, Account.COMMISSION, before - commission
+    if tallied and earns_production(tallied, final):
+        yield min(by_day), Account.PRODUCTION_REVENUE, round_money(line.production_charge)
+    else:
+        for row in billed.production[line.pk]:
+            if row.period_start < go_live or row.period_start <= elsewhere:
                 yield row.period_start, Account.PRODUCTION_REVENUE, row.amount
-        elif row.period_end < go_live or row.period_end <= elsewhere:
-            yield row.period_end, Account.MEDIA_REVENUE, row.amount
-    if tallied and tallied.delivered:
-        by_day = earned_by_day(tallied)
-        yield from ((day, Account.MEDIA_REVENUE, amount) for day, amount in by_day.items())
-        if counts_production:
-            yield min(by_day), Account.PRODUCTION_REVENUE, round_money(line.production_charge)
 
 
 def earned_by_day(tallied: Tally) -> dict[date, Decimal]:
@@ -117,7 +141,7 @@ def earned_by_day(tallied: Tally) -> dict[date, Decimal]:
     delivered = +(tallied.delivered_by_day + tallied.made_good_by_day)
     stretches = tallied.basis.stretches(tallied) if tallied.earned else []
     prices = {each.first: each.price / each.promised for each in stretches if each.promised}
-    smallest = Decimal(1).scaleb(int(round_money(Decimal(1)).as_tuple().exponent))
+    smallest = smallest_unit()
     unit, by_day, so_far = Fraction(smallest), {}, Decimal(0)
     price = due = worth = Fraction(0)
     for day in days_between(tallied.first, max(delivered)):

@@ -1,16 +1,22 @@
+import re
 from datetime import date
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import truncatechars
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from ooh_market.billing import run_page  # noqa: F401  (it registers its page)
+from ooh_market.billing import (
+    issuing,
+    run_page,  # noqa: F401  (it registers its page)
+)
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice, InvoiceSettings, Payment
 from ooh_market.billing.steps import INVOICE_STEPS, MAKE_GOOD_STEPS
+from ooh_market.contracts.models import BillingTerms, Contract
 from ooh_market.fulfilment.models import MakeGood
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, page
 from waypost.core.pdf import pdf_response
@@ -29,6 +35,7 @@ class StateFilter(admin.SimpleListFilter):
             ("paid", "Paid"),
             ("overpaid", "Refund due"),
             ("credit", "Credit notes"),
+            ("unsent", "Not sent"),
         ]
 
     def queryset(self, request: HttpRequest, invoices: Any) -> Any:
@@ -37,23 +44,51 @@ class StateFilter(admin.SimpleListFilter):
             "overdue": invoices.overdue(),
             "overpaid": invoices.overpaid(),
             "paid": invoices.filter(paid__gt=0, balance__lte=0),
+            "unsent": invoices.filter(unsent__isnull=False),
             "credit": invoices.exclude(corrects=None),
         }.get(self.value() or "", invoices)
+
+
+class ContractFilter(admin.SimpleListFilter):
+    """Offers only the contract whose page led here."""
+
+    title, parameter_name = "contract", "of"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        wanted = self.value() or ""
+        chosen = Contract.objects.filter(pk=wanted) if re.fullmatch("[0-9]{1,18}", wanted) else []
+        return [(wanted, each.reference) for each in chosen]
+
+    def queryset(self, request: HttpRequest, invoices: Any) -> Any:
+        return invoices.of_contract(self.value()) if self.lookup_choices else invoices
 
 
 @admin.register(Invoice)
 class InvoiceAdmin(StepsAdmin):
     menu = Menu(Entry.BILLING, 10)
-    introduction = "Issue invoices from the billing run, once something has been delivered."
+    introduction = "Issue invoices from the billing run, or write one by hand."
     steps, page_template = INVOICE_STEPS, "ooh_market/billing/invoice.html"
     list_before_template = "ooh_market/billing/invoice_links.html"
-    list_display = ["number", "contract", "issued_on", "due_on", "amount", "owed", "standing"]
-    list_select_related = ["contract__advertiser"]
-    list_filter = [StateFilter, "issued_on"]
-    search_fields = ["number", "contract__reference", "contract__advertiser__name"]
+    list_display = ["number", "payer", "for_contract", "issued_on", "due_on", "amount", "owed", "standing"]
+    list_select_related = ["payer", "contract"]
+    list_filter = [StateFilter, ContractFilter, "issued_on"]
+    search_fields = ["number", "payer__name", "po", "subject", "contract__advertiser__name"]
+    actions = ["mark_as_sent"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return Invoice.objects.with_balance()
+
+    @admin.action(description="Mark as sent by post or by hand", permissions=["send"])
+    def mark_as_sent(self, request: HttpRequest, invoices: Any) -> None:
+        issuing.mark_as_sent(Invoice.objects.filter(pk__in=invoices.values("pk")))
+        self.message_user(request, "They no longer wait to be sent.")
+
+    def has_send_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("ooh_market.change_invoice")
+
+    @admin.display(description="For", ordering="contract__reference")
+    def for_contract(self, invoice: Invoice) -> str:
+        return invoice.contract.reference if invoice.contract else truncatechars(invoice.subject, 30)
 
     @admin.display(description="Total", ordering="total")
     def amount(self, invoice: Invoice) -> str:
@@ -108,6 +143,12 @@ class PaymentAdmin(ReadOnlyAdmin):
     list_select_related = ["invoice"]
     search_fields = ["invoice__number", "reference"]
     ordering = ["-day", "-id"]
+
+
+@admin.register(BillingTerms)
+class BillingTermsAdmin(SettingsAdmin):
+    menu = Menu(Entry.BILLING, 85)
+    fields = ["billing", "cycle", "days_ahead", "production_tax_percent"]
 
 
 @admin.register(InvoiceSettings)

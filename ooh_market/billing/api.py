@@ -8,15 +8,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ooh_market.billing import invoicing, payments
+from ooh_market.billing import corrections, invoicing, payments
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.contracts.models import Contract
-from waypost.api.base import AmountField, DayField, Input, Records, served_at, step, takes
+from waypost.api.base import AmountField, CodeField, DayField, Input, Records, served_at, step, takes
 from waypost.core.pdf import pdf_response
 
 
 class InvoiceLineSerializer(serializers.ModelSerializer[InvoiceLine]):
+    face = CodeField(allow_null=True)
+
     class Meta:
         model = InvoiceLine
         exclude = ["id", "invoice"]
@@ -25,11 +27,12 @@ class InvoiceLineSerializer(serializers.ModelSerializer[InvoiceLine]):
 class InvoiceSerializer(serializers.ModelSerializer[Invoice]):
     lines = InvoiceLineSerializer(many=True)
     state = serializers.ChoiceField(Invoice.State.choices)
+    gross = AmountField(help_text="Before commission and tax.")
     balance = AmountField()
 
     class Meta:
         model = Invoice
-        exclude = ["sequence", "locale"]
+        exclude = ["sequence", "locale", "places", "token"]
 
 
 class NewInvoiceSerializer(Input):
@@ -56,9 +59,14 @@ class CreditSerializer(CancellationSerializer):
 @served_at("invoices")
 class Invoices(Records):
     area = "billing"
-    queryset = Invoice.objects.with_balance().prefetch_related("lines").order_by("pk")
+    queryset = Invoice.objects.with_balance().prefetch_related("lines__face").order_by("pk")
     serializer_class = InvoiceSerializer
-    filterset_fields = {"contract": ["exact"], "number": ["iexact"], "issued_on": ["gte", "lte"]}
+    filterset_fields = {
+        "contract": ["exact"],
+        "payer": ["exact"],
+        "number": ["iexact"],
+        "issued_on": ["gte", "lte"],
+    }
 
     @takes(NewInvoiceSerializer)
     def create(self, **asked: Any) -> Response:
@@ -78,9 +86,9 @@ class Invoices(Records):
     @step(CreditSerializer)
     def credit(self, invoice: Invoice, net: Decimal, reason: str) -> Invoice:
         """Give an amount back for good. Answers with the credit note."""
-        return invoicing.issue_credit_note(invoice, net, reason)
+        return corrections.issue_credit_note(invoice, net, reason)
 
     @step(CancellationSerializer)
     def cancel(self, invoice: Invoice, reason: str) -> Invoice:
         """Reverse it, so that its plays and days can be invoiced again. Answers with the credit note."""
-        return invoicing.cancel_invoice(invoice, reason)
+        return corrections.cancel_invoice(invoice, reason)

@@ -1,53 +1,48 @@
-"""Credits that are owed: what was billed above a line's price or, once it is over, above its earnings."""
+"""Credits that are owed: what was billed above a price or, once a line is over, above what it came to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from copy import copy
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import F
+from django.db.models import Q
 from django.db.models.functions import Coalesce
 
+from ooh_market.billing.billed import Billed, Rows
+from ooh_market.billing.instalments import Final, billed_in_advance, earns_production, final_prices
 from ooh_market.billing.models import Invoice, InvoiceLine
-from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.models import Charge, ContractLine
 from ooh_market.fulfilment.tallies import Tally, sold_lines, tally
 from waypost.core.models import Installation
 from waypost.core.money import format_money, round_money
 
 Kind = InvoiceLine.Kind
-Billed = dict[int, list[Any]]
-"""By contract line id, its rows on invoices and credit notes, oldest first."""
+Excess = tuple[InvoiceLine, Rows]
+"""All that is owed back for one thing, and the rows that billed it."""
 
 
-def billed_so_far(contract_ids: Iterable[int] | None) -> Billed:
-    lines = InvoiceLine.objects.exclude(contract_line=None)
-    if contract_ids is not None:
-        lines = lines.filter(invoice__contract__in=list(contract_ids))
-    copied = {name: F(f"invoice__{name}") for name in ("period_start", "period_end", "issued_on")}
-    rows = lines.annotate(original=Coalesce("invoice__corrects", "invoice"), **copied).values_list(
-        "contract_line", "kind", "quantity", "amount", "plays_by_creative", "original", *copied, named=True
-    )
-    billed: Billed = defaultdict(list)
-    for row in rows:
-        billed[row.contract_line].append(row)
-    return billed
+@dataclass
+class Left:
+    """Of an invoice at one tax rate, after its credit notes."""
+
+    net: Decimal = Decimal(0)
+    tax: Decimal = Decimal(0)
 
 
-def total_of(rows: Iterable[Any]) -> Decimal:
-    """Rounded, because 0.2.0 could bill a fraction of a yen."""
-    return round_money(sum((row.amount for row in rows), Decimal(0)))
-
-
-def media_and_production(rows: Sequence[Any]) -> tuple[list[Any], list[Any]]:
-    return (
-        [row for row in rows if row.kind != Kind.PRODUCTION],
-        [row for row in rows if row.kind == Kind.PRODUCTION],
-    )
-
-
-def quantity_of(media: Iterable[Any]) -> int:
-    return sum(row.quantity for row in media if row.kind != Kind.CREDIT)
+def left_to_credit(invoice_ids: Iterable[int]) -> dict[int, dict[Decimal, Left]]:
+    """By invoice id and tax rate."""
+    ids = list(invoice_ids)
+    documents = Invoice.objects.filter(Q(pk__in=ids) | Q(corrects__in=ids)).order_by()
+    lines = InvoiceLine.objects.filter(invoice__in=documents.values("pk"))
+    original = Coalesce("invoice__corrects", "invoice")
+    left: dict[int, dict[Decimal, Left]] = defaultdict(lambda: defaultdict(Left))
+    for pk, rate, amount, tax in lines.values_list(original, "tax_percent", "amount", "tax") if ids else ():
+        left[pk][rate].net += amount
+        left[pk][rate].tax += tax
+    return left
 
 
 def credit_lines(
@@ -62,83 +57,107 @@ def credit_lines(
 
 def settle_excesses(
     billed: Billed, known: Iterable[Tally] = (), *, only: Invoice | None = None
-) -> tuple[list[InvoiceLine], dict[ContractLine, Decimal]]:
+) -> tuple[list[InvoiceLine], list[InvoiceLine]]:
     """The credit lines, and what else was billed too much but has been given back as goodwill already."""
-    settled = {each.line.pk for each in known if _has_earned(each, billed.get(each.line.pk, []))}
-    if not (suspects := [pk for pk, rows in billed.items() if rows and pk not in settled]):
-        return [], {}
-    lines = list(ContractLine.objects.filter(pk__in=suspects).select_related("face", "contract__advertiser"))
-    sold = sold_lines().filter(contract__in={line.contract_id for line in lines})
-    tallies = {each.line.pk: each for each in tally(list(sold), Installation.current().today())}
-    excesses = [each for line in lines for each in _excesses(line, tallies.get(line.pk), billed[line.pk])]
-    left = left_to_credit({row.original for _, rows in excesses for row in rows})
-    if only:
-        left = dict.fromkeys(left, Decimal(0)) | left_to_credit([only.pk])
+    excesses = [*_of_lines(billed, list(known)), *_of_charges(billed)]
+    left = left_to_credit([only.pk] if only else {row.original for _, rows in excesses for row in rows})
     credits: list[InvoiceLine] = []
-    given: dict[ContractLine, Decimal] = defaultdict(Decimal)
+    given = []
     for excess, rows in excesses:
-        credits += (parts := list(_by_invoice(excess, rows, left)))
-        if excess.contract_line and (rest := sum(part.amount for part in parts) - excess.amount):
-            given[excess.contract_line] += rest
+        credits += _by_invoice(excess, rows, left)
+        given += [excess] if excess.amount else []
     return credits, given
 
 
-def left_to_credit(invoice_ids: Iterable[int]) -> dict[int, Decimal]:
-    """What is left of each invoice, before tax."""
-    left = dict(Invoice.objects.filter(pk__in=list(invoice_ids)).values_list("pk", "net"))
-    for pk, net in Invoice.objects.filter(corrects__in=list(left)).values_list("corrects", "net"):
-        left[pk] += net
-    return left
+def _of_lines(billed: Billed, known: list[Tally]) -> Iterator[Excess]:
+    suspects = billed.line_ids - {each.line.pk for each in known if _has_earned(each, billed)}
+    if not suspects:
+        return
+    today = Installation.current().today()
+    lines = list(
+        ContractLine.with_dropped.filter(pk__in=suspects).select_related("face", "contract__advertiser")
+    )
+    tallies = {each.line.pk: each for each in known if each.through == today}
+    if uncounted := {line.contract_id for line in lines if line.pk not in tallies and line.start <= today}:
+        tallies |= {
+            each.line.pk: each for each in tally(list(sold_lines().filter(contract__in=uncounted)), today)
+        }
+    counted = [tallies[line.pk] for line in lines if line.pk in tallies]
+    finals = final_prices(counted, billed_in_advance(lines, billed))
+    for line in lines:
+        yield from _of_line(line, tallies.get(line.pk), finals.get(line.pk), billed)
 
 
-def _has_earned(tallied: Tally, rows: list[Any]) -> bool:
-    media, production = media_and_production(rows)
-    return not rows or (
-        total_of(media) <= tallied.earned
-        and total_of(production) <= round_money(tallied.line.production_charge)
+def _has_earned(tallied: Tally, billed: Billed) -> bool:
+    line = tallied.line
+    production = round_money(line.production_charge) if tallied.delivered else 0
+    return (
+        billed.media[line.pk].total <= line.contract.less_commission(tallied.earned)
+        and billed.production[line.pk].total <= production
     )
 
 
-def _excesses(
-    line: ContractLine, tallied: Tally | None, rows: list[Any]
-) -> Iterator[tuple[InvoiceLine, list[Any]]]:
+def _of_line(
+    line: ContractLine, tallied: Tally | None, final: Final | None, billed: Billed
+) -> Iterator[Excess]:
     # An invoice stands if go-live or `billed_through` has since moved into its period.
-    go_live, elsewhere = Installation.current().go_live or date.min, line.contract.billed_through or date.min
-    media, production = media_and_production(
-        [row for row in rows if row.period_start >= go_live and row.period_start > elsewhere]
+    contract = line.contract
+    go_live, elsewhere = Installation.current().go_live or date.min, contract.billed_through or date.min
+    media, production = (
+        Rows(row for row in rows[line.pk] if row.period_start >= go_live and row.period_start > elsewhere)
+        for rows in (billed.media, billed.production)
     )
-    if line.price is not None and (billed := total_of(media)) > (most := _most(line, tallied)):
-        description = f"{line.face}\nBilled {format_money(billed)}, but it comes to {format_money(most)}"
-        quantity = min((tallied.delivered if tallied else 0) - quantity_of(media), 0)
-        fields = {"kind": Kind.ADJUSTMENT, "description": description, "quantity": quantity}
-        yield InvoiceLine(contract_line=line, amount=most - billed, **fields), media
-    if (billed := total_of(production)) > (most := round_money(line.production_charge)):
+    days = line.start, line.end or line.start
+    gross = final.price if final else _most(line, tallied, media)
+    if line.price is not None and (amount := media.short_of(most := contract.less_commission(gross))) < 0:
+        description = f"{line.face}\nBilled {format_money(media.total)}, but it comes to {format_money(most)}"
+        fields: dict[str, Any] = {
+            "quantity": min((tallied.delivered if tallied else 0) - media.quantity, 0),
+            "commission": contract.commission_on(gross) - media.commission,
+        }
+        yield (
+            InvoiceLine.of(
+                line, *days, kind=Kind.ADJUSTMENT, description=description, amount=amount, **fields
+            ),
+            media,
+        )
+    never_ran = tallied and final and tallied.first == line.start and not earns_production(tallied, final)
+    if (amount := production.short_of(Decimal(0) if never_ran else round_money(line.production_charge))) < 0:
         fields = {"kind": Kind.PRODUCTION, "description": f"Production for {line.face}", "quantity": -1}
-        yield InvoiceLine(contract_line=line, amount=most - billed, **fields), production
+        yield InvoiceLine.of(line, *days, amount=amount, **fields), production
 
 
-def _most(line: ContractLine, tallied: Tally | None) -> Decimal:
-    """The most that may stay billed for its media."""
-    today, earned = line.face.today(), tallied.earned if tallied else Decimal(0)
-    if line.end and line.end < today:
-        return earned
-    first = tallied.first if tallied else line.start
-    return max(earned, line.basis.agreed(first, line.end or today) or Decimal(0))
+def _most(line: ContractLine, tallied: Tally | None, media: Rows) -> Decimal:
+    """The most that its media may yet come to, before commission."""
+    today = line.face.today()
+    if not tallied and line.end and line.end < today:
+        return Decimal(0)
+    last = line.end or max([today, *(row.period_end for row in media.periods if row.kind == Kind.INSTALMENT)])
+    agreed = line.basis.agreed(tallied.first if tallied else line.start, last) or Decimal(0)
+    return max(agreed, tallied.earned) if tallied else agreed
 
 
-def _by_invoice(excess: InvoiceLine, rows: list[Any], left: dict[int, Decimal]) -> Iterator[InvoiceLine]:
-    on_each: dict[int, Decimal] = defaultdict(Decimal)
+def _of_charges(billed: Billed) -> Iterator[Excess]:
+    invoiced = [pk for pk, rows in billed.charges.items() if rows]
+    for charge in Charge.objects.filter(pk__in=invoiced).select_related("contract__advertiser"):
+        if (amount := billed.charges[charge.pk].short_of(charge.owed)) < 0:
+            yield InvoiceLine.for_charge(charge, amount), billed.charges[charge.pk]
+
+
+def _by_invoice(excess: InvoiceLine, rows: Rows, left: dict[int, dict[Decimal, Left]]) -> list[InvoiceLine]:
+    """Takes out of `excess` as much as its invoices have left, the latest first."""
+    on_each: dict[int, Rows] = defaultdict(Rows)
     for row in rows:
-        on_each[row.original] += row.amount
-    owed, quantity = -excess.amount, excess.quantity
-    for pk in sorted(on_each, reverse=True):
-        if (part := min(owed, on_each[pk], left[pk])) > 0:
-            yield InvoiceLine(
-                invoice_id=pk,
-                contract_line=excess.contract_line,
-                kind=excess.kind,
-                description=excess.description,
-                quantity=quantity,
-                amount=-part,
-            )
-            owed, quantity, left[pk] = owed - part, 0, left[pk] - part
+        on_each[row.original].append(row)
+    parts = []
+    for pk, own in sorted(on_each.items(), reverse=True):
+        billing = own[0]
+        remaining = left[pk][billing.tax_percent]
+        if (amount := min(-excess.amount, sum(row.amount for row in own), remaining.net)) > 0:
+            parts.append(part := copy(excess))
+            part.invoice_id, part.amount, part.tax_percent = pk, -amount, billing.tax_percent
+            part.commission = round_money(excess.commission * part.amount / excess.amount)
+            part.period_start, part.period_end = billing.period_start, billing.period_end
+            excess.amount, excess.commission = excess.amount + amount, excess.commission - part.commission
+            excess.quantity, remaining.net = 0, remaining.net - amount
+    return parts

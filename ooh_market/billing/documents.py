@@ -1,28 +1,52 @@
 """An invoice as a PDF."""
 
-from ooh_market.billing.models import Invoice
+from ooh_market.billing.models import Invoice, InvoiceLine
 from waypost.core.pdf import Document
 
 
 def invoice_pdf(invoice: Invoice) -> bytes:
     """Made of the invoice's own fields alone, so it never changes."""
     document = Document(str(invoice), sender=invoice.seller)
-    facts = {"To": invoice.buyer, "Issued": invoice.issued_on, "Due": invoice.due_on}
-    facts["Period"] = f"{invoice.period_start} to {invoice.period_end}"
+    facts = {
+        "To": invoice.buyer,
+        "PO number": invoice.po,
+        "Issued": invoice.issued_on,
+        "Due": "\n".join(str(each) for each in (invoice.due_on, invoice.terms) if each),
+        "Period": f"{invoice.period_start} to {invoice.period_end}",
+    }
     document.facts({label: value for label, value in facts.items() if value})
     document.heading(invoice.subject)
+    lines = list(invoice.lines.all())
+    columns = columns_of(invoice, lines)
     document.table(
-        ["Description", "Delivered", "Amount"],
-        [(line.description, line.counted, invoice.written(line.amount)) for line in invoice.lines.all()],
-        widths=[4, 1.2, 1.2],
-        numeric={1, 2},
-        totals=[
-            ("", "Before tax", invoice.written(invoice.net)),
-            ("", invoice.tax_label, invoice.written(invoice.tax)),
-            ("", "Total", invoice.written(invoice.total)),
-        ],
+        ["Description", *columns],
+        zip((line.description for line in lines), *columns.values(), strict=True),
+        widths=[4, *[1.2] * len(columns)],
+        numeric=range(1, len(columns) + 1),
+        totals=[(*[""] * (len(columns) - 1), *each) for each in sums_of(invoice)],
     )
     if invoice.payment_details:
         document.heading("How to pay")
         document.text(invoice.payment_details)
     return document.render()
+
+
+def columns_of(invoice: Invoice, lines: list[InvoiceLine]) -> dict[str, list[str]]:
+    """Those beside each line's description, by their headers. The last adds up to the first of the sums."""
+    is_delivered = not any(line.kind == InvoiceLine.Kind.INSTALMENT for line in lines)
+    columns = {"Delivered" if is_delivered else "Quantity": [line.counted for line in lines]}
+    if not invoice.contract_id and not any(line.counted for line in lines):
+        columns = {"": [""] * len(lines)}
+    if invoice.tax_percent is None:
+        columns["Tax rate"] = [f"{line.tax_percent.normalize():f}%" for line in lines]
+    columns["Gross" if invoice.commission else "Amount"] = [invoice.written(line.gross) for line in lines]
+    return columns
+
+
+def sums_of(invoice: Invoice) -> list[tuple[str, str]]:
+    sums, taxes = [("Before tax", invoice.net)], invoice.taxes
+    if invoice.commission:
+        sums = [("Gross", invoice.gross), ("Agency commission", -invoice.commission), ("Net", invoice.net)]
+    for each in taxes:
+        sums.append((each.label + (f" on {invoice.written(each.net)}" if taxes[1:] else ""), each.tax))
+    return [(label, invoice.written(amount)) for label, amount in [*sums, ("Total", invoice.total)]]

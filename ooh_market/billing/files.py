@@ -25,10 +25,12 @@ INVOICES = {
 LINES = {
     "number": "invoice__number",
     "issued": "invoice__issued_on",
-    "face": "contract_line__face__code",
+    "face": "face__code",
     **{name: name for name in ("kind", "description", "quantity", "amount")},
-    "tax_percent": "invoice__tax_percent",
+    "tax_percent": "tax_percent",
     "currency": "invoice__currency",
+    "contract": "contract__reference",
+    **{name: name for name in ("commission", "tax")},
 }
 PAYMENTS = {
     "number": "invoice__number",
@@ -46,9 +48,15 @@ def _rows(records: Any, day_field: str, first: date | None, last: date | None) -
 def invoice_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]]:
     invoices = _rows(Invoice.objects.with_balance(), "issued_on", first, last)
     copied = {f"_{column}": F(source) for column, source in INVOICES.items()}
-    for invoice in invoices.annotate(**copied).iterator():
+    for invoice in invoices.annotate(**copied, payer_name=F("payer__name")).iterator():
         standing = (None, None) if invoice.corrects_id else (invoice.paid, invoice.balance)
-        yield *(getattr(invoice, name) for name in copied), *standing, invoice.state.value
+        yield (
+            *(getattr(invoice, name) for name in copied),
+            *standing,
+            invoice.state.value,
+            invoice.payer_name,
+            invoice.po,
+        )
 
 
 def line_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]]:
@@ -62,7 +70,12 @@ def payment_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, .
 
 
 for name, columns, rows, description in [
-    ("invoices", (*INVOICES, "paid", "balance", "state"), invoice_rows, "Invoices and credit notes."),
+    (
+        "invoices",
+        (*INVOICES, "paid", "balance", "state", "payer", "po"),
+        invoice_rows,
+        "Invoices and credit notes.",
+    ),
     ("invoice_lines", (*LINES,), line_rows, "The lines of invoices and credit notes."),
     ("payments", (*PAYMENTS,), payment_rows, "Payments and refunds."),
 ]:

@@ -1,5 +1,8 @@
+from collections import defaultdict
+from datetime import date
 from decimal import Decimal
-from typing import Any
+from secrets import token_urlsafe
+from typing import Any, NamedTuple, Self
 
 from auditlog.registry import auditlog
 from babel.numbers import format_currency
@@ -10,13 +13,17 @@ from django.db.models import Func, OuterRef
 from django.db.models.functions import Coalesce
 from django.db.models.signals import post_save
 from django.dispatch import receiver
+from django.urls import reverse
 
 from billboards.delivery.models import Posting
-from ooh_market.contracts.models import Contract, ContractLine
+from billboards.inventory.models import Face
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.models import Charge, Contract, ContractLine
+from waypost.core.mail import absolute_url
 from waypost.core.models import Installation, SettingsModel
 from waypost.core.money import money_field
 from waypost.ledger.balances import item_balance, item_balances
-from waypost.ledger.models import AmountField, Leg, WrittenOnce, WrittenOnceQuerySet, type_of
+from waypost.ledger.models import Account, AmountField, Leg, WrittenOnce, WrittenOnceQuerySet, type_of
 
 
 class InvoiceSettings(SettingsModel):
@@ -50,6 +57,10 @@ class InvoiceQuerySet(WrittenOnceQuerySet):
             balance=Coalesce(item_balance(Invoice), own.values("amount"), 0, output_field=AmountField()),
         )
 
+    def of_contract(self, contract: Contract) -> Any:
+        """Also those that it shares with an agency's other contracts."""
+        return self.filter(pk__in=InvoiceLine.objects.filter(contract=contract).values("invoice"))
+
     def unpaid(self) -> Any:
         return self._open(balance__gt=0)
 
@@ -69,6 +80,18 @@ def _settled(**only: Any) -> Any:
     return Coalesce(credits, 0, output_field=AmountField())
 
 
+class Tax(NamedTuple):
+    """What an invoice has at one rate."""
+
+    percent: Decimal
+    net: Decimal
+    tax: Decimal
+
+    @property
+    def label(self) -> str:
+        return f"Tax at {self.percent.normalize():f}%"
+
+
 class Invoice(WrittenOnce):
     """An invoice or, with negative amounts, a credit note. It keeps its own copy of all that it prints."""
 
@@ -82,12 +105,20 @@ class Invoice(WrittenOnce):
 
     number = models.CharField(max_length=40, unique=True)
     sequence = models.PositiveBigIntegerField(editable=False)
-    contract = models.ForeignKey(Contract, models.PROTECT, related_name="invoices")
+    payer = models.ForeignKey(Advertiser, models.PROTECT, related_name="invoices")
+    contract = models.ForeignKey(
+        Contract,
+        models.PROTECT,
+        null=True,
+        related_name="invoices",
+        help_text="Empty if it was written by hand, or covers several.",
+    )
     corrects = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="credit_notes")
     is_cancellation = models.BooleanField(
         default=False, help_text="It reverses the invoice, to be billed again."
     )
     issued_on = models.DateField(db_index=True)
+    payment_days = models.PositiveSmallIntegerField(null=True)
     due_on = models.DateField(null=True)
     period_start = models.DateField()
     period_end = models.DateField()
@@ -95,13 +126,19 @@ class Invoice(WrittenOnce):
     seller = models.TextField()
     buyer = models.TextField()
     subject = models.CharField(max_length=400)
+    po = models.CharField("PO number", max_length=100, blank=True)
     payment_details = models.TextField(blank=True)
     currency = models.CharField(max_length=3)
     locale = models.CharField(max_length=20)
-    net = money_field()
-    tax_percent = models.DecimalField(max_digits=6, decimal_places=3)
+    places = models.PositiveSmallIntegerField(default=2, help_text="That its amounts were rounded to.")
+    commission = money_field(default=Decimal(0))
+    net = money_field(help_text="After commission, before tax.")
+    tax_percent = models.DecimalField(
+        max_digits=6, decimal_places=3, null=True, help_text="Empty if its lines have several rates."
+    )
     tax = money_field()
     total = money_field()
+    token = models.CharField(max_length=50, default=token_urlsafe, unique=True, editable=False)
 
     objects = InvoiceQuerySet.as_manager()
 
@@ -128,8 +165,35 @@ class Invoice(WrittenOnce):
         return self.State.PAID if self.paid else self.State.CREDITED
 
     @property
-    def tax_label(self) -> str:
-        return f"Tax at {self.tax_percent.normalize():f}%"
+    def gross(self) -> Decimal:
+        """Before commission and tax."""
+        return self.net + self.commission
+
+    @property
+    def taxes(self) -> list[Tax]:
+        by_rate = defaultdict(list)
+        for line in self.lines.all():
+            by_rate[line.tax_percent].append(line)
+        return [
+            Tax(percent, sum(line.amount for line in lines), sum(line.tax for line in lines))
+            for percent, lines in sorted(by_rate.items(), reverse=True)
+        ]
+
+    @property
+    def terms(self) -> str:
+        if self.payment_days is None:
+            return ""
+        return (
+            f"{self.payment_days} day{'s' * (self.payment_days != 1)}" if self.payment_days else "On receipt"
+        )
+
+    @property
+    def link(self) -> str:
+        """To its PDF, for someone who has no login."""
+        return absolute_url(reverse("portal:shared_invoice", args=[self.token]))
+
+    def contract_ids(self) -> list[int]:
+        return sorted(set(self.lines.exclude(contract=None).values_list("contract", flat=True)))
 
     def written(self, amount: Decimal) -> str:
         """An amount as this invoice prints it, whatever the settings have become since."""
@@ -140,17 +204,29 @@ class InvoiceLine(WrittenOnce):
     class Kind(models.TextChoices):
         PLAYS = "plays"
         DAYS = "days"
+        INSTALMENT = "instalment"  # days that are billed in advance
         PRODUCTION = "production"
+        INSTALLATION = "installation"
+        CANCELLATION = "cancellation"
+        OTHER = "other"
         ADJUSTMENT = "adjustment"  # to the price of plays or days that were billed before
         CREDIT = "credit"
 
     invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="lines")
+    contract = models.ForeignKey(Contract, models.PROTECT, null=True, related_name="invoice_lines")
     contract_line = models.ForeignKey(ContractLine, models.PROTECT, null=True, related_name="invoice_lines")
-    kind = models.CharField(max_length=10, choices=Kind)
+    charge = models.ForeignKey(Charge, models.PROTECT, null=True, related_name="invoice_lines")
+    face = models.ForeignKey(Face, models.PROTECT, null=True, related_name="+")
+    kind = models.CharField(max_length=15, choices=Kind)
+    period_start = models.DateField()
+    period_end = models.DateField()
     description = models.TextField()
     quantity = models.BigIntegerField(default=1)
     plays_by_creative = models.JSONField(default=dict, help_text="By the creative's id.")
-    amount = money_field()
+    commission = money_field(default=Decimal(0))
+    amount = money_field(help_text="After commission, before tax.")
+    tax_percent = models.DecimalField(max_digits=6, decimal_places=3)
+    tax = money_field(default=Decimal(0), help_text="Its share of the tax on all the lines at its rate.")
 
     objects = WrittenOnceQuerySet.as_manager()
 
@@ -160,11 +236,55 @@ class InvoiceLine(WrittenOnce):
     def __str__(self) -> str:
         return self.description
 
+    @classmethod
+    def of(cls, line: ContractLine, first: date, last: date, **fields: Any) -> Self:
+        """Unsaved, for a contract line's media or production."""
+        contract, is_production = line.contract, fields["kind"] == cls.Kind.PRODUCTION
+        fields |= {"tax_percent": contract.tax_on_production if is_production else contract.tax_percent}
+        return cls(
+            contract=contract,
+            contract_line=line,
+            face=line.face,
+            period_start=first,
+            period_end=last,
+            **fields,
+        )
+
+    @classmethod
+    def for_charge(cls, charge: Charge, amount: Decimal) -> Self:
+        same = {
+            name: getattr(charge, name)
+            for name in ("contract", "face_id", "kind", "description", "tax_percent")
+        }
+        return cls(charge=charge, period_start=charge.day, period_end=charge.day, amount=amount, **same)
+
+    @property
+    def gross(self) -> Decimal:
+        return self.amount + self.commission
+
     @property
     def counted(self) -> str:
-        if self.kind not in (self.Kind.PLAYS, self.Kind.DAYS):
-            return ""
-        return f"{self.quantity:,} {self.kind.removesuffix('s') if abs(self.quantity) == 1 else self.kind}"
+        units: dict[str, str] = {self.Kind.PLAYS: "play", self.Kind.DAYS: "day", self.Kind.INSTALMENT: "day"}
+        unit = units.get(self.kind)
+        return f"{self.quantity:,} {unit}{'s' * (abs(self.quantity) != 1)}" if unit else ""
+
+
+REVENUE_OF: dict[str, Account] = {
+    InvoiceLine.Kind.PRODUCTION: Account.PRODUCTION_REVENUE,
+    InvoiceLine.Kind.INSTALLATION: Account.PRODUCTION_REVENUE,
+    InvoiceLine.Kind.CANCELLATION: Account.OTHER_REVENUE,
+    InvoiceLine.Kind.OTHER: Account.OTHER_REVENUE,
+}
+"""For a charge, and a line that is written by hand."""
+
+
+class Unsent(models.Model):
+    """An invoice or credit note whose payer had no address. It waits until it is mailed or handed over."""
+
+    invoice = models.OneToOneField(Invoice, models.CASCADE, primary_key=True, related_name="unsent")
+
+    def __str__(self) -> str:
+        return f"{self.invoice} is not sent"
 
 
 class Payment(WrittenOnce):
@@ -197,16 +317,22 @@ class CreditWatch(models.Model):
         return f"Watched since {self.since}"
 
 
+@receiver(post_save, sender=Contract)
 @receiver(post_save, sender=ContractLine)
+@receiver(post_save, sender=Charge)
 @receiver(post_save, sender=Posting)
-def _watch_for_a_credit(instance: ContractLine | Posting, created: bool, **_: Any) -> None:
-    is_line = isinstance(instance, ContractLine)
-    billed = InvoiceLine.objects.filter(contract_line__flight=instance.flight_id)
-    if instance.flight_id and not (created and is_line):
-        watched = [
-            CreditWatch(contract_id=pk) for pk in billed.values_list("invoice__contract", flat=True)[:1]
-        ]
-        CreditWatch.objects.bulk_create(watched, ignore_conflicts=True)
+def _watch_for_a_credit(
+    instance: Contract | ContractLine | Charge | Posting, created: bool, **_: Any
+) -> None:
+    if isinstance(instance, Posting):
+        billed = InvoiceLine.objects.filter(contract_line__flight=instance.flight_id)
+    elif created:
+        return
+    else:
+        field = {Contract: "contract", ContractLine: "contract_line", Charge: "charge"}[type(instance)]
+        billed = InvoiceLine.objects.filter(**{field: instance})
+    watched = [CreditWatch(contract_id=pk) for pk in billed.values_list("contract", flat=True)[:1]]
+    CreditWatch.objects.bulk_create(watched, ignore_conflicts=True)
 
 
 class StoredPreview(models.Model):
@@ -221,5 +347,6 @@ class StoredPreview(models.Model):
         return f"Billing through {self.through}"
 
 
-for record in (InvoiceSettings, Invoice, Payment):
+auditlog.register(Invoice, exclude_fields=["token"])
+for record in (InvoiceSettings, Payment):
     auditlog.register(record)

@@ -5,13 +5,13 @@ from decimal import Decimal
 
 from django.db import transaction
 
-from ooh_market.billing.models import Invoice, Payment
-from ooh_market.contracts.history import lock
+from ooh_market.billing.models import Invoice, InvoiceLine, Payment
+from ooh_market.contracts.models import Contract
 from waypost.core.models import Installation
 from waypost.core.money import round_money
 from waypost.errors import Conflict, Refusal
 from waypost.ledger.models import Account
-from waypost.ledger.posting import Transfer, post
+from waypost.ledger.posting import Transfer, lock_books, post
 
 
 @transaction.atomic
@@ -37,7 +37,8 @@ def record_payment(
 
 def apply_payments_of_cancelled(invoice: Invoice) -> None:
     """Move to a new invoice what was paid on the contract's cancelled ones. Any rest waits on Today."""
-    cancelled = invoice.contract.invoices.filter(credit_notes__is_cancellation=True)
+    shared = InvoiceLine.objects.filter(contract__in=invoice.contract_ids(), invoice__is_cancellation=True)
+    cancelled = invoice.payer.invoices.filter(pk__in=shared.values("invoice__corrects"))
     owed, day = invoice.total, invoice.issued_on
     for earlier in cancelled.with_balance().order_by("pk"):
         if (amount := min(-earlier.balance, owed)) > 0:
@@ -55,7 +56,9 @@ def locked(invoice: Invoice, balance_seen: Decimal | None) -> Invoice:
     """With its present balance, which stays so until the transaction ends."""
     if invoice.corrects_id:
         raise Refusal(f"{invoice} takes no payment or correction. Use the invoice that it credits.")
-    lock(invoice.contract)
+    contracts = Contract.objects.select_for_update(no_key=True).filter(pk__in=invoice.contract_ids())
+    list(contracts.order_by("pk").values_list("pk"))  # before the books, and in id order, against deadlock
+    lock_books()
     fresh = Invoice.objects.with_balance().get(pk=invoice.pk)
     if balance_seen is not None and fresh.balance != balance_seen:  # as after a double click
         raise Conflict(f"The balance has just changed to {fresh.written(fresh.balance)}. Check it again.")
@@ -71,6 +74,6 @@ def _post(payment: Payment, *others: Payment) -> None:
             Transfer(Account.CASH, Account.RECEIVABLE, each.amount, item=each.invoice)
             for each in (payment, *others)
         ],
-        party=payment.invoice.contract.advertiser,
+        party=payment.invoice.payer,
         allow_fractions=True,
     )

@@ -13,9 +13,10 @@ from django.db.models import Max
 from django.utils import timezone
 
 from billboards.occupancy.windows import DAY
-from ooh_market.billing.drafts import Draft, billable_lines, draft_invoices
-from ooh_market.billing.models import CreditWatch, Invoice, StoredPreview
-from ooh_market.fulfilment.tallies import contract_batches
+from ooh_market.billing.drafts import Draft, billable_contracts, billable_lines, draft_invoices, due_by
+from ooh_market.billing.models import CreditWatch, Invoice, InvoiceLine, StoredPreview
+from ooh_market.contracts.models import Billing, BillingTerms
+from ooh_market.fulfilment.tallies import CONTRACTS_AT_ONCE
 from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.jobs.models import Job
@@ -37,12 +38,14 @@ class Preview:
     is_stale: bool = False
 
 
-def last_month_end() -> date:
-    return Installation.current().today().replace(day=1) - DAY
+def usual_through() -> date:
+    """An operator who bills in advance bills up to today, and any other up to the end of last month."""
+    today = Installation.current().today()
+    return today if BillingTerms.current().billing == Billing.ADVANCE else today.replace(day=1) - DAY
 
 
 def needs_a_job(through: date) -> bool:
-    return billable_lines(through).order_by()[FEW:].exists()
+    return billable_lines(due_by(through)).order_by()[FEW:].exists()
 
 
 def watches_too_many() -> bool:
@@ -64,11 +67,9 @@ def read_preview(through: date) -> Preview | None:
     if stored is None:
         if needs_a_job(through):
             return None
-        return Preview(
-            _nets(through, [*billable_lines(through).values_list("contract", flat=True), *_watched()])
-        )
-    since = Invoice.objects.filter(pk__gt=stored.last_invoice_id).order_by()
-    invoiced = list(since.values_list("contract", flat=True)[: FEW + 1])
+        return Preview(_nets(through, [*billable_contracts(through), *_watched()]))
+    since = InvoiceLine.objects.filter(invoice__gt=stored.last_invoice_id).exclude(contract=None).order_by()
+    invoiced = list(since.values_list("contract", flat=True).distinct()[: FEW + 1])
     if len(invoiced) > FEW:
         return None
     nets: Nets = {pk: net and Decimal(net) for pk, net in stored.nets}
@@ -100,8 +101,8 @@ def start_afresh(through: date) -> None:
 def store_preview(through: date, progress: Callable[[float], None] = lambda _: None) -> int:
     """Gives the number of contracts in it."""
     as_of, last_invoice_id = timezone.now(), Invoice.objects.aggregate(last=Max("pk"))["last"] or 0
-    watched = list(CreditWatch.objects.values_list("pk", flat=True))
-    batches = contract_batches(billable_lines(through)) + list(batched(watched, FEW))
+    ids = {*billable_contracts(through), *CreditWatch.objects.values_list("pk", flat=True)}
+    batches = list(batched(sorted(ids), CONTRACTS_AT_ONCE))
     nets: Nets = {}
     for done, contract_ids in enumerate(batches):
         progress(done / len(batches))

@@ -26,18 +26,18 @@ ISSUED_AT_ONCE = PAGE_SIZE  # more than this go to a job, which shows its progre
 
 
 class RunForm(forms.Form):
-    through = DayField(label="Bill delivery through")
+    through = DayField(label="Bill through")
     q = forms.CharField(label="Contract or advertiser", required=False, widget=forms.SearchInput)
 
     def clean_through(self) -> date:
         if self.cleaned_data["through"] > Installation.current().today():
-            raise forms.ValidationError("Invoices rest on what has been delivered, so pick today or earlier.")
+            raise forms.ValidationError("Nothing is billed before it is due, so pick today or earlier.")
         return self.cleaned_data["through"]
 
 
 @page("billing/", permission="ooh_market.view_invoice", menu=Menu(Entry.BILLING, 20, "Billing run"))
 def billing_run(request: HttpRequest) -> HttpResponse:
-    form = RunForm({"through": previews.last_month_end()} | request.GET.dict())
+    form = RunForm({"through": previews.usual_through()} | request.GET.dict())
     render = partial(render_page, request, "ooh_market/billing/run.html", "Billing run", form=form)
     if not form.is_valid():
         return render()
@@ -66,7 +66,7 @@ def billing_run(request: HttpRequest) -> HttpResponse:
 def _matching(by_contract: dict[int, Any], words: str) -> dict[int, Any]:
     if not words:
         return by_contract
-    found = search(Contract.objects.all(), ["reference", "name", "advertiser__name"], words)
+    found = search(Contract.objects.all(), ["reference", "name", "advertiser__name", "agency__name"], words)
     ids = set(found.values_list("pk", flat=True))
     return {pk: value for pk, value in by_contract.items() if pk in ids}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from ooh_market.billing import invoicing, payments
+from ooh_market.billing import corrections, issuing, payments
 from ooh_market.billing.models import Invoice
 from ooh_market.fulfilment.make_goods import settle_by_extension
 from ooh_market.fulfilment.models import MakeGood
@@ -51,19 +51,45 @@ class Credit(InvoiceStep):
     reason = forms.CharField(max_length=300)
 
     def take(self, by: User) -> None:
-        invoicing.issue_credit_note(self.record, self.cleaned_data.pop("amount"), **self.cleaned_data)
+        corrections.issue_credit_note(self.record, self.cleaned_data.pop("amount"), **self.cleaned_data)
 
 
 @INVOICE_STEPS.add("Cancel and bill again", warning="Its credit note cannot be taken back.")
 class Cancel(InvoiceStep):
     text = (
-        "A credit note reverses the whole invoice, and its plays and days return to the billing run. "
+        "A credit note reverses the whole invoice, and what a contract had on it returns to the billing run. "
         "What was paid moves to the next invoice."
     )
     reason = forms.CharField(max_length=300)
 
     def take(self, by: User) -> None:
-        invoicing.cancel_invoice(self.record, self.cleaned_data["reason"])
+        corrections.cancel_invoice(self.record, self.cleaned_data["reason"])
+
+
+@INVOICE_STEPS.add("Send it")
+class Send(Step[Invoice]):
+    also_to = forms.EmailField(label="To", max_length=254, help_text="They need no login to read it.")
+
+    def __init__(self, record: Invoice, data: Any = None) -> None:
+        super().__init__(record, data)
+        if known := issuing.addresses_for(record):
+            to = self.fields["also_to"]
+            to.required, to.label, to.help_text = False, "Also to", f"It goes to {', '.join(known)}."
+
+    def take(self, by: User) -> None:
+        issuing.send(self.record, **self.cleaned_data)
+
+
+@INVOICE_STEPS.add("Mark as sent")
+class MarkAsSent(Step[Invoice]):
+    text = "For one that went by post or by hand."
+
+    @classmethod
+    def suits(cls, record: Invoice) -> bool:
+        return hasattr(record, "unsent")
+
+    def take(self, by: User) -> None:
+        issuing.mark_as_sent([self.record])
 
 
 class MakeGoodStep(Step[MakeGood]):
@@ -92,9 +118,9 @@ class Extend(MakeGoodStep):
 class WriteOff(MakeGoodStep):
     text = (
         "Takes what is missing off the price for good, even if logs turn up later. "
-        "It was never invoiced, so a credit note is needed only to give more."
+        "If it was billed in advance, a credit note gives it back."
     )
     further = MoneyFormField(label="Further credit note, before tax", min_value=Decimal(0), initial=0)
 
     def take(self, by: User) -> None:
-        invoicing.settle_by_credit(self.record, by=by, **self.cleaned_data)
+        corrections.settle_by_credit(self.record, by=by, **self.cleaned_data)

@@ -10,10 +10,10 @@ from waypost.jobs.runs import Run
 @job(
     "Work out the billing run",
     every=timedelta(hours=6),
-    only_if=lambda: previews.needs_a_job(previews.last_month_end()),
+    only_if=lambda: previews.needs_a_job(previews.usual_through()),
 )
 def preview_billing(run: Run, through: str | None = None) -> dict[str, int]:
-    day = date.fromisoformat(through) if through else previews.last_month_end()
+    day = date.fromisoformat(through) if through else previews.usual_through()
     return {"contracts": previews.store_preview(day, lambda done: run.progress(done, f"Through {day}"))}
 
 
@@ -30,7 +30,7 @@ def issue_invoices(run: Run, through: str, contract_ids: list[int]) -> dict[str,
     for taken, invoices in invoicing.issue_in_batches(contract_ids, date.fromisoformat(through)):
         if invoices:
             run.log(f"Issued {invoicing.numbers_of(invoices)}.")
-        done, issued = done + taken, issued + len({each.contract_id for each in invoices})
+        done, issued = done + taken, issued + len({pk for each in invoices for pk in each.contract_ids()})
         run.progress(done / len(contract_ids), f"{done:,} of {len(contract_ids):,} contracts")
     rest = f" The other {done - issued:,} had nothing left to bill." if issued < done else ""
     return {"verdict": f"Invoiced {issued:,} of {done:,} contracts.{rest}"}

@@ -2,13 +2,15 @@ from datetime import date
 
 from dateutil.relativedelta import relativedelta
 
-from ooh_market.billing.models import Invoice
+from ooh_market.billing.models import Invoice, Unsent
 from ooh_market.billing.previews import credits_owed
 from waypost.core.models import Installation
 from waypost.core.money import format_money
 from waypost.core.tiles import Bars, Chart, Chore, Figure, at
 from waypost.ledger.balances import balance, by_month
 from waypost.ledger.models import REVENUE, Account
+
+EARNED = (*REVENUE, Account.COMMISSION)
 
 
 def _this_month() -> date:
@@ -17,7 +19,7 @@ def _this_month() -> date:
 
 def _revenue() -> Bars:
     months = [_this_month() + relativedelta(months=offset) for offset in range(-11, 1)]
-    earned = by_month(REVENUE, months[0])
+    earned = by_month(EARNED, months[0])
     invoiced = by_month([Account.RECEIVABLE, Account.TAX], months[0], source=Invoice)
     return [f"{month:%b %Y}" for month in months], {
         "Earned": [float(-earned[month]) for month in months],
@@ -38,12 +40,23 @@ TILES = [
         page=at("billing_run"),
     ),
     Chore(
+        "Invoices not sent",
+        425,
+        icon="mail-x",
+        records=lambda _: Unsent.objects.select_related("invoice__payer").order_by("pk"),
+        item=lambda unsent: (
+            f"{unsent.invoice.number}, {unsent.invoice.payer}",
+            at("ooh_market_invoice_change", unsent.pk),
+        ),
+        page=at("ooh_market_invoice_changelist", state="unsent"),
+    ),
+    Chore(
         "Unapplied payments",
         430,
         icon="banknote",
-        records=lambda _: Invoice.objects.overpaid().select_related("contract__advertiser").order_by("pk"),
+        records=lambda _: Invoice.objects.overpaid().select_related("payer").order_by("pk"),
         item=lambda invoice: (
-            f"{invoice.number}, {invoice.contract.advertiser}: {invoice.written(-invoice.balance)}",
+            f"{invoice.number}, {invoice.payer}: {invoice.written(-invoice.balance)}",
             at("ooh_market_invoice_change", invoice.pk),
         ),
         page=at("ooh_market_invoice_changelist", state="overpaid"),
@@ -52,9 +65,9 @@ TILES = [
         "Overdue invoices",
         440,
         icon="receipt",
-        records=lambda _: Invoice.objects.overdue().select_related("contract__advertiser").order_by("pk"),
+        records=lambda _: Invoice.objects.overdue().select_related("payer").order_by("pk"),
         item=lambda invoice: (
-            f"{invoice.number}, {invoice.contract.advertiser}",
+            f"{invoice.number}, {invoice.payer}",
             at("ooh_market_invoice_change", invoice.pk),
         ),
         page=at("ooh_market_invoice_changelist", state="overdue"),
@@ -62,7 +75,7 @@ TILES = [
     Figure(
         "Earned this month, before tax",
         400,
-        value=lambda: format_money(-by_month(REVENUE, _this_month())[_this_month()]),
+        value=lambda: format_money(-by_month(EARNED, _this_month())[_this_month()]),
         page=at("trial_balance"),
     ),
     Figure(

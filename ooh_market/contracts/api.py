@@ -30,7 +30,7 @@ class LineSerializer(serializers.ModelSerializer[ContractLine]):
 
     class Meta:
         model = ContractLine
-        exclude = ["contract", "frozen"]
+        exclude = ["contract", "frozen", "is_dropped"]
 
 
 class ContractSerializer(serializers.ModelSerializer[Contract]):

@@ -58,6 +58,8 @@ class Stretch:
 class Basis:
     unit = ""
     """What `ContractLine.price` is for, in words, unless it is for the whole line."""
+    is_billed_ahead = False
+    """Whether a contract that is billed in advance can bill it so, before it has delivered."""
 
     def __init__(self, line: "ContractLine") -> None:
         self.line = line
@@ -155,6 +157,8 @@ class Basis:
 class Term(Basis):
     """One price for the whole term, frozen by the day."""
 
+    is_billed_ahead = True
+
     def runs(self, first: date, last: date) -> Iterator[Run]:
         if frozen := self._frozen:
             for run in frozen.between(first, last):
@@ -163,6 +167,8 @@ class Term(Basis):
 
 class PerPeriod(Basis):
     """A price for each week, month or other period until further notice. It stays when the line is ended."""
+
+    is_billed_ahead = True
 
     @property
     def unit(self) -> str:  # type: ignore[override]

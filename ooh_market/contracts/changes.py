@@ -12,7 +12,7 @@ from billboards.occupancy.windows import DAY
 from ooh_market.contracts import prices
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import check_dates
 from waypost.accounts.models import User
@@ -100,8 +100,11 @@ def _drop(lines: list[ContractLine]) -> None:
     for line in lines:
         try:
             line.delete()
-        except ProtectedError:
-            raise Refusal(f"{line} is on an invoice, so it cannot be dropped.") from None
+        except ProtectedError:  # it was billed in advance, and now costs nothing, so a credit is owed
+            prices.make_void(line)
+            line.flight, line.is_dropped = None, True
+            line.save()
+            ImportedRow.objects.filter(line=line).update(line=None)
 
 
 def _codes(lines: list[ContractLine]) -> str:

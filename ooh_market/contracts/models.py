@@ -1,9 +1,11 @@
+from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
 from auditlog.registry import auditlog
 from django.conf import settings
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -14,8 +16,8 @@ from billboards.occupancy.models import Flight
 from billboards.occupancy.windows import DAY, Window
 from ooh_market.advertisers.models import LONGEST_TERM, Advertiser, Purpose, Rep, percent_field
 from ooh_market.contracts.bases import BASES, Basis, PricedBy
-from waypost.core.models import PERCENT, Installation
-from waypost.core.money import money_field, round_money
+from waypost.core.models import PERCENT, Installation, SettingsModel
+from waypost.core.money import format_money, money_field, round_money
 
 HOLD_WARNING = timedelta(days=1)
 RENEWAL_NOTICE = timedelta(days=14)
@@ -68,6 +70,67 @@ class Terms(AgreedTerms):
         return {field.name: getattr(self, field.name) for field in AgreedTerms._meta.fields}
 
 
+class Billing(models.TextChoices):
+    ADVANCE = "advance", "In advance"
+    DELIVERED = "delivered", "As delivered"
+
+
+class Cycle(models.TextChoices):
+    FOUR_WEEKS = "four_weeks", "Every four weeks"
+    MONTH = "month", "Each calendar month"
+    ONCE = "once", "All at once"
+
+
+class HowBilled(models.Model):
+    """The terms that a new contract copies from `BillingTerms`."""
+
+    cycle = models.CharField(
+        "instalments",
+        max_length=10,
+        choices=Cycle,
+        default=Cycle.FOUR_WEEKS,
+        help_text="When billing in advance.",
+    )
+    production_tax_percent = models.DecimalField(
+        "tax on production (%)",
+        max_digits=6,
+        decimal_places=3,
+        null=True,
+        blank=True,
+        validators=PERCENT,
+        help_text="Empty: the same as on media.",
+    )
+
+    class Meta:
+        abstract = True
+
+    def billing_terms(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in BILLING_TERMS}
+
+
+BILLING_TERMS = ["billing", "cycle", "production_tax_percent"]
+
+
+class BillingTerms(SettingsModel, HowBilled):
+    billing = models.CharField(
+        max_length=10,
+        choices=Billing,
+        default=Billing.ADVANCE,
+        help_text="For new contracts. Triggered and impression lines are always billed as delivered.",
+    )
+    days_ahead = models.PositiveSmallIntegerField(
+        default=0,
+        validators=[MaxValueValidator(120)],
+        help_text="An instalment can be issued this many days before its period begins. For all contracts.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "billing terms"
+
+    def __str__(self) -> str:
+        return "Billing terms"
+
+
 class ContractQuerySet(models.QuerySet["Contract"]):
     def paid_by(self, payer: Advertiser) -> "ContractQuerySet":
         through_agency = models.Q(agency__isnull=False, billed_to=Contract.BilledTo.AGENCY)
@@ -92,6 +155,14 @@ class ContractQuerySet(models.QuerySet["Contract"]):
         lines = ContractLine.objects.filter(price=None).exclude(end__lt=Installation.current().today())
         return self.filter(status=Contract.Status.BOOKED, pk__in=lines.values("contract"))
 
+    def billed_together(self) -> Iterable[tuple[int, int]]:
+        """The ids of those whose payer has one invoice for all, each with that payer's."""
+        to_agency = models.Q(agency__isnull=False, billed_to=Contract.BilledTo.AGENCY)
+        return [
+            *self.filter(to_agency, agency__has_one_invoice=True).values_list("pk", "agency"),
+            *self.filter(~to_agency, advertiser__has_one_invoice=True).values_list("pk", "advertiser"),
+        ]
+
     def expiring(self) -> "ContractQuerySet":
         return self.on_hold().filter(hold_expires_at__lte=timezone.now() + HOLD_WARNING)
 
@@ -111,7 +182,7 @@ class ContractQuerySet(models.QuerySet["Contract"]):
         )
 
 
-class Contract(AgreedTerms):
+class Contract(AgreedTerms, HowBilled):
     """Three stages of one record: a plan claims nothing, a hold keeps faces a while, a contract is sold."""
 
     class Status(models.TextChoices):
@@ -149,6 +220,7 @@ class Contract(AgreedTerms):
     make_good_percent = models.PositiveSmallIntegerField(
         default=90, validators=PERCENT, help_text="Delivery under this share of the promise is made good."
     )
+    billing = models.CharField(max_length=10, choices=Billing, default=Billing.DELIVERED)
     billed_through = models.DateField(
         null=True, blank=True, help_text="The last day that was billed outside Waypost."
     )
@@ -238,6 +310,13 @@ class Contract(AgreedTerms):
         return self.name or f"{noun} {self.reference}"
 
     @property
+    def tax_on_production(self) -> Decimal:
+        return self.tax_percent if self.production_tax_percent is None else self.production_tax_percent
+
+    def less_commission(self, media: Decimal) -> Decimal:
+        return media - self.commission_on(media)
+
+    @property
     def is_draft(self) -> bool:
         return self.status == self.Status.DRAFT
 
@@ -283,6 +362,11 @@ class Contract(AgreedTerms):
         return self.get_status_display()
 
 
+class LinesInForce(models.Manager["ContractLine"]):
+    def get_queryset(self) -> models.QuerySet["ContractLine"]:
+        return super().get_queryset().filter(is_dropped=False)
+
+
 class ContractLine(models.Model):
     """One face for one run of days, at a price that is frozen once the contract leaves draft.
 
@@ -309,6 +393,12 @@ class ContractLine(models.Model):
         null=True, blank=True, help_text="Expected when it was sold."
     )
     flight = models.OneToOneField(Flight, models.PROTECT, null=True, blank=True, related_name="line")
+    is_dropped = models.BooleanField(
+        default=False, editable=False, help_text="It left its contract, and is kept only for its invoices."
+    )
+
+    objects = LinesInForce()
+    with_dropped = models.Manager()
 
     class Meta:
         ordering = ["start", "id"]
@@ -330,6 +420,42 @@ class ContractLine(models.Model):
         is_whole = self.slots >= self.face.slots
         amount = "whole face" if is_whole else f"{self.slots} of {self.face.slots} slots"
         return ", ".join([amount, *(["flexible"] if self.is_flexible else []), *map(str, self.play_windows)])
+
+
+class ChargeQuerySet(models.QuerySet["Charge"]):
+    def sold(self) -> "ChargeQuerySet":
+        return self.filter(contract__status__in=[Contract.Status.BOOKED, Contract.Status.CANCELLED])
+
+
+class Charge(models.Model):
+    """An amount on a contract that is not a face's media. It bears no discount or commission."""
+
+    class Kind(models.TextChoices):
+        INSTALLATION = "installation"
+        PRODUCTION = "production"
+        CANCELLATION = "cancellation", "Cancellation fee"
+        OTHER = "other", "Other charge"
+
+    contract = models.ForeignKey(Contract, models.CASCADE, related_name="charges")
+    face = models.ForeignKey(Face, models.PROTECT, null=True, blank=True, related_name="+")
+    kind = models.CharField(max_length=15, choices=Kind)
+    description = models.CharField(max_length=400)
+    amount = money_field(help_text="Before tax.")
+    tax_percent = models.DecimalField(max_digits=6, decimal_places=3, validators=PERCENT)
+    day = models.DateField(help_text="On which it is earned.")
+    is_withdrawn = models.BooleanField(default=False)
+
+    objects = ChargeQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["day", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.description} ({format_money(self.amount)})"
+
+    @property
+    def owed(self) -> Decimal:
+        return Decimal(0) if self.is_withdrawn else self.amount
 
 
 class ImportedRow(models.Model):
@@ -383,3 +509,5 @@ class ContractEvent(models.Model):
 auditlog.register(Contract, exclude_fields=["opened_at", "share_token"])
 auditlog.register(Terms)
 auditlog.register(ContractLine, exclude_fields=["frozen"])
+auditlog.register(Charge)
+auditlog.register(BillingTerms)

@@ -15,7 +15,7 @@ from billboards.occupancy.availability import Calendar
 from billboards.occupancy.windows import DAY, Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.history import lines_of, lock
-from ooh_market.contracts.models import Contract, ContractLine, Terms
+from ooh_market.contracts.models import BillingTerms, Contract, ContractLine, Terms
 from ooh_market.contracts.prices import estimate, quote_afresh
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import broken_rule, check_dates
@@ -48,7 +48,7 @@ def usual_terms(advertiser: Advertiser, agency: Advertiser | None) -> dict[str, 
         terms["payment_days"] = buyer.payment_days
     if agency:
         terms["commission_percent"] = agency.commission_percent
-    return terms | {"rep_id": advertiser.rep_id or buyer.rep_id}
+    return terms | BillingTerms.current().billing_terms() | {"rep_id": advertiser.rep_id or buyer.rep_id}
 
 
 def current_plan(advertiser: Advertiser) -> Contract | None:

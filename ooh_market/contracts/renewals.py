@@ -27,6 +27,7 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
     if earlier := renewal_of(contract):
         return earlier
     kept = {name: getattr(contract, name) for name in ("billed_to", "commission_percent", "rep_id")}
+    kept |= contract.billing_terms()
     renewal = plans.start_plan(contract.advertiser, contract.name, contract.agency, renews=contract, **kept)
     runs: dict[tuple[int, str], list[ContractLine]] = defaultdict(list)
     for line in lines_of(contract):

@@ -1,5 +1,6 @@
 """A line that ends short is made good, by more days or by a credit, which billing gives."""
 
+from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -30,8 +31,13 @@ LONGEST_EXTENSION_DAYS = 366
 def find_make_goods() -> list[MakeGood]:
     """Open one for each line that ended short, and bring the open ones up to date. Gives the new ones."""
     today = Installation.current().today()
+    # However long ago it ended, a line that has just been billed in full may owe its client something.
+    just_billed = ContractLine.objects.filter(
+        invoice_lines__kind="instalment", invoice_lines__invoice__issued_on__gte=today - LOOK_BACK
+    )
+    is_recent = Q(end__gte=today - LOOK_BACK) | Q(pk__in=just_billed.values("pk"))
     lines = sold_lines().filter(
-        Q(make_good=None, end__gte=today - LOOK_BACK) | Q(make_good__status=MakeGood.Status.OPEN),
+        Q(is_recent, make_good=None) | Q(make_good__status=MakeGood.Status.OPEN),
         contract__status=Contract.Status.BOOKED,
         end__lt=today,
     )
@@ -55,20 +61,26 @@ def find_make_goods() -> list[MakeGood]:
 
 def _ended_short(lines: list[ContractLine], today: date) -> dict[int, dict[str, object]]:
     """The figures, by line id, of those that are short and expect no more logs."""
-    tallies = [each for each in tally(lines, today) if _is_short(each)]
-    reported = reported_until([each.line.face_id for each in tallies])
-    short = {}
+    short = [each for each in tally(lines, today) if is_short(each) and not ran_elsewhere(each)]
+    return {each.line.pk: _figures(each) for each in with_final_figures(short)}
+
+
+def with_final_figures(tallies: list[Tally]) -> Iterator[Tally]:
+    """Those that are over, with any extension, and expect no more logs."""
+    reported = reported_until([each.line.face_id for each in tallies]) if tallies else {}
     for each in tallies:
-        reservation, face = flight_of(each.line).reservation, each.line.face
-        over = last_day_on_air(reservation) + DAY
+        face = each.line.face
+        over = last_day_on_air(flight_of(each.extension or each.line).reservation) + DAY
         logs_are_in = face.pk in reported and reported[face.pk] >= day_start(over, face.zone)
-        is_final = face.today() >= over and (
-            not each.promise.is_digital or logs_are_in or today >= over + WAIT_FOR_LOGS
-        )
-        ran_elsewhere = reservation.state == Reservation.State.HISTORY and not each.delivered
-        if is_final and not ran_elsewhere:
-            short[each.line.pk] = _figures(each)
-    return short
+        if face.today() >= over and (
+            not each.promise.is_digital or logs_are_in or face.today() >= over + WAIT_FOR_LOGS
+        ):
+            yield each
+
+
+def ran_elsewhere(tallied: Tally) -> bool:
+    """It was over when it was entered, and no logs have come with it."""
+    return flight_of(tallied.line).reservation.state == Reservation.State.HISTORY and not tallied.delivered
 
 
 @transaction.atomic
@@ -104,7 +116,7 @@ def settle_by_extension(make_good: MakeGood, start: date, *, by: User | None) ->
     return extension
 
 
-def _is_short(tallied: Tally) -> bool:
+def is_short(tallied: Tally) -> bool:
     """The contract's tolerance does not cover plays that the operator's own messages displaced."""
     percent = 100 if tallied.owed else tallied.line.contract.make_good_percent
     return 100 * tallied.delivered < percent * tallied.promised
@@ -122,7 +134,7 @@ def recounted(make_good: MakeGood) -> Tally:
     if not MakeGood.objects.select_for_update().filter(pk=make_good.pk, status=MakeGood.Status.OPEN).exists():
         raise Conflict("That make-good is settled already.")
     tallies = tally([line], line.face.today())
-    if not (tallies and _is_short(tallies[0])):
+    if not (tallies and is_short(tallies[0])):
         raise Conflict(f"Later reports show that {line.face.code} is no longer short.")
     for name, figure in _figures(tallies[0]).items():
         setattr(make_good, name, figure)

@@ -56,10 +56,16 @@ class Tally:
     delivered_by_day: Counter[date]
     """On its own days, without a make-good's extension."""
     made_good_by_day: Counter[date] = field(default_factory=Counter)
+    make_good: MakeGood | None = None
+    """Once it is settled."""
 
     @property
     def last(self) -> date:
         return min(self.through, self.line.end or date.max)
+
+    @property
+    def extension(self) -> ContractLine | None:
+        return self.make_good.extension if self.make_good else None
 
     @cached_property
     def promised(self) -> int:
@@ -84,8 +90,10 @@ class Tally:
 def tally(lines: Sequence[ContractLine], through: date) -> list[Tally]:
     """For `sold_lines` with a counted day by then. A make-good's extension counts for the line it serves."""
     tallies = _own_tallies(lines, through)
-    for make_good in MakeGood.objects.filter(line__in=list(tallies)).exclude(status=MakeGood.Status.OPEN):
+    settled = MakeGood.objects.filter(line__in=list(tallies)).exclude(status=MakeGood.Status.OPEN)
+    for make_good in settled.select_related("extension"):
         own = tallies[make_good.line_id]
+        own.make_good = make_good
         if make_good.status == MakeGood.Status.CREDITED:
             own.delivered = min(own.delivered, make_good.delivered)  # the rest was written off
             own.owed = 0

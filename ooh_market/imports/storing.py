@@ -13,7 +13,7 @@ from billboards.occupancy.models import Flight
 from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.flights import label_of, save_with_flights
 from ooh_market.contracts.history import lines_of
-from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
+from ooh_market.contracts.models import BillingTerms, Contract, ContractLine, ImportedRow
 from ooh_market.imports.advertisers import find_or_create
 from ooh_market.imports.comparing import RowGroup, compare
 from ooh_market.imports.lines import OF_A_CONTRACT, OF_A_LINE, Entry, update_line, values_of
@@ -62,6 +62,7 @@ def store_contracts(batch: "Batch") -> None:
 class _Saving:
     def __init__(self, groups: list[RowGroup]) -> None:
         self._groups, self._installation = groups, Installation.current()
+        self._billing_terms = BillingTerms.current().billing_terms()
         self._lines: list[ContractLine] = []
         self._entries: list[tuple[RowGroup, Entry, ContractLine | None]] = []
         self._newly_booked: list[ContractLine] = []
@@ -105,6 +106,7 @@ class _Saving:
                     advertiser=advertisers[fold(first["advertiser"])],
                     status=Contract.Status.BOOKED,
                     tax_percent=self._installation.tax_percent,
+                    **self._billing_terms,
                 )
 
     def _change(self, group: RowGroup, contract: Contract) -> None:

@@ -15,7 +15,7 @@ ADDRESSES = [
         EVERYONE,
         """advertise/ advertise/sign-up/ advertise/join/<slug:token>/
         advertise/faces/<int:face_id>/picture advertise/proposals/<slug:token>/
-        advertise/proposals/<slug:token>.pdf""",
+        advertise/proposals/<slug:token>.pdf advertise/invoices/shared/<slug:token>.pdf""",
     ),
     (
         ADVERTISERS,
@@ -68,6 +68,7 @@ RECORDS = [
         ooh_market.discount""",
     ),
     (ROLES, FINANCE, "ooh_market.invoice ooh_market.makegood ooh_market.payment ooh_market.invoicesettings"),
+    (ROLES, FINANCE, "ooh_market.billingterms"),
 ]
 
 API = {

@@ -19,7 +19,7 @@ CHANGED_BY = {
         "ooh_market": """
             Advertiser Contact Rep Membership Invitation
             Season Discount
-            Terms Contract ContractLine ContractEvent FirstHold ImportedRow
+            Terms Contract ContractLine ContractEvent FirstHold ImportedRow Charge
             Opening Prospect
         """,
     },
@@ -39,7 +39,7 @@ CHANGED_BY = {
     },
     Role.FINANCE: {
         "ooh_market": """
-            Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch
+            Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch Unsent BillingTerms
             MakeGood PaceCheck PacingWarning
         """,
         "ledger": "Books Party Entry Leg DayTotal",

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from billboards.creatives.library import set_status
 from billboards.delivery.plays import record_plays
 from billboards.delivery.postings import record_posting
+from ooh_market.billing.corrections import cancel_invoice, issue_credit_note
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.drafts import draft_invoices
-from ooh_market.billing.invoicing import cancel_invoice, issue_credit_note, issue_invoice
+from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.billing.models import Invoice, InvoiceLine, InvoiceSettings
 from ooh_market.billing.payments import record_payment
 from ooh_market.contracts.changes import cancel
@@ -75,7 +76,7 @@ def test_a_poster_is_billed_for_days_posted_with_production_once_and_tax():
     record_posting(line.flight, day(-7))
     first, second = (issue_invoice(line.contract, day(offset)) for offset in (-5, 0))
     assert (first.net, first.tax, first.total) == (520, Decimal("44.85"), Decimal("564.85"))
-    assert first.tax_label == "Tax at 8.625%"
+    assert first.taxes[0].label == "Tax at 8.625%"
     assert (second.net, second.period_start, second.lines.get().quantity) == (500, day(-4), 5)
 
 
@@ -208,7 +209,7 @@ def test_the_accountants_export_adds_up_and_keeps_names_as_text():
     record_payment(invoice, Decimal(70), day(0))
     _, issued, note = "".join(csv_chunks(*export_table("invoices", day(0), day(0)))).splitlines()
     assert ",'=SUM(A1)," in issued
-    assert issued.endswith("100.00,70.00,0.00,paid")
+    assert issued.endswith("100.00,70.00,0.00,paid,'=SUM(A1),")
     assert note.startswith("CN-00001,INV-00001,")
     assert sum(row[6] for row in export_table("invoice_lines")[1]) == 70
     assert [row[2] for row in export_table("payments")[1]] == [70]

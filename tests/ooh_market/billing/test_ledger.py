@@ -10,9 +10,10 @@ from django.core.management import call_command
 
 from billboards.delivery.postings import record_posting
 from ooh_market.billing import previews
+from ooh_market.billing.corrections import issue_credit_note
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.drafts import draft_invoices
-from ooh_market.billing.invoicing import issue_credit_note, issue_invoice
+from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.billing.models import CreditWatch, Invoice, Payment
 from ooh_market.billing.payments import record_payment
 from ooh_market.contracts.changes import cancel, end_early
@@ -138,7 +139,7 @@ def test_a_corrected_price_is_credited_over_as_many_invoices_as_it_takes():
     assert [each.credit_notes.get().net for each in (first, second)] == [-1000, -2000]
     assert trial_balance() == {"receivable": 4000, "media_revenue": -4000}
     correct(line, 4500)
-    assert "0 days" not in pdf_text(invoice_pdf(issue_invoice(line.contract, day(0))))
+    assert " 0 days" not in pdf_text(invoice_pdf(issue_invoice(line.contract, day(0))))
     assert trial_balance() == {"receivable": 4500, "media_revenue": -4500}
 
 

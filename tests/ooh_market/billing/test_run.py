@@ -8,7 +8,8 @@ from django.db.models import F
 
 from billboards.delivery.postings import record_posting
 from ooh_market.billing import invoicing, previews, run_page
-from ooh_market.billing.invoicing import cancel_invoice, issue_invoice
+from ooh_market.billing.corrections import cancel_invoice
+from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.billing.models import Invoice, StoredPreview
 from ooh_market.contracts.negotiation import agree_price
 from ooh_market.fulfilment import admin as fulfilment_pages

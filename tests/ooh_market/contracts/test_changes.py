@@ -10,7 +10,7 @@ from billboards.delivery.postings import record_posting
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from billboards.rules.models import FrequencyCap, Trigger
-from ooh_market.billing.invoicing import settle_by_credit
+from ooh_market.billing.corrections import settle_by_credit
 from ooh_market.contracts import changes, holds, plans, renewals
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine

@@ -8,10 +8,11 @@ import pytest
 from billboards.delivery.postings import record_posting
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import Window
+from ooh_market.billing.corrections import issue_credit_note
 from ooh_market.billing.drafts import draft_invoices
-from ooh_market.billing.invoicing import issue_credit_note, issue_invoice
+from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.contracts import changes, holds, plans
-from ooh_market.contracts.models import Contract
+from ooh_market.contracts.models import BillingTerms, Contract
 from ooh_market.contracts.summaries import summarise
 from ooh_market.fulfilment.tallies import sold_lines, tally
 from ooh_market.pricing.models import Discount, Season
@@ -102,6 +103,7 @@ def test_ending_early_cuts_only_the_days_that_go(go_to):
 
 
 def test_a_month_that_was_invoiced_is_not_invoiced_again_after_an_early_end(go_to):
+    BillingTerms(billing="delivered").save()
     go_to(2026, 11, 1)
     season(date(2026, 11, 20), date(2026, 12, 24), 25)
     contract = sell(make_face(rate=1000), date(2026, 12, 7), date(2027, 1, 31))

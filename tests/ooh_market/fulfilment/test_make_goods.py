@@ -4,8 +4,9 @@ import pytest
 
 from billboards.delivery.plays import record_plays
 from billboards.delivery.postings import record_posting
+from ooh_market.billing.corrections import settle_by_credit
 from ooh_market.billing.drafts import draft_invoices
-from ooh_market.billing.invoicing import issue_invoice, settle_by_credit
+from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.fulfilment.make_goods import find_make_goods, settle_by_extension
 from ooh_market.fulfilment.models import MakeGood
 from ooh_market.fulfilment.reports import delivery_report

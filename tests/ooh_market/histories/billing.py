@@ -7,7 +7,7 @@ from fractions import Fraction
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
-from ooh_market.billing import invoicing, payments
+from ooh_market.billing import corrections, invoicing, payments
 from ooh_market.billing.models import Invoice, InvoiceLine
 from tests.ooh_market.histories.model import DAY
 from tests.ooh_market.histories.world import ANY, World, decimal, pick
@@ -66,12 +66,12 @@ class Billing(World):
     @rule(which=ANY, part=PARTS)
     def credit(self, which, part):
         invoice = self.invoice(which)
-        if (amount := self.part_of(invoicing.creditable(invoice), part)) > 0:
-            invoicing.issue_credit_note(invoice, amount, "Goodwill")
+        if (amount := self.part_of(corrections.creditable(invoice), part)) > 0:
+            corrections.issue_credit_note(invoice, amount, "Goodwill")
 
     @precondition(lambda self: self.invoices)
     @rule(which=ANY)
     def cancel_and_bill_again(self, which):
         if not (invoice := self.invoice(which)).credit_notes.exists():
-            invoicing.cancel_invoice(invoice, "Wrong address")
+            corrections.cancel_invoice(invoice, "Wrong address")
             self.bill(0)

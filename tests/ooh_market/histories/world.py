@@ -13,7 +13,7 @@ from django.db import transaction
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import BillingTerms, Contract, ContractLine
 from tests.factories import make_user
 from tests.ooh_market.histories import model
 from tests.ooh_market.histories.model import DAY
@@ -72,6 +72,7 @@ class World(RuleBasedStateMachine):
     )
     def open_for_business(self, currency, tax, data):
         Installation(currency=currency, tax_percent=Decimal(tax), go_live=self.today).save()
+        BillingTerms(billing="delivered").save()
         self.market, self.staff = model.Market(COINS[currency]), make_user(role="owner")
         self.begin(data.draw)
 

@@ -10,10 +10,11 @@ from django.db.models import Max, Min
 from billboards.delivery.models import Posting
 from billboards.delivery.postings import record_posting
 from billboards.occupancy.windows import DAY
-from ooh_market.billing.invoicing import issue_credit_note, issue_invoices
+from ooh_market.billing.corrections import issue_credit_note
+from ooh_market.billing.invoicing import issue_invoices
 from ooh_market.billing.models import Invoice, InvoiceSettings
 from ooh_market.billing.payments import record_payment
-from ooh_market.billing.previews import last_month_end, store_preview
+from ooh_market.billing.previews import store_preview, usual_through
 from ooh_market.contracts.models import Contract
 from ooh_market.fulfilment.make_goods import find_make_goods
 from ooh_market.fulfilment.pace_warnings import check_paces
@@ -52,7 +53,7 @@ def seed_history(demo: Demo) -> None:
     find_make_goods()
     check_paces()
     post_accrued()
-    store_preview(last_month_end())
+    store_preview(usual_through())
 
 
 def _overbill() -> None:
