@@ -42,7 +42,7 @@ CHANGED_BY = {
             Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch Unsent BillingTerms
             MakeGood PaceCheck PacingWarning
         """,
-        "ledger": "Books Party Entry Leg DayTotal",
+        "ledger": "Books Party Entry Leg DayTotal FaceTotal",
     },
     Role.TRIPS: {
         "etourism": """

@@ -12,6 +12,7 @@ Progress = Callable[[float], None]
 Accrual = Callable[[Progress], None]
 
 _accruals: list[Accrual] = []
+_last_accruals: list[Accrual] = []
 
 
 def accrual(function: Accrual) -> Accrual:
@@ -20,11 +21,17 @@ def accrual(function: Accrual) -> Accrual:
     return function
 
 
+def last_accrual(function: Accrual) -> Accrual:
+    """The same for one that reads what the others have entered, as a share of revenue does."""
+    _last_accruals.append(function)
+    return function
+
+
 def post_accrued(progress: Progress = lambda _: None) -> None:
     """A job does this daily. Whatever reports from the ledger does it first, and so needs no worker."""
     discover("accruals")
     began = timezone.now()
-    for function in _accruals:
+    for function in _accruals + _last_accruals:
         function(progress)
     with transaction.atomic():
         books = lock_books()

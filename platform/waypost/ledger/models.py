@@ -36,6 +36,13 @@ REVENUE = (
     Account.OTHER_REVENUE,
     Account.REVENUE_CREDITED,
 )
+PROFIT_COLUMNS: dict[str, str] = {
+    **dict.fromkeys((*REVENUE, Account.COMMISSION), "revenue"),
+    Account.RENT: "rent",
+    **dict.fromkeys((Account.FEES, Account.OTHER_COSTS), "other_costs"),
+}
+"""Each account of revenue or cost, and the column of `FaceTotal` that adds it up."""
+NO_FACE = 0
 
 
 class AmountField(models.Field):
@@ -173,6 +180,7 @@ class Leg(WrittenOnce):
     # The document, such as an invoice, that a receivable or payable leg opens or settles.
     item_type = models.CharField(max_length=100, blank=True)
     item_id = models.PositiveBigIntegerField(null=True)
+    since = models.DateField(null=True, help_text="It stands for each day from this one, as history does.")
 
     objects = LegQuerySet.as_manager()
 
@@ -211,3 +219,17 @@ class DayTotal(models.Model):
 
     def __str__(self) -> str:
         return f"{self.amount} to {self.account} on {self.day}"
+
+
+class FaceTotal(models.Model):
+    """A face's revenue and costs in a month, written with the legs. Debits are positive here too."""
+
+    pk = models.CompositePrimaryKey("face_id", "month")
+    face_id = models.PositiveBigIntegerField(help_text="0 for what belongs to no face.")
+    month = models.DateField(help_text="Its first day.")
+    revenue = AmountField()
+    rent = AmountField()
+    other_costs = AmountField()
+
+    def __str__(self) -> str:
+        return f"Face {self.face_id} in {self.month:%B %Y}"

@@ -4,19 +4,32 @@ Each bears repeating. Each locks the books until its caller's transaction ends, 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import Model, QuerySet, Sum
+from django.db.models import Max, Model, QuerySet, Sum
+from django.utils import timezone
 
 from waypost.core.money import round_money
 from waypost.core.sql import insert_values
 from waypost.errors import Conflict, Refusal
-from waypost.ledger.models import Account, Books, DayTotal, Entry, Leg, Party, type_of
+from waypost.ledger.models import (
+    NO_FACE,
+    PROFIT_COLUMNS,
+    Account,
+    Books,
+    DayTotal,
+    Entry,
+    FaceTotal,
+    Leg,
+    Party,
+    type_of,
+)
 
 OWED = (Account.RECEIVABLE, Account.PAYABLE)
 
@@ -31,6 +44,20 @@ class Transfer:
     face_id: int | None = None
     item: Model | None = None
     """The document, such as an invoice, whose receivable or payable this opens or settles."""
+    since: date | None = None
+    """History is entered a run of days at a time: from this one to the entry's, within one month."""
+
+
+@dataclass(frozen=True)
+class Accrued:
+    """All that a source has earned or cost on each day."""
+
+    source: Model
+    label: str
+    by_day: Mapping[date, Iterable[Transfer]]
+    party: Model | None = None
+    since: date = date.min
+    """Earlier days are left as they stand."""
 
 
 class _Place(NamedTuple):
@@ -41,9 +68,20 @@ class _Place(NamedTuple):
     face_id: int | None
     item_type: str
     item_id: int | None
+    since: date | None = None
 
 
 _Legs = dict[_Place, Decimal]
+_COLUMNS = tuple(dict.fromkeys(PROFIT_COLUMNS.values()))
+
+
+class _Draft(NamedTuple):
+    source_type: str
+    source_id: int
+    label: str
+    step: str
+    day: date
+    legs: _Legs
 
 
 def lock_books() -> Books:
@@ -83,7 +121,6 @@ def reverse(entry: Entry, day: date) -> Entry:
     return _once(entry.source_type, entry.source_id, entry.label, f"reverses {entry.pk}", day, legs)
 
 
-@transaction.atomic
 def restate(
     source: Model, label: str, by_day: Mapping[date, Iterable[Transfer]], *, party: Model | None = None
 ) -> list[Entry]:
@@ -91,14 +128,38 @@ def restate(
 
     Work it out under a lock on the source, or an older reading could undo a newer one.
     """
+    return list(restate_all([Accrued(source, label, by_day, party)]))
+
+
+@transaction.atomic
+def restate_all(sources: Sequence[Accrued]) -> QuerySet[Entry]:
+    """`restate` a few hundred sources of one type at once."""
+    if not sources:
+        return Entry.objects.none()
     lock_books()
-    party_id, stored = _party_id(party), _stored(Leg.objects.of_source(source).filter(entry__step=""))
-    changes = {}
-    for day in sorted(by_day.keys() | stored.keys()):
-        wanted, had = _legs(by_day.get(day, ()), party_id), stored[day]
-        if legs := _nonzero({place: wanted.get(place, 0) - had.get(place, 0) for place in wanted | had}):
-            changes[day] = legs
-    return _write(type_of(source), source.pk, label, "", changes)
+    source_type = type_of(sources[0].source)
+    entries = Entry.objects.filter(
+        source_type=source_type,
+        source_id__in=[each.source.pk for each in sources],
+        step="",
+        day__gte=min(each.since for each in sources),
+    )
+    stored: dict[int, dict[date, _Legs]] = defaultdict(lambda: defaultdict(dict))
+    sums = Leg.objects.filter(entry__in=entries).values_list("entry__source_id", "day", *_Place._fields)
+    for pk, day, *place, amount in sums.annotate(Sum("amount")):
+        stored[pk][day][_Place(*place)] = amount
+    party_id, drafts = cache(_party_id), []
+    for each in sources:
+        party, its_days = party_id(each.party), stored[each.source.pk]
+        changes = {}
+        for day in sorted(day for day in each.by_day.keys() | its_days.keys() if day >= each.since):
+            legs = _legs(each.by_day.get(day, ()), party)
+            if had := its_days.get(day):
+                legs = _nonzero({place: legs.get(place, 0) - had.get(place, 0) for place in legs | had})
+            if legs:
+                changes[day] = legs
+        drafts += [_Draft(source_type, each.source.pk, each.label, "", *change) for change in changes.items()]
+    return _write(drafts)
 
 
 def _party_id(record: Model | None) -> int | None:
@@ -121,7 +182,7 @@ def _legs(transfers: Iterable[Transfer], party_id: int | None) -> _Legs:
             if each.item is not None and account in OWED:
                 legs[_Place(account.value, party_id, None, type_of(each.item), each.item.pk)] += amount
             else:
-                legs[_Place(account.value, party_id, each.face_id, "", None)] += amount
+                legs[_Place(account.value, party_id, each.face_id, "", None, each.since)] += amount
     return _nonzero(legs)
 
 
@@ -140,35 +201,57 @@ def _once(source_type: str, source_id: int, label: str, step: str, day: date, le
     assert step, "an empty step marks what is restated"
     earlier = Entry.objects.filter(source_type=source_type, source_id=source_id, step=step).first()
     if earlier is None:
-        return _write(source_type, source_id, label, step, {day: legs})[0]
+        return _write([_Draft(source_type, source_id, label, step, day, legs)])[0]
     if _stored(earlier.legs.all())[earlier.day] != legs:
         raise Conflict(f"{label} is in the ledger already, with other amounts.")
     return earlier
 
 
-def _write(source_type: str, source_id: int, label: str, step: str, by_day: dict[date, _Legs]) -> list[Entry]:
-    if not by_day:
-        return []
-    entries = Entry.objects.bulk_create(
-        Entry(day=day, source_type=source_type, source_id=source_id, label=label[:200], step=step)
-        for day in by_day
-    )
-    fields: list[Any] = [Leg._meta.get_field(name) for name in ("entry", "day", "amount", *_Place._fields)]
+def _write(drafts: list[_Draft]) -> QuerySet[Entry]:
+    """The caller holds the books, so the entries after the last are these, in this order."""
+    if not drafts:
+        return Entry.objects.none()
+    written = Entry.objects.filter(pk__gt=Entry.objects.aggregate(last=Max("pk"))["last"] or 0).order_by("pk")
+    stored_day = cache(connection.ops.adapt_datefield_value)
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
     values: list[Any] = []
-    totals: dict[tuple[Any, str, str], int] = defaultdict(int)
-    for entry in entries:
-        day = connection.ops.adapt_datefield_value(entry.day)
-        for place, amount in by_day[entry.day].items():
+    for each in drafts:
+        values += [stored_day(each.day), each.source_type, each.source_id, each.label[:200], each.step, now]
+    insert_values(
+        connection, _fields(Entry, ["day", "source_type", "source_id", "label", "step", "posted_at"]), values
+    )
+    ids = list(written.values_list("pk", flat=True))
+
+    fields, values = _fields(Leg, ["entry", "day", "amount", *_Place._fields]), []
+    by_day: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0])
+    by_face: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * len(_COLUMNS))
+    for pk, each in zip(ids, drafts, strict=True):
+        day, month = stored_day(each.day), stored_day(each.day.replace(day=1))
+        for place, amount in each.legs.items():
             thousandths = fields[2].get_prep_value(amount)
-            values += [entry.pk, day, thousandths, *place]
-            totals[day, place.account, source_type] += thousandths
+            values += [pk, day, thousandths, *place]
+            by_day[day, place.account, each.source_type][0] += thousandths
+            if column := PROFIT_COLUMNS.get(place.account):
+                by_face[place.face_id or NO_FACE, month][_COLUMNS.index(column)] += thousandths
     insert_values(connection, fields, values)
-    table = DayTotal._meta.db_table
-    with connection.cursor() as cursor:  # the ORM's upsert can replace a value, but not add to it
+    _add_to(DayTotal, ("day", "account", "source_type"), ("amount",), by_day)
+    _add_to(FaceTotal, ("face_id", "month"), _COLUMNS, by_face)
+    return written.filter(pk__lte=ids[-1])
+
+
+def _fields(model: type[Model], names: list[str]) -> list[Any]:
+    return [model._meta.get_field(name) for name in names]
+
+
+def _add_to(
+    model: type[Model], keys: tuple[str, ...], sums: tuple[str, ...], rows: Mapping[Any, list[int]]
+) -> None:
+    """The ORM's upsert can replace a value, but not add to it."""
+    table, columns = model._meta.db_table, (*keys, *sums)
+    additions = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in sums)
+    with connection.cursor() as cursor:
         cursor.executemany(
-            f"INSERT INTO {table} (day, account, source_type, amount) VALUES (%s, %s, %s, %s) "
-            "ON CONFLICT (day, account, source_type) "
-            f"DO UPDATE SET amount = {table}.amount + excluded.amount",
-            [(*key, amount) for key, amount in totals.items()],
+            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))}) "
+            f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {additions}",
+            [(*key, *amounts) for key, amounts in rows.items()],
         )
-    return entries
