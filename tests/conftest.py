@@ -6,8 +6,10 @@ from django.core.cache import caches
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
+from tests.cards.stand_in import SECRET_KEY, WEBHOOK_SECRET, StandIn
 from tests.factories import make_user
 from tests.processes import Site
+from waypost.cards.models import CardSettings
 
 settings.register_profile(
     "waypost",
@@ -48,6 +50,16 @@ def owner_client(owner):
     client = Client()
     client.force_login(owner)
     return client
+
+
+@pytest.fixture
+def stripe(db, settings):
+    """Cards are set up, against a stand-in on loopback."""
+    stand_in = StandIn()
+    settings.STRIPE_ADDRESS = settings.STRIPE_CHECKOUT = stand_in.address
+    CardSettings(secret_key=SECRET_KEY, webhook_secret=WEBHOOK_SECRET).save()
+    yield stand_in
+    stand_in.stop()
 
 
 @pytest.fixture

@@ -42,6 +42,7 @@ CHANGED_BY = {
             Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch Unsent BillingTerms
             MakeGood PaceCheck PacingWarning
         """,
+        "cards": "CardPayment CardRefund",
         "ledger": "Books Party Entry Leg DayTotal FaceTotal",
     },
     Role.TRIPS: {
@@ -61,6 +62,7 @@ CHANGED_BY = {
 # Only an owner sees these, or the records of a library, such as the list of all changes.
 PRIVATE = {
     "accounts": "User",
+    "cards": "CardSettings",
     "core": "Installation Mail Submission RateCounter",
     "project": "ApiKey RememberedAnswer",
 }

@@ -13,12 +13,12 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def content_security_policy(get_response: Handler) -> Handler:
-    """Nothing loads from another host but map tiles."""
+    """Nothing loads from another host but map tiles, and a form leads to no other but Stripe's Checkout."""
     tiles = urlsplit(settings.MAP_TILES.replace("{s}", "*"))
     tile_host = f"{tiles.scheme}://{tiles.netloc}" if tiles.netloc else ""
     policy = (
         f"default-src 'self'; img-src 'self' data: blob: {tile_host}; media-src 'self' blob:; "
-        "style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'; "
+        "style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; "
         "frame-ancestors 'none'; script-src 'self'"
     )
 
@@ -26,7 +26,9 @@ def content_security_policy(get_response: Handler) -> Handler:
         response = get_response(request)
         # The admin's theme runs on Alpine, which evaluates its attributes.
         allowance = " 'unsafe-eval'" if request.path.startswith("/admin/") else ""
-        response.headers.setdefault("Content-Security-Policy", policy + allowance)
+        # Browsers hold a form's redirects to this too.
+        forms = f"form-action 'self' {settings.STRIPE_CHECKOUT}; "
+        response.headers.setdefault("Content-Security-Policy", forms + policy + allowance)
         return response
 
     return middleware

@@ -40,6 +40,8 @@ ROOT_URLCONF = "waypost.project.urls"
 MAP_TILES = env.str("WAYPOST_MAP_TILES", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")
 MAP_ATTRIBUTION = env.str("WAYPOST_MAP_ATTRIBUTION", "© OpenStreetMap contributors")
 MAP_STREETS = env.str("WAYPOST_MAP_STREETS", "/static/demo/streets.json" if DEMO else "")
+STRIPE_ADDRESS = env.str("WAYPOST_STRIPE_ADDRESS", "" if DEMO else "https://api.stripe.com")
+STRIPE_CHECKOUT = env.str("WAYPOST_STRIPE_CHECKOUT", "https://checkout.stripe.com").rstrip("/")
 
 # --- Apps
 
@@ -52,6 +54,7 @@ INSTALLED_APPS = [
     "billboards",
     "etourism",
     "waypost.console",
+    "waypost.cards",
     "waypost.ledger",
     "waypost.files",
     "waypost.jobs",

@@ -1,0 +1,60 @@
+"""The calls to Stripe, and its way of writing amounts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import ROUND_DOWN, Decimal
+
+import stripe
+from django.conf import settings
+
+from waypost.cards.models import CardSettings
+from waypost.errors import Refusal
+
+# Stripe's own lists, which are not ISO's: it writes ISK and UGX with two places, and MGA with none.
+NO_PLACES = {
+    *("BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA"),
+    *("PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF"),
+}
+THREE_PLACES = {"BHD", "JOD", "KWD", "OMR", "TND"}
+TIMEOUT_SECONDS = 10
+
+stripe.enable_telemetry = False
+
+
+class Unreachable(Refusal):
+    """Nothing is known of the request's fate, and it may be sent again."""
+
+
+def to_stripe(amount: Decimal, currency: str) -> int:
+    """Rounded down to what a card can be charged: of three places, the last must be zero."""
+    step = Decimal(1) if currency in NO_PLACES else Decimal("0.01")
+    return int(amount.quantize(step, ROUND_DOWN).scaleb(_places(currency)))
+
+
+def from_stripe(amount: int | Decimal, currency: str) -> Decimal:
+    return Decimal(amount).scaleb(-_places(currency))
+
+
+def _places(currency: str) -> int:
+    return 0 if currency in NO_PLACES else 3 if currency in THREE_PLACES else 2
+
+
+@contextmanager
+def calling(secret_key: str = "") -> Iterator[stripe.StripeClient]:
+    """A client whose errors become refusals. Use it outside a transaction, which it would hold up."""
+    secret_key = secret_key or CardSettings.current().secret_key
+    if not (secret_key and settings.STRIPE_ADDRESS):
+        raise Unreachable("Card payments are not set up." if not secret_key else "The demo takes no cards.")
+    try:
+        yield stripe.StripeClient(
+            secret_key,
+            base_addresses={"api": settings.STRIPE_ADDRESS},
+            max_network_retries=1,
+            http_client=stripe.RequestsClient(timeout=TIMEOUT_SECONDS),
+        )
+    except (stripe.InvalidRequestError, stripe.CardError) as error:
+        raise Refusal(f"Stripe refused: {error.user_message}") from error
+    except (stripe.AuthenticationError, stripe.PermissionError) as error:  # whose text quotes the key
+        raise Unreachable("Stripe does not accept the secret key for this.") from error
+    except stripe.StripeError as error:
+        raise Unreachable("Stripe did not answer. Try again in a moment.") from error

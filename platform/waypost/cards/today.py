@@ -1,0 +1,22 @@
+from waypost.cards.models import CardRefund, CardSettings
+from waypost.core.tiles import Chore, Step, at
+
+TILES = [
+    Chore(
+        "Failed refunds and chargebacks",
+        470,
+        icon="credit-card",
+        records=lambda _: CardRefund.objects.filter(needs_attention=True).select_related("payment"),
+        item=lambda refund: (refund, at("cards_cardpayment_change", refund.payment_id)),
+        page=at("cards_cardpayment_changelist", refunds__needs_attention__exact="1"),
+        permission="cards.change_cardpayment",
+    ),
+    Step(
+        "Enter Stripe's live keys",
+        470,
+        is_needed=lambda: CardSettings.current().is_test,
+        page=at("card_settings"),
+        hint="With test keys, a made-up card number counts as a payment.",
+        permission="cards.change_cardsettings",
+    ),
+]
