@@ -17,5 +17,7 @@ def run(data: Path | None) -> dict[str, float]:
     for city, name in CITIES.items() if data else ():
         result = backtest(*read_city(Path(data or "") / "tourism", name))
         figures |= {f"{city}_hit_at_5_{form}": each["hit_at_5"] for form, each in result.figures.items()}
+        hits = {form: each["hit_at_5"] for form, each in result.figures.items()}
+        figures[f"{city}_hit_at_5_vs_item_knn"] = hits["default"] / hits["item_knn"]
         figures[f"{city}_margin_over_item_knn"] = result.details["margin_over_item_knn"]
     return figures

@@ -6,11 +6,11 @@ from itertools import groupby
 import numpy as np
 
 from waypost.learning.trips.features import Features
-from waypost.learning.trips.signals import Context, Scores, Signal
+from waypost.learning.trips.signals import Context, Ranker, Scores, Signal
 from waypost.learning.trips.simulation import ATTENTION_DECAY, OWN_SHARE, TASTE_STRENGTH, Travellers
 
 
-class Informed:
+class Informed(Ranker):
     """It knows what each group likes, and how tastes vary within one. A traveller's own taste it must infer,
     by Bayes' rule, from the lists that they clicked on. In a group of one, it is the perfect ranker.
     """

@@ -60,6 +60,7 @@ def precision() -> dict[str, float]:
             default["precision_with_first_visits"] / random["precision_with_first_visits"]
         ),
         "precision_vs_random_with_tastes_doubled": keen / keen_random,
+        "precision_vs_item_knn": default["precision"] / sites["item_knn"]["precision"],
         **{f"precision_of_students_{name}": value for name, value in students.items()},
         "precision_vs_random_of_students": students["default"] / students["random"],
     }

@@ -8,7 +8,7 @@ import numpy as np
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import Features
 from waypost.learning.trips.model import TripModel
-from waypost.learning.trips.signals import Context, Lesson, Signal, best, lessons
+from waypost.learning.trips.signals import BOX, Context, Lesson, Signal, lessons
 from waypost.learning.trips.simulation import browse, draw_travellers
 
 CLICKS = 10_000
@@ -39,7 +39,8 @@ def _waypost(features: Features, clicks: Sequence[Lesson]) -> float:
     model = TripModel(features, "default")
     start = time.process_time()
     for place, (signal, history) in enumerate(clicks):
-        best(model.scores(Context(history, signal.group, signal.time, place)).box, 5)
+        context = Context(history, signal.group, signal.time, place)
+        model.pick(model.scores(context).box, BOX, context)
         model.learn([(signal, history)])
     return time.process_time() - start
 
@@ -47,7 +48,7 @@ def _waypost(features: Features, clicks: Sequence[Lesson]) -> float:
 def _vowpal_wabbit(features: Features, clicks: Sequence[Lesson]) -> float:
     """Label-dependent features, with the visitor's group, last click and last ten crossed with each trip's.
 
-    It ranks every trip, and learns from those shown. Its text is written before the clock starts.
+    It ranks every trip, and learns from those shown. Its examples are parsed, and freed, off the clock.
     """
     from vowpalwabbit import Workspace
 
@@ -64,8 +65,13 @@ def _vowpal_wabbit(features: Features, clicks: Sequence[Lesson]) -> float:
             )
         )
     workspace = Workspace("--csoaa_ldf mc --csoaa_rank -q vt --loss_function logistic --quiet")
-    start = time.process_time()
-    for candidates, lesson in examples:
+    seconds = 0.0
+    for texts in examples:
+        candidates, lesson = map(workspace.parse, texts)
+        start = time.process_time()
         workspace.predict(candidates)
         workspace.learn(lesson)
-    return time.process_time() - start
+        seconds += time.process_time() - start
+        workspace.finish_example(candidates)
+        workspace.finish_example(lesson)
+    return seconds

@@ -2,8 +2,9 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from django.db import connection
@@ -17,13 +18,16 @@ from etourism.search.filters import Search, find
 from etourism.search.snapshot import Catalogue, current_catalogue
 from etourism.visitors.models import ServedList, Visitor
 from waypost.core.tokens import digest
-from waypost.learning.trips.backtest import BOX, PAGE
 from waypost.learning.trips.model import TripModel
-from waypost.learning.trips.signals import Context, Scores, best
+from waypost.learning.trips.signals import BOX, PAGE, Context, Scores, best
 
 SIMILAR = 4
+VARIED_PAGES = 20
+"""To vary a page takes all those before it, so later ones come in plain order."""
 AHEAD = 1e9
 """More than any score, so that adding it makes a tier."""
+
+Pick = Callable[[np.ndarray, int], list[int]]
 
 
 @dataclass
@@ -69,13 +73,15 @@ def browse(
     with live_model(catalogue) as model:
         scores = model.popular() if is_control else model.scores(context)
         order = _order(catalogue, search, relevance, _merits(model, search, scores))
-        main = _page(catalogue, order, page, _pages_served(visitor, search) if visitor and page > 1 else {})
+        pick: Pick = _plainly if is_control else partial(model.pick, context=context)
+        served = _pages_served(visitor, search) if visitor and page > 1 else {}
+        main = _page(catalogue, order, page, served, _plainly if search.sort else pick)
         if not history:
             # With nothing to go on, the box would only repeat the list.
             scores.box[main] -= AHEAD
         scores.box[~catalogue.visible] = -np.inf
         scores.box[dismissed + [signal.trip for signal in history]] = -np.inf
-        box = best(scores.box, BOX).tolist()
+        box = pick(scores.box, BOX)
         reasons = reasons_for(catalogue, model, context, box)
 
     listings = (
@@ -91,8 +97,8 @@ def similar_trips(catalogue: Catalogue, visitor: Visitor | None, trip: Trip) -> 
     for place in catalogue.places([trip.pk]):
         with live_model(catalogue) as model:
             likeness = np.where(catalogue.visible, model.likeness(place), -np.inf)
-        likeness[[place, *catalogue.places(visitor.dismissed if visitor else ())]] = -np.inf
-        places = best(likeness, SIMILAR).tolist()
+            likeness[[place, *catalogue.places(visitor.dismissed if visitor else ())]] = -np.inf
+            places = model.default.variety.pick(likeness, SIMILAR, most_of_a_kind=SIMILAR)
     listing = _listing(catalogue, ServedList.Placement.SIMILAR, places)
     _record(visitor, (listing,))
     return listing
@@ -127,7 +133,7 @@ def _order(catalogue: Catalogue, search: Search, relevance: np.ndarray, scores: 
     elif search.sort:
         order = scores
     else:
-        order = scores + 2 * AHEAD * (relevance > 1) if search.text else scores
+        order = scores + 2 * AHEAD * relevance if search.text else scores
         order[catalogue.featured] += AHEAD
     return np.where(relevance, order, -np.inf)
 
@@ -143,14 +149,27 @@ def _pages_served(visitor: Visitor, search: Search) -> dict[int, list[int]]:
     return pages
 
 
-def _page(catalogue: Catalogue, order: np.ndarray, page: int, served: dict[int, list[int]]) -> list[int]:
+def _page(
+    catalogue: Catalogue, order: np.ndarray, page: int, served: dict[int, list[int]], pick: Pick
+) -> list[int]:
     """Clicks reorder the list while a visitor pages through it. So pages already served keep their trips,
     and the others share out the rest: no trip comes twice, and none is skipped.
     """
     kept = [place for place in catalogue.places(served.get(page, ())) if order[place] > -np.inf]
     order[catalogue.places(trip_id for trip_ids in served.values() for trip_id in trip_ids)] = -np.inf
-    skipped = PAGE * (page - 1 - sum(number < page for number in served))
-    return kept or best(order, skipped + PAGE)[skipped:].tolist()
+    if kept:
+        return kept
+    skipped = page - 1 - sum(number < page for number in served)
+    for _ in range(min(skipped, VARIED_PAGES)):
+        order[pick(order, PAGE)] = -np.inf
+    if skipped < VARIED_PAGES:
+        return pick(order, PAGE)
+    start = PAGE * (skipped - VARIED_PAGES)
+    return _plainly(order, start + PAGE)[start:]
+
+
+def _plainly(scores: np.ndarray, count: int) -> list[int]:
+    return best(scores, count).tolist()
 
 
 def _listing(catalogue: Catalogue, placement: str, places: list[int]) -> Listing:

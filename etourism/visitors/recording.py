@@ -28,14 +28,20 @@ def changing(visitor: Visitor) -> Iterator[None]:
 
 
 def record_view(visitor: Visitor, trip: Trip, list_id: int | None, address: str) -> None:
-    """A trip's page was opened. That is a click if it names a list that showed the trip to this visitor."""
+    """A trip's page was opened. That is a click if it names a list that showed the trip to this visitor.
+
+    Otherwise a shared link or a search engine chose the trip, so it teaches only their own lists.
+    """
     with changing(visitor):
         if not may_learn(visitor.consent):  # turned off in another tab, since this page began
             return
         _note(visitor.recently_seen, trip, MOST_KEPT["recently_seen"])
         served = ServedList.objects.filter(pk=list_id, visitor=visitor).first() if list_id else None
-        if served and trip.pk in served.trip_ids and not served.clicks.filter(trip=trip).exists():
-            _log(visitor, trip, Click.Kind.CLICK, served, address)
+        if served and trip.pk in served.trip_ids:
+            if not served.clicks.filter(trip=trip).exists():
+                _log(visitor, trip, Click.Kind.CLICK, served, address)
+        elif not trip.is_hidden and not Click.log.filter(visitor=visitor, trip=trip).exists():
+            _log_privately(visitor, trip, Click.Kind.ARRIVAL)
 
 
 def record_arrival(visitor: Visitor, trip: Trip, source: str) -> None:

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
@@ -33,6 +35,45 @@ def test_a_diver_and_a_trekker_get_different_boxes():
         assert [trip.category for trip in traveller.trips("/", "recommended")].count(category) >= 3
 
 
+def test_three_trips_of_one_kind_bring_more_of_it_into_the_main_list(monkeypatch):
+    before = after = 0
+    for luck, category in enumerate(["Diving", "Trekking", "Beach", "Food", "Sailing"]):
+        monkeypatch.setattr(
+            "etourism.ranking.lists._luck_of", lambda catalogue, visitor, luck=luck: 10 * luck
+        )
+        traveller = Traveller()
+        before += [trip.category for trip in traveller.trips()].count(category)
+        for _ in range(3):
+            traveller.get(traveller.links(f"/?category={category}", "trips")[-1])
+        after += [trip.category for trip in traveller.trips()].count(category)
+    assert after >= 1.5 * before
+
+
+def test_a_first_visitors_lists_are_varied_however_popular_one_kind_is(traveller, trips):
+    for number in range(30):
+        visitor = Visitor.objects.create(key=number)
+        Click.objects.bulk_create(Click(visitor=visitor, trip=trip) for trip in trips[2::5][number % 4 :: 4])
+    response = traveller.get("/")
+    for name, most in (("recommended", 2), ("trips", 4)):
+        shown = trips_in(response, name)
+        assert [trip.category for trip in shown].count("Beach") == most
+        assert max(Counter((trip.category, trip.country) for trip in shown).values()) <= 2
+
+
+def test_a_shared_link_teaches_its_visitors_own_lists_once(traveller, trips):
+    for trip in [trips[1], trips[6], trips[11], trips[1]]:
+        traveller.get(trip.get_absolute_url())
+    assert [trip.category for trip in traveller.trips("/", "recommended")].count("Trekking") == 3
+    assert list(Click.log.values_list("kind", "is_shared")) == [("arrival", False)] * 3
+
+
+def test_pages_that_nobody_records_show_each_trip_once(monkeypatch):
+    monkeypatch.setattr("etourism.ranking.lists.VARIED_PAGES", 3)
+    stranger = Traveller(**{"sec-gpc": "1"})
+    seen = [trip for page in range(1, 11) for trip in stranger.trips(f"/?page={page}")]
+    assert len(set(seen)) == len(seen) == 100
+
+
 def test_a_groups_clicks_lead_its_own_main_list(trips):
     def member(age):
         traveller = Traveller()
@@ -44,7 +85,7 @@ def test_a_groups_clicks_lead_its_own_main_list(trips):
         Click.objects.bulk_create(Click(visitor=visitor, trip=trip) for trip in liked[number::3])
     for age, own, other in ((23, "Beach", "Food"), (68, "Food", "Beach")):
         categories = [trip.category for trip in member(age).trips()]
-        assert categories.count(own) > categories.count(other)
+        assert categories[:3] == [own] * 3 and other in categories
 
 
 @pytest.mark.parametrize(

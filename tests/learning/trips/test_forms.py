@@ -116,7 +116,7 @@ def test_passing_over_a_kind_of_trip_counts_against_it_and_most_at_the_top():
 
 def test_the_main_list_explores_kinds_of_trip_and_moves_on_from_those_opened():
     ranker = DefaultRanker(catalogue(), Settings(noise=0))
-    pages = [ranker.scores(Context([Signal(0, 0)], 0, 0, seed)) for seed in range(60)]
+    pages = [ranker.scores(Context([Signal(0, 0)], 0, 1e6, seed)) for seed in range(120)]
     assert len({best(page.main, 1)[0] % 10 for page in pages}) == 10
     assert len({tuple(best(page.box, 5)) for page in pages}) == 1
     assert np.mean([0 in best(page.main, 10) for page in pages]) < 0.05
@@ -197,3 +197,29 @@ def test_best_agrees_with_a_full_sort(seed, count):
     scores = np.random.default_rng(seed).choice([-np.inf, *range(50)], seed)
     ordered = [place for place in np.argsort(-scores, kind="stable") if scores[place] > -np.inf]
     assert best(scores, count).tolist() == ordered[:count]
+
+
+def test_opening_a_trip_from_a_list_of_its_own_kind_does_not_count_against_the_kind():
+    ranker = DefaultRanker(catalogue())
+    column = ranker.features.columns[0, CATEGORY]
+
+    def taste(shown):
+        return ranker.log_q(Context([Signal(0, 0, shown=shown)], 0, 0))[1][OWN, column]
+
+    assert taste(list(range(0, 100, 10))) == taste(()) > 0.5
+
+
+@given(st.integers(0, 1000), st.integers(1, 12), st.integers(1, 4))
+@settings(max_examples=40, deadline=None)
+def test_a_varied_list_is_full_and_passes_over_only_what_it_has_enough_of(seed, count, most):
+    random = np.random.default_rng(seed)
+    trips = [TripFacts(n, random.choice(["", "a", "b", "c"]), f"land {n % 2}") for n in range(30)]
+    scores = np.where(random.random(30) < 0.3, -np.inf, random.random(30))
+    allowed = []
+    for place in best(scores, 30).tolist():
+        kin = [each for each in allowed if trips[each].category == trips[place].category != ""]
+        if len(kin) < most and sum(each % 2 == place % 2 for each in kin) < 2:
+            allowed.append(place)
+    chosen = DefaultRanker(Features(trips)).variety.pick(scores, count, most)
+    assert chosen[: len(allowed)] == allowed[:count]
+    assert len(set(chosen)) == len(chosen) == min(count, np.isfinite(scores).sum())

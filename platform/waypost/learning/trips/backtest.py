@@ -10,9 +10,8 @@ from waypost.learning.trips.baselines import ItemNeighbours, Popularity, RandomR
 from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import FEATURES, Features
 from waypost.learning.trips.paper import PaperRanker
-from waypost.learning.trips.signals import Context, Lesson, Ranker, Signal
+from waypost.learning.trips.signals import BOX, PAGE, Context, Lesson, Ranker, Signal
 
-BOX, PAGE = 5, 10
 FEWEST_CLICKS = 50
 MOST_CLICKS, MOST_SCORED, MOST_TUNED_ON = 50_000, 5_000, 1_000
 """A long log is cut to its end, and sampled evenly, so that a backtest takes about a minute at most."""
@@ -68,8 +67,9 @@ def replay(ranker: Ranker, clicks: Sequence[Lesson], scored: range) -> np.ndarra
     ranks = []
     for place, (signal, history) in enumerate(clicks):
         if place in scored:
-            both = ranker.scores(Context(history, signal.group, signal.time, place))
-            ranks.append([_rank(scores, signal, history) for scores in both])
+            context = Context(history, signal.group, signal.time, place)
+            lists = zip(ranker.scores(context), (PAGE, BOX), strict=True)
+            ranks.append([_rank_as_served(ranker, *each, signal, context) for each in lists])
         ranker.learn(signal, history)
     return np.array(ranks)
 
@@ -83,6 +83,18 @@ def _rank(scores: np.ndarray, signal: Signal, history: Sequence[Signal]) -> int:
     ahead = scores >= scores[signal.trip]
     ahead.put([each.trip for each in history], False)
     return int(np.count_nonzero(ahead))
+
+
+def _rank_as_served(ranker: Ranker, scores: np.ndarray, count: int, signal: Signal, context: Context) -> int:
+    """A ranker that varies its list is judged on that list."""
+    scores = scores.copy()
+    scores.put([each.trip for each in context.history], -np.inf)
+    served = ranker.pick(scores, count, context)
+    if signal.trip not in served:
+        return max(_rank(scores, signal, context.history), count + 1)
+    above = served[: served.index(signal.trip)]
+    scores[above] = -np.inf
+    return len(above) + int(np.count_nonzero(scores == scores[signal.trip]))
 
 
 def _sample(start: int, end: int, most: int) -> range:

@@ -9,7 +9,7 @@ from waypost.learning.trips.pairs import PairCounts
 from waypost.learning.trips.signals import HISTORY, Context, Ranker, Scores, Signal
 
 
-class RandomRanker:
+class RandomRanker(Ranker):
     def __init__(self, trip_count: int) -> None:
         self.trip_count, self.random = trip_count, np.random.default_rng(0)
 
@@ -20,7 +20,7 @@ class RandomRanker:
         """Chance learns nothing."""
 
 
-class Untaught:
+class Untaught(Ranker):
     """A ranker as it is before its first click."""
 
     def __init__(self, ranker: Ranker) -> None:
@@ -33,7 +33,7 @@ class Untaught:
         """The lesson is withheld."""
 
 
-class Popularity:
+class Popularity(Ranker):
     def __init__(self, trip_count: int) -> None:
         self.clicks = np.zeros(trip_count)
 

@@ -21,8 +21,9 @@ from waypost.learning.trips.settings import (
     STARTING_WEIGHTS,
     Settings,
 )
-from waypost.learning.trips.signals import Context, Scores, Signal, is_weights_turn, teaches_others
+from waypost.learning.trips.signals import Context, Ranker, Scores, Signal, is_weights_turn, teaches_others
 from waypost.learning.trips.trails import Trails
+from waypost.learning.trips.variety import Variety
 
 NEAREST = (0.2 / 6371) ** 2 / 2
 """Places within about 200 m count as one. On the unit sphere, 1 - cosine is half the squared distance."""
@@ -30,7 +31,7 @@ NOISE_DRAWS = 8191
 SUM_OF_SIX = np.ones(6)
 
 
-class DefaultRanker:
+class DefaultRanker(Ranker):
     """`weights` is (moments, tables, blocks of columns): (3, 7, 6).
 
     One thread at a time may use it, even to score.
@@ -40,6 +41,7 @@ class DefaultRanker:
         self.features, self.settings = features, settings
         self.crowd = Crowd(features, *settings.prior_clicks[:OWN])
         self.trails = Trails(features, settings)
+        self.variety = Variety(features)
         self.weights = STARTING_WEIGHTS.copy()
         self.squared_gradients = np.ones_like(self.weights)
         self.signal_count, self.total_reward = 0, 0.0
@@ -75,6 +77,10 @@ class DefaultRanker:
             cells[signal.trip] -= self.settings.opened_penalty
         trip_count = self.features.trip_count
         return Scores(both[:trip_count], both[trip_count:])
+
+    def pick(self, scores: np.ndarray, count: int, context: Context) -> list[int]:
+        has_taste = any(signal.reward > 0 for signal in context.history)
+        return self.variety.pick(scores, count, round(count * self.settings.kind_shares[has_taste]))
 
     def learn(self, signal: Signal, history: Sequence[Signal]) -> None:
         if not teaches_others(signal, history):
@@ -159,10 +165,8 @@ class DefaultRanker:
         self._mix(moment)
 
     def _mix(self, moment: int) -> None:
-        """As in the paper, the main list is the group's and the box is the visitor's."""
-        main, box = self._mixes[moment]
-        box[:, :LUCK] = self.weights[moment].T
-        main[:, :OWN] = box[:, :OWN]
+        """Both lists start from the group's order and follow the visitor. Only their luck differs."""
+        self._mixes[moment, :, :, :LUCK] = self.weights[moment].T
 
     def _settle(self, counts: np.ndarray | None = None) -> None:
         self.crowd.settle(counts)

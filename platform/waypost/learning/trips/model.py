@@ -8,7 +8,7 @@ from waypost.learning.trips.default import DefaultRanker
 from waypost.learning.trips.features import Features
 from waypost.learning.trips.paper import PaperRanker
 from waypost.learning.trips.settings import GROUP, LIKE_LAST, NEAR_LAST, WITH_RECENT
-from waypost.learning.trips.signals import Context, Lesson, Scores, Signal
+from waypost.learning.trips.signals import Context, Lesson, Scores, Signal, best
 
 LIKENESS_OF_VALUES = np.array([0, 0.4, 2.0, 0.3, 0.2, 0.8])
 
@@ -36,6 +36,10 @@ class TripModel:
 
     def scores(self, context: Context) -> Scores:
         return self.popular() if self.variant == "popularity" else self._forms[-1].scores(context)
+
+    def pick(self, scores: np.ndarray, count: int, context: Context) -> list[int]:
+        """The paper's form takes the best as they come. Otherwise the list is varied."""
+        return best(scores, count).tolist() if self.paper else self.default.pick(scores, count, context)
 
     def popular(self) -> Scores:
         return Scores(self.popularity.copy(), self.popularity.copy())

@@ -5,14 +5,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from waypost.learning.trips.features import Features
-from waypost.learning.trips.signals import GROUPS, Context, Scores, Signal, is_weights_turn, teaches_others
+from waypost.learning.trips.signals import (
+    GROUPS,
+    Context,
+    Ranker,
+    Scores,
+    Signal,
+    is_weights_turn,
+    teaches_others,
+)
 
 PUBLISHED_WEIGHTS = (0.14, 0.17, 0.23, 0.19, 0.27)
 """Qt, Qc, Qmp, Qxp and Qd, in the order of `FEATURES`."""
 WEIGHT_STEP = 0.02
 
 
-class PaperRanker:
+class PaperRanker(Ranker):
     """`group_q` is (groups, columns). The trips' own columns stay 0: the paper has no Q for a trip."""
 
     def __init__(self, features: Features, alpha: float = 0.2, gamma: float = 0.8) -> None:

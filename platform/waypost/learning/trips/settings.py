@@ -37,13 +37,13 @@ LEAST_WEIGHTS[LIKE_LAST, CATEGORY] = 0.4
 class Settings:
     prior_clicks: tuple[float, ...] = (8, 14, 1, 2, 2)
     """m, for each of the five tables."""
-    memory: float = 0.97
+    memory: float = 0.95
     """What a visitor's signal is worth beside their next one, as a sign of their taste."""
     recency: float = 0.85
     """The same, as a pointer to what others clicked along with it."""
     attention_decay: float = 0.7
     """Position k is looked at 1 / k^decay as often as the first."""
-    click_chance: float = 0.18
+    click_chance: float = 0.25
     """That of a list's first trip, for a visitor with no taste for or against it."""
     step: float = 0.2
     served_step: float = 0.02
@@ -52,7 +52,9 @@ class Settings:
     """The spread of a trip's luck, before it has any clicks."""
     curiosity: tuple[float, ...] = (1.2, 1.3, 1.0, 0.6, 1.2)
     """The spread of each feature's luck in the main list, which so finds tastes that the box then serves."""
-    opened_penalty: float = 3
+    kind_shares: tuple[float, float] = (0.4, 0.6)
+    """How much of a list one category may fill: before the visitor has shown a taste, and after."""
+    opened_penalty: float = 8
     """What a trip loses in the main list once the visitor has opened it."""
     visit_seconds: float = 8 * 3600
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+BOX, PAGE = 5, 10
 HISTORY = 50
 """How many of a visitor's signals are remembered."""
 BUSY_SECONDS = 30 * 24 * 3600
@@ -56,6 +57,10 @@ class Ranker(Protocol):
     def scores(self, context: Context) -> Scores: ...
 
     def learn(self, signal: Signal, history: Sequence[Signal]) -> None: ...
+
+    def pick(self, scores: np.ndarray, count: int, context: Context) -> list[int]:
+        """A list of so many trips, from one of the two `Scores`."""
+        return best(scores, count).tolist()
 
 
 Lesson = tuple[Signal, Sequence[Signal]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from waypost.learning.trips.baselines import Popularity
 from waypost.learning.trips.features import CATEGORY, DESTINATION, DURATION, LOWEST_PRICE, Features
-from waypost.learning.trips.signals import AGE_BANDS, GENDERS, HISTORY, Context, Ranker, Signal, best
+from waypost.learning.trips.signals import AGE_BANDS, BOX, GENDERS, HISTORY, PAGE, Context, Ranker, Signal
 
 ATTENTION_DECAY = 0.7
 TASTE_STRENGTH = {CATEGORY: 1.1, DESTINATION: 0.6, LOWEST_PRICE: 0.4, DURATION: 0.4}
@@ -83,13 +83,14 @@ def serve(
     """
     popularity = Popularity(travellers.interest.shape[1])
     histories: dict[int, list[Signal]] = defaultdict(list)
-    attention = np.arange(1, 11) ** -ATTENTION_DECAY
+    attention = np.arange(1, PAGE + 1) ** -ATTENTION_DECAY
     for page, (traveller, time) in enumerate(arrivals):
         history, group = histories[traveller], int(travellers.groups[traveller])
         context = Context(history[-HISTORY:], group, time, page)
-        scores = (popularity if traveller in controls else ranker).scores(context)
+        serving = popularity if traveller in controls else ranker
+        scores = serving.scores(context)
         scores.box.put([each.trip for each in history], -np.inf)
-        lists = best(scores.main, 10).tolist(), best(scores.box, 5).tolist()
+        lists = serving.pick(scores.main, PAGE, context), serving.pick(scores.box, BOX, context)
         clicked: tuple[list[int], list[int]] = [], []
         # The box stands above the main list, so a trip that is in both is met there first.
         for shown, chosen in zip(lists[::-1], clicked[::-1], strict=True):

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from waypost.learning.trips.features import Features
+from waypost.learning.trips.features import CATEGORY, Features
 from waypost.learning.trips.pairs import PairCounts, add_up
 from waypost.learning.trips.settings import OWN, Settings
 from waypost.learning.trips.signals import Signal
 
 RECENT = 10
+NARROWED = 0.7
+"""Only a search or a filter fills more of a list than this with one category."""
 
 
 class Trails:
@@ -28,6 +30,7 @@ class Trails:
         columns = features.columns.astype(np.intc)
         self._click_cells = [row.tobytes() for row in columns]
         self._expected_cells = [row.tobytes() for row in columns + 3 * width]
+        self._kinds = columns[:, CATEGORY].tolist()
         self._recency = [settings.recency**age for age in reversed(range(RECENT))]
         self._amounts = cache(self._measure_amounts)
         # The priors, then where each table's clicks would be if they fell as everyone's do.
@@ -85,6 +88,8 @@ class Trails:
                 continue
             liked.append(trip)
             cells.append(click_cells[trip])
+            if shown and self._is_narrowed(shown, trip):
+                shown = ()
             if not shown:
                 unlisted += reward * self.settings.memory**age
             elif shown == last_list:
@@ -95,6 +100,13 @@ class Trails:
                 cells.append(expected_cells[each])
             amounts.append(amounts_for(reward, len(shown), age))
         return cells, amounts, liked, unlisted
+
+    def _is_narrowed(self, shown: Sequence[int], trip: int) -> bool:
+        """Whoever asks for diving trips and opens one has not passed diving over nine times."""
+        kinds, kind = self._kinds, self._kinds[trip]
+        if kinds[shown[0]] != kind != kinds[shown[-1]]:
+            return False
+        return [kinds[each] for each in shown].count(kind) > NARROWED * len(shown)
 
     def _measure_amounts(self, reward: float, list_length: int, age: int) -> bytes:
         """For the six cells of a clicked trip, then for those of each trip in its list."""
