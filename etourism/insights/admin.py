@@ -5,6 +5,8 @@ from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
 
 from etourism.catalogue.models import Trip
 from etourism.insights import summaries, trial
@@ -12,7 +14,8 @@ from etourism.insights.heat_map import SMALLEST_GROUP, heat_map
 from etourism.insights.reports import ORDERS, Funnel, funnel_by_position
 from etourism.insights.summaries import PERIODS, USUAL_PERIOD
 from etourism.insights.tallies import failed_searches
-from etourism.search.filters import whole_number
+from etourism.search.admin import trips_found
+from etourism.search.filters import count_found, whole_number
 from etourism.search.snapshot import current_catalogue
 from etourism.visitors.models import FailedSearch, ServedList
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, page, render_page
@@ -24,7 +27,7 @@ from waypost.learning.trips.features import FEATURES
 class FailedSearchAdmin(ReadOnlyAdmin):
     menu = Menu(Entry.TRIP_REPORTS, 30)
     introduction = "What travellers searched for and did not find."
-    list_display = ["text", "times", "last_searched"]
+    list_display = ["text", "times", "last_searched", "finds"]
     list_display_links = None
     fields = ["text"]
     search_fields = ["text"]
@@ -39,6 +42,21 @@ class FailedSearchAdmin(ReadOnlyAdmin):
     @admin.display(ordering="latest")
     def last_searched(self, search: Any) -> datetime:
         return search.latest
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        may_add = request.user.has_perm("etourism.add_synonym")
+        return [*self.list_display, "remedy"] if may_add else self.list_display
+
+    @admin.display(description="Finds now")
+    def finds(self, search: FailedSearch) -> str:
+        return trips_found(search.text)
+
+    @admin.display(description="Synonym")
+    def remedy(self, search: FailedSearch) -> str:
+        if count_found(search.text):
+            return ""
+        address = reverse("admin:etourism_synonym_add", query={"phrase": search.text})
+        return format_html('<a class="button small quiet" href="{}">Add a synonym</a>', address)
 
 
 @page("trips/traffic/", permission="etourism.view_click", menu=Menu(Entry.TRIP_REPORTS, 10, "Traffic"))
@@ -67,7 +85,7 @@ def trip_traffic(request: HttpRequest) -> HttpResponse:
             (ServedList.Placement(placement).label, place, funnel)
             for (placement, place), funnel in sorted(by_position.items())
         ],
-        searches=failed_searches()[:8],
+        searches=[search for search in failed_searches()[:24] if not count_found(search.text)][:8],
     )
 
 

@@ -15,7 +15,7 @@ from django.utils.formats import date_format
 from django.utils.translation import get_language, gettext, gettext_lazy
 
 from etourism.catalogue.wording import price_text
-from etourism.search.snapshot import Catalogue
+from etourism.search.snapshot import Catalogue, current_catalogue
 from waypost.learning.trips.features import DURATION_BANDS
 
 LONGEST_TEXT, MOST_CHOICES = 100, 20
@@ -90,6 +90,10 @@ def find(catalogue: Catalogue, search: Search) -> np.ndarray:
     return _narrowed(catalogue, search, _relevance(catalogue, search.text))
 
 
+def count_found(text: str) -> int:
+    return int(np.count_nonzero(find(current_catalogue(), Search(text))))
+
+
 def choices_by_facet(catalogue: Catalogue, search: Search) -> dict[str, list[Choice]]:
     """Each count allows for the text and the other facets. Choices that would find nothing are left out."""
     relevance, facets = _relevance(catalogue, search.text), {}
@@ -105,7 +109,9 @@ def choices_by_facet(catalogue: Catalogue, search: Search) -> dict[str, list[Cho
 
 
 def _relevance(catalogue: Catalogue, text: str) -> np.ndarray:
-    return catalogue.visible * catalogue.search_index.relevance(text) if text else catalogue.visible
+    if not text:
+        return catalogue.visible
+    return catalogue.visible * catalogue.search_index(get_language()).relevance(text)
 
 
 def _narrowed(catalogue: Catalogue, search: Search, relevance: np.ndarray, but: str = "") -> np.ndarray:

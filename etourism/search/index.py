@@ -1,39 +1,44 @@
-"""Search that forgives case, accents and small typos."""
+"""Search that forgives case, accents, endings and small typos, and knows synonyms."""
 
-import re
 import sys
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
 
 import numpy as np
+from rapidfuzz import fuzz, process
 
-MOST_WORDS = 8
-FILLERS = frozenset(("a", "an", "and", "at", "for", "in", "of", "on", "the", "to", "with", "trip", "trips"))
-# Unicode does not split these into a letter and an accent.
-PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-)
+from etourism.search.synonyms import thesaurus
+from etourism.search.words import Language, words_of
 
-
-def words_of(text: str) -> list[str]:
-    decomposed = unicodedata.normalize("NFKD", text.casefold().translate(PLAIN_LETTERS))
-    return re.findall(r"\w+", re.sub("[\u0300-\u036f]", "", decomposed))
+IN_DESCRIPTION, LIKE_HEADING, IN_HEADING = 1, 2, 3
+"""How well a trip matches: by its description, by a synonym in its heading, or by the word itself there."""
 
 
 class Words:
     """The places of the texts that hold each word."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Sequence[str], language: Language) -> None:
         places = defaultdict(list)
         for place, text in enumerate(texts):
             for word in set(words_of(text)):
                 places[word].append(place)
-        self.known = sorted(places)
-        self.places = {word: np.array(each, dtype=np.intc) for word, each in places.items()}
+        self.count, self.known = len(texts), sorted(places)
+        self._places = {word: np.array(each, dtype=np.intc) for word, each in places.items()}
+        self._forms: dict[str, list[str]] = {}
+        for word, stem in zip(self.known, language.stems(self.known), strict=True):
+            self._forms.setdefault(stem, []).append(word)
+
+    def holding(self, words: Iterable[str]) -> np.ndarray:
+        """For each text, whether it has any of these known words."""
+        found = np.zeros(self.count, dtype=bool)
+        if places := [self._places[word] for word in words]:
+            found[np.concatenate(places)] = True
+        return found
+
+    def forms_of(self, stem: str) -> list[str]:
+        return self._forms.get(stem, [])
 
     def beginning_with(self, start: str) -> list[str]:
         return self.known[
@@ -45,35 +50,64 @@ class Words:
         if (holding := [known for known in self.known if word in known]) or len(word) <= 3:
             return holding
         alike = [known for known in self.known if abs(len(known) - len(word)) <= 2]
-        return get_close_matches(word, alike, n=2, cutoff=0.75)
+        return [each[0] for each in process.extract(word, alike, scorer=fuzz.ratio, limit=2, score_cutoff=75)]
 
 
 class SearchIndex:
-    """Takes each trip's heading (name, category and place) and its description."""
+    """Takes each trip's heading (name, category and place) and its description, in one language."""
 
-    def __init__(self, headings: Sequence[str], descriptions: Sequence[str]) -> None:
-        self.trip_count, self.headings, self.descriptions = (
-            len(headings),
-            Words(headings),
-            Words(descriptions),
-        )
+    def __init__(
+        self,
+        headings: Sequence[str],
+        descriptions: Sequence[str],
+        language: str,
+        synonyms: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        self.language = Language(language)
+        self.headings, self.descriptions = Words(headings, self.language), Words(descriptions, self.language)
+        self._thesaurus = thesaurus(self.language, synonyms)
         # A page asks once for its list and once for the filters' counts.
-        self._matches = lru_cache(maxsize=256)(self._match)
+        self.relevance = lru_cache(maxsize=256)(self._relevance)
 
-    def relevance(self, query: str) -> np.ndarray:
-        """For each trip: 2 if its heading has every word, 1 if it takes the description too, or else 0."""
-        words = words_of(query)
-        relevance = np.full(self.trip_count, 2 if words or not query else 0, dtype=np.int8)
-        for word in ([word for word in words if word not in FILLERS] or words)[:MOST_WORDS]:
-            relevance = np.minimum(relevance, self._matches(word))
-        return relevance
+    def _relevance(self, query: str) -> np.ndarray:
+        """For each trip, its worst match among the words of the query; 0 if it lacks one."""
+        words = self.language.keywords(query)
+        at_best = np.full(self.headings.count, IN_HEADING if words or not query else 0, dtype=np.int8)
+        return reduce(np.minimum, self._matches(words), at_best)
 
-    def _match(self, word: str) -> np.ndarray:
-        found = np.zeros(self.trip_count, dtype=np.int8)
-        for known in self.descriptions.beginning_with(word):
-            found[self.descriptions.places[known]] = 1
-        for known in self.headings.beginning_with(word) or (
-            [] if found.any() else self.headings.meant_by(word)
-        ):
-            found[self.headings.places[known]] = 2
+    def _matches(self, words: list[str]) -> Iterator[np.ndarray]:
+        """One for each word, or for each longest phrase that has synonyms."""
+        stems, start = tuple(self.language.stems(words)), 0
+        while start < len(words):
+            ends = range(len(words), start, -1)
+            end = next((end for end in ends if stems[start:end] in self._thesaurus), start + 1)
+            meanings = self._thesaurus.get(stems[start:end], set())
+            typed = zip(words[start:end], stems[start:end], strict=True)
+            found = reduce(np.minimum, (self._as_typed(*each, may_guess=not meanings) for each in typed))
+            for meaning in meanings:
+                found = np.maximum(found, reduce(np.minimum, map(self._as_synonym, meaning)))
+            yield found
+            start = end
+
+    def _as_typed(self, word: str, stem: str, *, may_guess: bool) -> np.ndarray:
+        """A word with synonyms is no typo, and "ski" is not the start of "skipper"."""
+        headings, descriptions = self.headings.forms_of(stem), self.descriptions.forms_of(stem)
+        if may_guess or len(word) > 3:
+            headings = headings + self.headings.beginning_with(word)
+        if may_guess:
+            descriptions = descriptions or self.descriptions.beginning_with(word)
+            if not (headings or descriptions):
+                headings = self.headings.meant_by(word)
+        return self._graded(headings, descriptions, IN_HEADING)
+
+    def _as_synonym(self, stem: str) -> np.ndarray:
+        return self._graded(self.headings.forms_of(stem), self.descriptions.forms_of(stem), LIKE_HEADING)
+
+    def _graded(self, headings: list[str], descriptions: list[str], grade: int) -> np.ndarray:
+        found = self.descriptions.holding(descriptions) * np.int8(IN_DESCRIPTION)
+        found[self.headings.holding(headings)] = grade
         return found
+
+
+index_of = lru_cache(maxsize=4)(SearchIndex)
+"""The catalogue is reloaded when a date fills up, far more often than its words change."""

@@ -14,7 +14,8 @@ from django.db.models.signals import post_delete, post_save
 from etourism.bookings.models import Booking
 from etourism.bookings.seats import closed_departures
 from etourism.catalogue.models import Departure, SiteSettings, Trip
-from etourism.search.index import SearchIndex
+from etourism.search.index import SearchIndex, index_of
+from etourism.search.models import Synonym
 from waypost.core.models import Installation
 from waypost.core.tokens import digest
 from waypost.learning.trips.features import Features, TripFacts
@@ -35,6 +36,7 @@ class Catalogue:
         self.visible = np.array([not trip.is_hidden for trip in self.trips], dtype=bool)
         self.featured = np.flatnonzero([trip.is_featured for trip in self.trips])
         self.headline = SiteSettings.current().headline
+        self._indexes: dict[str, SearchIndex] = {}
         self.facts = [_facts(trip) for trip in self.trips]
         self.features = Features(self.facts)
         self.hours = np.array([facts.hours for facts in self.facts])
@@ -51,10 +53,12 @@ class Catalogue:
     def visible_trips(self, trip_ids: Iterable[int]) -> list[Trip]:
         return [self.trips[place] for place in self.places(trip_ids) if self.visible[place]]
 
-    @cached_property
-    def search_index(self) -> SearchIndex:
-        headings = [f"{trip} {trip.category} {trip.city} {trip.country}" for trip in self.trips]
-        return SearchIndex(headings, [trip.description for trip in self.trips])
+    def search_index(self, language: str) -> SearchIndex:
+        if language not in self._indexes:
+            headings = tuple(f"{trip} {trip.category} {trip.city} {trip.country}" for trip in self.trips)
+            descriptions = tuple(trip.description for trip in self.trips)
+            self._indexes[language] = index_of(headings, descriptions, language, _synonyms())
+        return self._indexes[language]
 
     @cached_property
     def places_by_month(self) -> dict[date, list[int]]:
@@ -75,6 +79,7 @@ def current_catalogue() -> Catalogue:
             Trip.objects.aggregate(Count("pk"), Max("changed_at")),
             Departure.objects.aggregate(Count("pk"), Max("pk"), Sum("price"), Sum("seats")),
             sorted(full),
+            _synonyms(),
             SiteSettings.current().headline,
             (installation.currency, installation.locale, installation.today()),
         )
@@ -86,11 +91,15 @@ def current_catalogue() -> Catalogue:
 _catalogue = lru_cache(maxsize=1)(Catalogue)
 
 
+def _synonyms() -> tuple[tuple[str, str], ...]:
+    return tuple(Synonym.objects.values_list("phrase", "meanings"))
+
+
 def forget_catalogue(**signal: Any) -> None:
     caches["local"].delete(MARK)
 
 
-for _model in (Trip, Departure, SiteSettings, Booking):
+for _model in (Trip, Departure, SiteSettings, Synonym, Booking):
     post_save.connect(forget_catalogue, _model)
     post_delete.connect(forget_catalogue, _model)
 

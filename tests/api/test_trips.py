@@ -27,3 +27,13 @@ def test_clicks_go_in_and_training_is_queued(api):
     assert [click["trip"] for click in api.get("/api/v1/clicks/").json()["results"]] == ["REEF"]
     job = api.post("/api/v1/models/train/", {"model": "trips"}).json()
     assert api.post(f"/api/v1/jobs/{job['id']}/cancel/").json()["status"] == "cancelled"
+
+
+def test_a_synonym_is_added_replaced_and_removed(api):
+    address = "/api/v1/synonyms/"
+    assert api.post(address, {"phrase": "Himalayas", "meanings": "nepal"}, format="json").status_code == 201
+    again = api.post(address, {"phrase": "himalayas ", "meanings": "everest"}, format="json")
+    assert api.get(address).json()["results"] == [again.json()]
+    assert again.json()["meanings"] == "everest"
+    assert api.post(address, {"phrase": "a, b", "meanings": "c"}, format="json").status_code == 400
+    assert api.delete(f"{address}{again.json()['id']}/").status_code == 204

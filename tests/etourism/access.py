@@ -16,9 +16,9 @@ RECORDS = [
     (
         ROLES,
         TRIPS,
-        """etourism.trip etourism.departure etourism.sitesettings etourism.triprequest
+        """etourism.trip etourism.departure etourism.sitesettings etourism.triprequest etourism.synonym
         etourism.failedsearch etourism.visitor etourism.servedlist etourism.click""",
     ),
 ]
 
-API = {"trips": "trips departures clicks requests"}
+API = {"trips": "trips departures clicks requests synonyms"}

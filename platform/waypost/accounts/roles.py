@@ -47,7 +47,7 @@ CHANGED_BY = {
     },
     Role.TRIPS: {
         "etourism": """
-            Trip TripPhoto Extra Departure SiteSettings
+            Trip TripPhoto Extra Departure SiteSettings Synonym
             Booking TripRequest BookingPayment
             Visitor ServedList Click DailyViews FailedSearch Checkpoint
         """,

@@ -49,7 +49,7 @@ IMPERSONAL = {
     "Totals": "etourism.DailyViews etourism.Checkpoint",
     "The operator's": "etourism.Trip etourism.TripPhoto etourism.Extra etourism.Departure "
     "etourism.SiteSettings core.Installation admin.LogEntry auth.Permission auth.Group "
-    "contenttypes.ContentType",
+    "contenttypes.ContentType etourism.Synonym",
 }
 OTHER_BUSINESS = "billboards", "ooh_market", "ledger", "jobs", "files", "project"
 

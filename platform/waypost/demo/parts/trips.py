@@ -8,6 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from etourism.catalogue.models import Departure, Trip
+from etourism.search.models import Synonym
 from etourism.search.snapshot import forget_catalogue
 from waypost.demo.context import Demo
 from waypost.demo.travellers import simulate_travellers
@@ -15,6 +16,7 @@ from waypost.demo.travellers import simulate_travellers
 ORDER = 60
 
 FEATURED = "Everest Base Camp Trek"
+SYNONYMS = {"adrenaline": "adventure, rafting", "himalayas": "nepal, everest", "sunbathing": "beach"}
 PROMISES = {
     "Diving": "There are never more than four divers to a guide, and all the gear is included.",
     "Trekking": "A local mountain guide sets a steady pace, and permits and trail meals are included.",
@@ -49,6 +51,7 @@ def seed(demo: Demo) -> None:
     Departure.objects.bulk_create(
         departure for trip in trips for departure in _departures(trip, demo, random)
     )
+    Synonym.objects.bulk_create(Synonym(phrase=phrase, meanings=each) for phrase, each in SYNONYMS.items())
     forget_catalogue()
 
 
