@@ -4,6 +4,7 @@ from typing import Any
 from allauth.account.models import EmailAddress
 from auditlog.registry import auditlog
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
@@ -92,11 +93,20 @@ class Advertiser(models.Model):
     rep = models.ForeignKey(Rep, models.SET_NULL, null=True, blank=True, related_name="accounts")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    bought_through: "Advertiser | None" = None
+    """Not stored: the agency that is acting for it just now, and whose plans it then starts."""
+
     class Meta:
         ordering = ["name"]
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        if self.is_agency and self.agency_id:
+            raise ValidationError({"agency": "An agency cannot be another agency's client."})
+        if self.pk and not self.is_agency and self.clients.exists():
+            raise ValidationError({"is_agency": "It has clients. Give them another agency, or none, first."})
 
     @property
     def owner_key(self) -> str:

@@ -14,6 +14,8 @@ from waypost.accounts.models import User
 from waypost.core import mail
 from waypost.errors import Refusal
 
+FOLLOW_A_MERGE = ("Brief", "Wait")
+
 
 @transaction.atomic
 def approve(advertiser: Advertiser) -> None:
@@ -24,7 +26,8 @@ def approve(advertiser: Advertiser) -> None:
 def decline(advertiser: Advertiser, *, by: User | None) -> None:
     """Shut its users out, and free what it holds. What it has booked stays."""
     _decide(advertiser, Advertiser.Status.DECLINED)
-    for contract in advertiser.contracts.requested() | advertiser.contracts.on_hold():
+    theirs = advertiser.contracts.all() | advertiser.agency_contracts.all()
+    for contract in theirs.requested() | theirs.on_hold():
         holds.decline(contract, by=by)
 
 
@@ -35,6 +38,13 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
         raise Refusal("Choose another advertiser to merge it into.")
     for advertiser in sorted([duplicate, into], key=lambda each: each.pk):
         lock_advertiser(advertiser)
+    if duplicate.is_agency != into.is_agency:
+        raise Refusal("One of the two is an agency, and the other is not. Change that first.")
+    duplicate.contacts.exclude(email__in=into.contacts.values("email")).update(advertiser=into)
+    for relation in Advertiser._meta.related_objects:
+        if relation.field.name == "agency" or relation.related_model.__name__ in FOLLOW_A_MERGE:
+            moving = relation.related_model._base_manager.filter(**{relation.field.name: duplicate})
+            moving.update(**{relation.field.name: into})
     duplicate.invitations.filter(email__in=into.invitations.values("email")).delete()
     discounts = Discount.objects.filter(advertiser=duplicate)
     records: list[Contract | Invitation | Discount] = [
@@ -51,6 +61,7 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
     Creative.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
     Flight.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
     into.industry = into.industry or duplicate.industry
+    into.agency_id, into.rep_id = into.agency_id or duplicate.agency_id, into.rep_id or duplicate.rep_id
     into.postal_address = into.postal_address or duplicate.postal_address
     if into.latitude is None and (duplicate.is_door_known or not into.is_door_known):
         into.latitude, into.longitude = duplicate.latitude, duplicate.longitude

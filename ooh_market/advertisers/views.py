@@ -3,13 +3,14 @@ from typing import Any
 from allauth.account.utils import perform_login
 from allauth.account.views import SignupView
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse, reverse_lazy
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ooh_market.advertisers import joining
-from ooh_market.advertisers.access import advertiser_view, signed_in_user
+from ooh_market.advertisers.access import advertiser_view, choose_client, clients_of, signed_in_user
 from ooh_market.advertisers.actions import checked, portal_action, typed_for
 from ooh_market.advertisers.forms import (
     AddressForm,
@@ -20,6 +21,7 @@ from ooh_market.advertisers.forms import (
 )
 from ooh_market.advertisers.models import Advertiser
 from waypost.core.limits import client_address, within_limit
+from waypost.core.submissions import repeatable
 from waypost.errors import Refusal
 
 HOUR = 3600
@@ -86,6 +88,20 @@ def account(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
         "invite_form": InviteForm(typed_for(request, "portal:invite")),
     }
     return render(request, "portal/account.html", context)
+
+
+@require_safe
+@advertiser_view
+def clients(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
+    page = Paginator(clients_of(advertiser), 50).get_page(request.GET.get("page"))
+    return render(request, "portal/clients.html", {"page": page})
+
+
+@portal_action
+@repeatable
+def act_for(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponse:
+    choose_client(request, get_object_or_404(clients_of(advertiser), pk=pk).pk)
+    return redirect("portal:home")
 
 
 @portal_action

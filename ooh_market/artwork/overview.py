@@ -92,6 +92,8 @@ def _reusable(contract: Contract, needs: list[Need]) -> list[Artwork]:
     earlier = Artwork.objects.filter(
         contract__advertiser=contract.advertiser_id, creative__status=Creative.Status.APPROVED
     ).select_related("creative", "contract")
+    if contract.agency:  # it sees nothing that its client bought in another way
+        earlier = earlier.filter(contract__agency=contract.agency)
     fitting = (each for each in earlier[:50] if not all(misfit(each.creative, face) for face in bare))
     return list(islice(fitting, OFFERED_AGAIN))
 

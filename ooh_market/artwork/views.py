@@ -12,6 +12,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.artwork import submissions
 from ooh_market.artwork.models import Artwork
 from ooh_market.artwork.overview import UploadForm, overview
+from ooh_market.contracts.models import Contract
 from waypost.core.console import attempt
 from waypost.core.limits import within_limit
 from waypost.core.serving import media_response
@@ -21,7 +22,7 @@ UPLOADS_AN_HOUR = 60
 
 @advertiser_view
 def artwork(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponse:
-    contract = get_object_or_404(advertiser.contracts, pk=pk)
+    contract = get_object_or_404(Contract.objects.open_to(advertiser), pk=pk)
     form = UploadForm(request, contract)
     if form.is_bound and not within_limit(f"artwork:{advertiser.pk}", UPLOADS_AN_HOUR, 3600):
         form.add_error(None, f"You can send {UPLOADS_AN_HOUR} files an hour. Try again later.")
@@ -60,10 +61,10 @@ def targeting(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResp
 @require_POST
 @advertiser_view
 def reuse(request: HttpRequest, advertiser: Advertiser, pk: int, earlier: int) -> HttpResponse:
-    contract, own = get_object_or_404(advertiser.contracts, pk=pk), _own(advertiser, earlier)
+    contract, own = get_object_or_404(Contract.objects.open_to(advertiser), pk=pk), _own(advertiser, earlier)
     attempt(request, partial(submissions.reuse_artwork, contract, own), f"“{own}” awaits approval.")
     return redirect("portal:artwork", pk)
 
 
 def _own(advertiser: Advertiser, pk: int) -> Artwork:
-    return get_object_or_404(Artwork, pk=pk, contract__advertiser=advertiser)
+    return get_object_or_404(Artwork, pk=pk, contract__in=Contract.objects.open_to(advertiser))

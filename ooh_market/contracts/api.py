@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
-from ooh_market.advertisers.models import Advertiser
+from ooh_market.advertisers.models import Advertiser, Rep
 from ooh_market.contracts import changes, holds, plans, renewals
 from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Contract, ContractLine
@@ -42,6 +42,8 @@ class ContractSerializer(serializers.ModelSerializer[Contract]):
         fields = [
             *("id", "reference", "advertiser", "name", "status", "hold_expires_at", "discount_percent"),
             *("tax_percent", "billed_through", "renews", "created_at", "booked_at", "lines", "version"),
+            *("agency", "billed_to", "commission_percent", "po", "rep"),
+            *("payment_days", "notice_days", "cancellation_percent"),
         ]
 
     def get_version(self, contract: Contract) -> str:
@@ -90,6 +92,15 @@ class NewPlanSerializer(NewLinesSerializer):
         queryset=Advertiser.objects.all(), pk_field=serializers.IntegerField()
     )
     name = serializers.CharField(max_length=200, default="")
+    agency = serializers.PrimaryKeyRelatedField(
+        queryset=Advertiser.objects.filter(is_agency=True),
+        pk_field=serializers.IntegerField(),
+        required=False,
+    )
+    po = serializers.CharField(max_length=100, required=False)
+    rep = serializers.PrimaryKeyRelatedField(
+        queryset=Rep.objects.all(), pk_field=serializers.IntegerField(), required=False
+    )
 
 
 class LineChoiceSerializer(Input):
@@ -133,8 +144,8 @@ class Stage(Records):
             else contracts
         )
 
-    def new_plan(self, advertiser: Advertiser, name: str, lines: Any) -> Contract:
-        plan = plans.start_plan(advertiser, name)
+    def new_plan(self, advertiser: Advertiser, name: str, lines: Any, **fields: Any) -> Contract:
+        plan = plans.start_plan(advertiser, name, **fields)
         _add(plan, lines)
         return plan
 

@@ -132,6 +132,14 @@ class BillingTerms(SettingsModel, HowBilled):
 
 
 class ContractQuerySet(models.QuerySet["Contract"]):
+    def bought_by(self, buyer: Advertiser) -> "ContractQuerySet":
+        return self.filter(models.Q(agency=buyer) | models.Q(advertiser=buyer, agency=None))
+
+    def open_to(self, account: Advertiser) -> "ContractQuerySet":
+        """What its users may see: all that it buys, and what an agency has booked for it."""
+        sold = [Contract.Status.BOOKED, Contract.Status.CANCELLED]
+        return self.bought_by(account) | self.filter(advertiser=account, status__in=sold)
+
     def paid_by(self, payer: Advertiser) -> "ContractQuerySet":
         through_agency = models.Q(agency__isnull=False, billed_to=Contract.BilledTo.AGENCY)
         return self.filter(
@@ -278,6 +286,17 @@ class Contract(AgreedTerms, HowBilled):
     @property
     def days_to_pay(self) -> int:
         return Installation.current().payment_days if self.payment_days is None else self.payment_days
+
+    @property
+    def terms_in_words(self) -> list[str]:
+        due = f"within {self.days_to_pay} days" if self.days_to_pay else "on receipt"
+        cancelling = "Days that have not run can be cancelled without a fee."
+        if self.notice_days and self.cancellation_percent:
+            cancelling = (
+                f"Days that are cancelled with less than {self.notice_days} days’ notice are charged at "
+                f"{float(self.cancellation_percent):g}% of their price."
+            )
+        return [f"{self.payer} pays each invoice {due}.", cancelling]
 
     def commission_on(self, media: Decimal) -> Decimal:
         """It is rounded line by line, on proposals as on invoices."""
@@ -473,6 +492,10 @@ class ImportedRow(models.Model):
     price_period = models.CharField(max_length=10)
     status = models.CharField(max_length=10)
     billed_through = models.DateField(null=True)
+    agency = models.CharField(max_length=200, default="")
+    commission = percent_field()
+    po = models.CharField(max_length=100, default="")
+    rep = models.CharField(max_length=200, default="")
 
     def __str__(self) -> str:
         return f"The imported row for line {self.line_id}"

@@ -30,6 +30,9 @@ MAX_LINES = 1000
 def start_plan(
     advertiser: Advertiser, name: str = "", agency: Advertiser | None = None, **fields: Any
 ) -> Contract:
+    agency = agency or advertiser.bought_through
+    if "rep" in fields:
+        fields["rep_id"] = (rep := fields.pop("rep")) and rep.pk
     return Contract.objects.create(
         advertiser=advertiser,
         agency=agency,
@@ -53,13 +56,14 @@ def usual_terms(advertiser: Advertiser, agency: Advertiser | None) -> dict[str, 
 
 def current_plan(advertiser: Advertiser) -> Contract | None:
     """The one that the portal adds faces to."""
-    opened = advertiser.contracts.filter(status=Contract.Status.DRAFT, opened_at__isnull=False)
-    return opened.order_by("-opened_at").first()
+    drafts = advertiser.contracts.filter(status=Contract.Status.DRAFT, agency=advertiser.bought_through)
+    return drafts.exclude(opened_at=None).order_by("-opened_at").first()
 
 
 def lines_secured(advertiser: Advertiser, first: date, last: date) -> QuerySet[ContractLine]:
     """What it has booked or holds on any of those days. Nothing offers it those faces a second time."""
-    secured = advertiser.contracts.on_hold() | advertiser.contracts.filter(status=Contract.Status.BOOKED)
+    known = advertiser.contracts.open_to(advertiser.bought_through or advertiser)
+    secured = known.on_hold() | known.filter(status=Contract.Status.BOOKED)
     return ContractLine.objects.filter(contract__in=secured, start__lte=last).exclude(end__lt=first)
 
 

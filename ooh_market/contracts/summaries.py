@@ -10,6 +10,7 @@ from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines, lines_gone
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
+from waypost.core.money import format_money
 from waypost.files.report import counted
 
 
@@ -32,6 +33,11 @@ class Summary:
             notes.append(
                 f"The total leaves out {counted(totals.unpriced, 'line')} whose price is on request."
             )
+        if totals.commission:
+            gross, net = format_money(totals.media), format_money(totals.net_media)
+            notes.append(f"Media is {gross} gross, and {net} net of commission. Each face's price is gross.")
+        if totals.recurring and self.contract.commission_percent:
+            notes.append("The agency's commission also comes off the prices that run until further notice.")
         if totals.unmeasured and totals.impressions is not None:
             notes.append(
                 f"Impressions and CPM leave out {counted(totals.unmeasured, 'line')} of unknown audience."

@@ -18,6 +18,8 @@ class Totals:
     media: Decimal
     """Lines that have an end, after discounts."""
     discount: Decimal
+    commission: Decimal
+    """What the agency keeps of the media."""
     production: Decimal
     tax: Decimal
     recurring: dict[str, Decimal]
@@ -35,6 +37,7 @@ class Totals:
         parts = {
             "Media": self.media + self.discount,
             "Discount": -self.discount,
+            "Agency commission": -self.commission,
             "Production": self.production,
             "Tax": self.tax,
         }
@@ -46,8 +49,12 @@ class Totals:
         return self.media + self.production + sum(self.recurring.values())
 
     @property
+    def net_media(self) -> Decimal:
+        return self.media - self.commission
+
+    @property
     def total(self) -> Decimal:
-        return self.media + self.production + self.tax
+        return self.net_media + self.production + self.tax
 
     @property
     def label(self) -> str:
@@ -58,7 +65,7 @@ class Totals:
 
 
 def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
-    media = discount = Decimal(0)
+    media = discount = commission = Decimal(0)
     recurring: dict[str, Decimal] = defaultdict(Decimal)
     for line in lines:
         if line.price is None:
@@ -68,6 +75,8 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
             continue
         media += whole
         discount += line.basis.discount
+        if contract := getattr(line, "contract", None):  # a line that is only suggested has none
+            commission += contract.commission_on(whole)
     production = sum((line.production_charge for line in lines), Decimal(0))
     audiences = [line.impressions for line in lines if line.impressions is not None]
     ends = [line.end for line in lines if line.end]
@@ -77,8 +86,9 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
         last=max(ends) if ends and len(ends) == len(lines) else None,
         media=media,
         discount=discount,
+        commission=commission,
         production=production,
-        tax=round_money((media + production) * tax_percent / 100),
+        tax=round_money((media - commission + production) * tax_percent / 100),
         recurring=dict(recurring),
         unpriced=sum(line.price is None for line in lines),
         impressions=sum(audiences) if audiences else None,

@@ -10,7 +10,7 @@ from waypost.errors import Conflict
 
 
 def version_of(contract: Contract, lines: Iterable[ContractLine]) -> str:
-    """It moves with any face, date, share, price or tax, and when the offer is withdrawn.
+    """It moves with any face, date, share, price, tax or term, and when the offer is withdrawn.
 
     A plan's prices follow the rates without being saved, so it is a digest of the terms and not a counter.
     """
@@ -25,7 +25,13 @@ def version_of(contract: Contract, lines: Iterable[ContractLine]) -> str:
         )
         for line in lines
     )
-    return hash_of(json.dumps([contract.withdrawals, f"{contract.tax_percent:.3f}", terms]))[:16]
+    percents = (contract.tax_percent, contract.commission_percent, contract.cancellation_percent)
+    agreed = [
+        *(contract.withdrawals, contract.agency_id, contract.billed_to),
+        *(contract.payment_days, contract.notice_days, contract.wording),
+        *(f"{each:.3f}" for each in percents),
+    ]
+    return hash_of(json.dumps([agreed, terms]))[:16]
 
 
 def check_version(contract: Contract, lines: list[ContractLine], seen: str | None) -> None:

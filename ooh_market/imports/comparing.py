@@ -7,10 +7,13 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import prefetch_related_objects
+
 from billboards.inventory.models import Face, RatePeriod
 from billboards.occupancy.booking import MAX_YEARS_AHEAD
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract, ContractEvent, ContractLine, ImportedRow
+from ooh_market.contracts.parties import is_invoiced
 from ooh_market.imports.lines import (
     OF_A_CONTRACT,
     OF_A_LINE,
@@ -83,6 +86,7 @@ def _group_rows(batch: "Batch", contracts: Any) -> Iterable[RowGroup]:
         advertisers = Advertiser.objects.filter(contracts__in=ids).distinct().in_bulk()
         for each in filter(None, (by_id[pk].contract for pk in ids)):
             each.advertiser = advertisers[each.advertiser_id]
+        prefetch_related_objects([by_id[pk].contract for pk in ids], "agency", "rep")
         for pk in ContractEvent.objects.filter(contract__in=ids).values_list("contract", flat=True):
             by_id[pk].has_steps = True
         # Without their faces and flights, which only the few that change need.
@@ -113,6 +117,8 @@ class _Planner:
                 fault = "advertiser", f"{row['reference']} is a contract of {advertiser}"
             elif contract and contract.status == Status.DRAFT:
                 fault = "reference", "a plan that is still being made has this reference"
+            elif fold(row.get("agency", "")) == fold(advertiser):
+                fault = "agency", "an advertiser is not its own agency"
             elif end < row["start"]:
                 fault = "end", "the last day is before the first"
             elif (row.get("end") or row["start"]).year > today.year + MAX_YEARS_AHEAD:
@@ -136,6 +142,7 @@ class _Planner:
         return not faults
 
     def plan(self, group: RowGroup) -> None:
+        self._settle_commission(group)
         group.terms = group.given
         if group.contract:
             self._plan_terms(group, group.contract)
@@ -169,11 +176,25 @@ class _Planner:
         elif group.has_steps:
             before = None
         group.terms, conflicts = merge(group.given, before, now)
+        if "agency" in group.terms and "commission" in group.given:  # or the new agency's usual would apply
+            group.terms["commission"] = group.given["commission"]
+        numbers = [entry.number for entry in group.entries]
         if group.terms.get("status") == Status.HOLD and contract.is_booked:
-            numbers = [entry.number for entry in group.entries]
             self._batch.reject(numbers, "status", "it is booked by now, and cannot go back on hold")
+        elif (fixed := sorted(group.terms.keys() & {"agency", "commission"})) and is_invoiced(contract):
+            self._batch.reject(numbers, fixed[0], "it has invoices, so its agency and commission are fixed")
         else:
             self._note_conflicts(group.entries[0], conflicts, group.given, now)
+
+    def _settle_commission(self, group: RowGroup) -> None:
+        """Beside no agency, such a column may well be the rep's commission, which no client is spared."""
+        if not group.given.get("commission") or "agency" in group.given or group.term("agency"):
+            return
+        cause = f"Row {group.entries[0].number} gives a commission, but no agency."
+        choices = {"none": "such rows bear no commission", "deduct": "take it off their invoices"}
+        if self._batch.answer("commission", cause, choices) != "deduct":
+            for entry in group.entries:
+                entry.row.pop("commission", None)
 
     def _find_moved(self, group: RowGroup, spare: list[ImportedRow]) -> None:
         """A row that meets no line of its contract, and a line that no row stands for, may be one."""

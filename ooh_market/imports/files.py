@@ -10,6 +10,7 @@ from billboards.estate.trade_words import RATE_HEADERS
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.imports import creatives  # noqa: F401  (it registers its kind)
 from ooh_market.imports.advertisers import ADVERTISER_HEADERS
+from ooh_market.imports.parties import Name, Percent
 from ooh_market.imports.rows import (
     CANCELLED_HEADER,
     TERM,
@@ -49,6 +50,10 @@ def export_contracts(first: date | None, last: date | None) -> Iterable[Sequence
             "contract__billed_through",
             Value(None, CharField()),  # the slots give the share
             Coalesce(NullIf("price_period", Value("")), Value(TERM)),
+            "contract__agency__name",
+            "contract__commission_percent",
+            "contract__po",
+            "contract__rep__name",
         )
         .iterator()
     )
@@ -135,6 +140,19 @@ register(
                 "price_period",
                 PricePeriod(),
                 synonyms="rate period, price per, rate per, per, price basis, rate basis",
+            ),
+            Field("agency", Name(200), synonyms="agency name, media agency, buying agency, agentur, agence"),
+            Field(
+                "commission",
+                Percent(),
+                synonyms="commission %, commission percent, commission rate, agency commission, "
+                "agency commission %, agency %, comm %, ae provision",
+            ),
+            Field("po", Text(100), synonyms="po number, po no, po #, purchase order, purchase order number"),
+            Field(
+                "rep",
+                Name(200),
+                synonyms="sales rep, salesperson, sales person, account executive, account manager, sold by",
             ),
         ),
         store_contracts,

@@ -17,7 +17,7 @@ from ooh_market.imports.rows import TERM
 
 Values = dict[str, Any]
 OF_A_LINE = ("face_id", "start", "end", "slots", "price", "price_period")
-OF_A_CONTRACT = ("status", "billed_through")
+OF_A_CONTRACT = ("status", "billed_through", "agency", "commission", "po", "rep")
 
 
 @dataclass
@@ -68,8 +68,16 @@ def match_lines(stored: list[ImportedRow], entries: list[Entry]) -> list[Importe
 
 
 def values_of(record: ContractLine | Contract | ImportedRow, names: Iterable[str]) -> Values:
-    values = {name: getattr(record, name) for name in names}
+    values = {name: _value_of(record, name) for name in names}
     return values | ({"price_period": TERM} if values.get("price_period") == "" else {})
+
+
+def _value_of(record: ContractLine | Contract | ImportedRow, name: str) -> Any:
+    """As a file would give it."""
+    if name in ("agency", "rep"):
+        return str(getattr(record, name) or "")
+    is_commission = name == "commission" and isinstance(record, Contract)
+    return getattr(record, "commission_percent" if is_commission else name)
 
 
 def merge(given: Values, before: Values | None, now: Values) -> tuple[Values, list[str]]:

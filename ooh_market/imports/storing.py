@@ -17,6 +17,7 @@ from ooh_market.contracts.models import BillingTerms, Contract, ContractLine, Im
 from ooh_market.imports.advertisers import find_or_create
 from ooh_market.imports.comparing import RowGroup, compare
 from ooh_market.imports.lines import OF_A_CONTRACT, OF_A_LINE, Entry, update_line, values_of
+from ooh_market.imports.parties import Parties, adopt_clients, spell_as_stored
 from ooh_market.imports.rows import settle_rows
 from waypost.core.batches import batched
 from waypost.core.models import Installation
@@ -30,6 +31,7 @@ STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCEL
 
 
 def check_contracts(batch: "Batch") -> None:
+    spell_as_stored(batch)
     settle_rows(batch)
     if batch.importing.is_in_parts:  # every question and bad row must be found before the first is stored
         compare(batch, Contract.objects.all())
@@ -74,12 +76,14 @@ class _Saving:
 
     def save(self) -> None:
         self._find_advertisers()
+        self._parties = Parties([group.terms for group in self._groups])
         new = []
         for group in self._groups:
             assert group.contract
             new += [] if group.contract.pk else [group.contract]
             self._change(group, group.contract)
         Contract.objects.bulk_create(new, batch_size=500)
+        adopt_clients([each.contract for each in self._groups if each.contract and "agency" in each.terms])
         for changed in batched([line for line in self._lines if line.pk]):
             prefetch_related_objects(changed, "face", "flight__reservation")
         # What was sold before goes first, so that a clash is the newcomer's.
@@ -111,14 +115,15 @@ class _Saving:
 
     def _change(self, group: RowGroup, contract: Contract) -> None:
         if _is_being_cancelled(group, contract):
-            contract.billed_through = group.term("billed_through")
+            self._parties.apply(
+                contract, {name: group.terms[name] for name in group.terms.keys() - {"status"}}
+            )
             contract.save()
             cancel(contract, "By an imported file.", by=None)
             self.counts["changed"] += len(group.entries)
             self._entries += [(group, entry, entry.line) for entry in group.entries if entry.known]
             return
-        for name, value in group.terms.items():
-            setattr(contract, name, value)
+        self._parties.apply(contract, group.terms)
         if has_new_status := "status" in group.terms:
             expiry = timezone.now() + timedelta(days=self._installation.hold_days)
             contract.hold_expires_at = expiry if contract.status == Contract.Status.HOLD else None

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from billboards.inventory.listings import AnyFace
 from billboards.inventory.models import Face
-from ooh_market.advertisers.access import advertiser_view
+from ooh_market.advertisers.access import advertiser_view, for_client
 from ooh_market.advertisers.actions import typed_for
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.alternatives import alternatives
@@ -42,6 +42,7 @@ def home(request: HttpRequest) -> HttpResponseBase:
 
 
 @advertiser_view
+@for_client
 def _shelves(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates = chosen_dates(request)
     again, new = recommended_offers(advertiser, dates, 3 * CARDS_A_SHELF)  # the selling rules may leave fewer
@@ -55,6 +56,7 @@ def _shelves(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 
 @require_safe
 @advertiser_view
+@for_client
 def browse(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates, form = chosen_dates(request), SearchForm(request.GET)
     form.full_clean()  # a filter with an error is shown with it, and the others still apply
@@ -76,6 +78,7 @@ def browse(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 
 @require_safe
 @advertiser_view
+@for_client
 def face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
     shown, dates = get_object_or_404(Face, pk=face_id, is_for_sale=True), chosen_dates(request)
     [offer] = offers_for(advertiser, [shown], dates)
@@ -95,6 +98,7 @@ def face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResp
 
 @require_safe
 @advertiser_view
+@for_client
 def networks(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates = chosen_dates(request)
     return render(

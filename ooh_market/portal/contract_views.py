@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from ooh_market.advertisers.access import advertiser_view
+from ooh_market.advertisers.access import advertiser_view, choose_client
 from ooh_market.advertisers.actions import checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import hold_clock, holds, plans, proposals
@@ -22,9 +22,8 @@ from waypost.accounts.models import User
 @require_safe
 @advertiser_view
 def contracts(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
-    page = Paginator(advertiser.contracts.prefetch_related("lines__face"), 25).get_page(
-        request.GET.get("page")
-    )
+    own = Contract.objects.open_to(advertiser).select_related("advertiser", "agency")
+    page = Paginator(own.prefetch_related("lines__face"), 25).get_page(request.GET.get("page"))
     rows = []
     for each in page:
         lines = plans.current_lines(each) if each.is_draft else list(each.lines.all())
@@ -35,10 +34,11 @@ def contracts(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 @require_safe
 @advertiser_view
 def contract(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-    shown = get_object_or_404(advertiser.contracts, pk=contract_id)
+    shown = get_object_or_404(Contract.objects.open_to(advertiser), pk=contract_id)
     summary = summarise(shown)
     context = {
         "contract": shown,
+        "is_buyer": shown.buyer == advertiser,
         "summary": summary,
         "rows": summary.rows,
         "link": proposals.link(shown),
@@ -53,7 +53,7 @@ def contract_action(view: Callable[..., HttpResponse | None]) -> Callable[..., H
 
     @wraps(view)
     def act(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponse:
-        own = get_object_or_404(advertiser.contracts, pk=contract_id)
+        own = get_object_or_404(Contract.objects.bought_by(advertiser), pk=contract_id)
         return view(request, own, request.user) or redirect(own)
 
     return portal_action(act)
@@ -77,12 +77,12 @@ def renew_hold(request: HttpRequest, held: Contract, by: User) -> None:
 @contract_action
 def release(request: HttpRequest, held: Contract, by: User) -> None:
     holds.release(held, by=by)
-    plans.make_current(held)
+    _go_on_with(request, held)
 
 
 @contract_action
 def add_more(request: HttpRequest, plan: Contract, by: User) -> HttpResponse:
-    plans.make_current(plan)
+    _go_on_with(request, plan)
     return redirect("portal:browse")
 
 
@@ -101,3 +101,9 @@ def share(request: HttpRequest, shared: Contract, by: User) -> None:
 def discard(request: HttpRequest, plan: Contract, by: User) -> HttpResponse:
     plans.discard(plan)
     return redirect("portal:contracts")
+
+
+def _go_on_with(request: HttpRequest, plan: Contract) -> None:
+    plans.make_current(plan)
+    if plan.agency_id:
+        choose_client(request, plan.advertiser_id)

@@ -6,11 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from billboards.inventory.models import Face
-from ooh_market.advertisers.access import advertiser_view, signed_in_user
+from ooh_market.advertisers.access import advertiser_view, for_client, signed_in_user
 from ooh_market.advertisers.actions import back, checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import holds, plans
-from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.portal.forms import BookForm, LineForm, NetworkShareForm, SwapForm
 from ooh_market.sales.networks import screens_for_share
 from waypost.core.submissions import repeatable
@@ -18,6 +18,7 @@ from waypost.core.submissions import repeatable
 
 @require_safe
 @advertiser_view
+@for_client
 def plan(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     current = plans.current_plan(advertiser)
     return redirect(current) if current else render(request, "portal/no_plan.html")
@@ -25,6 +26,7 @@ def plan(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 
 @portal_action
 @repeatable
+@for_client
 def add_to_plan(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
     face = get_object_or_404(Face, pk=face_id, is_for_sale=True)
     plans.add_to_current_plan(advertiser, [face], **checked(LineForm(face, request.POST)).terms())
@@ -33,6 +35,7 @@ def add_to_plan(request: HttpRequest, advertiser: Advertiser, face_id: int) -> H
 
 @portal_action
 @repeatable
+@for_client
 def add_network(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     terms = checked(NetworkShareForm(request.POST)).cleaned_data
     screens, network = screens_for_share(**terms), terms.pop("network")
@@ -42,6 +45,7 @@ def add_network(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 
 
 @portal_action
+@for_client
 def book_face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
     face = get_object_or_404(Face, pk=face_id, is_for_sale=True)
     terms = checked(BookForm(request.POST)).cleaned_data
@@ -50,13 +54,13 @@ def book_face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> Htt
 
 @portal_action
 def remove_line(request: HttpRequest, advertiser: Advertiser, line_id: int) -> HttpResponse:
-    line = get_object_or_404(ContractLine, pk=line_id, contract__advertiser=advertiser)
+    line = get_object_or_404(ContractLine, pk=line_id, contract__in=Contract.objects.bought_by(advertiser))
     plans.remove_line(line)
     return redirect(line.contract)
 
 
 @portal_action
 def swap_line(request: HttpRequest, advertiser: Advertiser, line_id: int) -> HttpResponse:
-    line = get_object_or_404(ContractLine, pk=line_id, contract__advertiser=advertiser)
+    line = get_object_or_404(ContractLine, pk=line_id, contract__in=Contract.objects.bought_by(advertiser))
     plans.replace_line(line, **checked(SwapForm(request.POST)).cleaned_data)
     return redirect(line.contract)

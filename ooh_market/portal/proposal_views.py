@@ -36,5 +36,5 @@ def proposal(request: HttpRequest, token: str, as_pdf: bool = False) -> HttpResp
 @require_safe
 @advertiser_view
 def contract_pdf(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> HttpResponseBase:
-    contract = get_object_or_404(advertiser.contracts, pk=contract_id)
+    contract = get_object_or_404(Contract.objects.open_to(advertiser), pk=contract_id)
     return pdf_response(proposals.proposal_pdf(contract), contract.reference)

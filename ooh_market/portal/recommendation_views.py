@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from billboards.inventory.models import Face
-from ooh_market.advertisers.access import advertiser_view
+from ooh_market.advertisers.access import advertiser_view, for_client
 from ooh_market.advertisers.actions import checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.portal.dates import chosen_dates
@@ -21,6 +21,7 @@ PLANS_A_MINUTE = 30
 
 @require_safe
 @advertiser_view
+@for_client
 def recommended(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates = chosen_dates(request)
     again, new = recommended_offers(advertiser, dates, CARDS_A_LIST)
@@ -30,6 +31,7 @@ def recommended(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 
 @require_safe
 @advertiser_view
+@for_client
 def plan_for_me(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     dates, form = chosen_dates(request), BriefForm(request.GET if "budget" in request.GET else None)
     context: dict[str, Any] = {"dates": dates, "form": form}
@@ -51,6 +53,7 @@ def plan_for_me(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
 
 
 @portal_action
+@for_client
 def adopt_plan(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     return redirect(adopt(advertiser, **checked(AdoptForm(request.POST)).cleaned_data))
 

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from billboards.occupancy.models import Reservation
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.contracts import holds, plans, proposals
-from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet
+from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet, Terms
 from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
@@ -47,11 +47,11 @@ class ContractAdmin(RecordAdmin):
 
     menu = Menu(Entry.CONTRACTS, 10, "Plans and contracts")
     introduction = "A contract starts as a plan, yours or an advertiser's. It is held, then booked."
-    list_display = ["reference", "advertiser", "name", "stage", "faces", "dates", "total"]
-    list_filter = [WaitingFilter, "status"]
-    list_select_related = ["advertiser"]
-    search_fields = ["reference", "name", "advertiser__name", "lines__face__code"]
-    fields = ["advertiser", "name"]
+    list_display = ["reference", "advertiser", "agency", "name", "stage", "faces", "dates", "total"]
+    list_filter = [WaitingFilter, "status", "rep"]
+    list_select_related = ["advertiser", "agency"]
+    search_fields = ["reference", "name", "po", "advertiser__name", "agency__name", "lines__face__code"]
+    fields = ["advertiser", "agency", "name"]
     autocomplete_fields = ["advertiser"]
     actions = ["accept_requests"]
 
@@ -113,6 +113,14 @@ class ContractAdmin(RecordAdmin):
                 messages.error(request, f"{contract}: {refusal}")
         messages.info(request, f"Requests accepted: {accepted}.")
         return None
+
+
+@admin.register(Terms)
+class TermsAdmin(RecordAdmin):
+    menu = Menu(Entry.CONTRACTS, 40)
+    introduction = "Your conditions of sale. Each new plan takes a copy, which its client signs."
+    list_display = ["name", "is_default", "payment_days", "notice_days", "cancellation_percent"]
+    fields = [("name", "is_default"), "payment_days", ("notice_days", "cancellation_percent"), "wording"]
 
 
 @admin.register(ContractLine)

@@ -1,20 +1,22 @@
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from allauth.account.models import EmailAddress
 from django import forms
 from django.contrib import admin
-from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.html import format_html
+from unfold.admin import TabularInline
 
 from billboards.rules.forms import CATEGORY_SOURCES
 from ooh_market.advertisers import joining, review
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.forms import InviteForm
-from ooh_market.advertisers.models import Advertiser
+from ooh_market.advertisers.models import Advertiser, Contact, Rep
 from ooh_market.contracts.flights import update_flights
 from ooh_market.contracts.models import Contract
 from waypost.accounts.models import User
@@ -27,14 +29,49 @@ DECLINING = "Their users are told and shut out, and others can book the faces th
 CATEGORY_SOURCES.append(lambda: Advertiser.objects.order_by().values_list("industry", flat=True).distinct())
 
 
+class ContactInline(TabularInline):
+    model = Contact
+    extra = 0
+    fields = ["name", "email", "phone", "is_buyer", "is_artwork", "is_accounts"]
+
+
+@admin.register(Contact)
+class ContactAdmin(RecordAdmin):
+    menu = Menu(Entry.ADVERTISERS, 20)
+    introduction = "A contact needs no login, and gets the mail about buying, artwork or accounts."
+    list_display = ["email", "name", "advertiser", "phone", "is_buyer", "is_artwork", "is_accounts"]
+    list_filter = ["is_buyer", "is_artwork", "is_accounts"]
+    list_select_related = ["advertiser"]
+    search_fields = ["name", "email", "advertiser__name"]
+
+
+@admin.register(Rep)
+class RepAdmin(RecordAdmin):
+    menu = Menu(Entry.ADVERTISERS, 30)
+    introduction = "A rep looks after advertisers, and earns commission on what they buy."
+    list_display = ["name", "user", "commission_percent"]
+    list_select_related = ["user"]
+    search_fields = ["name"]
+
+
 @admin.register(Advertiser)
 class AdvertiserAdmin(RecordAdmin):
-    menu = Menu(Entry.ADVERTISERS, 10)
+    menu = Menu(Entry.ADVERTISERS, 10, "Advertisers and agencies")
     introduction = "They sign up in the portal, come with imported contracts, or are added here."
-    list_display = ["name", "industry", "status", "confirmed", "contract_count", "access"]
-    list_filter = ["status", "signed_up", "industry"]
+    list_display = ["name", "industry", "buys_as", "rep", "status", "confirmed", "contract_count", "access"]
+    list_select_related = ["agency", "rep"]
+    inlines = [ContactInline]
+    list_filter = ["is_agency", "status", "signed_up", "rep", "industry"]
     search_fields = ["name", "memberships__user__email"]
-    fields = [("name", "industry"), "postal_address", ("latitude", "longitude"), ("status", "access")]
+    fields = [
+        ("name", "industry"),
+        ("agency", "rep"),
+        ("is_agency", "commission_percent"),
+        "payment_days",
+        "postal_address",
+        ("latitude", "longitude"),
+        ("status", "access"),
+    ]
     readonly_fields = ["status", "access"]
     actions = ["approve", "decline"]
 
@@ -42,14 +79,27 @@ class AdvertiserAdmin(RecordAdmin):
         confirmed = EmailAddress.objects.filter(user__membership__advertiser=OuterRef("pk"), verified=True)
         advertisers = super().get_queryset(request).order_by("name")
         # A subquery runs for the rows that are shown; a join would count every advertiser's contracts.
-        contracts = Contract.objects.filter(advertiser=OuterRef("pk")).order_by()
+        contracts = Contract.objects.filter(
+            Q(advertiser=OuterRef("pk")) | Q(agency=OuterRef("pk"))
+        ).order_by()
         contract_count = contracts.annotate(count=Func("pk", function="COUNT")).values("count")
         return advertisers.annotate(contract_count=Subquery(contract_count), confirmed=Exists(confirmed))
 
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+        form = super().get_form(request, obj, change, **options)
+        if commission := form.base_fields.get("commission_percent"):
+            commission.required = False  # most are no agency
+        return form
+
     def save_model(self, request: HttpRequest, obj: Advertiser, form: Any, change: bool) -> None:
+        obj.commission_percent = obj.commission_percent or Decimal(0)
         super().save_model(request, obj, form, change)
         if {"name", "industry"} & set(form.changed_data):
             update_flights(obj)
+
+    @admin.display(description="Agency")
+    def buys_as(self, advertiser: Advertiser) -> str:
+        return "Is an agency" if advertiser.is_agency else str(advertiser.agency or "")
 
     @admin.display(boolean=True, description="Confirmed address", ordering="confirmed")
     def confirmed(self, advertiser: Any) -> bool:

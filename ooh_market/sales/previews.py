@@ -36,8 +36,13 @@ class Preview:
     """None for a new contract."""
     after: Totals
     lines: list[tuple[ContractLine, list[Part]]]
-    """Each line that changes, with the reasons and what each adds. Those and the tax add up."""
+    """Each line that changes, with the reasons and what each adds. Those, commission and tax add up."""
     version: str
+
+    @property
+    def commission(self) -> Decimal:
+        """As it moves the total: more commission is less to pay."""
+        return (self.before.commission if self.before else 0) - self.after.commission
 
     @property
     def tax(self) -> Decimal:

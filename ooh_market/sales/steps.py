@@ -12,8 +12,8 @@ from django import forms
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
-from ooh_market.advertisers.models import Purpose
-from ooh_market.contracts import changes, holds, negotiation, plans, proposals, renewals
+from ooh_market.advertisers.models import Advertiser, Purpose, Rep
+from ooh_market.contracts import changes, holds, models, negotiation, parties, plans, proposals, renewals
 from ooh_market.contracts.models import Contract
 from ooh_market.sales import previews
 from ooh_market.sales.networks import screens_for_share
@@ -231,6 +231,46 @@ class Decline(ContractStep):
 class Cancel(Decline):
     def take(self, by: User) -> None:
         changes.cancel(self.record, by=by, **self.cleaned_data)
+
+
+@step("Set the agency and payer", *negotiation.OPEN, BOOKED, previewed=True)
+class Agency(ContractStep):
+    agency = forms.ModelChoiceField(
+        Advertiser.objects.filter(is_agency=True), required=False, empty_label="None: bought direct"
+    )
+    commission = forms.DecimalField(
+        label="Commission (%)", required=False, decimal_places=2, help_text="Empty: the agency's usual."
+    )
+    billed_to = forms.ChoiceField(label="Payer", choices=Contract.BilledTo.choices)
+
+    def take(self, by: User) -> None:
+        agency, commission, billed_to = self.cleaned_data.values()
+        parties.set_agency(self.record, agency, commission, billed_to, by=by)
+
+
+@step("Set the PO number and rep", *Contract.Status)
+class References(ContractStep):
+    po = forms.CharField(label="PO number", max_length=100, required=False)
+    rep = forms.ModelChoiceField(Rep.objects.all(), required=False, empty_label="Nobody")
+
+    def take(self, by: User) -> None:
+        parties.set_references(self.record, **self.cleaned_data)
+
+
+@step("Set the terms of sale", *negotiation.OPEN, BOOKED)
+class SaleTerms(ContractStep):
+    saved = forms.ModelChoiceField(
+        models.Terms.objects.all(), label="Use saved terms", required=False, empty_label="No: those below"
+    )
+
+    def __init__(self, record: Contract, data: Any = None) -> None:
+        super().__init__(record, data)
+        self.fields |= forms.fields_for_model(Contract, list(models.Terms().as_agreed()))
+        self.fields["wording"].widget.attrs["rows"] = 4
+
+    def take(self, by: User) -> None:
+        saved = self.cleaned_data.pop("saved")
+        parties.set_sale_terms(self.record, by=by, **saved.as_agreed() if saved else self.cleaned_data)
 
 
 @step("Change name and billing terms", *Contract.Status)

@@ -24,7 +24,7 @@ ADDRESSES = [
         advertise/faces/<int:face_id>/ advertise/faces/<int:face_id>/add/
         advertise/faces/<int:face_id>/book/ advertise/networks/ advertise/networks/add/ advertise/plan/
         advertise/contracts/ advertise/invoices/ advertise/recommended/ advertise/plan-for-me/
-        advertise/plan-for-me/use/""",
+        advertise/plan-for-me/use/ advertise/clients/""",
     ),
     (
         ITS_ADVERTISER,
@@ -43,6 +43,7 @@ ADDRESSES = [
         advertise/contracts/<int:contract_id>/renew/ advertise/contracts/<int:contract_id>/change/
         advertise/contracts/<int:contract_id>/share/""",
     ),
+    (set(), set(), "advertise/clients/<int:pk>/"),  # only that client's agency
     (ROLES, OWNER, "admin/pick/advertisers/"),
     (
         ROLES,
@@ -65,14 +66,14 @@ RECORDS = [
         ROLES,
         SALES,
         """ooh_market.advertiser ooh_market.contract ooh_market.contractline ooh_market.season
-        ooh_market.discount""",
+        ooh_market.discount ooh_market.contact ooh_market.rep ooh_market.terms""",
     ),
     (ROLES, FINANCE, "ooh_market.invoice ooh_market.makegood ooh_market.payment ooh_market.invoicesettings"),
     (ROLES, FINANCE, "ooh_market.billingterms"),
 ]
 
 API = {
-    "sales": "advertisers plans holds contracts recommendations",
+    "sales": "advertisers contacts reps plans holds contracts recommendations",
     "artwork": "creatives",
     "billing": "invoices",
 }

@@ -1,0 +1,123 @@
+"""Contacts get the mail that concerns them, and an agency buys for its own clients only."""
+
+from decimal import Decimal
+
+import pytest
+
+from ooh_market.advertisers import review
+from ooh_market.advertisers.models import Advertiser, Contact, Purpose
+from ooh_market.contracts import holds, negotiation, parties, plans
+from ooh_market.contracts.models import Contract, Terms
+from ooh_market.contracts.summaries import summarise
+from tests.factories import day, make_advertiser, make_face, make_user
+from tests.ooh_market.shopping import booked, dates, plan_for, shopper, take
+from waypost.core.models import Installation, Mail
+from waypost.errors import Conflict
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def agency():
+    return make_advertiser(name="Northside Media", is_agency=True, commission_percent=15, payment_days=60)
+
+
+def through(agency, client=None):
+    client = Advertiser.objects.get(pk=client.pk) if client else make_advertiser(agency=agency)
+    client.bought_through = agency
+    return client
+
+
+def test_commission_comes_off_discounted_media_and_never_off_production(agency):
+    Installation(tax_percent=Decimal("8.625")).save()
+    plan = plan_for(make_face(rate=2500, production_charge=800), 10, 37, through(agency))
+    negotiation.agree_discount(plan, Decimal(10), by=None)
+    totals = summarise(plan).totals
+    assert (totals.media, totals.net_media, totals.total) == (9000, 7650, Decimal("9178.81"))
+    assert sum(amount for _, amount in totals.breakdown) == totals.total
+
+
+def test_a_plan_keeps_the_terms_that_it_was_started_with(agency):
+    terms = Terms.objects.create(name="Usual", is_default=True, payment_days=14, notice_days=30)
+    direct, bought = plans.start_plan(make_advertiser()), plans.start_plan(through(agency))
+    Terms.objects.filter(pk=terms.pk).update(notice_days=90)
+    direct.refresh_from_db()
+    assert (direct.days_to_pay, direct.notice_days, direct.payer) == (14, 30, direct.advertiser)
+    assert (bought.days_to_pay, bought.commission_percent, bought.payer) == (60, 15, agency)
+
+
+def test_each_contact_gets_the_mail_that_concerns_them(agency):
+    client = through(agency)
+    for owner in (agency, client):
+        for purpose in Purpose:
+            flags = {f"is_{each}": each == purpose for each in Purpose}
+            Contact.objects.create(advertiser=owner, email=f"{purpose}@{owner.is_agency}.example", **flags)
+    contract = booked(make_face(rate=700), 10, 37, client)
+    assert [mail.recipient for mail in Mail.objects.all()] == ["buyer@true.example"]
+    assert contract.addresses(Purpose.ARTWORK) == ["artwork@true.example", "artwork@false.example"]
+    assert contract.addresses(Purpose.ACCOUNTS) == ["accounts@true.example"]
+    parties.set_agency(contract, agency, billed_to="advertiser", by=None)
+    assert contract.addresses(Purpose.ACCOUNTS) == ["accounts@false.example"]
+    assert list(Contract.objects.paid_by(client)) == [contract]
+    client.contacts.filter(is_accounts=True).delete()
+    assert contract.addresses(Purpose.ACCOUNTS) == ["buyer@false.example"]
+
+
+def test_an_agency_books_for_the_client_whose_page_it_was_on(agency):
+    one, other, buyer = make_advertiser(agency=agency), make_advertiser(agency=agency), shopper(agency)
+    face, stranger = make_face(rate=700), make_advertiser()
+    book = f"/advertise/faces/{face.pk}/book/"
+    assert buyer.get("/advertise/faces/").url == "/advertise/clients/"
+    assert buyer.post(f"/advertise/clients/{stranger.pk}/").status_code == 404
+    assert buyer.post(book, dates(10, 37) | {"client": stranger.pk}).url == "/advertise/clients/"
+    assert f"buying for <strong>{other}" in buyer.post(f"/advertise/clients/{other.pk}/", follow=True).text
+    buyer.post(book, dates(10, 37) | {"client": one.pk, "price_seen": 2800})
+    contract = Contract.objects.get()
+    assert (contract.advertiser, contract.agency, contract.commission_percent) == (one, agency, 15)
+
+
+def test_an_agency_sees_only_what_it_bought_and_its_client_only_what_is_booked(agency):
+    client, rival = make_advertiser(agency=agency), make_advertiser(is_agency=True)
+    contracts = {
+        "direct": booked(make_face(rate=700), 10, 37, client),
+        "rival's": booked(make_face(rate=700), 10, 37, through(rival, client)),
+        "booked": booked(make_face(rate=700), 10, 37, through(agency, client)),
+        "plan": plan_for(make_face(rate=700), 10, 37, through(agency, client)),
+    }
+    for login, seen in (
+        (shopper(agency), {"booked", "plan"}),
+        (shopper(client), {"direct", "rival's", "booked"}),
+    ):
+        listed = login.get("/advertise/contracts/").text
+        assert {name for name, each in contracts.items() if each.reference in listed} == seen
+        for name, each in contracts.items():
+            for page in ("", "artwork/", "delivery/"):
+                found = login.get(each.get_absolute_url() + page).status_code != 404
+                assert found == (name in seen) or (name, page) == ("plan", "delivery/")
+    assert login.post(f"{contracts['booked'].get_absolute_url()}change/", {"message": "x"}).status_code == 404
+
+
+def test_an_agency_and_its_client_have_separate_plans(agency):
+    client, buyer = make_advertiser(agency=agency), shopper(agency)
+    buyer.post(f"/advertise/clients/{client.pk}/")
+    for login in (shopper(client), buyer):
+        login.post(f"/advertise/faces/{make_face(rate=700).pk}/add/", dates(10, 37))
+    assert [(each.agency, each.lines.count()) for each in client.contracts.all()] == [(agency, 1), (None, 1)]
+
+
+def test_less_commission_needs_a_new_request(agency, owner_client):
+    plan = plan_for(make_face(rate=700), 10, 37, through(agency))
+    holds.request_booking(plan, by=make_user(agency))
+    take(owner_client, plan, "agency", agency=agency.pk, commission=10, billed_to="agency")
+    with pytest.raises(Conflict, match="have not agreed"):
+        holds.accept(plan, by=None)
+    assert plan.commission_percent == 10
+
+
+def test_merging_agencies_keeps_clients_contracts_and_contacts(agency):
+    twin = make_advertiser(is_agency=True)
+    Contact.objects.create(advertiser=twin, email="buyer@example.com")
+    contract = booked(make_face(rate=700), 10, 37, through(twin))
+    review.merge(twin, agency)
+    contract = Contract.objects.get(pk=contract.pk, lines__start=day(10))
+    assert (contract.agency, contract.advertiser.agency, agency.contacts.count()) == (agency, agency, 1)
