@@ -10,7 +10,7 @@ Phrase = tuple[str, ...]
 
 LANGUAGES = ("en", "es", "fr", "de")
 USUAL = """
-diving, diver, scuba | buceo, bucear, submarinismo | plongée | tauchen, tauchgang
+diving, scuba | buceo, bucear, submarinismo | plongée | tauchen, tauchgang
 snorkelling, snorkeling, snorkel | esnórquel | randonnée palmée | schnorcheln
 trekking, trek, hiking, hiker, hillwalking | senderismo, caminata | randonnée, rando | wandern, wanderung
 climbing, mountaineering | escalada, alpinismo | escalade, alpinisme | klettern, bergsteigen
