@@ -13,6 +13,7 @@ ADDRESSES = [
         admin/files/templates/<slug:kind>.<slug:file_format> admin/files/bad-rows/<int:pk>/""",
     ),
     (ROLES, FINANCE, "admin/ledger/ admin/trial-balance/"),
+    (ROLES, FINANCE, "admin/months/ admin/months/<int:year>/<int:month>/ admin/chart-of-accounts/"),
 ]
 
 RECORDS = [
@@ -21,4 +22,4 @@ RECORDS = [
     (ROLES, ROLES, "files.upload"),  # its form offers each role the kinds that it may change
 ]
 
-API = {"imports": "imports", "jobs": "jobs models"}
+API = {"imports": "imports", "jobs": "jobs models", "billing": "journal months"}

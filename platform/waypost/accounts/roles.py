@@ -43,7 +43,7 @@ CHANGED_BY = {
             MakeGood PaceCheck PacingWarning
         """,
         "cards": "CardPayment CardRefund",
-        "ledger": "Books Party Entry Leg DayTotal FaceTotal",
+        "ledger": "Books ChartOfAccounts Party Entry Leg DayTotal FaceTotal",
     },
     Role.TRIPS: {
         "etourism": """

@@ -15,7 +15,10 @@ from waypost.core.forms import DayField
 from waypost.core.models import Installation
 from waypost.core.pickers import Picker
 from waypost.jobs.queue import enqueue
-from waypost.ledger import balances
+from waypost.ledger import (
+    balances,
+    month_pages,  # noqa: F401  (it registers its pages)
+)
 from waypost.ledger.models import Account, Books, Leg, Party
 
 PAGE_SIZE = 50

@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from waypost.files.registry import Export, register
+from waypost.ledger import journals
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.models import Leg
 
@@ -22,3 +23,14 @@ def journal_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, .
 
 
 register(Export("journal", COLUMNS, journal_rows, "ledger.view_entry", "The ledger's debits and credits."))
+for name, columns, rows, description in [
+    ("monthly_journal", journals.MONTHLY, journals.monthly_rows, "Each month by account, with its totals."),
+    ("xero_journal", journals.XERO, journals.xero_rows, "One manual journal a month, for Xero."),
+    (
+        "quickbooks_journal",
+        journals.QUICKBOOKS,
+        journals.quickbooks_rows,
+        "One journal a month, for QuickBooks.",
+    ),
+]:
+    register(Export(name, columns, rows, "ledger.view_entry", description))

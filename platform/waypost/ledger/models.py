@@ -1,10 +1,12 @@
 from decimal import Decimal
 from typing import Any, NoReturn
 
+from auditlog.registry import auditlog
 from django.db import models
 from django.db.models import Q, Sum
 from django.urls import NoReverseMatch, reverse
 
+from waypost.core.models import SettingsModel
 from waypost.errors import Refusal
 
 
@@ -17,6 +19,7 @@ class Account(models.TextChoices):
     DEFERRED_REVENUE = "deferred_revenue", "Deferred revenue"
     TAX = "tax"
     PAYABLE = "payable"
+    UNIDENTIFIED = "unidentified_receipts", "Unidentified receipts"
     OPENING_BALANCES = "opening_balances", "Opening balances"
     MEDIA_REVENUE = "media_revenue", "Media revenue"
     PRODUCTION_REVENUE = "production_revenue", "Production revenue"
@@ -25,6 +28,7 @@ class Account(models.TextChoices):
     REVENUE_CREDITED = "revenue_credited", "Revenue credited"
     COMMISSION = "commission"
     FEES = "fees"
+    BAD_DEBTS = "bad_debts", "Bad debts"
     RENT = "rent"
     OTHER_COSTS = "other_costs", "Other costs"
 
@@ -39,7 +43,7 @@ REVENUE = (
 PROFIT_COLUMNS: dict[str, str] = {
     **dict.fromkeys((*REVENUE, Account.COMMISSION), "revenue"),
     Account.RENT: "rent",
-    **dict.fromkeys((Account.FEES, Account.OTHER_COSTS), "other_costs"),
+    **dict.fromkeys((Account.FEES, Account.BAD_DEBTS, Account.OTHER_COSTS), "other_costs"),
 }
 """Each account of revenue or cost, and the column of `FaceTotal` that adds it up."""
 NO_FACE = 0
@@ -99,6 +103,7 @@ class Books(models.Model):
     """One row, which whoever posts holds until their transaction ends."""
 
     accrued_at = models.DateTimeField(null=True)
+    closed_through = models.DateField(null=True, help_text="The last day of the last closed month.")
 
     class Meta:
         verbose_name_plural = "books"
@@ -129,6 +134,7 @@ class Entry(WrittenOnce):
     """Legs that add up to nothing."""
 
     day = models.DateField()
+    arose_on = models.DateField(null=True, help_text="Only if that day was closed, and it came in later.")
     source_type = models.CharField(max_length=100)
     source_id = models.PositiveBigIntegerField()
     label = models.CharField(max_length=200, help_text="What people call the source, such as its number.")
@@ -233,3 +239,28 @@ class FaceTotal(models.Model):
 
     def __str__(self) -> str:
         return f"Face {self.face_id} in {self.month:%B %Y}"
+
+
+class ChartOfAccounts(SettingsModel):
+    """What the accountant's own software calls our accounts and tax rates."""
+
+    codes = models.JSONField(default=dict, help_text="Xero's code for each account.")
+    names = models.JSONField(default=dict, help_text="QuickBooks' name for each account.")
+    tax_names = models.JSONField(default=dict, help_text="By the rate, in percent.")
+
+    class Meta:
+        verbose_name = verbose_name_plural = "chart of accounts"
+
+    def code_of(self, account: str) -> str:
+        return self.codes.get(account) or account
+
+    def name_of(self, account: str) -> str:
+        return self.names.get(account) or Account(account).label
+
+    def tax_name_of(self, percent: Decimal) -> str:
+        written = f"{percent.normalize():f}"
+        return self.tax_names.get(written) or (f"{written}%" if percent else "Tax Exempt")
+
+
+auditlog.register(Books, include_fields=["closed_through"])
+auditlog.register(ChartOfAccounts)

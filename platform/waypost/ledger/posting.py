@@ -1,18 +1,20 @@
 """The only ways to write the ledger: `post` what happened, `reverse` it, or `restate` what accrues.
 
 Each bears repeating. Each locks the books until its caller's transaction ends, so lock your own rows first.
+What is dated in a closed month is entered on the first open day.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import Max, Model, QuerySet, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from waypost.core.money import round_money
@@ -109,16 +111,20 @@ def post(
     for each in transfers:
         if not allow_fractions and each.amount != round_money(each.amount):
             raise Refusal(f"{each.amount} is not a whole number of the currency's smallest unit.")
-    lock_books()
-    return _once(type_of(source), source.pk, label, step, day, _legs(transfers, _party_id(party)))
+    books = lock_books()
+    return _once(
+        _Draft(type_of(source), source.pk, label, step, day, _legs(transfers, _party_id(party))), books
+    )
 
 
 @transaction.atomic
 def reverse(entry: Entry, day: date) -> Entry:
     """Undo what `post` entered."""
-    lock_books()
+    books = lock_books()
     legs = {place: -amount for place, amount in _stored(entry.legs.all())[entry.day].items()}
-    return _once(entry.source_type, entry.source_id, entry.label, f"reverses {entry.pk}", day, legs)
+    return _once(
+        _Draft(entry.source_type, entry.source_id, entry.label, f"reverses {entry.pk}", day, legs), books
+    )
 
 
 def restate(
@@ -136,8 +142,7 @@ def restate_all(sources: Sequence[Accrued]) -> QuerySet[Entry]:
     """`restate` a few hundred sources of one type at once."""
     if not sources:
         return Entry.objects.none()
-    lock_books()
-    source_type = type_of(sources[0].source)
+    books, source_type = lock_books(), type_of(sources[0].source)
     entries = Entry.objects.filter(
         source_type=source_type,
         source_id__in=[each.source.pk for each in sources],
@@ -145,7 +150,8 @@ def restate_all(sources: Sequence[Accrued]) -> QuerySet[Entry]:
         day__gte=min(each.since for each in sources),
     )
     stored: dict[int, dict[date, _Legs]] = defaultdict(lambda: defaultdict(dict))
-    sums = Leg.objects.filter(entry__in=entries).values_list("entry__source_id", "day", *_Place._fields)
+    arisen = Leg.objects.filter(entry__in=entries).annotate(arose=Coalesce("entry__arose_on", "day"))
+    sums = arisen.values_list("entry__source_id", "arose", *_Place._fields)
     for pk, day, *place, amount in sums.annotate(Sum("amount")):
         stored[pk][day][_Place(*place)] = amount
     party_id, drafts = cache(_party_id), []
@@ -159,7 +165,7 @@ def restate_all(sources: Sequence[Accrued]) -> QuerySet[Entry]:
             if legs:
                 changes[day] = legs
         drafts += [_Draft(source_type, each.source.pk, each.label, "", *change) for change in changes.items()]
-    return _write(drafts)
+    return _write(drafts, books)
 
 
 def _party_id(record: Model | None) -> int | None:
@@ -197,36 +203,39 @@ def _stored(legs: QuerySet[Leg]) -> dict[date, _Legs]:
     return by_day
 
 
-def _once(source_type: str, source_id: int, label: str, step: str, day: date, legs: _Legs) -> Entry:
+def _once(draft: _Draft, books: Books) -> Entry:
+    source_type, source_id, label, step, _, legs = draft
     assert step, "an empty step marks what is restated"
     earlier = Entry.objects.filter(source_type=source_type, source_id=source_id, step=step).first()
     if earlier is None:
-        return _write([_Draft(source_type, source_id, label, step, day, legs)])[0]
+        return _write([draft], books)[0]
     if _stored(earlier.legs.all())[earlier.day] != legs:
         raise Conflict(f"{label} is in the ledger already, with other amounts.")
     return earlier
 
 
-def _write(drafts: list[_Draft]) -> QuerySet[Entry]:
+def _write(drafts: list[_Draft], books: Books) -> QuerySet[Entry]:
     """The caller holds the books, so the entries after the last are these, in this order."""
     if not drafts:
         return Entry.objects.none()
     written = Entry.objects.filter(pk__gt=Entry.objects.aggregate(last=Max("pk"))["last"] or 0).order_by("pk")
+    first_open = books.closed_through + timedelta(days=1) if books.closed_through else date.min
     stored_day = cache(connection.ops.adapt_datefield_value)
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     values: list[Any] = []
-    for each in drafts:
-        values += [stored_day(each.day), each.source_type, each.source_id, each.label[:200], each.step, now]
-    insert_values(
-        connection, _fields(Entry, ["day", "source_type", "source_id", "label", "step", "posted_at"]), values
-    )
+    days = [max(each.day, first_open) for each in drafts]
+    for each, entered in zip(drafts, days, strict=True):
+        values += [stored_day(entered), stored_day(each.day) if each.day < entered else None]
+        values += [each.source_type, each.source_id, each.label[:200], each.step, now]
+    names = ["day", "arose_on", "source_type", "source_id", "label", "step", "posted_at"]
+    insert_values(connection, _fields(Entry, names), values)
     ids = list(written.values_list("pk", flat=True))
 
     fields, values = _fields(Leg, ["entry", "day", "amount", *_Place._fields]), []
     by_day: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0])
     by_face: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * len(_COLUMNS))
-    for pk, each in zip(ids, drafts, strict=True):
-        day, month = stored_day(each.day), stored_day(each.day.replace(day=1))
+    for pk, each, entered in zip(ids, drafts, days, strict=True):
+        day, month = stored_day(entered), stored_day(entered.replace(day=1))
         for place, amount in each.legs.items():
             thousandths = fields[2].get_prep_value(amount)
             values += [pk, day, thousandths, *place]
