@@ -15,6 +15,7 @@ from waypost.learning.switching.episodes import Split, build_episodes
 from waypost.learning.switching.game import Episode, Market
 from waypost.learning.switching.predictor import Predictor
 from waypost.learning.switching.predictor_training import fit_predictor
+from waypost.learning.switching.sites import Cells
 from waypost.learning.switching.traffic import Grid, Traffic
 
 GRID = Grid(south=37.70, west=-122.52, rows=25, columns=27)
@@ -57,7 +58,7 @@ class City:
 
     def scenario(self, size: Size, seed: int) -> Scenario:
         random = np.random.default_rng(seed)
-        boards = random.permutation(min(size.among_busiest, len(self.predictor.cells)))[: size.boards]
+        boards = random.permutation(min(size.among_busiest, len(self.predictor.sites)))[: size.boards]
         vehicles = random.permutation(self.traffic.vehicles)[: size.vehicles]
         market = Market.generate(random, len(vehicles), size.products)
         return Scenario(boards, vehicles, market, random.uniform(1, 5, size.products))
@@ -69,11 +70,11 @@ def load_city(data: Path | None) -> City:
     times = fixes["time"].dt.as_unit("s").astype(np.int64).to_numpy()
     traffic = Traffic(GRID, vehicle, times, GRID.project(fixes["latitude"], fixes["longitude"]), len(names))
     days = sorted({hour.astimezone(ZONE).date() for hour in fixes["time"].dt.floor("h").unique()})
-    split = Split.of(traffic, np.arange(GRID.rows * GRID.columns), days, ZONE)
+    split = Split.of(traffic, Cells(np.arange(GRID.rows * GRID.columns)), days, ZONE)
 
     paths = traffic.cells_at(split.ticks)
     entries = np.bincount(paths[(np.diff(paths, prepend=-1) != 0) & (paths >= 0)])
-    cells = np.argsort(-entries, kind="stable")[: min(BUSIEST_CELLS, np.count_nonzero(entries))]
+    cells = Cells(np.argsort(-entries, kind="stable")[: min(BUSIEST_CELLS, np.count_nonzero(entries))])
     predictor, _ = fit_predictor(traffic, split.ticks, cells)
     training, test = (
         build_episodes(traffic, starts, cells, predictor) for starts in (split.training, split.test)

@@ -15,7 +15,9 @@ import numpy as np
 from benchmarks.switching.city import GRID, LARGE, ZONE, City
 from waypost.learning.results import Backtest, Trained
 from waypost.learning.switching.actor_training import train_actor
-from waypost.learning.switching.serving import Roster, pack_default, pack_setting
+from waypost.learning.switching.predictor_training import Settings, fit_predictor
+from waypost.learning.switching.serving import Roster, pack
+from waypost.learning.switching.sites import Sights
 from waypost.learning.switching.traffic import SLICE_SECONDS
 
 SCREENS, VEHICLES, CREATIVES, ATTRIBUTES, CATEGORIES = 1000, 10_000, 50, 20, 12
@@ -34,8 +36,9 @@ def measure(city: City) -> dict[str, float]:
 
         bring_up_to_date()
         first = datetime.now(ZONE).replace(hour=12, minute=0, second=0, microsecond=0) + timedelta(days=1)
-        _store_model(city)
-        _sell_screens(city, first)
+        sights = _sights(city)
+        _store_model(city, sights)
+        _sell_screens(sights, first)
         began = time.process_time()
         prepare_next_slice(first - timedelta(minutes=3))
         preparing, seconds = time.process_time() - began, []
@@ -66,14 +69,22 @@ def _timed_slice(start: datetime) -> tuple[float, int]:
         return time.process_time() - began, len(decision.switches)
 
 
-def _store_model(city: City) -> None:
+def _sights(city: City) -> Sights:
+    """Scattered over the busiest cells."""
+    random = np.random.default_rng(0)
+    centres = GRID.centres(random.choice(city.predictor.sites, SCREENS))
+    return Sights.of(*GRID.coordinates(centres + random.uniform(-250, 250, (SCREENS, 2)) @ [1, 1j]))
+
+
+def _store_model(city: City, sights: Sights) -> None:
     from waypost.jobs import model_files
     from waypost.jobs.models import ModelVersion
 
-    scenario, cells, nobody = city.scenario(LARGE, 0), city.predictor.cells, np.zeros(0, int)
+    scenario, nobody = city.scenario(LARGE, 0), np.zeros(0, int)
     *_, (weights, _) = train_actor(scenario.part_of(city.training[:2]), scenario.market, rounds=2)
-    arrays = pack_default(city.predictor, weights)
-    arrays |= pack_setting(Roster(nobody, nobody, nobody), cells, np.zeros((24, len(cells), 0)))
+    # Its skill does not change its speed, so one day teaches it enough.
+    predictor, _ = fit_predictor(city.traffic, city.split.ticks[:2880], sights, Settings(steps=200))
+    arrays = pack(Roster(nobody, nobody, nobody), predictor, np.zeros((24, SCREENS, 0)), weights)
     trained = Trained(arrays, {"grid": asdict(GRID), "timezone": ZONE.key}, Backtest({}, ""))
     file, checksum = model_files.write("switching", trained)
     ModelVersion.objects.create(
@@ -81,7 +92,7 @@ def _store_model(city: City) -> None:
     )
 
 
-def _sell_screens(city: City, first: datetime) -> None:
+def _sell_screens(sights: Sights, first: datetime) -> None:
     from billboards.creatives.models import Creative
     from billboards.inventory.models import Face
     from billboards.occupancy.booking import occupy
@@ -94,7 +105,7 @@ def _sell_screens(city: City, first: datetime) -> None:
     def attributes() -> list[str]:
         return [f"interest {each}" for each in random.choice(ATTRIBUTES, 5, replace=False)]
 
-    points = zip(*GRID.coordinates(GRID.centres(random.choice(city.predictor.cells, SCREENS))), strict=True)
+    points = zip(*sights.coordinates, strict=True)
     faces = Face.objects.bulk_create(
         Face(
             code=f"S{number}",

@@ -7,19 +7,17 @@ import numpy as np
 from benchmarks.switching.city import LARGE, SEEDS, City
 from waypost.learning.switching.actor import Actor, network_bidder
 from waypost.learning.switching.actor_training import train_actor
-from waypost.learning.switching.episodes import build_episodes, prediction_figures
+from waypost.learning.switching.episodes import ON_AIR_LAG_SECONDS, build_episodes, prediction_figures
 from waypost.learning.switching.game import profits
 from waypost.learning.switching.rules import CoordinatedGreedy, Rotation
 from waypost.learning.switching.semi_markov import SemiMarkov
+from waypost.learning.switching.sites import Cells
 from waypost.learning.switching.study import MOST_ROUNDS
-
-ON_AIR_LAG_SECONDS = 75
-"""A slice is decided a minute ahead, from a feed that is posted every half minute."""
 
 
 def measure(city: City) -> dict[str, float]:
-    cells = city.predictor.cells
-    semi_markov = SemiMarkov.fit(city.traffic, city.split.ticks, cells)
+    cells = Cells(city.predictor.sites)
+    semi_markov = SemiMarkov.fit(city.traffic, city.split.ticks, cells.keys)
     paper_test = build_episodes(city.traffic, city.split.test, cells, semi_markov)
     on_air = build_episodes(city.traffic, city.split.test, cells, city.predictor, ON_AIR_LAG_SECONDS)
     by_seed = []

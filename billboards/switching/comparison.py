@@ -35,6 +35,9 @@ def latest_comparison() -> dict[str, Any] | None:
         "made_at": job.finished_at if job else version and version.created_at,
         "is_full": bool(job),
         "rows": rows,
+        # A backtest that an earlier release stored has its margins against rotation.
+        "rival": "greedy" if backtest["margins"]["rotation"] else "rotation",
+        "curves": _curves_chart(details["curves"]) if "curves" in details else None,
         "mobility": [figures[name] | {"title": title} for name, title in MOBILITY.items() if name in figures],
         "calibration": _calibration_chart(details["calibration"]),
         "sweeps": [
@@ -64,6 +67,16 @@ def _calibration_chart(bands: dict[str, list[dict[str, float]]]) -> dict[str, An
         "y": _axis("Share that passed"),
     }
     return {"datasets": datasets, "options": {"scales": scales, "interaction": {"mode": "nearest"}}}
+
+
+def _curves_chart(curves: dict[str, list[float]]) -> dict[str, Any]:
+    datasets = [
+        {"label": LEARNER.form_titles[name], "data": [round(each, 3) for each in curve]}
+        for name, curve in curves.items()
+    ]
+    scales = {"x": _axis("Episodes played"), "y": _axis("Profit over rotation's")}
+    labels = list(range(1, len(curves["paper"]) + 1))
+    return {"labels": labels, "datasets": datasets, "options": {"scales": scales}}
 
 
 def _sweep_group(title: str, sweeps: dict[str, list[dict[str, float]]]) -> dict[str, Any]:

@@ -15,11 +15,13 @@ from billboards.switching.memory import Memory
 from billboards.switching.models import Slice
 from billboards.switching.offers import SLICE, UNCAPPED, Offers, read_offers
 from billboards.switching.prospects import Prospect, look_ahead
-from billboards.switching.screens import cells_of, switching_screens
+from billboards.switching.screens import switching_screens
+from billboards.traces.sights import SIGHT_FIELDS, sights_of
 from waypost.learning.switching.game import SLICES_AN_EPISODE, Situation
 from waypost.learning.switching.reasons import QUIET_VEHICLES, Reason, explain
 from waypost.learning.switching.repayment import SLICES_AN_HOUR
 from waypost.learning.switching.serving import Roster, Served
+from waypost.learning.switching.sites import Sights
 from waypost.learning.switching.traffic import SLICE_SECONDS, index_in, take_known, take_table
 
 LEAD = timedelta(seconds=75)
@@ -49,17 +51,17 @@ def prepare_next_slice(now: datetime) -> None:
 
 def decide_slice(start: datetime) -> Decision | None:
     """None where there is no model or no screen to switch."""
-    model, faces = served_model(), list(switching_screens().only("latitude", "longitude"))
+    model, faces = served_model(), list(switching_screens().only(*SIGHT_FIELDS))
     if model is None or not faces:
         return None
-    face_ids, cells = np.array([face.pk for face in faces]), cells_of(faces, model.grid)
-    offers, prospect = read_offers(faces, start), look_ahead(model, cells, start, timezone.now())
+    face_ids, sights = np.array([face.pk for face in faces]), sights_of(faces)
+    offers, prospect = read_offers(faces, start), look_ahead(model, sights, start, timezone.now())
     earlier = list(Slice.objects.filter(start__range=(start - DEBTS_LAPSE, start - SLICE))[:2])
     memory = Memory.of(earlier[0] if earlier else None)
     creatives = list(Creative.objects.filter(pk__in=np.unique(offers.creatives).tolist()).order_by("pk"))
     roster = Roster(prospect.vehicles, face_ids, np.array([each.pk for each in creatives], np.int64))
 
-    settled, views = _views(memory, earlier, start, roster, prospect, cells)
+    settled, views = _views(memory, earlier, start, roster, prospect, sights)
     debts = _debts(memory, offers, earlier[0].start if earlier else start, start)
     expected = prospect.chances.sum(axis=1)
     chosen, reasons = _choose(model, roster, creatives, offers, prospect, views, debts, start)
@@ -117,7 +119,7 @@ def _views(
     start: datetime,
     roster: Roster,
     prospect: Prospect,
-    cells: np.ndarray,
+    sights: Sights,
 ) -> tuple[np.ndarray, np.ndarray]:
     """This episode's views in the slices that are over, and those with the one still on air."""
     episode_start = start - _slice_number(start) % SLICES_AN_EPISODE * SLICE
@@ -131,7 +133,7 @@ def _views(
                 index_in(np.array(each.choices["faces"]), roster.boards),
                 0,
             )
-            return prospect.views(began, cells, (shown[:, None] == roster.products).astype(np.float32))
+            return prospect.views(began, sights, (shown[:, None] == roster.products).astype(np.float32))
         return 0.0
 
     settled = take_table(known.views, *indices).astype(np.float32) + views_in(start - 2 * SLICE)

@@ -7,10 +7,13 @@ from billboards.creatives.models import Creative
 from billboards.switching.models import Network
 from billboards.switching.screens import mapped_screens, simulated_screens
 from billboards.traces.models import Fleet, Preference, TraceFile
+from billboards.traces.sights import SIGHT_FIELDS, bearing
 from billboards.traces.summaries import sources_mark
 from waypost.jobs.learners import Learner, register
 from waypost.jobs.queue import enqueue
 from waypost.learning.results import Backtest, Progress, Trained
+from waypost.learning.switching.serving import SIMPLE_RULE
+from waypost.learning.switching.sites import ALL_SIDES
 
 
 def _train(variant: str, progress: Progress) -> Trained:
@@ -30,7 +33,7 @@ def _data_mark() -> str:
         return ""
     sources = (
         traces,
-        list(mapped_screens().values_list("pk", "latitude", "longitude")),
+        list(mapped_screens().values_list("pk", *SIGHT_FIELDS)),
         list(simulated_screens().values_list("pk", flat=True)),
         Preference.objects.filter(is_inferred=False).aggregate(Count("pk"), Max("pk")),
         list(
@@ -49,7 +52,14 @@ def _advice() -> list[str]:
         "Draw a network: only its screens switch.": Network.objects,
         "Have a fleet post live positions. Until then, screens decide from usual traffic.": Fleet.objects,
     }
-    return [advice for advice, records in wanted.items() if not records.exists()]
+    lines = [advice for advice, records in wanted.items() if not records.exists()]
+    facings = mapped_screens().values_list("facing", flat=True)
+    if undirected := sum(bearing(facing) == ALL_SIDES for facing in facings):
+        lines.append(
+            f"Screens taken to be seen from all sides: {undirected}. "
+            "Give the way that each faces as a compass point, such as North or NE, or in degrees."
+        )
+    return lines
 
 
 LEARNER = register(
@@ -60,10 +70,10 @@ LEARNER = register(
         metric="profit",
         metric_title="Simulated profit in three hours",
         higher_is_better=True,
-        simple_rule="rotation",
+        simple_rule=SIMPLE_RULE,
         form_titles={
             "default": "Default actor",
-            "paper": "MADDPG, as published",
+            "paper": "MADDPG",
             "paper_without_inference": "MADDPG without policy inference",
             "independent_ddpg": "Independent DDPG",
             "greedy": "Coordinated greedy",

@@ -68,5 +68,7 @@ def _status(current: Slice | None, *, has_model: bool) -> str:
             "live positions" if current.has_feed else "usual traffic at this hour, as no fleet is posting"
         )
         return f"The slice from {timezone.localtime(current.start):%H:%M} was decided from {source}."
-    cause = "Nothing was decided before this slice began" if has_model else "No switching model is live yet"
+    cause = (
+        "Nothing was decided before this slice began" if has_model else "No switching model has been trained"
+    )
     return f"{cause}, so the ordinary schedule plays."

@@ -1,12 +1,7 @@
-"""Which screens take part, and where they stand."""
-
-from collections.abc import Sequence
-
-import numpy as np
+"""Which screens take part."""
 
 from billboards.inventory.models import Face, FaceQuerySet
 from billboards.switching.models import Network
-from waypost.learning.switching.traffic import Grid
 
 
 def mapped_screens() -> FaceQuerySet:
@@ -23,12 +18,3 @@ def simulated_screens(network: Network | None = None) -> FaceQuerySet:
 def switching_screens() -> FaceQuerySet:
     members = Network.faces.through.objects.filter(network__is_switching=True)
     return mapped_screens().filter(pk__in=members.values("face"))
-
-
-def coordinates(faces: Sequence[Face]) -> np.ndarray:
-    """(latitude and longitude, faces)"""
-    return np.array([(face.latitude, face.longitude) for face in faces], float).reshape(-1, 2).T
-
-
-def cells_of(faces: Sequence[Face], grid: Grid) -> np.ndarray:
-    return grid.cells(grid.project(*coordinates(faces)))

@@ -12,8 +12,7 @@ from waypost.jobs.runs import Run
 
 
 def _is_switching() -> bool:
-    live = ModelVersion.objects.filter(learner="switching", is_live=True)
-    return live.exists() and switching_screens().exists()
+    return ModelVersion.objects.filter(learner="switching").exists() and switching_screens().exists()
 
 
 def _has_a_slice_to_decide() -> bool:

@@ -62,10 +62,9 @@ class Preference(models.Model):
 
 
 class TrafficSample(models.Model):
-    """How often each tracked vehicle passed each cell on recent days. There is at most one."""
+    """How often each tracked vehicle passed each face on recent days. There is at most one."""
 
     mark = models.CharField(max_length=300, help_text="Differs once its sources have changed.")
-    grid = models.JSONField()
     days = models.PositiveSmallIntegerField()
     vehicles = models.PositiveIntegerField()
     passes = models.BinaryField()

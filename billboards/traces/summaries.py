@@ -1,6 +1,6 @@
 """What is worked out once from the traces: the sample behind reach, and vehicles' interests."""
 
-from dataclasses import asdict
+import zlib
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -11,13 +11,15 @@ from django.db.models import Count, Max, Min, Sum
 
 from billboards.inventory.models import Face
 from billboards.traces.models import Place, Preference, TraceFile, TrafficSample
+from billboards.traces.sights import SIGHT_FIELDS, sights_of
 from waypost.learning.switching.episodes import local_time
+from waypost.learning.switching.sites import Sights
 from waypost.learning.switching.traffic import SLICE_SECONDS, Grid
 
 if TYPE_CHECKING:
     from billboards.traces.recent import Recording
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DAY_SECONDS = 86_400
 
 
@@ -30,8 +32,17 @@ def sources_mark() -> str:
     return str([FORMAT_VERSION, *traces.values(), *(round(each or 0, 5) for each in places.values()), grid])
 
 
+def _sights() -> Sights:
+    return Sights(np.unique(sights_of(Face.objects.mapped().only(*SIGHT_FIELDS)).keys))
+
+
+def _sample_mark() -> str:
+    """Also changes when a face is added, moved or turned."""
+    return (mark := sources_mark()) and f"{mark} {zlib.crc32(_sights().keys.tobytes()):08x}"
+
+
 def is_stale() -> bool:
-    return sources_mark() != (TrafficSample.objects.values_list("mark", flat=True).first() or "")
+    return _sample_mark() != (TrafficSample.objects.values_list("mark", flat=True).first() or "")
 
 
 def summarise() -> None:
@@ -40,10 +51,10 @@ def summarise() -> None:
 
     if not is_stale():
         return
-    mark, grid = sources_mark(), _faces_grid()
+    mark, grid = _sample_mark(), _faces_grid()
     zones = Face.objects.mapped().values_list("timezone", flat=True)
     recording = load_recent(grid, ZoneInfo(zones[0])) if grid and mark else None
-    sample = _sample(recording) if recording else TrafficSample(grid={}, days=0, vehicles=0)
+    sample = _sample(recording) if recording else TrafficSample(days=0, vehicles=0)
     inferred = _inferred_preferences(recording) if recording else []
     with transaction.atomic():
         TrafficSample.objects.all().delete()
@@ -71,20 +82,23 @@ def _day_times(recording: "Recording", every: int) -> list[np.ndarray]:
 
 
 def _sample(recording: "Recording") -> TrafficSample:
-    """A pass is a slice in which the vehicle is in the cell, as a view is in the simulation."""
-    traffic, passes = recording.traffic, []
+    """A vehicle that stays in sight from one slice to the next has passed once."""
+    traffic, sights, found = recording.traffic, _sights(), []
     for starts in _day_times(recording, SLICE_SECONDS):
-        paths = np.sort(traffic.paths(starts), axis=2)
-        is_pass = (np.diff(paths, prepend=-1) != 0) & (paths >= 0)
-        passes.append(paths[is_pass] * traffic.vehicles + np.nonzero(is_pass)[1])
-    pairs, counts = np.unique(np.concatenate(passes), return_counts=True)
-    cells, vehicles = np.divmod(pairs, traffic.vehicles)
-    content = safetensors.numpy.save(
-        {"cell": cells, "vehicle": vehicles.astype(np.int32), "passes": counts.astype(np.int32)}
-    )
-    return TrafficSample(
-        grid=asdict(traffic.grid), days=len(recording.days), vehicles=traffic.vehicles, passes=content
-    )
+        seen = sights.passes(traffic, np.append(starts[0] - SLICE_SECONDS, starts))
+        rows, sight = (seen[traffic.vehicles :] > seen[: -traffic.vehicles]).nonzero()
+        found.append(sight.astype(np.int64) * traffic.vehicles + rows % traffic.vehicles)
+    pairs, counts = np.unique(np.concatenate(found), return_counts=True)
+    sight, vehicle = np.divmod(pairs, traffic.vehicles)
+    table = {
+        "sights": sights.keys,
+        "days": np.array([day.toordinal() for day in recording.days]),
+        "sight": sights.keys[sight],
+        "vehicle": vehicle.astype(np.int32),
+        "passes": counts.astype(np.int32),
+    }
+    content = safetensors.numpy.save(table)
+    return TrafficSample(days=len(recording.days), vehicles=traffic.vehicles, passes=content)
 
 
 def _inferred_preferences(recording: "Recording") -> list[Preference]:

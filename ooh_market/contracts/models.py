@@ -258,6 +258,7 @@ class Contract(AgreedTerms, HowBilled):
         null=True, editable=False, help_text="What the advertiser agreed to, while staff ask for more."
     )
     hold_warned = models.BooleanField(default=False, editable=False)
+    shows_reach = models.BooleanField(default=True, editable=False)
     share_token = models.CharField(max_length=40, blank=True, editable=False, db_index=True)
 
     objects = ContractQuerySet.as_manager()

@@ -44,6 +44,16 @@ def stop_sharing(contract: Contract, *, by: User | None) -> None:
         record(contract, "Proposal’s link withdrawn", by=by)
 
 
+@transaction.atomic
+def show_reach(contract: Contract, *, shown: bool, by: User | None) -> None:
+    """On all its pages and in its proposal. A fleet may say little about a client's audience."""
+    lock(contract)
+    if contract.shows_reach != shown:
+        contract.shows_reach = shown
+        contract.save(update_fields=["shows_reach"])
+        record(contract, "Reach shown" if shown else "Reach left out", by=by)
+
+
 def link(contract: Contract) -> str:
     return contract.share_token and mail.absolute_url(reverse("portal:proposal", args=[contract.share_token]))
 

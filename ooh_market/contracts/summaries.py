@@ -43,11 +43,7 @@ class Summary:
                 f"Impressions and CPM leave out {counted(totals.unmeasured, 'line')} of unknown audience."
             )
         if reach:
-            notes.append(
-                f"Reach, in a sample of {reach.tracked:,} tracked vehicles "
-                f"over {counted(reach.days, 'day')}: {reach.percent:.0f}% passed these faces, "
-                f"{reach.frequency:.1f} times each."
-            )
+            notes.append(str(reach))
         return notes
 
     @cached_property
@@ -74,5 +70,5 @@ class Summary:
 
 def summarise(contract: Contract) -> Summary:
     lines = current_lines(contract)
-    reach = reach_and_frequency({line.face for line in lines})
+    reach = reach_and_frequency({line.face for line in lines}) if contract.shows_reach else None
     return Summary(contract, lines, total_up(lines, contract.tax_percent), reach)

@@ -12,6 +12,7 @@ from django import forms
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
+from billboards.traces.models import TrafficSample
 from ooh_market.advertisers.models import Advertiser, Purpose, Rep
 from ooh_market.contracts import changes, holds, models, negotiation, parties, plans, proposals, renewals
 from ooh_market.contracts.models import Contract
@@ -148,6 +149,18 @@ class Share(ContractStep):
 
     def take(self, by: User) -> None:
         proposals.share(self.record, by=by, **self.cleaned_data)
+
+
+@step("Show or leave out reach", DRAFT, HOLD, BOOKED)
+class ShowReach(ContractStep):
+    shows_reach = forms.BooleanField(label="Show reach among the tracked vehicles", required=False)
+
+    @classmethod
+    def suits(cls, record: Contract) -> bool:
+        return super().suits(record) and TrafficSample.objects.exists()
+
+    def take(self, by: User) -> None:
+        proposals.show_reach(self.record, shown=self.cleaned_data["shows_reach"], by=by)
 
 
 @step("Give a discount", *negotiation.OPEN, previewed=True)

@@ -20,7 +20,10 @@ from waypost.jobs import model_upgrades
 from waypost.jobs.model_files import live_model, read
 from waypost.jobs.models import ModelVersion
 from waypost.learning.audience.model import AudienceModel
+from waypost.learning.switching.episodes import foresee
+from waypost.learning.switching.game import Episode, Market, play
 from waypost.learning.switching.serving import Served
+from waypost.learning.switching.sites import Sights
 from waypost.learning.switching.traffic import Traffic
 
 RELEASED = Path(__file__).parents[1] / "commands" / "released"
@@ -60,6 +63,21 @@ def test_a_switching_model_gives_the_chances_that_it_did(install):
     traffic = Traffic(served.grid, 0 * seconds, MORNING + seconds, seconds * (5 + 0j), 1)
     chances = served.mobility(None).chances(traffic.sightings(MORNING + np.array([400, 850])), None)
     np.testing.assert_allclose(chances.ravel(), answers, rtol=1e-4)
+
+
+def test_the_papers_switching_model_chooses_what_it_did(install):
+    answers, stored = install("switching paper"), live_model("switching")
+    served, random = Served("paper", stored.arrays, stored.settings), np.random.default_rng(0)
+    chances = random.random((6, 4, 5), np.float32)
+    episode, market = Episode(chances > 0.5, chances, random.random((6, 5, 2))), Market.generate(random, 5, 3)
+    turns = play(episode, market, served.policy(served.trained_on))
+    assert np.ravel([turn.choices for turn in turns]).tolist() == answers
+    traffic = Traffic(served.grid, np.zeros(1, int), np.array([MORNING]), np.zeros(1, complex), 1)
+    sights = Sights.of(*served.grid.coordinates(np.array([100 + 100j])))
+    expected, _ = foresee(
+        traffic, np.array([MORNING]), served.sites_of(sights), served.mobility(np.arange(1))
+    )
+    assert expected == 1
 
 
 def test_a_trip_model_serves_and_its_next_fold_is_the_logs(install):

@@ -12,7 +12,7 @@ import numpy as np
 Arrays = dict[str, np.ndarray]
 Settings = dict[str, Any]
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class NeedsRetraining(Exception):
@@ -33,6 +33,11 @@ def _switching_to_2(arrays: Arrays, settings: Settings) -> None:
         arrays[name] = np.pad(arrays[name], [(0, 0), (0, 1)])
 
 
+def _switching_to_3(arrays: Arrays, settings: Settings) -> None:
+    """It predicts who will be in each face's cell, where later ones predict who will come within sight."""
+    arrays["sites"], settings["by_cell"] = arrays.pop("cells"), True
+
+
 def _trips_to_2(arrays: Arrays, settings: Settings) -> None:
     """Its counts serve as they stand. Without its mark in the log, the next fold replays the log."""
     arrays["settled"] = np.stack([arrays["clicks"], arrays["exposure"]])
@@ -42,6 +47,7 @@ def _trips_to_2(arrays: Arrays, settings: Settings) -> None:
 STEPS: dict[tuple[str, int], Callable[[Arrays, Settings], None]] = {
     ("audience", 2): _audience_to_2,
     ("switching", 2): _switching_to_2,
+    ("switching", 3): _switching_to_3,
     ("trips", 2): _trips_to_2,
 }
 """By learner and the format that the step gives. Without one, that format changed nothing for it."""

@@ -68,7 +68,8 @@ def _lead(learner: Learner, version: ModelVersion, form: str) -> tuple[float, fl
     Both are shares of the rule's figure, so that backtests on different data compare.
     """
     figures = version.backtest["figures"]
-    rule = figures[learner.simple_rule][learner.metric]
+    # An earlier release may have had another simple rule. Its versions count as level with today's.
+    rule = figures.get(learner.simple_rule, figures[form])[learner.metric]
     lead = (figures[form][learner.metric] - rule) * (1 if learner.higher_is_better else -1)
     scale = abs(rule) or 1
     return lead / scale, version.backtest["margins"].get(form, 0) / scale

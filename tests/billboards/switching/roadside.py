@@ -17,7 +17,8 @@ from waypost.learning.results import Backtest, Trained
 from waypost.learning.switching.actor import FEATURES
 from waypost.learning.switching.actor_training import PairNetwork
 from waypost.learning.switching.predictor_training import Settings, fit_predictor
-from waypost.learning.switching.serving import Roster, pack_default, pack_setting
+from waypost.learning.switching.serving import Roster, pack
+from waypost.learning.switching.sites import Sights
 from waypost.learning.switching.traffic import Grid, Traffic
 
 LATITUDE, WEST, LENGTH = 37.752, -122.45, 0.08
@@ -55,18 +56,15 @@ def _road_model():
         grid.project(fixes["latitude"], fixes["longitude"]),
         fixes["time"].dt.as_unit("s").astype(int),
     )
-    traffic, cells = (
-        Traffic(grid, vehicle, times.to_numpy(), points, len(names)),
-        np.unique(grid.cells(points)),
-    )
+    traffic = Traffic(grid, vehicle, times.to_numpy(), points, len(names))
+    spots = np.concatenate([np.linspace(0.2, 0.8, count) for count in (1, 2, 3, 14)])
+    sites = np.unique(Sights.of(LATITUDE, WEST + LENGTH * spots).keys)
     settings = Settings(width=16, hidden=16, batch=256, steps=150)
-    predictor, _ = fit_predictor(traffic, np.arange(MORNING, times.max(), 30), cells, settings)
+    predictor, _ = fit_predictor(traffic, np.arange(MORNING, times.max(), 30), Sights(sites), settings)
     actor = {name: each.numpy() for name, each in PairNetwork(len(FEATURES), 1).state_dict().items()}
     actor["direct.weight"][0, 0] = 1
-    usual = np.full((24, len(cells), len(names)), 0.3, np.float16)
-    arrays = pack_default(predictor, actor) | pack_setting(
-        Roster(vehicle_keys(names), cells, cells), cells, usual
-    )
+    usual = np.full((24, len(sites), len(names)), 0.3, np.float16)
+    arrays = pack(Roster(vehicle_keys(names), sites, sites), predictor, usual, actor)
     return Trained(arrays, {"grid": asdict(grid), "timezone": "UTC"}, Backtest({}, ""))
 
 

@@ -45,7 +45,11 @@ def test_screens_and_traces_alone_give_a_model_a_replay_and_a_comparison(owner_c
     store_road_traces()
 
     run_job("train", model="switching", variant="default")
-    assert {row["title"] for row in latest_comparison()["rows"]} == {"Default actor", "Rotation"}
+    assert {row["title"] for row in latest_comparison()["rows"]} == {
+        "Default actor",
+        "Coordinated greedy",
+        "Rotation",
+    }
     assert "Learned predictor" in owner_client.get(reverse("admin:switching_comparison")).text
     owner_client.post(reverse("admin:switching_comparison"))
     run_queued_jobs()
@@ -61,10 +65,25 @@ def test_screens_and_traces_alone_give_a_model_a_replay_and_a_comparison(owner_c
     assert "10 ads were generated" in owner_client.get(reverse("admin:switching_replay")).text
     comparison = owner_client.get(reverse("admin:switching_comparison")).text
     assert all(title in comparison for title in LEARNER.form_titles.values())
+    assert "How MADDPG learned" in comparison
     whole, small = (group["charts"] for group in latest_comparison()["sweeps"])
     assert [chart["labels"] for chart in small.values()] == [[1, 2, 3], [2, 3, 6], [6, 12, 24]]
-    assert [len(charts["ads"]["datasets"]) for charts in (whole, small)] == [3, 5]
+    assert [len(charts["ads"]["datasets"]) for charts in (whole, small)] == [3, 4]
     assert whole["ads"]["datasets"][0]["data"][-1] == pytest.approx(figures["default"]["profit"], rel=0.02)
+
+
+def test_a_new_version_replaces_one_that_was_tested_against_rotation():
+    def version(**profits):
+        figures = {name: {"profit": profit} for name, profit in profits.items()}
+        backtest = {"figures": figures, "margins": {"default": 1}}
+        return ModelVersion.objects.create(learner="switching", variant="default", backtest=backtest)
+
+    for each in (version(default=110, rotation=100), new := version(default=50, greedy=50, rotation=45)):
+        versions.consider(each)
+    versions.consider(worse := version(default=47, greedy=50, rotation=45))
+
+    assert ModelVersion.objects.get(is_live=True) == new
+    assert "Coordinated greedy" in worse.verdict
 
 
 def test_the_papers_form_can_be_pinned_and_needs_no_backtest():

@@ -24,6 +24,7 @@ from billboards.switching.on_air import on_air
 from billboards.switching.prospects import look_ahead
 from billboards.traces.models import Preference, vehicle_key, vehicle_keys
 from billboards.traces.positions import record_positions
+from billboards.traces.sights import sights_of
 from tests.billboards.support import HOUR, at, decide, sell
 from tests.billboards.switching.roadside import (
     MORNING,
@@ -33,6 +34,7 @@ from tests.billboards.switching.roadside import (
     serve_road_model,
 )
 from tests.support import run_job
+from waypost.jobs.models import ModelVersion
 from waypost.learning.switching.episodes import foresee
 from waypost.learning.switching.traffic import Traffic, index_in
 
@@ -101,6 +103,17 @@ def test_the_job_switches_for_the_vehicles_that_are_coming(road, set_clock, owne
     assert shown["screens"][str(face.pk)]["ad"] == str(golf.creatives.get())
 
 
+def test_greedy_switches_while_every_version_is_held_back(road, set_clock):
+    face, _, coffee = road
+    ModelVersion.objects.update(is_live=False)
+    set_clock(NINE - MINUTE)
+
+    run_job("switch_screens")
+
+    assert served_model().form == "greedy"
+    assert plays(face, NINE, SLICE) == {coffee.pk: 30}
+
+
 @pytest.mark.parametrize("lags", [(60, 60), (60, 180), (120, 360)])
 def test_the_air_expects_what_the_simulation_would_from_each_fleets_feed(lags, set_clock):
     serve_road_model()
@@ -113,14 +126,15 @@ def test_the_air_expects_what_the_simulation_would_from_each_fleets_feed(lags, s
         posted = fixes[(vehicle % 2 == fleet) & (times <= start - lag)]
         record_positions(f"Fleet {fleet}", posted.to_dict("records"))
 
-    live = look_ahead(model, model.cells, now + MINUTE, now)
+    sights = sights_of(road_screens())
+    live = look_ahead(model, sights, now + MINUTE, now)
 
     recorded = Traffic(
         model.grid, vehicle, times, model.grid.project(fixes["latitude"], fixes["longitude"]), 24
     )
     keys = vehicle_keys(names)
     [simulated], _ = foresee(
-        recorded, np.array([start]), model.cells, model.mobility(keys), np.resize(lags, (24, 1))
+        recorded, np.array([start]), sights.keys, model.mobility(keys), np.resize(lags, (24, 1))
     )
     assert live.chances[:, index_in(live.vehicles, keys)] == pytest.approx(simulated, abs=0.02)
     assert np.count_nonzero(simulated.any(axis=0)) == (12 if lags[1] > 300 else 24)

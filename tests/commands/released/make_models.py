@@ -14,6 +14,7 @@ from zipfile import ZIP_LZMA, ZipFile
 import numpy as np
 from django.core.files.storage import default_storage
 from etourism.catalogue.snapshot import current_catalogue
+from waypost.learning.switching.maddpg_training import train_maddpg
 
 from etourism.catalogue.models import Trip
 from etourism.ranking import checkpoints
@@ -23,6 +24,9 @@ from tests.learning.audience.towns import records, town
 from waypost.jobs import model_files
 from waypost.learning.audience import default, paper
 from waypost.learning.results import Backtest, Trained
+from waypost.learning.switching import maddpg, serving
+from waypost.learning.switching.game import Episode, Market, play
+from waypost.learning.switching.semi_markov import SemiMarkov
 from waypost.learning.switching.serving import Served
 from waypost.learning.switching.traffic import Traffic
 
@@ -52,6 +56,16 @@ served, seconds = Served("default", trained.arrays, trained.settings), np.arange
 traffic = Traffic(served.grid, 0 * seconds, roadside.MORNING + seconds, seconds * (5 + 0j), 1)
 sightings = traffic.sightings(roadside.MORNING + np.array([400, 850]))
 keep("switching", "switching", trained, served.mobility(None).chances(sightings, None))
+
+random = np.random.default_rng(0)
+chances = random.random((6, 4, 5), np.float32)
+episode, market = Episode(chances > 0.5, chances, random.random((6, 5, 2))), Market.generate(random, 5, 3)
+policy, _ = train_maddpg([episode], market, maddpg.Settings(hidden=8, updates=2, panel=4))
+chain = SemiMarkov.fit(traffic, roadside.MORNING + seconds, np.arange(4))
+roster = serving.Roster(np.arange(5), np.arange(4), np.arange(3))
+arrays = serving.pack_paper(chain, policy) | serving.pack_setting(roster, chain.cells, np.zeros(0))
+choices = [turn.choices for turn in play(episode, market, policy)]
+keep("switching paper", "switching", replace(trained, arrays=arrays), choices)
 
 trips = [Trip.objects.create(pk=n, code=n, category=["Diving", "Food"][n % 2]) for n in range(1, 7)]
 for number in range(8):

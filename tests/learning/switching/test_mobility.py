@@ -7,11 +7,12 @@ from waypost.learning.switching.episodes import build_episodes, calibration, for
 from waypost.learning.switching.game import Episode
 from waypost.learning.switching.predictor_training import Settings, fit_predictor
 from waypost.learning.switching.semi_markov import SemiMarkov, chance_of_passing, next_move, whereabouts
+from waypost.learning.switching.sites import Cells
 from waypost.learning.switching.stops import find_stops, infer_interests
 from waypost.learning.switching.traffic import OFFLINE, OUTSIDE, Grid, Traffic
 
 GRID = Grid(37.7, -122.52, 4, 40)
-CELLS = np.array([10, 20, 30])
+CELLS = Cells(np.array([10, 20, 30]))
 
 
 def one_vehicle(times, points):
@@ -73,14 +74,14 @@ def test_a_jump_of_hundreds_of_kilometres_is_ignored():
 def models():
     ticks = np.arange(0, 28_000, 30)
     learned, _ = fit_predictor(shuttles(), ticks, CELLS, Settings(width=32, hidden=32, batch=256, steps=200))
-    return learned, SemiMarkov.fit(shuttles(), ticks, CELLS)
+    return learned, SemiMarkov.fit(shuttles(), ticks, CELLS.keys)
 
 
 def test_neither_model_sees_a_fix_that_has_not_arrived(models):
     now = np.array([30_030])
     for model in models:
-        with_future, _ = foresee(shuttles(), now, CELLS, model)
-        without, _ = foresee(shuttles(until=30_030), now, CELLS, model)
+        with_future, _ = foresee(shuttles(), now, CELLS.keys, model)
+        without, _ = foresee(shuttles(until=30_030), now, CELLS.keys, model)
         assert with_future.any()
         assert np.array_equal(with_future, without)
 
@@ -96,8 +97,8 @@ def test_the_learned_model_uses_the_heading_that_the_papers_cannot(models):
 
 def test_nothing_after_the_end_of_a_feed_is_seen(models):
     now = np.array([30_030])
-    with_later, _ = foresee(shuttles(), now, CELLS, models[0], 100)
-    without, _ = foresee(shuttles(until=29_931), now, CELLS, models[0], 100)
+    with_later, _ = foresee(shuttles(), now, CELLS.keys, models[0], 100)
+    without, _ = foresee(shuttles(until=29_931), now, CELLS.keys, models[0], 100)
     assert with_later.any()
     assert np.array_equal(with_later, without)
 
@@ -108,7 +109,9 @@ def test_a_feed_that_ends_before_the_slice_is_not_taken_for_vehicles_that_have_p
         Settings(width=32, hidden=32, batch=256, fewest_steps=600),
     )
     learned, _ = fit_predictor(traffic, np.arange(0, 28_000, 30), CELLS, settings)
-    weights = learned.weights | {"numbers.weight": learned.weights["numbers.weight"][:, :-1]}
+    weights = learned.weights | {
+        "numbers.weight": np.pad(learned.weights["numbers.weight"][:, :-1], [(0, 0), (0, 1)])
+    }
     of_format_1 = replace(learned, weights=weights)
 
     for lag in (75, 150):

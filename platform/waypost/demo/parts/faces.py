@@ -66,7 +66,7 @@ def seed(demo: Demo) -> None:
                 longitude=round(point[1], 6),
                 area=city.area_at(point),
                 timezone=TIMEZONE,
-                facing=random.choice(["North", "East", "South", "West"]),
+                facing=random.choice(_ways_along(street, fraction)),
                 population=830_000,
                 rate=Decimal(int(round(rate, -1))),
                 **{"venue_type": ROADSIDE_BILLBOARD} | shared,
@@ -75,6 +75,12 @@ def seed(demo: Demo) -> None:
             face.weekly_impressions = int(round(audience, -2)) * face.slots
             faces.append(face)
     Face.objects.bulk_create(faces)
+
+
+def _ways_along(street: str, fraction: float) -> list[str]:
+    """A face looks up or down its street."""
+    north, east = np.abs(city.along(street, fraction + 0.01) - city.along(street, fraction - 0.01))
+    return ["North", "South"] if north > east else ["East", "West"]
 
 
 def _site(random: np.random.Generator, *, picky: bool) -> tuple[str, float, np.ndarray, float]:

@@ -37,6 +37,11 @@ def network_bidder(weights: dict[str, np.ndarray]) -> Bidder:
     return bid
 
 
+def greedy_bidder(features: np.ndarray) -> np.ndarray:
+    """Coordinated greedy, in waves, which is quick enough for a network of any size."""
+    return features[..., FEATURES.index("gain")]
+
+
 class Outlook:
     """What each product stands to earn on each board in one slice, kept up to date as boards choose."""
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from waypost.learning.switching.game import SLICES_AN_EPISODE, Episode
+from waypost.learning.switching.sites import Sites, seen_at
 from waypost.learning.switching.traffic import (
     CELL_METRES,
     SLICE_SECONDS,
@@ -15,21 +16,22 @@ from waypost.learning.switching.traffic import (
     Sightings,
     Traffic,
     index_in,
-    visits,
 )
 
 EPISODE_HOURS = (7, 10, 13, 16, 19)
 EPISODE_SECONDS = SLICES_AN_EPISODE * SLICE_SECONDS
 TRAINING_SHARE = 0.7
+ON_AIR_LAG_SECONDS = 75
+"""A slice is decided a minute ahead, from a feed that is posted every half minute."""
 CALIBRATION_EDGES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
 
 
 class Mobility(Protocol):
     @property
-    def cells(self) -> np.ndarray: ...
+    def sites(self) -> np.ndarray: ...
 
     def chances(self, sightings: Sightings, cell_now: np.ndarray) -> np.ndarray:
-        """(sightings, cells): that the vehicle is in the cell at some tick of the coming slice."""
+        """(sightings, sites): that the vehicle passes the site in the coming slice."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,10 @@ class Split:
     """Every tick of the days that training may see, nights included."""
 
     @classmethod
-    def of(cls, traffic: Traffic, cells: np.ndarray, days: list[date], zone: ZoneInfo) -> "Split":
-        """Episodes in which nobody passes the cells are left out."""
+    def of(cls, traffic: Traffic, sites: Sites, days: list[date], zone: ZoneInfo) -> "Split":
+        """Episodes in which nobody passes the sites are left out."""
         starts = np.array([local_time(day, hour, zone) for day in days for hour in EPISODE_HOURS], int)
-        starts = starts[[bool(np.isin(traffic.paths(slice_starts(start)), cells).any()) for start in starts]]
+        starts = starts[[sites.passes(traffic, slice_starts(start)).nnz > 0 for start in starts]]
         training, test = np.split(starts, [round(TRAINING_SHARE * len(starts))])
         ticks = np.unique([local_time(day, 0, zone) + np.arange(0, 86_400, TICK_SECONDS) for day in days])
         return cls(training, test, ticks[ticks < training.max(initial=0) + EPISODE_SECONDS])
@@ -60,15 +62,15 @@ def slice_starts(episode_start: int) -> np.ndarray:
 
 
 def foresee(
-    traffic: Traffic, times: np.ndarray, cells: np.ndarray, mobility: Mobility, lags: np.ndarray | int = 0
+    traffic: Traffic, times: np.ndarray, keys: np.ndarray, mobility: Mobility, lags: np.ndarray | int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
     """An episode's `chances` and `positions` for slices that start at these times, from earlier fixes only.
 
-    Nobody is expected in a cell that the model was not trained for.
+    Nobody is expected at a site that the model was not trained for.
     """
     sightings, grid = traffic.sightings(times, lags), traffic.grid
-    columns = index_in(mobility.cells, cells)
-    predicted = np.zeros((len(times), traffic.vehicles, len(mobility.cells) + 1), np.float32)
+    columns = index_in(mobility.sites, keys)
+    predicted = np.zeros((len(times), traffic.vehicles, len(mobility.sites) + 1), np.float32)
     predicted[sightings.moment, sightings.vehicle, :-1] = mobility.chances(
         sightings, grid.cells(sightings.point)
     )
@@ -79,14 +81,13 @@ def foresee(
 
 
 def build_episodes(
-    traffic: Traffic, starts: np.ndarray, cells: np.ndarray, mobility: Mobility, lag: int = 0
+    traffic: Traffic, starts: np.ndarray, sites: Sites, mobility: Mobility, lag: int = 0
 ) -> list[Episode]:
-    """With a board in each of the cells."""
-    episodes = []
-    for times in map(slice_starts, starts):
-        seen = np.ascontiguousarray(visits(traffic.paths(times), cells).swapaxes(1, 2))
-        episodes.append(Episode(seen, *foresee(traffic, times, cells, mobility, lag)))
-    return episodes
+    """With a board at each of the sites."""
+    return [
+        Episode(seen_at(sites, traffic, times), *foresee(traffic, times, sites.keys, mobility, lag))
+        for times in map(slice_starts, starts)
+    ]
 
 
 def prediction_figures(episodes: list[Episode]) -> dict[str, float]:

@@ -92,6 +92,10 @@ class Situation:
     handicaps: np.ndarray | None = None
     """(boards, products): taken off a bid, as a share of the board's usual gain. Infinity bars the pair."""
 
+    @property
+    def handicap(self) -> np.ndarray | int:
+        return 0 if self.handicaps is None else self.handicaps
+
     def most_plays(self) -> np.ndarray:
         """(products,): a fresh count of how many boards may show each now."""
         unlimited = np.full(self.market.products, len(self.chances))

@@ -1,131 +1,194 @@
-"""The paper's MADDPG: an actor and a critic for each board (algorithms 1 and 2, equations 10 and 11).
+"""The paper's MADDPG, in torch: an actor and a critic for each board (equations 10 and 11).
 
-Every array that belongs to boards has them as its first axis, so all their networks run as one product.
+Every tensor has the boards as its first axis, so that all their networks run as one product.
 """
 
-from dataclasses import dataclass, fields
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import gumbel_softmax, one_hot
 
-from waypost.learning.switching.descent import Descent
-from waypost.learning.switching.networks import Inputs, Networks
+from waypost.learning.switching.game import Episode, Market, Situation, play, profits
+from waypost.learning.switching.paper_policy import OBSERVED, Observer, PaperPolicy
+from waypost.learning.switching.rules import Rotation
+
+LEAST_SCALE = 0.05
+"""As a share of rotation's mean reward."""
 
 
 @dataclass(frozen=True)
 class Settings:
     centralised: bool = True
-    """Without it, a critic sees only its own board's action: independent DDPG."""
+    """Without it, a critic is not told what the other boards did: independent DDPG."""
     infers_policies: bool = True
     """Each board predicts the others' next actions from what they did, and is not told their policies."""
-    hidden: int = 64
-    batch: int = 64
-    updates: int = 1000
-    updates_a_slice: float = 0.25
-    transitions_kept: int = 5000
-    panel: int = 150
+    hidden: int = 16
+    batch: int = 32
+    episodes: int = 40
+    updates_an_episode: int = 12
     discount: float = 0.95
     target_rate: float = 0.01
-    learning_rate: float = 1e-3
-    logit_penalty: float = 1e-3
-    entropy_bonus: float = 1e-3
+    learning_rate: float = 0.01
+    logit_penalty: float = 0.003
+    entropy_bonus: float = 0.001
 
 
-@dataclass(frozen=True)
-class Batch:
-    shared: np.ndarray
-    """(batch, S1 and S3)"""
-    own: np.ndarray
-    """(boards, batch, S2)"""
-    actions: np.ndarray
-    """(boards, batch, products), one-hot"""
-    rewards: np.ndarray
-    """(boards, batch)"""
-    next_shared: np.ndarray
-    next_own: np.ndarray
-    goes_on: np.ndarray
-    """(batch,): zero at an episode's end"""
+class Transitions(NamedTuple):
+    observed: Tensor
+    """(boards, rows, products, OBSERVED)"""
+    actions: Tensor
+    """(boards, rows, products), one-hot"""
+    rewards: Tensor
+    """(boards, rows)"""
+    observed_next: Tensor
+    goes_on: Tensor
+    """(boards, rows): zero at an episode's end"""
 
-    @classmethod
-    def of(cls, transitions: list[tuple[np.ndarray, ...]]) -> "Batch":
-        columns = zip(fields(cls), zip(*transitions, strict=True), strict=True)
-        by_board = ("own", "actions", "rewards", "next_own")
-        return cls(*(np.stack(values, axis=int(field.name in by_board)) for field, values in columns))
+
+class Networks(nn.Module):
+    """Three layers for each board. They give one number for a product, and serve all products alike."""
+
+    def __init__(self, boards: int, inputs: int, hidden: int) -> None:
+        super().__init__()
+        self.layers = nn.ParameterList(
+            (2 * torch.rand(boards, rows, fan_out) - 1) / fan_in**0.5
+            for fan_in, fan_out in pairwise([inputs, hidden, hidden, 1])
+            for rows in (fan_in, 1)
+        )
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """From (boards, rows, products, inputs) to (boards, rows, products)."""
+        first, first_bias, second, second_bias, last, last_bias = self.layers.parameters()
+        hidden = torch.baddbmm(first_bias, inputs.flatten(1, 2), first).relu_()
+        hidden = torch.baddbmm(second_bias, hidden, second).relu_()
+        return torch.baddbmm(last_bias, hidden, last).view(inputs.shape[:-1])
 
 
 class Maddpg:
-    def __init__(
-        self, boards: int, products: int, shared: int, own: int, settings: Settings, seed: int = 0
-    ) -> None:
-        self.settings, self.random = settings, np.random.default_rng(seed)
+    def __init__(self, overlap: np.ndarray, settings: Settings) -> None:
+        self.overlap, self.settings = torch.from_numpy(overlap), settings
+        inputs = {"actors": OBSERVED, "critics": OBSERVED + settings.centralised}
+        if settings.infers_policies:
+            # All boards would fit the same model of a given board from the same replay, so it is fitted once.
+            inputs["guesses"] = OBSERVED
+        self.live = nn.ModuleDict(
+            {name: Networks(len(overlap), count, settings.hidden) for name, count in inputs.items()}
+        )
+        self.target = deepcopy(self.live).requires_grad_(False)
+        self._weights = list(self.live.parameters())
+        self._target_weights = list(self.target.parameters())
+        self.optimiser = torch.optim.Adam(self._weights, settings.learning_rate, fused=True)
 
-        def networks(actions: int, outputs: int) -> Descent:
-            start = Networks.draw(self.random, boards, (shared, own, actions), settings.hidden, outputs)
-            return Descent(start, settings.learning_rate, settings.target_rate)
+    def values(self, networks: nn.ModuleDict, observed: Tensor, actions: Tensor) -> Tensor:
+        """Each critic's Q for each product that its board could show, given the other boards' actions."""
+        if self.settings.centralised:
+            crowding = (self.overlap @ (actions - 1 / actions.shape[2]).flatten(1)).view_as(actions)
+            observed = torch.cat([observed, crowding[..., None]], dim=3)
+        return networks["critics"](observed)
 
-        self.actors = networks(0, products)
-        self.critics = networks(products * (boards if settings.centralised else 1), 1)
-        # All boards would fit the same model of a given board from the same replay, so it is fitted once.
-        self.guesses = networks(0, products) if settings.infers_policies else None
-
-    def targets(self, batch: Batch) -> np.ndarray:
-        """Equation 10's y, as (boards, batch)."""
-        observed, critics = Inputs(batch.next_shared, batch.next_own), self.critics.target
-        own = _best(self.actors.target.forward(observed).outputs)
-        others = _best(self.guesses.target.forward(observed).outputs) if self.guesses else own
-        read = critics.read(observed._replace(actions=self._joint(others)))
-        if self.guesses:
-            read += (own - others) @ self._own_action_weights(critics)
-        next_values = critics.forward_from(read).outputs[..., 0]
+    def targets(self, batch: Transitions) -> Tensor:
+        """Equation 10's y, as (boards, rows)."""
+        observed = batch.observed_next
+        own = _best(self.target["actors"](observed))
+        others = _best(self.target["guesses"](observed)) if self.settings.infers_policies else own
+        next_values = (self.values(self.target, observed, others) * own).sum(dim=2)
         return batch.rewards + self.settings.discount * batch.goes_on * next_values
 
-    def update(self, batch: Batch) -> float:
-        """Algorithm 2, for all boards. Gives the critics' mean loss."""
-        targets, observed = self.targets(batch), Inputs(batch.shared, batch.own)
-        taken = observed._replace(actions=self._joint(batch.actions))
-        judged, acted = self.critics.live.forward(taken), self.actors.live.forward(observed)
-        self.actors.step(observed, acted, self._actor_slopes(batch, acted.outputs, judged.read))
-        errors = judged.outputs - targets[..., None]
-        self.critics.step(taken, judged, errors * (2 / len(batch.shared)))
-        if self.guesses:
-            guessed = self.guesses.live.forward(observed)
-            self.guesses.step(observed, guessed, self._inference_slopes(batch, guessed.outputs))
-        return float(np.square(errors).mean())
+    def loss(self, batch: Transitions) -> Tensor:
+        """Of every network. No two share a weight, so the sum trains each on its own."""
+        values, logits = (
+            self.values(self.live, batch.observed, batch.actions),
+            self.live["actors"](batch.observed),
+        )
+        loss = ((values * batch.actions).sum(dim=2) - self.targets(batch)).square()
+        # Equation 11: the critic judges a one-hot sample, and the gradient goes back through its softmax.
+        loss = loss - (gumbel_softmax(logits, hard=True) * values.detach()).sum(dim=2)
+        loss = loss + self.settings.logit_penalty * logits.square().mean(dim=2)
+        if self.settings.infers_policies:
+            # Lowe et al. 2017: the likelihood of the actions taken, with a bonus for entropy.
+            guessed = self.live["guesses"](batch.observed).log_softmax(dim=2)
+            loss = loss - (guessed * (batch.actions - self.settings.entropy_bonus * guessed.exp())).sum(dim=2)
+        return loss.mean(dim=1).sum()
 
-    def _joint(self, actions: np.ndarray) -> np.ndarray:
-        """What the critics read of the boards' actions."""
-        return np.hstack(tuple(actions)) if self.settings.centralised else actions
+    def update(self, batch: Transitions) -> None:
+        """Algorithm 2, for all boards."""
+        self.optimiser.zero_grad()
+        self.loss(batch).backward()
+        self.optimiser.step()
+        with torch.no_grad():
+            for target, live in zip(self._target_weights, self._weights, strict=True):
+                target.lerp_(live, self.settings.target_rate)
 
-    def _own_action_weights(self, critics: Networks) -> np.ndarray:
-        """(boards, products, hidden): they correct a critic's first layer for its board's other actions."""
-        if not self.settings.centralised:
-            return critics.actions
-        boards, _, hidden = critics.actions.shape
-        return critics.actions.reshape(boards * boards, -1, hidden)[:: boards + 1]
-
-    def _actor_slopes(self, batch: Batch, logits: np.ndarray, read: np.ndarray) -> np.ndarray:
-        """Equation 11: the loss's gradient at the logits, through the critic.
-
-        The critic judges a one-hot Gumbel sample, and the gradient goes back through that sample's softmax.
-        """
-        _, rows, products = logits.shape
-        critics, own_weights = self.critics.live, self._own_action_weights(self.critics.live)
-        noisy = logits + self.random.gumbel(size=logits.shape).astype(np.float32)
-        judged = critics.forward_from(read + (_best(noisy) - batch.actions) @ own_weights)
-        at_read, _ = critics.backward(judged, np.full_like(judged.outputs, -1 / rows))
-        slopes = _through_softmax(softmax(noisy, axis=2), at_read @ own_weights.mT)
-        return slopes + logits * (2 * self.settings.logit_penalty / (rows * products))
-
-    def _inference_slopes(self, batch: Batch, logits: np.ndarray) -> np.ndarray:
-        """Lowe et al. 2017: the likelihood of the actions taken, with a bonus for entropy."""
-        chances = softmax(logits, axis=2)
-        entropy_slopes = _through_softmax(chances, -logits)
-        return (chances - batch.actions - self.settings.entropy_bonus * entropy_slopes) / len(batch.shared)
+    def actor_layers(self) -> list[np.ndarray]:
+        return [layer.detach().numpy().copy() for layer in self.live["actors"].parameters()]
 
 
-def _best(logits: np.ndarray) -> np.ndarray:
-    return np.eye(logits.shape[2], dtype=np.float32).take(logits.argmax(axis=2), axis=0)
+def _best(logits: Tensor) -> Tensor:
+    return one_hot(logits.argmax(dim=2), logits.shape[2]).float()
 
 
-def _through_softmax(chances: np.ndarray, at_chances: np.ndarray) -> np.ndarray:
-    return chances * (at_chances - np.vecdot(chances, at_chances)[..., None])
+def fit_observer(episodes: list[Episode], market: Market) -> Observer:
+    slices, boards, _ = episodes[0].seen.shape
+    together = np.zeros((boards, boards), np.float32)
+    for episode in episodes:
+        viewers = np.hstack(tuple(episode.seen)).astype(np.float32)
+        together += viewers @ viewers.T
+    overlap = together / (together.diagonal()[:, None] + 1)
+    np.fill_diagonal(overlap, 0)
+    usual_reward = profits(episodes[:: 1 + len(episodes) // 5], market, Rotation()).mean() / (slices * boards)
+    return Observer(overlap, np.array(LEAST_SCALE * usual_reward + 1e-6, np.float32))
+
+
+def explore(
+    episode: Episode, market: Market, policy: PaperPolicy, random: np.random.Generator
+) -> tuple[Transitions, float]:
+    """Play an episode with sampled actions. Also gives its profit."""
+    observations: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def sample(situation: Situation) -> np.ndarray:
+        observations.append(policy.observer(situation))
+        logits = policy.logits(observations[-1][0])
+        return (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
+
+    turns = list(play(episode, market, sample))
+    observed, scales = map(np.array, zip(*observations, strict=True))
+    earned = np.array([turn.rewards for turn in turns])
+    # What an average product would have earned from the same viewers is luck, whatever was chosen.
+    mean_gains = [market.next_gain(turn.situation.views).mean(axis=1) for turn in turns]
+    luck = np.einsum("sbv,sv->sb", episode.seen, mean_gains)
+    actions = np.eye(market.products)[np.array([turn.choices for turn in turns])]
+    goes_on = np.broadcast_to([[turn.situation.slices_left > 0] for turn in turns], earned.shape)
+    columns = observed, actions, (earned - luck) / scales, np.roll(observed, -1, axis=0), goes_on
+    transitions = Transitions._make(
+        torch.tensor(each.swapaxes(0, 1), dtype=torch.float32) for each in columns
+    )
+    return transitions, float(earned.sum())
+
+
+def train_maddpg(
+    episodes: list[Episode], market: Market, settings: Settings = Settings(), seed: int = 0
+) -> Iterator[tuple[PaperPolicy, float]]:
+    """Algorithm 1: play, store, sample, update.
+
+    After each episode it gives the policy, and what exploring earned as a multiple of rotation's profit.
+    """
+    torch.manual_seed(seed)
+    random, observer = np.random.default_rng(seed), fit_observer(episodes, market)
+    learner, played = Maddpg(observer.overlap, settings), []
+    policy = PaperPolicy(observer, learner.actor_layers())
+    for done in range(settings.episodes):
+        episode = episodes[random.integers(len(episodes))]
+        transitions, earned = explore(episode, market, policy, random)
+        played.append(transitions)
+        replay = [torch.cat(column, dim=1) for column in zip(*played, strict=True)]
+        learner.optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - done / settings.episodes)
+        for rows in torch.randint(replay[0].shape[1], (settings.updates_an_episode, settings.batch)):
+            learner.update(Transitions._make(column.index_select(1, rows) for column in replay))
+        policy = PaperPolicy(observer, learner.actor_layers())
+        yield policy, (earned + 1e-9) / (float(profits([episode], market, Rotation())[0]) + 1e-9)

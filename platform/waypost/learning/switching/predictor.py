@@ -1,4 +1,4 @@
-"""The learned mobility model: from a vehicle's recent trail, the chance that it passes each cell."""
+"""The learned mobility model: from a vehicle's recent trail, the chance that it passes each site."""
 
 from dataclasses import dataclass
 
@@ -46,11 +46,11 @@ def _in_cell(points: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Predictor:
-    cells: np.ndarray
+    sites: np.ndarray
     weights: dict[str, np.ndarray]
 
     def chances(self, sightings: Sightings, cell_now: np.ndarray) -> np.ndarray:
-        """(sightings, cells)"""
+        """(sightings, sites)"""
         places, numbers = encode(sightings)
         weights = self.weights
         hidden = weights["places.weight"][places].sum(axis=1) + _layer(weights, "numbers", numbers)

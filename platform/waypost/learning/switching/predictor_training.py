@@ -1,16 +1,19 @@
 """Fitting the learned mobility model, in torch. `predictor.py` serves it with numpy."""
 
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array, vstack
 from torch import nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from waypost.learning.results import Progress, no_progress
 from waypost.learning.switching.predictor import TABLE_ROWS, Predictor, encode
-from waypost.learning.switching.traffic import TICKS_A_SLICE, Traffic, index_in, visits
+from waypost.learning.switching.sites import Sites
+from waypost.learning.switching.traffic import TICKS_A_SLICE, Traffic
 
+STEPS_A_SCORE = 5
 LAGGED_SHARE, LONGEST_LAG_SECONDS = 0.5, 240
 """Of the examples, this share have a feed that ends before their slice begins, as it does on air."""
 
@@ -37,40 +40,26 @@ class Network(nn.Module):
         self.cells = nn.Linear(settings.hidden, len(base_rates))
         nn.init.normal_(self.places.weight, std=0.02)
         self.cells.bias.data = torch.logit(base_rates, eps=1e-4)
-        self._place_gradients = torch.zeros_like(self.places.weight)
 
-    def write_gradients(self, places: torch.Tensor, numbers: torch.Tensor, passed: torch.Tensor) -> float:
-        """Of log loss. Gives the Brier score.
-
-        The loss's own gradient and the table's are written out: autograd's would add half to the step.
-        """
-        self.zero_grad()
-        with torch.no_grad():
-            where = self.places(places)
-        logits = self.cells(self.middle((where.requires_grad_() + self.numbers(numbers)).relu_()).relu_())
-        error = logits.detach().sigmoid() - passed
-        logits.backward(error / len(places))
-        self.places.weight.grad = self._place_gradients.zero_()
-        for rows in places.long().T.contiguous():
-            self._place_gradients.index_add_(0, rows, cast(torch.Tensor, where.grad))
-        return float(error.square().mean())
+    def forward(self, places: torch.Tensor, numbers: torch.Tensor) -> torch.Tensor:
+        """Logits, as (sightings, sites)."""
+        return self.cells(self.middle((self.places(places) + self.numbers(numbers)).relu_()).relu_())
 
 
 def fit_predictor(
     traffic: Traffic,
     times: np.ndarray,
-    cells: np.ndarray,
+    sites: Sites,
     settings: Settings = Settings(),
     progress: Progress = no_progress,
 ) -> tuple[Predictor, list[float]]:
-    """Learn from slices that could have started at any of these ticks. Also gives the loss curve."""
+    """Learn from slices that could have started at any of these ticks. Also gives its Brier scores."""
     torch.manual_seed(0)
     every = 1 + len(times) * traffic.vehicles // settings.most_examples
-    places, numbers, paths = _examples(traffic, times[:-TICKS_A_SLICE:every], cells)
-    columns = np.arange(len(cells))
-    base_rates = torch.tensor(visits(paths[:: 1 + len(paths) // 50_000], columns).mean(axis=0)).float()
+    places, numbers, passes = _examples(traffic, times[:-TICKS_A_SLICE:every], sites)
+    base_rates = torch.tensor(passes.sum(axis=0) / len(places)).float()
     network = Network(numbers.shape[1], base_rates, settings)
-    steps = int(np.clip(every * len(paths) // settings.batch, settings.fewest_steps, settings.steps))
+    steps = int(np.clip(every * len(places) // settings.batch, settings.fewest_steps, settings.steps))
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.99), weight_decay=settings.weight_decay, fused=True
     )
@@ -82,32 +71,32 @@ def fit_predictor(
         anneal_strategy="linear",
         cycle_momentum=False,
     )
-    order = np.resize(np.random.default_rng(0).permutation(len(paths)), (steps, settings.batch))
+    order = np.resize(np.random.default_rng(0).permutation(len(places)), (steps, settings.batch))
     losses = []
     for step, rows in enumerate(order):
-        # The last column takes the ticks spent in cells without a screen.
-        passed = np.zeros((len(rows), len(cells) + 1), np.float32)
-        np.put_along_axis(passed, paths[rows], 1, axis=1)
-        losses.append(
-            network.write_gradients(*map(torch.from_numpy, (places[rows], numbers[rows], passed[:, :-1])))
-        )
+        logits = network(torch.from_numpy(places[rows]), torch.from_numpy(numbers[rows]))
+        passed = torch.from_numpy(passes[rows].toarray()).float()
+        optimiser.zero_grad()
+        (binary_cross_entropy_with_logits(logits, passed, reduction="sum") / len(rows)).backward()
+        if step % STEPS_A_SCORE == 0:
+            losses.append(float((logits.detach().sigmoid() - passed).square().mean()))
         optimiser.step()
         schedule.step()
         progress(step / steps, "Learning where traffic goes")
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    return Predictor(cells, weights), [float(part.mean()) for part in np.array_split(np.array(losses), 20)]
+    return Predictor(sites.keys, weights), [
+        float(part.mean()) for part in np.array_split(losses, min(len(losses), 20))
+    ]
 
 
-def _examples(
-    traffic: Traffic, times: np.ndarray, cells: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Encoded sightings, each with the path that followed as indices into `cells`."""
+def _examples(traffic: Traffic, times: np.ndarray, sites: Sites) -> tuple[np.ndarray, np.ndarray, csr_array]:
+    """Encoded sightings, each with flags for the sites that it then passed."""
     parts, random = [], np.random.default_rng(0)
     for starts in np.array_split(times, 12):  # in parts, to bound memory
         lags = random.integers(LONGEST_LAG_SECONDS + 1, size=(traffic.vehicles, len(starts)))
         sightings = traffic.sightings(starts, lags * (random.random(lags.shape) < LAGGED_SHARE))
         places, numbers = encode(sightings)
-        paths = index_in(cells, traffic.paths(starts)[sightings.moment, sightings.vehicle])
-        parts.append((places.astype(np.int32), numbers, paths.astype(np.int16)))
-    places, numbers, paths = map(np.concatenate, zip(*parts, strict=True))
-    return places, numbers, paths
+        passes = sites.passes(traffic, starts)[sightings.moment * traffic.vehicles + sightings.vehicle]
+        parts.append((places.astype(np.int32), numbers, passes))
+    all_places, all_numbers, all_passes = zip(*parts, strict=True)
+    return np.concatenate(all_places), np.concatenate(all_numbers), vstack(all_passes, format="csr")

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from waypost.learning.switching.sites import Cells, Sights
 from waypost.learning.switching.traffic import OFFLINE, TICKS_A_SLICE, Sightings, Traffic, index_in
 
 NEGLIGIBLE = 1e-3
@@ -26,8 +28,6 @@ def next_move(path: np.ndarray, states: int, horizon: int) -> np.ndarray:
 
 def whereabouts(moves: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Equation 3's G, as (ticks, from, targets): the chance of being in a target state at each tick."""
-    from scipy.sparse import csr_array  # only training needs it
-
     ticks, states, _ = moves.shape
     made = np.flatnonzero(moves > 0)
     first_moves = csr_array((moves.take(made), divmod(made, states)), (ticks * states, states))
@@ -48,7 +48,8 @@ def chance_of_passing(whereabouts: np.ndarray) -> np.ndarray:
 class SemiMarkov:
     """Equation 4 worked out for each vehicle and each cell that it has been in."""
 
-    cells: np.ndarray
+    sites: np.ndarray
+    """Cells."""
     states: np.ndarray
     """Each row's vehicle and cell, packed."""
     table: np.ndarray
@@ -73,9 +74,27 @@ class SemiMarkov:
         """(sightings, cells). A vehicle with no history where it is now is expected to stay."""
         vehicle = sightings.vehicle if self.renumbering is None else self.renumbering[sightings.vehicle]
         rows = index_in(self.states, _packed(vehicle, cell_now))
-        chances = (cell_now[:, None] == self.cells).astype(np.float32)
+        chances = (cell_now[:, None] == self.sites).astype(np.float32)
         chances[rows >= 0] = self.table[rows[rows >= 0]]
         return chances
+
+
+@dataclass(frozen=True)
+class WithinSight:
+    """The chain knows only cells. A face gets the share of its cell's passes that came within its sight."""
+
+    sites: np.ndarray
+    chain: SemiMarkov
+    shares: np.ndarray
+
+    @classmethod
+    def fit(cls, traffic: Traffic, times: np.ndarray, sights: Sights) -> "WithinSight":
+        cells = Cells(sights.cells(traffic.grid))
+        seen, inside = (each.passes(traffic, times[::TICKS_A_SLICE]).sum(axis=0) for each in (sights, cells))
+        return cls(sights.keys, SemiMarkov.fit(traffic, times, cells.keys), (seen / (inside + 1)).clip(max=1))
+
+    def chances(self, sightings: Sightings, cell_now: np.ndarray) -> np.ndarray:
+        return self.chain.chances(sightings, cell_now) * self.shares
 
 
 def _packed(vehicle: np.ndarray, cell: np.ndarray) -> np.ndarray:

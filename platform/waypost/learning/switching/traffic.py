@@ -145,11 +145,3 @@ def take_known(array: np.ndarray, indices: np.ndarray, axis: int) -> np.ndarray:
 
 def take_table(array: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return take_known(take_known(array, rows, axis=0), columns, axis=1)
-
-
-def visits(paths: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Whether each path (..., ticks) touches each of the cells, which may repeat, as (..., cells)."""
-    distinct, columns = np.unique(cells, return_inverse=True)
-    touched = np.zeros((*paths.shape[:-1], len(distinct) + 1), bool)
-    np.put_along_axis(touched, index_in(distinct, paths), True, axis=-1)
-    return touched.take(columns, axis=-1)
