@@ -9,10 +9,7 @@ from django.template.defaultfilters import truncatechars
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from ooh_market.billing import (
-    issuing,
-    run_page,  # noqa: F401  (it registers its page)
-)
+from ooh_market.billing import contract_page, issuing, run_page, writing_page  # noqa: F401  (pages)
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.models import Invoice, InvoiceSettings, Payment
 from ooh_market.billing.steps import INVOICE_STEPS, MAKE_GOOD_STEPS

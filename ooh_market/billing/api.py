@@ -1,3 +1,4 @@
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -8,11 +9,25 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ooh_market.billing import corrections, invoicing, payments
+from billboards.inventory.models import Face
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.billing import corrections, invoicing, issuing, payments
 from ooh_market.billing.documents import invoice_pdf
-from ooh_market.billing.models import Invoice, InvoiceLine
+from ooh_market.billing.models import WRITTEN_KINDS, Invoice, InvoiceLine
 from ooh_market.contracts.models import Contract
-from waypost.api.base import AmountField, CodeField, DayField, Input, Records, served_at, step, takes
+from waypost.api.base import (
+    AmountField,
+    CodeField,
+    DayField,
+    Input,
+    ListField,
+    PercentField,
+    Records,
+    post_action,
+    served_at,
+    step,
+    takes,
+)
 from waypost.core.pdf import pdf_response
 
 
@@ -40,6 +55,35 @@ class NewInvoiceSerializer(Input):
         queryset=Contract.objects.all(), pk_field=serializers.IntegerField()
     )
     through = DayField(help_text="The last day to bill.")
+
+
+class WrittenLineSerializer(Input):
+    description = serializers.CharField(max_length=400)
+    amount = AmountField(help_text="Before tax.")
+    kind = serializers.ChoiceField(WRITTEN_KINDS, default=InvoiceLine.Kind.OTHER)
+    tax_percent = PercentField(default=None, help_text="The installation's by default.")
+    face = CodeField(Face.objects.all(), default=None, allow_null=True)
+
+
+class WrittenInvoiceSerializer(Input):
+    payer = serializers.PrimaryKeyRelatedField(
+        queryset=Advertiser.objects.all(), pk_field=serializers.IntegerField()
+    )
+    subject = serializers.CharField(max_length=400)
+    po = serializers.CharField(max_length=100, default="")
+    payment_days = serializers.IntegerField(min_value=0, max_value=365, default=None)
+    lines = ListField(child=WrittenLineSerializer(), min_length=1, max_length=invoicing.MOST_WRITTEN_LINES)
+
+
+class RunSerializer(Input):
+    payer = serializers.PrimaryKeyRelatedField(
+        queryset=Advertiser.objects.all(), pk_field=serializers.IntegerField()
+    )
+    through = DayField(help_text="The last day to bill.")
+
+
+class SendingSerializer(Input):
+    also_to = serializers.EmailField(max_length=254, default="")
 
 
 class PaymentSerializer(Input):
@@ -70,8 +114,28 @@ class Invoices(Records):
 
     @takes(NewInvoiceSerializer)
     def create(self, **asked: Any) -> Response:
-        """Bill what was delivered up to that day and is on no invoice yet."""
+        """Bill what is due by that day. Each instalment gets an invoice, and the answer is the latest."""
         return self.answer(invoicing.issue_invoice(**asked), 201)
+
+    @post_action(filter_backends=[], pagination_class=None)
+    @takes(RunSerializer, is_costly=True, responses={201: InvoiceSerializer(many=True)})
+    def run(self, payer: Advertiser, through: date) -> Response:
+        """Bill all the contracts that one payer pays for. Answers with what was issued, if anything."""
+        ids = list(Contract.objects.paid_by(payer).values_list("pk", flat=True))
+        issued = [each.pk for _, batch in invoicing.issue_in_batches(ids, through) for each in batch]
+        return Response(self.get_serializer(self.get_queryset().filter(pk__in=issued), many=True).data, 201)
+
+    @post_action(filter_backends=[])
+    @takes(WrittenInvoiceSerializer)
+    def write(self, lines: list[dict[str, Any]], **head: Any) -> Response:
+        """An invoice for what no contract covers."""
+        written = [invoicing.Written(**each) for each in lines]
+        return self.answer(invoicing.write_invoice(lines=written, **head), 201)
+
+    @step(SendingSerializer)
+    def send(self, invoice: Invoice, also_to: str) -> None:
+        """Mail it again to the payer's accounts contacts and users."""
+        issuing.send(invoice, also_to)
 
     @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
     @action(["get"], detail=True)
@@ -90,5 +154,5 @@ class Invoices(Records):
 
     @step(CancellationSerializer)
     def cancel(self, invoice: Invoice, reason: str) -> Invoice:
-        """Reverse it, so that its plays and days can be invoiced again. Answers with the credit note."""
+        """Reverse it, so that its contracts can be invoiced again. Answers with the credit note."""
         return corrections.cancel_invoice(invoice, reason)

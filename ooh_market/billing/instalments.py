@@ -6,15 +6,20 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from billboards.delivery.models import TriggerWait
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Flight
 from billboards.rules.models import Trigger
 from ooh_market.billing.billed import Billed, Rows
-from ooh_market.billing.models import InvoiceLine
-from ooh_market.contracts.models import Billing, Contract, ContractLine, Cycle
+from ooh_market.billing.models import Invoice, InvoiceLine
+from ooh_market.contracts.bases import BASES
+from ooh_market.contracts.models import Billing, BillingTerms, Contract, ContractLine, Cycle
 from ooh_market.fulfilment.make_goods import is_short, ran_elsewhere, with_final_figures
 from ooh_market.fulfilment.models import MakeGood
 from ooh_market.fulfilment.tallies import Tally
+from waypost.core.models import Installation
 from waypost.core.money import format_money
 
 DAY = timedelta(days=1)
@@ -62,6 +67,32 @@ def billed_in_advance(lines: Sequence[ContractLine], billed: Billed) -> set[int]
         for line in candidates
         if line.flight_id not in waited and (line.pk in as_billed or not has_trigger(line))
     }
+
+
+def contracts_with_an_instalment_due() -> QuerySet[Contract]:
+    """Of those on air or about to be. One query tells Today, where drafting them all would take too long."""
+    today = Installation.current().today()
+    due_by = today + timedelta(BillingTerms.current().days_ahead)
+    cancellations = Invoice.objects.filter(corrects=OuterRef("invoice"), is_cancellation=True)
+    billed = InvoiceLine.objects.filter(
+        ~Exists(cancellations),
+        Q(period_end__gte=due_by) | Q(period_end__gte=OuterRef("end")),
+        contract_line=OuterRef("pk"),
+        kind=Kind.INSTALMENT,
+        invoice__corrects=None,
+    )
+    lines = ContractLine.objects.filter(
+        ~Exists(billed),
+        ~Exists(TriggerWait.objects.filter(flight=OuterRef("flight"))),
+        ~Q(face__kind=Face.Kind.DIGITAL, flight__campaign__in=Trigger.objects.values("campaign")),
+        ~Q(contract__billed_through__gte=due_by),
+        ~Q(end__isnull=False, contract__billed_through__gte=F("end")),
+        flight__in=Flight.objects.on_air(max(today, Installation.current().go_live or today), due_by),
+        contract__billing=Billing.ADVANCE,
+        priced_by__in=[name for name, basis in BASES.items() if basis.is_billed_ahead],
+        price__gt=0,
+    )
+    return Contract.objects.filter(pk__in=lines.values("contract"))
 
 
 def periods_of(contract: Contract, lines: Sequence[ContractLine]) -> Iterator[Period]:

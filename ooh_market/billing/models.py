@@ -276,6 +276,7 @@ REVENUE_OF: dict[str, Account] = {
     InvoiceLine.Kind.OTHER: Account.OTHER_REVENUE,
 }
 """For a charge, and a line that is written by hand."""
+WRITTEN_KINDS = [(kind, InvoiceLine.Kind(kind).label) for kind in REVENUE_OF]
 
 
 class Unsent(models.Model):

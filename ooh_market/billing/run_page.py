@@ -37,7 +37,10 @@ class RunForm(forms.Form):
 
 @page("billing/", permission="ooh_market.view_invoice", menu=Menu(Entry.BILLING, 20, "Billing run"))
 def billing_run(request: HttpRequest) -> HttpResponse:
-    form = RunForm({"through": previews.usual_through()} | request.GET.dict())
+    asked: dict[str, Any] = {"through": previews.usual_through()} | request.GET.dict()
+    if asked["through"] == "today":
+        asked["through"] = Installation.current().today()
+    form = RunForm(asked)
     render = partial(render_page, request, "ooh_market/billing/run.html", "Billing run", form=form)
     if not form.is_valid():
         return render()

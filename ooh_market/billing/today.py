@@ -2,6 +2,7 @@ from datetime import date
 
 from dateutil.relativedelta import relativedelta
 
+from ooh_market.billing.instalments import contracts_with_an_instalment_due
 from ooh_market.billing.models import Invoice, Unsent
 from ooh_market.billing.previews import credits_owed
 from waypost.core.models import Installation
@@ -28,6 +29,14 @@ def _revenue() -> Bars:
 
 
 TILES = [
+    Chore(
+        "Instalments to issue",
+        410,
+        icon="calendar-clock",
+        records=lambda _: contracts_with_an_instalment_due().select_related("advertiser").order_by("pk"),
+        item=lambda contract: (str(contract), at("billing_run", through="today", q=contract.reference)),
+        page=at("billing_run", through="today"),
+    ),
     Chore(
         "Credits that are owed",
         420,

@@ -14,11 +14,22 @@ from rest_framework.response import Response
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from ooh_market.advertisers.models import Advertiser, Rep
-from ooh_market.contracts import changes, holds, plans, renewals
+from ooh_market.contracts import changes, charges, holds, negotiation, plans, renewals
 from ooh_market.contracts.history import lock
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import Billing, Charge, Contract, ContractLine, Cycle
 from ooh_market.contracts.versions import version_of
-from waypost.api.base import CodeField, DayField, Input, ListField, Records, served_at, step, takes
+from waypost.api.base import (
+    AmountField,
+    CodeField,
+    DayField,
+    Input,
+    ListField,
+    PercentField,
+    Records,
+    served_at,
+    step,
+    takes,
+)
 from waypost.errors import Conflict
 from waypost.files.bulk_writes import bulk_write
 
@@ -33,8 +44,17 @@ class LineSerializer(serializers.ModelSerializer[ContractLine]):
         exclude = ["contract", "frozen", "is_dropped"]
 
 
+class ChargeSerializer(serializers.ModelSerializer[Charge]):
+    face = CodeField(allow_null=True)
+
+    class Meta:
+        model = Charge
+        exclude = ["contract", "is_withdrawn"]
+
+
 class ContractSerializer(serializers.ModelSerializer[Contract]):
     lines = LineSerializer(many=True)
+    charges = ChargeSerializer(many=True, source="charges_in_force")
     version = serializers.SerializerMethodField(help_text="Moves with its faces, dates, prices and tax.")
 
     class Meta:
@@ -44,6 +64,7 @@ class ContractSerializer(serializers.ModelSerializer[Contract]):
             *("tax_percent", "billed_through", "renews", "created_at", "booked_at", "lines", "version"),
             *("agency", "billed_to", "commission_percent", "po", "rep"),
             *("payment_days", "notice_days", "cancellation_percent"),
+            *("billing", "cycle", "production_tax_percent", "charges"),
         ]
 
     def get_version(self, contract: Contract) -> str:
@@ -127,11 +148,42 @@ class LastDaySerializer(Input):
     last_day = DayField()
 
 
+class FeeSerializer(Input):
+    waive_fee = serializers.BooleanField(default=False, help_text="That for short notice.")
+
+
+class EarlyEndSerializer(LastDaySerializer, FeeSerializer):
+    pass
+
+
+class CancellingSerializer(ReasonSerializer, FeeSerializer):
+    pass
+
+
+class NewChargeSerializer(Input):
+    kind = serializers.ChoiceField(Charge.Kind.choices)
+    amount = AmountField(help_text="Before tax.")
+    description = serializers.CharField(max_length=300, default="")
+    tax_percent = PercentField(default=None, help_text="The contract's by default.")
+    day = DayField(default=None, help_text="By default the first day or, if that is past, today.")
+    face = CodeField(Face.objects.all(), default=None, allow_null=True)
+
+
+class ChargeChoiceSerializer(Input):
+    charge = serializers.IntegerField(min_value=1, max_value=2**62)
+
+
+class BillingSerializer(Input):
+    billing = serializers.ChoiceField(Billing.choices, required=False)
+    cycle = serializers.ChoiceField(Cycle.choices, required=False)
+    production_tax_percent = PercentField(required=False, allow_null=True, help_text="Null: as on media.")
+
+
 class Stage(Records):
     area = "sales"
     # Oldest first, so that a sale between two pages shifts no row from one to the next.
     queryset = Contract.objects.order_by("pk").prefetch_related(
-        Prefetch("lines", ContractLine.objects.select_related("face"))
+        Prefetch("lines", ContractLine.objects.select_related("face")), "charges__face"
     )
     serializer_class = ContractSerializer
     filterset_fields = {"advertiser": ["exact"], "reference": ["iexact"], "status": ["exact"]}
@@ -223,13 +275,27 @@ class Contracts(Stage):
     def extend(self, contract: Contract, last_day: date) -> None:
         changes.extend(contract, last_day, by=self.user)
 
-    @step(LastDaySerializer)
-    def end_early(self, contract: Contract, last_day: date) -> None:
-        changes.end_early(contract, last_day, by=self.user)
+    @step(EarlyEndSerializer)
+    def end_early(self, contract: Contract, last_day: date, waive_fee: bool) -> None:
+        changes.end_early(contract, last_day, by=self.user, waive_fee=waive_fee)
 
-    @step(ReasonSerializer)
-    def cancel(self, contract: Contract, reason: str) -> None:
-        changes.cancel(contract, reason, by=self.user)
+    @step(CancellingSerializer)
+    def cancel(self, contract: Contract, reason: str, waive_fee: bool) -> None:
+        changes.cancel(contract, reason, by=self.user, waive_fee=waive_fee)
+
+    @step(NewChargeSerializer)
+    def add_charge(self, contract: Contract, **charge: Any) -> None:
+        """Installation or other work. It also takes the id of a plan or hold, as the next two do."""
+        charges.add_charge(contract, by=self.user, **charge)
+
+    @step(ChargeChoiceSerializer)
+    def withdraw_charge(self, contract: Contract, charge: int) -> None:
+        charges.withdraw_charge(get_object_or_404(contract.charges, pk=charge), by=self.user)
+
+    @step(BillingSerializer)
+    def set_billing(self, contract: Contract, **terms: Any) -> None:
+        """What is left out stays as it is."""
+        negotiation.set_billing(contract, by=self.user, **contract.billing_terms() | terms)
 
     @step()
     def renew(self, contract: Contract) -> Contract:

@@ -9,7 +9,7 @@ from django.utils.formats import date_format
 from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Reservation
 from billboards.occupancy.windows import DAY
-from ooh_market.contracts import prices
+from ooh_market.contracts import charges, prices
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
@@ -43,7 +43,14 @@ def extend(contract: Contract, last: date, *, by: User | None, only: ContractLin
 
 
 @transaction.atomic
-def end_early(contract: Contract, last: date, *, by: User | None, only: ContractLine | None = None) -> None:
+def end_early(
+    contract: Contract,
+    last: date,
+    *,
+    by: User | None,
+    only: ContractLine | None = None,
+    waive_fee: bool = False,
+) -> None:
     """Free the days after that one. Lines that would not have started by then are dropped."""
     lock(contract, Contract.Status.BOOKED)
     lines = [line for line in _chosen(contract, only) if (line.end or date.max) > last]
@@ -56,29 +63,32 @@ def end_early(contract: Contract, last: date, *, by: User | None, only: Contract
     dropped = [line for line in lines if line.start > last]
     if len(dropped) == contract.lines.count():
         raise Refusal("Then nothing of it would run. Cancel the contract instead.")
+    fee = "" if waive_fee else charges.charge_for_short_notice(contract, lines, last + DAY)
     shortened = [line for line in lines if line.start <= last]
     _move_ends([(line, last) for line in shortened])
     _drop(dropped)
     contract.change_request = ""
     claim(contract, shortened)
-    record(contract, "Ended early", f"{_codes(lines)}: nothing runs after {date_format(last)}.", by=by)
+    record(contract, "Ended early", f"{_codes(lines)}: nothing runs after {date_format(last)}.{fee}", by=by)
 
 
 @transaction.atomic
-def cancel(contract: Contract, reason: str = "", *, by: User | None) -> None:
+def cancel(contract: Contract, reason: str = "", *, by: User | None, waive_fee: bool = False) -> None:
     """Stop at once. The days up to yesterday stay owed, and a line that never ran costs nothing."""
     lock(contract, Contract.Status.BOOKED)
     lines = lines_of(contract)
     unfinished = [line for line in lines if (line.end or date.max) >= line.face.today()]
     if not unfinished:
         raise Refusal("It has finished, so there is nothing to cancel.")
+    charges.withdraw_charges_to_come(contract)
+    fee = "" if waive_fee else charges.charge_for_short_notice(contract, unfinished, date.min)
     for line in unfinished:
         if line.start >= line.face.today():
             prices.make_void(line)
     _move_ends([(line, line.face.today() - DAY) for line in unfinished if line.start < line.face.today()])
     contract.status, contract.change_request = Contract.Status.CANCELLED, ""
     claim(contract, lines)
-    record(contract, "Contract cancelled", reason, by=by)
+    record(contract, "Contract cancelled", f"{reason}{fee}".strip(), by=by)
 
 
 def _chosen(contract: Contract, only: ContractLine | None) -> list[ContractLine]:

@@ -297,7 +297,10 @@ class Contract(AgreedTerms, HowBilled):
                 f"Days that are cancelled with less than {self.notice_days} days’ notice are charged at "
                 f"{float(self.cancellation_percent):g}% of their price."
             )
-        return [f"{self.payer} pays each invoice {due}.", cancelling]
+        billing = "It is invoiced for what has been delivered."
+        if self.billing == Billing.ADVANCE:
+            billing = f"It is invoiced in advance, {self.get_cycle_display().lower()}."
+        return [billing, f"{self.payer} pays each invoice {due}.", cancelling]
 
     def commission_on(self, media: Decimal) -> Decimal:
         """It is rounded line by line, on proposals as on invoices."""
@@ -332,6 +335,11 @@ class Contract(AgreedTerms, HowBilled):
     @property
     def tax_on_production(self) -> Decimal:
         return self.tax_percent if self.production_tax_percent is None else self.production_tax_percent
+
+    @property
+    def charges_in_force(self) -> list["Charge"]:
+        """A list should prefetch `charges`."""
+        return [charge for charge in self.charges.all() if not charge.is_withdrawn]
 
     def less_commission(self, media: Decimal) -> Decimal:
         return media - self.commission_on(media)
@@ -497,6 +505,8 @@ class ImportedRow(models.Model):
     commission = percent_field()
     po = models.CharField(max_length=100, default="")
     rep = models.CharField(max_length=200, default="")
+    billing = models.CharField(max_length=10, default=Billing.DELIVERED)
+    cycle = models.CharField(max_length=10, default=Cycle.FOUR_WEEKS)
 
     def __str__(self) -> str:
         return f"The imported row for line {self.line_id}"

@@ -1,5 +1,7 @@
 """Prices and terms that staff agree with a client, and what the client asks of staff."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
 
@@ -65,6 +67,19 @@ def set_terms(contract: Contract, name: str, make_good_percent: int, billed_thro
 
 
 @transaction.atomic
+def set_billing(
+    contract: Contract, billing: str, cycle: str, production_tax_percent: Decimal | None, *, by: User | None
+) -> None:
+    """For what is still to be invoiced."""
+    lock(contract, *OPEN, *SOLD)
+    before = contract.billing_terms()
+    contract.billing, contract.cycle, contract.production_tax_percent = billing, cycle, production_tax_percent
+    contract.save()
+    if contract.billing_terms() != before and not contract.is_draft:
+        record(contract, "Billing changed", contract.terms_in_words[0], by=by)
+
+
+@transaction.atomic
 def ask_for_change(contract: Contract, message: str, *, by: User | None) -> None:
     """Extending, ending and cancelling a contract are for the operator to agree to."""
     lock(contract, Contract.Status.BOOKED)
@@ -83,9 +98,16 @@ def answer_request(contract: Contract, answer: str, *, by: User | None) -> None:
 
 
 def _save_prices(contract: Contract, lines: list[ContractLine], detail: str, by: User | None) -> None:
+    with repricing(contract, detail, by):
+        for line in lines:
+            line.save()
+
+
+@contextmanager
+def repricing(contract: Contract, detail: str, by: User | None) -> Iterator[None]:
+    """Around whatever moves a locked contract's total. It saves the contract and tells the client."""
     before = total_up(lines_of(contract), contract.tax_percent)
-    for line in lines:
-        line.save()
+    yield
     after = total_up(lines_of(contract), contract.tax_percent)
     if contract.status in OPEN:
         detail += _ask_again_if_dearer(contract, before.quoted, after.quoted)

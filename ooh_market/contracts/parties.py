@@ -38,7 +38,9 @@ def set_agency(
     if wanted == (contract.agency, contract.commission_percent, contract.billed_to):
         return
     if is_invoiced(contract):
-        raise Refusal(f"{contract.reference} has invoices, so its payer and commission cannot change.")
+        raise Refusal(
+            f"{contract.reference} has invoices, so cancel them before its payer or commission changes."
+        )
     if contract.requested_at and contract.status in OPEN and commission_percent < contract.commission_percent:
         contract.requested_at = None  # it now costs more than was asked for
         contract.price_requested = total_up(lines_of(contract), contract.tax_percent).quoted
@@ -73,4 +75,6 @@ def set_sale_terms(contract: Contract, *, by: User | None, **terms: Any) -> None
 
 
 def is_invoiced(contract: Contract) -> bool:
-    return contract.invoices.exists() or contract.lines.filter(invoice_lines__isnull=False).exists()
+    """Invoices that were cancelled do not count, so one that went to the wrong payer can be put right."""
+    standing = contract.invoice_lines.filter(invoice__corrects=None)
+    return standing.exclude(invoice__credit_notes__is_cancellation=True).exists()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.models import Charge, ContractLine
 from waypost.core.money import format_money, round_money
 
 
@@ -21,6 +21,7 @@ class Totals:
     commission: Decimal
     """What the agency keeps of the media."""
     production: Decimal
+    charges: list[Charge]
     tax: Decimal
     recurring: dict[str, Decimal]
     """Lines that run until further notice, before tax, by the period's name."""
@@ -39,14 +40,21 @@ class Totals:
             "Discount": -self.discount,
             "Agency commission": -self.commission,
             "Production": self.production,
-            "Tax": self.tax,
         }
+        for charge in self.charges:
+            name = charge.get_kind_display()
+            parts[name] = parts.get(name, 0) + charge.amount
+        parts["Tax"] = self.tax
         return [(label, amount) for label, amount in parts.items() if amount]
 
     @property
     def quoted(self) -> Decimal:
         """Every price added up, before tax: it changes if any of them does."""
-        return self.media + self.production + sum(self.recurring.values())
+        return self.media + self.besides_media + sum(self.recurring.values())
+
+    @property
+    def besides_media(self) -> Decimal:
+        return self.production + sum(charge.amount for charge in self.charges)
 
     @property
     def net_media(self) -> Decimal:
@@ -54,7 +62,7 @@ class Totals:
 
     @property
     def total(self) -> Decimal:
-        return self.net_media + self.production + self.tax
+        return self.net_media + self.besides_media + self.tax
 
     @property
     def label(self) -> str:
@@ -65,6 +73,8 @@ class Totals:
 
 
 def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
+    """With their contract's commission and charges. Lines that are only suggested have no contract."""
+    contract = getattr(lines[0], "contract", None) if lines else None
     media = discount = commission = Decimal(0)
     recurring: dict[str, Decimal] = defaultdict(Decimal)
     for line in lines:
@@ -75,9 +85,14 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
             continue
         media += whole
         discount += line.basis.discount
-        if contract := getattr(line, "contract", None):  # a line that is only suggested has none
-            commission += contract.commission_on(whole)
+        commission += contract.commission_on(whole) if contract else 0
     production = sum((line.production_charge for line in lines), Decimal(0))
+    charges = contract.charges_in_force if contract and contract.pk else []
+    by_rate: dict[Decimal, Decimal] = defaultdict(Decimal, {tax_percent: media - commission})
+    own_rate = contract.production_tax_percent if contract else None
+    by_rate[tax_percent if own_rate is None else own_rate] += production
+    for charge in charges:
+        by_rate[charge.tax_percent] += charge.amount
     audiences = [line.impressions for line in lines if line.impressions is not None]
     ends = [line.end for line in lines if line.end]
     return Totals(
@@ -88,7 +103,8 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
         discount=discount,
         commission=commission,
         production=production,
-        tax=round_money((media - commission + production) * tax_percent / 100),
+        charges=charges,
+        tax=sum((round_money(net * Decimal(rate) / 100) for rate, net in by_rate.items()), Decimal(0)),
         recurring=dict(recurring),
         unpriced=sum(line.price is None for line in lines),
         impressions=sum(audiences) if audiences else None,

@@ -10,7 +10,7 @@ from waypost.errors import Conflict
 
 
 def version_of(contract: Contract, lines: Iterable[ContractLine]) -> str:
-    """It moves with any face, date, share, price, tax or term, and when the offer is withdrawn.
+    """It moves with any face, date, share, price, charge, tax or term, and when the offer is withdrawn.
 
     A plan's prices follow the rates without being saved, so it is a digest of the terms and not a counter.
     """
@@ -25,11 +25,21 @@ def version_of(contract: Contract, lines: Iterable[ContractLine]) -> str:
         )
         for line in lines
     )
-    percents = (contract.tax_percent, contract.commission_percent, contract.cancellation_percent)
+    percents = (
+        contract.tax_percent,
+        contract.commission_percent,
+        contract.cancellation_percent,
+        contract.tax_on_production,
+    )
     agreed = [
         *(contract.withdrawals, contract.agency_id, contract.billed_to),
         *(contract.payment_days, contract.notice_days, contract.wording),
         *(f"{each:.3f}" for each in percents),
+        *(contract.billing, contract.cycle),
+        *(
+            f"{each.kind} {each.amount:.3f} {each.tax_percent:.3f} {each.day}"
+            for each in contract.charges_in_force
+        ),
     ]
     return hash_of(json.dumps([agreed, terms]))[:16]
 

@@ -7,20 +7,22 @@ from django.db.models.functions import Coalesce, NullIf
 
 from billboards.estate.files import FACE_HEADERS
 from billboards.estate.trade_words import RATE_HEADERS
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import Contract, ContractLine, Cycle
 from ooh_market.imports import creatives  # noqa: F401  (it registers its kind)
 from ooh_market.imports.advertisers import ADVERTISER_HEADERS
 from ooh_market.imports.parties import Name, Percent
 from ooh_market.imports.rows import (
     CANCELLED_HEADER,
+    CYCLE_WORDS,
     TERM,
     ContractStatus,
+    HowBilled,
     PricePeriod,
     Share,
     price_period_in,
 )
 from ooh_market.imports.storing import STATUSES, check_contracts, store_contracts
-from waypost.files.cells import Code, Date, Integer, Money, Reference, Text
+from waypost.files.cells import Choice, Code, Date, Integer, Money, Reference, Text
 from waypost.files.registry import Field, Kind, register
 
 UNTIL_FURTHER_NOTICE = Date(
@@ -54,6 +56,8 @@ def export_contracts(first: date | None, last: date | None) -> Iterable[Sequence
             "contract__commission_percent",
             "contract__po",
             "contract__rep__name",
+            "contract__billing",
+            "contract__cycle",
         )
         .iterator()
     )
@@ -154,6 +158,8 @@ register(
                 Name(200),
                 synonyms="sales rep, salesperson, sales person, account executive, account manager, sold by",
             ),
+            Field("billing", HowBilled(), synonyms="billing method, billing type"),
+            Field("cycle", Choice(Cycle, **CYCLE_WORDS), synonyms="billing cycle, invoice cycle"),
         ),
         store_contracts,
         check=check_contracts,

@@ -17,7 +17,7 @@ from ooh_market.imports.rows import TERM
 
 Values = dict[str, Any]
 OF_A_LINE = ("face_id", "start", "end", "slots", "price", "price_period")
-OF_A_CONTRACT = ("status", "billed_through", "agency", "commission", "po", "rep")
+OF_A_CONTRACT = ("status", "billed_through", "agency", "commission", "po", "rep", "billing", "cycle")
 
 
 @dataclass

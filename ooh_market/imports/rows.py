@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from billboards.estate.trade_words import Period, period_in
 from billboards.inventory.models import Face, RatePeriod
+from ooh_market.contracts.models import Billing, Cycle
 from waypost.core.money import format_money
 from waypost.files.cells import Cell, Choice, Flag, fold, read_one, words
 from waypost.files.questions import Question
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 TERM = "term"
+CYCLE_WORDS = {
+    "four_weeks": "4 weeks, 4 weekly, 4 week, 4w, 4wk, 4 wk, 4 wks, four weekly, every four weeks, 28 days",
+    "month": "monthly, months, calendar month, per month, monatlich, mensuel",
+    "once": "at once, all at once, upfront, up front, in full, one off, one time, single",
+}
 PRICE_PERIODS = {TERM: "the whole term"} | dict.fromkeys(RatePeriod.values, "")
 PERIOD_HEADER = r"\b(period|frequency|basis|unit|per|(rate|price) type)\b"
 CANCELLED_HEADER = r"^(is )?(cancell?ed|void|voided)$"
@@ -73,6 +79,20 @@ class ContractStatus(Choice):
         return super().read(text, header)
 
 
+class HowBilled(Choice):
+    """A column headed “Billing” as often says “Monthly”, which is a cycle."""
+
+    expected = "advance or delivered"
+
+    def __init__(self) -> None:
+        super().__init__(
+            (*Billing.values, *Cycle.values),
+            advance="in advance, advanced, ahead, prepaid, prepay",
+            delivered="as delivered, arrears, in arrears, on delivery, postpaid",
+            **CYCLE_WORDS,
+        )
+
+
 def price_period_in(header: str) -> dict[str, str]:
     period = period_in(header).get("rate_period")
     return {"price_period": period} if period else {}
@@ -82,6 +102,7 @@ def settle_rows(batch: "Batch") -> None:
     """Leave each row with a reference, with slots in place of a share, and without unmeant repeats."""
     _share_to_slots(batch)
     _ask_about_rates(batch)
+    _billing_to_cycle(batch)
     batch.drop_rejected()
     frame, faces = batch.frame, batch.related["face"]
     names = frame["advertiser"].map(fold)
@@ -121,6 +142,14 @@ def _share_to_slots(batch: "Batch") -> None:
         batch.reject_where((frame["slots"] != slots).fillna(False), "share", "it disagrees with the slots")
         slots = frame["slots"].fillna(slots)
     batch.frame = frame.drop(columns="share").assign(slots=slots)
+
+
+def _billing_to_cycle(batch: "Batch") -> None:
+    frame = batch.frame
+    if "billing" in frame and (is_cycle := frame["billing"].isin(Cycle.values)).any():
+        cycles = frame["billing"].where(is_cycle)
+        cycles = frame["cycle"].fillna(cycles) if "cycle" in frame else cycles
+        batch.frame = frame.assign(billing=frame["billing"].mask(is_cycle), cycle=cycles)
 
 
 def _ask_about_rates(batch: "Batch") -> None:

@@ -119,7 +119,7 @@ class _Saving:
                 contract, {name: group.terms[name] for name in group.terms.keys() - {"status"}}
             )
             contract.save()
-            cancel(contract, "By an imported file.", by=None)
+            cancel(contract, "By an imported file.", by=None, waive_fee=True)
             self.counts["changed"] += len(group.entries)
             self._entries += [(group, entry, entry.line) for entry in group.entries if entry.known]
             return

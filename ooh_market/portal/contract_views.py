@@ -23,7 +23,7 @@ from waypost.accounts.models import User
 @advertiser_view
 def contracts(request: HttpRequest, advertiser: Advertiser) -> HttpResponse:
     own = Contract.objects.open_to(advertiser).select_related("advertiser", "agency")
-    page = Paginator(own.prefetch_related("lines__face"), 25).get_page(request.GET.get("page"))
+    page = Paginator(own.prefetch_related("lines__face", "charges"), 25).get_page(request.GET.get("page"))
     rows = []
     for each in page:
         lines = plans.current_lines(each) if each.is_draft else list(each.lines.all())

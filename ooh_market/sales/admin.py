@@ -56,7 +56,7 @@ class ContractAdmin(RecordAdmin):
     actions = ["accept_requests"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Contract]:
-        return super().get_queryset(request).prefetch_related("lines")
+        return super().get_queryset(request).prefetch_related("lines", "charges")
 
     def has_delete_permission(self, request: HttpRequest, obj: Contract | None = None) -> bool:
         return False
@@ -99,7 +99,7 @@ class ContractAdmin(RecordAdmin):
         if "confirmed" not in request.POST and waiting.exists():
             requests = [
                 (each, _totals(each), version_of(each, each.lines.all()))
-                for each in waiting.prefetch_related("lines__face")[:MOST_ACCEPTED_AT_ONCE]
+                for each in waiting.prefetch_related("lines__face", "charges")[:MOST_ACCEPTED_AT_ONCE]
             ]
             template = "ooh_market/sales/accept_requests.html"
             return render_page(request, template, "Accept requests", requests=requests)

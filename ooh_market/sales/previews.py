@@ -36,13 +36,19 @@ class Preview:
     """None for a new contract."""
     after: Totals
     lines: list[tuple[ContractLine, list[Part]]]
-    """Each line that changes, with the reasons and what each adds. Those, commission and tax add up."""
+    """Each line that changes, with the reasons and what each adds. With the three below, they add up."""
     version: str
 
     @property
     def commission(self) -> Decimal:
         """As it moves the total: more commission is less to pay."""
         return (self.before.commission if self.before else 0) - self.after.commission
+
+    @property
+    def charges(self) -> list[Part]:
+        was, now = self.before.charges if self.before else [], self.after.charges
+        withdrawn = [(f"Withdrawn: {each.description}", -each.amount) for each in was if each not in now]
+        return [*withdrawn, *((each.description, each.amount) for each in now if each not in was)]
 
     @property
     def tax(self) -> Decimal:

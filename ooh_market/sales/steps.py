@@ -198,8 +198,19 @@ class Extend(ContractStep):
         changes.extend(self.record, by=by, **self.cleaned_data)
 
 
+class FeeStep(ContractStep):
+    """Its cancellation fee, if the terms have one, can be waived."""
+
+    def __init__(self, record: Contract, data: Any = None) -> None:
+        super().__init__(record, data)
+        if record.notice_days and record.cancellation_percent:
+            self.fields["waive_fee"] = forms.BooleanField(
+                label="Waive the fee for short notice", required=False
+            )
+
+
 @step("End early", BOOKED, previewed=True)
-class EndEarly(Extend):
+class EndEarly(FeeStep, Extend):
     def take(self, by: User) -> None:
         changes.end_early(self.record, by=by, **self.cleaned_data)
 
@@ -241,7 +252,7 @@ class Decline(ContractStep):
 
 
 @step("Cancel the contract", BOOKED, previewed=True)
-class Cancel(Decline):
+class Cancel(FeeStep, Decline):
     def take(self, by: User) -> None:
         changes.cancel(self.record, by=by, **self.cleaned_data)
 
@@ -286,7 +297,7 @@ class SaleTerms(ContractStep):
         parties.set_sale_terms(self.record, by=by, **saved.as_agreed() if saved else self.cleaned_data)
 
 
-@step("Change name and billing terms", *Contract.Status)
+@step("Change name, tolerance and billed-through day", *Contract.Status)
 class Terms(ContractStep):
     name = forms.CharField(max_length=200, required=False)
     make_good_percent = forms.IntegerField(label="Make good under (%)", min_value=0, max_value=100)

@@ -49,6 +49,7 @@ ADDRESSES = [
         ROLES,
         SALES,
         """admin/advertisers/<int:pk>/ admin/deals/<int:pk>/ admin/deals/<int:pk>.pdf
+        admin/deals/<int:pk>/billing/
         admin/sales/likely-buyers/ admin/sales/recommendations/""",
     ),
     (TRAFFIC, TRAFFIC, "admin/artwork/<int:pk>/review/"),
@@ -58,6 +59,7 @@ ADDRESSES = [
         """admin/artwork/ admin/artwork/contract/<int:pk>/ admin/pacing/ admin/delivery/<int:pk>/
         admin/reservations/<int:pk>/holder/""",
     ),
+    (FINANCE, FINANCE, "admin/invoices/write/"),
     (ROLES, FINANCE, "admin/billing/ admin/invoices/<int:pk>.pdf"),
 ]
 
@@ -73,7 +75,7 @@ RECORDS = [
 ]
 
 API = {
-    "sales": "advertisers contacts reps plans holds contracts recommendations",
+    "sales": "advertisers contacts reps plans holds contracts changes recommendations",
     "artwork": "creatives",
     "billing": "invoices",
 }

@@ -63,6 +63,11 @@ class AmountField(serializers.DecimalField):
 serializers.ModelSerializer.serializer_field_mapping[MoneyField] = AmountField
 
 
+class PercentField(serializers.DecimalField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(6, 3, min_value=Decimal(0), max_value=Decimal(100), **options)
+
+
 class CodeField(serializers.SlugRelatedField[Any]):
     """A face, creative or trip, by its code in any letter case."""
 

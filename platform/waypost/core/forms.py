@@ -1,6 +1,8 @@
 """Fields that every app's forms share."""
 
 from datetime import date
+from decimal import Decimal
+from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -21,3 +23,13 @@ class DayField(forms.DateField):
         MinValueValidator(EARLIEST_DAY, _OUT_OF_RANGE),
         MaxValueValidator(LATEST_DAY, _OUT_OF_RANGE),
     ]
+
+
+class PercentField(forms.DecimalField):
+    """With the three places that a tax rate may have."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=100, decimal_places=3, **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value.normalize():f}" if isinstance(value, Decimal) else value

@@ -23,10 +23,6 @@ def billed():
     return sums
 
 
-def earned(line, through):
-    return line.model.earned(through) + line.model.production_earned(through)
-
-
 class Billing(World):
     def begin(self, draw):
         super().begin(draw)
@@ -38,6 +34,39 @@ class Billing(World):
     def part_of(self, amount, part):
         return decimal(self.market.round(Fraction(amount) * part))
 
+    def less_commission(self, line, media):
+        return media - self.market.round(media * self.sale_of(line).terms.commission / 100)
+
+    def is_billed_ahead(self, line):
+        return self.sale_of(line).terms.cycle and not (line.model.not_due or line.model.is_void)
+
+    def ended_short(self, line):
+        return line.model.end and line.model.end < self.today and line.model.is_short()
+
+    def price_through(self, line, last):
+        expected = line.model
+        return self.less_commission(line, expected.agreed(last)) + expected.production * (
+            expected.start <= last
+        )
+
+    def earned(self, line, through):
+        """Less commission. A line that is billed ahead earns a small shortfall when it ends."""
+        expected = line.model
+        if self.is_billed_ahead(line) and expected.end and expected.end < through and not expected.is_short():
+            return self.price_through(line, expected.end)
+        return self.less_commission(line, expected.earned(through)) + expected.production_earned(through)
+
+    def due(self, line, through):
+        """The least and the most that a run through that day leaves billed."""
+        if not self.is_billed_ahead(line):
+            return self.earned(line, through), self.less_commission(
+                line, line.model.earned(through)
+            ) + line.model.production
+        sale = self.sale_of(line)
+        last = sale.terms.billed_through([each.model for each in sale.lines], through)
+        price = self.price_through(line, last)
+        return self.earned(line, min(through, last)) if self.ended_short(line) else price, price
+
     @precondition(lambda self: self.sold_lines())
     @rule(days_ago=st.sampled_from([0, 0, 1, 7]))
     def bill(self, days_ago):
@@ -45,13 +74,17 @@ class Billing(World):
         for issued in invoicing.issue_invoices(ids, through):
             assert issued.net == sum(line.amount for line in issued.lines.all())
             if not issued.corrects_id:
-                assert issued.tax == self.market.round(Fraction(issued.net * issued.tax_percent) / 100)
+                for rate, net, tax in issued.taxes:
+                    assert tax == self.market.round(Fraction(net * rate) / 100)
                 self.invoices.append(issued.pk)
         after = billed()
         for line in self.sold_lines():
-            assert after[line.pk] >= earned(line, through), "a day was left out"
-            most = max(Fraction(before[line.pk]), line.model.earned(through)) + line.model.production
-            assert after[line.pk] <= most, "a day was billed twice"
+            least, most = self.due(line, through)
+            assert after[line.pk] >= least, "a day was left out"
+            if after[line.pk] > Fraction(before[line.pk]) + line.model.production:
+                assert after[line.pk] <= (most if days_ago == 0 else self.due(line, self.today)[1]), (
+                    "a day was billed twice"
+                )
         assert invoicing.issue_invoices(ids, through) == []
 
     @precondition(lambda self: self.invoices)

@@ -5,16 +5,20 @@ from fractions import Fraction
 from django.db.models import Sum
 from hypothesis.stateful import invariant, precondition, rule
 
+from ooh_market.billing.corrections import settle_by_credit
 from ooh_market.billing.invoicing import issue_invoices
 from ooh_market.billing.models import Invoice, InvoiceLine, Payment
 from ooh_market.billing.payments import record_payment
 from ooh_market.contracts import changes
-from tests.ooh_market.histories.billing import billed, earned
+from ooh_market.fulfilment.make_goods import find_make_goods
+from tests.ooh_market.histories.billing import billed
 from tests.ooh_market.histories.model import DAY
 from tests.ooh_market.histories.world import World
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import trial_balance
 from waypost.ledger.models import Account, Leg
+
+EARNED = Account.MEDIA_REVENUE, Account.PRODUCTION_REVENUE, Account.OTHER_REVENUE, Account.COMMISSION
 
 
 class Books(World):
@@ -32,9 +36,9 @@ class Books(World):
     @rule()
     def accrue(self):
         post_accrued()
-        balances = trial_balance()
-        revenue = -sum(balances.get(each, 0) for each in (Account.MEDIA_REVENUE, Account.PRODUCTION_REVENUE))
-        assert revenue == sum(earned(line, self.today) for line in self.sold_lines())
+        accrued = Leg.objects.filter(entry__source_type="ooh_market.contract", account__in=EARNED).total()
+        charged = sum(amount for sale in self.sales for amount in sale.charges.values())
+        assert -accrued == sum(self.earned(line, self.today) for line in self.sold_lines()) + charged
 
     def wind_up(self):
         """A finished, settled contract was billed exactly what it earned, and leaves nothing open."""
@@ -44,13 +48,18 @@ class Books(World):
                 changes.cancel(sale.stored, by=self.staff)
                 for line in sale.lines:
                     line.model.cancel(self.today)
-        self.today += DAY
-        issue_invoices([sale.pk for sale in self.sales], self.today)
+        self.today += 32 * DAY  # no more logs are waited for
+        for _ in range(2):  # what was never delivered may be billed first, and then made good
+            issue_invoices([sale.pk for sale in self.sales], self.today)
+            for make_good in find_make_goods():
+                settle_by_credit(make_good, by=self.staff)
         on_invoices = billed()
         for sale in self.sales_that_are("booked", "cancelled"):
-            excesses = [Fraction(on_invoices[line.pk]) - earned(line, self.today) for line in sale.lines]
+            excesses = [Fraction(on_invoices[line.pk]) - self.earned(line, self.today) for line in sale.lines]
             # What was given back as goodwill cannot be credited a second time.
-            goodwill = InvoiceLine.objects.filter(invoice__contract=sale.pk, contract_line=None)
+            goodwill = InvoiceLine.objects.filter(
+                invoice__in=Invoice.objects.of_contract(sale.pk), kind="credit"
+            )
             assert min(excesses) >= 0
             assert sum(excesses) <= -sum(line.amount for line in goodwill)
         for invoice in Invoice.objects.with_balance().filter(corrects=None).exclude(balance=0):

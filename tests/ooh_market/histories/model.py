@@ -59,6 +59,26 @@ class Market:
         return prod(1 + Fraction(each.percent, 100) for each in covering)
 
 
+@dataclass
+class Terms:
+    """How a contract is billed. Without a cycle, as delivered."""
+
+    cycle: str = ""
+    commission: Fraction = Fraction(0)
+
+    def billed_through(self, lines, day):
+        """The last day of the latest period that has begun by then."""
+        lines = [line for line in lines if not line.is_void]
+        first, end = min(line.start for line in lines), max(line.end or date.max for line in lines)
+        if day < first:
+            return day
+        if self.cycle == "month":
+            return day.replace(day=monthrange(day.year, day.month)[1])
+        if self.cycle == "once" and end < date.max:
+            return end
+        return first + ((day - first).days // 28 * 28 + 27) * DAY
+
+
 class Line:
     def __init__(self, market, face, start, end, standing=0, weekdays=range(7)):
         """As it is held, at the rates and seasons of that moment."""
@@ -111,6 +131,10 @@ class Line:
 
     def production_earned(self, through):
         return self.production * any(self.delivered.get(day) for day in self.days_through(through))
+
+    def is_short(self):
+        term = self.days_through(self.end)
+        return 100 * sum(self.delivered.get(day, 0) for day in term) < 90 * sum(map(self.due, term))
 
     def agree(self, price):
         self.is_agreed, self.standing, self.negotiated = True, 0, 0

@@ -1,5 +1,6 @@
 """Rates, seasons, and every step from a hold to the end of a contract."""
 
+from copy import copy
 from decimal import Decimal
 from fractions import Fraction
 
@@ -190,7 +191,7 @@ class Selling(World):
                 self.as_held(stored, start, start + (old.model.end - old.model.start), old.model.weekdays)
             )
         sale.notes["renewed"] = True
-        self.sales.append(Sale(renewal.pk, "hold", lines))
+        self.sales.append(Sale(renewal.pk, "hold", lines, terms=copy(sale.terms)))
 
     @precondition(lambda self: len(self.sales) < MOST_SALES)
     @rule(card=FACES, term=TERMS, price=AMOUNTS)

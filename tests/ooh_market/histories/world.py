@@ -51,6 +51,9 @@ class Sale:
     status: str
     lines: list
     notes: dict = field(default_factory=dict)
+    terms: model.Terms = field(default_factory=model.Terms)
+    charges: dict = field(default_factory=dict)
+    """Their amounts, by id."""
 
     @property
     def stored(self):
@@ -96,6 +99,9 @@ class World(RuleBasedStateMachine):
 
     def sold_lines(self):
         return [line for sale in self.sales_that_are("booked", "cancelled") for line in sale.lines]
+
+    def sale_of(self, line):
+        return next(sale for sale in self.sales if line in sale.lines)
 
     def teardown(self):
         try:

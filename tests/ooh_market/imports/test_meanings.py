@@ -184,7 +184,7 @@ class TestEndedLines:
     def test_after_go_live_a_poster_is_billed_and_needs_no_crew(self):
         install(go_live=day(-32))
         assert "history" not in said(priced(self.ROW, ("D", "X", "B", -5, 4, "1000")))
-        assert billable() == 2700 + 500
+        assert billable() == 2700 + 1000
         assert not crew_work(day(0))
 
     def test_billed_through_says_where_billing_starts(self):
@@ -219,6 +219,7 @@ class TestEndedLines:
 
     def test_a_poster_that_an_earlier_release_imported_waits_to_be_asked_about(self):
         priced(self.ROW)
+        Contract.objects.update(billing="delivered")
         Flight.objects.update(came_posted=False, history_through=None)
         assert (billable(), made_billable(day(-32)).count()) == (0, 1)
         set_go_live(day(-32))

@@ -21,6 +21,11 @@ def money(amount: Decimal | None, missing: str = "—") -> str:
 
 
 @register.filter
+def percent(rate: Decimal) -> str:
+    return f"{rate.normalize():f}%"
+
+
+@register.filter
 def number(value: float | None, missing: str = "unknown") -> str:
     """A whole number with the installation's separators. No value is never shown as zero."""
     if value is None or value == "":

@@ -1,0 +1,95 @@
+"""What a contract charges for besides its faces: installation, other work, and cancellation fees."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Min
+from django.utils.formats import date_format
+
+from billboards.inventory.models import Face
+from ooh_market.contracts.history import lock
+from ooh_market.contracts.models import Charge, Contract, ContractLine
+from ooh_market.contracts.negotiation import OPEN, SOLD, repricing
+from waypost.accounts.models import User
+from waypost.core.models import Installation
+from waypost.core.money import check_whole, format_money, round_money
+from waypost.errors import Conflict, Refusal
+
+MOST_CHARGES = 1000
+
+
+@transaction.atomic
+def add_charge(
+    contract: Contract,
+    kind: str,
+    amount: Decimal,
+    *,
+    description: str = "",
+    tax_percent: Decimal | None = None,
+    day: date | None = None,
+    face: Face | None = None,
+    by: User | None,
+) -> Charge:
+    """By default it has the contract's tax rate, and falls on its first day or, if that is past, today."""
+    lock(contract, *OPEN, *SOLD)
+    check_whole(amount)
+    if amount <= 0:
+        raise Refusal("A charge is more than zero. To give something back, credit an invoice.")
+    lines = contract.lines.filter(face=face) if face else contract.lines.all()
+    first = lines.aggregate(first=Min("start"))["first"]
+    if face and not first:
+        raise Refusal(f"{face.code} is not in {contract.reference}.")
+    if contract.charges.count() >= MOST_CHARGES:
+        raise Refusal(f"A contract has at most {MOST_CHARGES:,} charges.")
+    charge = Charge(
+        contract=contract,
+        kind=kind,
+        description=description or Charge.Kind(kind).label + (f" for {face}" if face else ""),
+        amount=amount,
+        tax_percent=contract.tax_percent if tax_percent is None else tax_percent,
+        day=day or max(first or date.min, Installation.current().today()),
+        face=face,
+    )
+    with repricing(contract, f"{charge} is added.", by):
+        charge.save()
+    return charge
+
+
+@transaction.atomic
+def withdraw_charge(charge: Charge, *, by: User | None) -> None:
+    """If it was invoiced, a credit is owed for it."""
+    contract = charge.contract
+    lock(contract, *OPEN, *SOLD)
+    if not Charge.objects.filter(pk=charge.pk, is_withdrawn=False).exists():
+        raise Conflict("That charge is withdrawn already.")
+    with repricing(contract, f"{charge} is withdrawn.", by):
+        charge.is_withdrawn = True
+        charge.save()
+
+
+def charge_for_short_notice(contract: Contract, lines: Iterable[ContractLine], first: date) -> str:
+    """For those lines' days from `first` on, before they are cut. Gives what to tell the client."""
+    today = Installation.current().today()
+    last, lost = today + timedelta(days=contract.notice_days - 1), Decimal(0)
+    for line in lines:
+        if (given_up := max(first, line.face.today())) <= last:
+            lost += line.basis.agreed(given_up, last) or 0
+    fee = round_money(contract.less_commission(lost) * contract.cancellation_percent / 100)
+    if not (contract.notice_days and fee):
+        return ""
+    percent = Decimal(contract.cancellation_percent).normalize()
+    description = (
+        f"Cancellation fee: {percent:f}% of the days up to {date_format(last)}, "
+        f"which are within the {contract.notice_days} days of notice"
+    )
+    fields = {"description": description, "amount": fee, "tax_percent": contract.tax_percent, "day": today}
+    contract.charges.create(kind=Charge.Kind.CANCELLATION, **fields)
+    return f" The fee for short notice is {format_money(fee)}."
+
+
+def withdraw_charges_to_come(contract: Contract) -> None:
+    for charge in contract.charges.filter(day__gt=Installation.current().today(), is_withdrawn=False):
+        charge.is_withdrawn = True
+        charge.save()
