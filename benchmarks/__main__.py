@@ -7,7 +7,19 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("media", "audience", "switching", "trips", "web", "catalogue", "scale", "load", "delivery", "logs")
+NAMES = (
+    "media",
+    "audience",
+    "switching",
+    "trips",
+    "web",
+    "catalogue",
+    "scale",
+    "load",
+    "delivery",
+    "logs",
+    "profit",
+)
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from django.utils.html import format_html, format_html_join
 
 from billboards.estate.forms import DaypartsField, FaceForm, MapForm
 from billboards.estate.overview import Standing, standings
+from billboards.estate.sites import group_into_sites
 from billboards.inventory.listings import listings
 from billboards.inventory.models import Face, Rate
 from billboards.inventory.venues import venue_names
@@ -43,7 +44,7 @@ class FaceAdmin(RecordAdmin):
     actions = ["put_on_sale", "take_off_sale"]
     fieldsets = [
         (None, {"fields": [("code", "name"), ("kind", "venue_type"), ("size", "facing"), "is_for_sale"]}),
-        ("Place", {"fields": [("latitude", "longitude"), ("area", "timezone")]}),
+        ("Place", {"fields": [("latitude", "longitude"), ("area", "timezone"), "site"]}),
         ("Photo", {"fields": ["picture", ("new_photo", "remove_photo")]}),
         (
             "Selling",
@@ -73,6 +74,11 @@ class FaceAdmin(RecordAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["picture", *(() if request.user.has_perm("billboards.change_rate") else Rate.FIELDS)]
+
+    def save_model(self, request: HttpRequest, obj: Face, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        changed = set(form.changed_data)
+        group_into_sites([obj.pk] if changed & {"latitude", "longitude"} and "site" not in changed else [])
 
     @admin.display(description="Venue type")
     def venue_type_in_words(self, face: Face) -> str:

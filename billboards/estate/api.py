@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from billboards.estate.changes import check_change
+from billboards.estate.sites import group_into_sites
 from billboards.inventory.models import MARKS, Face
 from billboards.inventory.tables import FILTERS
 from waypost.api.base import Records, served_at
@@ -32,4 +33,8 @@ class Faces(Records):
         change = FaceSerializer(face, request.data, partial=True)
         change.is_valid(raise_exception=True)
         check_change(face, change.validated_data)
-        return self.answer(change.save())
+        point = face.latitude, face.longitude
+        change.save()
+        if (face.latitude, face.longitude) != point and "site" not in change.validated_data:
+            group_into_sites([face.pk])
+        return self.answer(face)

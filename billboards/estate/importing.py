@@ -4,6 +4,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from billboards.estate.changes import DEFAULT_LOOP_SLOTS, check_change, slots_for, zone_at
+from billboards.estate.sites import group_into_sites
 from billboards.estate.swaps import Swaps
 from billboards.estate.trade_words import TIME_WORDS
 from billboards.inventory.models import Face, Rate, RatePeriod
@@ -27,6 +28,7 @@ def store_faces(batch: "Batch") -> None:
         batch.note("Left out the rates, which only Sales or an owner may change.")
     importer = _Importer(batch)
     save_by_code(batch, importer.prepare)
+    group_into_sites(importer.moved)
     _note(batch, importer.assumed)
 
 
@@ -50,6 +52,7 @@ class _Importer:
     def __init__(self, batch: "Batch") -> None:
         self.batch, self.swaps = batch, Swaps()
         self.assumed: Counter[str] = Counter()
+        self.moved: set[int] = set()
         self.unmapped_zone = _shared_zone(batch)
         self.height_first = _order_of_sizes(batch)
 
@@ -87,6 +90,7 @@ class _Importer:
         north, east = values["latitude"], values["longitude"]
         if (north, east) == (face.latitude, face.longitude):
             return
+        self.moved.add(face.pk)
         if doubt := self.swaps.check(north, east, values.get("timezone")):
             self.batch.note(doubt)
         # A zone that someone chose stays when the face moves.

@@ -20,7 +20,7 @@ ROADSIDE_DWELL_SECONDS = 6  # the shortest message that many US states allow bes
 SCREENS_ONLY = {"kind": "digital"}
 MARKS = ("playout_changed_at", "counts_changed_at", "schedule_changed_at")
 SALES_FIELDS = (
-    *("name", "photo", "notes", "is_for_sale", "rate", "rate_period", "production_charge"),
+    *("name", "photo", "notes", "site", "is_for_sale", "rate", "rate_period", "production_charge"),
     *("lead_days", "minimum_days", "posting_cycle_days", "posting_cycle_start"),
 )
 """No schedule or forecast depends on these."""
@@ -49,6 +49,19 @@ class Change(Enum):
     COUNTS = ("counts_changed_at", "schedule_changed_at")
     FORECAST = ("schedule_changed_at",)
     """Another audience model went live."""
+
+
+class Site(models.Model):
+    """A structure, or a spot of ground, with one face or more."""
+
+    name = models.CharField(max_length=200, db_index=True)
+    notes = models.TextField(blank=True, max_length=5000, help_text="How to get in. Crews see these.")
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class FaceQuerySet(models.QuerySet["Face"]):
@@ -99,6 +112,7 @@ class Face(models.Model):
     longitude = models.FloatField(
         null=True, blank=True, validators=[MinValueValidator(-180), MaxValueValidator(180)]
     )
+    site = models.ForeignKey(Site, models.SET_NULL, null=True, blank=True, related_name="faces")
     area = models.CharField(max_length=100, blank=True, db_index=True)
     timezone = models.CharField("time zone", max_length=64, default="UTC", validators=[validate_timezone])
     venue_type = models.PositiveIntegerField(null=True, blank=True, help_text="An OpenOOH 1.1 id.")
@@ -228,3 +242,4 @@ class Rate(Face):
 
 
 auditlog.register(Face, exclude_fields=["changed_at", *MARKS])
+auditlog.register(Site)

@@ -1,4 +1,4 @@
-"""Playout rules that would cost a plan or hold some plays, for staff to see before they accept it."""
+"""What staff should see before they accept a plan or hold: leases that end, and rules that cost it plays."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from billboards.occupancy.models import Flight, Reservation
 from billboards.rules.limits import room_for_competitors
 from billboards.rules.models import CategoryBan, SeparationWaiver, category_key
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.sites.restrictions import warnings
 
 
 class Share(NamedTuple):
@@ -22,13 +23,19 @@ class Share(NamedTuple):
 
 
 def cautions(contract: Contract, lines: Sequence[ContractLine]) -> list[str]:
+    if contract.status in (Contract.Status.CANCELLED, Contract.Status.DECLINED):
+        return []
+    return warnings(contract.advertiser.industry, lines) + _lost_plays(contract, lines)
+
+
+def _lost_plays(contract: Contract, lines: Sequence[ContractLine]) -> list[str]:
     industry = contract.advertiser.industry
     ours: dict[Face, list[Share]] = defaultdict(list)
     for line in lines:
         first, last = max(line.start, line.face.today()), line.end or date.max
         if line.face.is_digital and first <= last:
             ours[line.face].append(Share(contract.advertiser.owner_key, first, last, line.slots))
-    if not (industry and ours) or contract.status in (Contract.Status.CANCELLED, Contract.Status.DECLINED):
+    if not (industry and ours):
         return []
     here = Q(face=None) | Q(face__in=ours)
     bans = [each for each in CategoryBan.objects.filter(here) if each.covers(industry)]

@@ -15,6 +15,7 @@ from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import check_dates
+from ooh_market.sites.restrictions import check_bans
 from waypost.accounts.models import User
 from waypost.errors import Refusal
 
@@ -36,6 +37,8 @@ def extend(contract: Contract, last: date, *, by: User | None, only: ContractLin
     ]
     if not lines:
         raise Refusal(f"Nothing that is still running ends before {date_format(last)}. Renew what is over.")
+    added = [ContractLine(face=line.face, start=line.end + DAY, end=last) for line in lines if line.end]
+    check_bans(contract.advertiser.industry, added)
     _move_ends([(line, last) for line in lines])
     contract.change_request = ""
     claim(contract, lines)

@@ -16,6 +16,7 @@ from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.totals import total_up
 from ooh_market.contracts.versions import check_version
+from ooh_market.sites.restrictions import check_bans
 from waypost.accounts.models import User
 from waypost.core.money import format_money
 from waypost.errors import Conflict, Refusal
@@ -198,6 +199,7 @@ def _take_hold(plan: Contract, lines: list[ContractLine], by: User | None) -> No
 def _lines_to_sell(contract: Contract, *, check_rules: bool) -> list[ContractLine]:
     if not (lines := plans.current_lines(contract)):
         raise Refusal("The plan is empty. Add a face first.")
+    check_bans(contract.advertiser.industry, lines)
     if check_rules:
         plans.check_rules(contract, lines)
     return lines

@@ -20,6 +20,7 @@ from ooh_market.contracts.prices import estimate, quote_afresh
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import broken_rule, check_dates
 from ooh_market.pricing.shares import played_share
+from ooh_market.sites.restrictions import bans, check_bans
 from waypost.core.models import Installation
 from waypost.core.tokens import readable_code
 from waypost.errors import Conflict, Refusal
@@ -113,6 +114,7 @@ def add_faces(
     ]
     for line in lines:
         _check_shape(line)
+    check_bans(plan.advertiser.industry, lines)
     if not waive_rules:
         check_rules(plan, lines)
     if gone := lines_gone(lines):
@@ -179,8 +181,9 @@ def broken_rules(plan: Contract, lines: Sequence[ContractLine]) -> list[str]:
     renewed = plan.renews.lines.all() if plan.renews and plan.renews.is_booked else []
     carrying_on = {(old.face_id, old.end + DAY) for old in renewed if old.end}
     return [
-        broken_rule(line.face, line.start, line.end, carries_on=(line.face_id, line.start) in carrying_on)
-        for line in lines
+        ban
+        or broken_rule(line.face, line.start, line.end, carries_on=(line.face_id, line.start) in carrying_on)
+        for line, ban in zip(lines, bans(plan.advertiser.industry, lines), strict=True)
     ]
 
 

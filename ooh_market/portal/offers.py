@@ -1,7 +1,7 @@
 """A face as one advertiser sees it for some dates: what `portal/face_card.html` shows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import groupby
@@ -17,6 +17,7 @@ from ooh_market.contracts.totals import cost_per_thousand
 from ooh_market.portal.dates import Dates
 from ooh_market.pricing.quotes import Quote, quote_faces
 from ooh_market.recommendations.lists import recommend
+from ooh_market.sites.restrictions import banned_faces, why_banned
 
 STRIP_DAYS_AFTER = 28
 
@@ -62,6 +63,8 @@ def offers_for(
 ) -> list[Offer]:
     """For a page of cards, in the faces' order and a fixed number of queries. `reasons` go by face id."""
     quotes = quote_faces(faces, *dates, advertiser)
+    for pk in banned_faces(advertiser.industry, *dates) & quotes.keys():
+        quotes[pk] = replace(quotes[pk], problem=why_banned(advertiser.industry))
     audiences = slot_impressions(faces, *dates)
     free = free_slots(faces, dates.first, dates.last + timedelta(days=STRIP_DAYS_AFTER))
     planned = _planned_face_ids(advertiser, dates)

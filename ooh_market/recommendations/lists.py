@@ -12,6 +12,7 @@ from ooh_market.contracts.plans import lines_secured
 from ooh_market.pricing.rules import broken_rule
 from ooh_market.recommendations.ranking import Ranking, Recommender
 from ooh_market.recommendations.reasons import reasons_for
+from ooh_market.sites.restrictions import banned_faces
 from waypost.errors import Refusal
 
 LONGEST_DAYS = 3 * 366
@@ -43,7 +44,8 @@ def recommend(advertiser: Advertiser, first: date, last: date, count: int = 10) 
     check_dates(first, last)
     ranking = Recommender().rank(advertiser)
     secured = list(lines_secured(advertiser, first, last).values_list("face", flat=True))
-    rows = ranking.best_first[~np.isin(ranking.face_ids[ranking.best_first], secured)]
+    barred = [*secured, *banned_faces(advertiser.industry, first, last)]
+    rows = ranking.best_first[~np.isin(ranking.face_ids[ranking.best_first], barred)]
     booked = ranking.situation.own[rows] > 0
     again, new = (_first_free(ranking, rows[part], first, last, count) for part in (booked, ~booked))
     both = explained(ranking, again | new)

@@ -19,6 +19,7 @@ from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.pricing.rules import broken_rule
 from ooh_market.recommendations.lists import check_dates, explained
 from ooh_market.recommendations.ranking import Recommender
+from ooh_market.sites.restrictions import banned_faces
 from waypost.core.models import Installation
 from waypost.core.money import format_money, round_money, smallest_unit
 from waypost.errors import Conflict, Refusal
@@ -136,6 +137,7 @@ def _lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
         Face.objects.filter(is_for_sale=True, rate__isnull=False).exclude(pk__in=brief.dropped).defer("notes")
     )
     faces = faces.exclude(pk__in=plans.lines_secured(advertiser, first, last).values("face"))
+    faces = faces.exclude(pk__in=banned_faces(advertiser.industry, first, last))
     if brief.area:
         faces = faces.filter(models.Q(area=brief.area) | models.Q(pk__in=brief.pinned))
     bookable = free_faces([face for face in faces if not broken_rule(face, first, last)], first, last)

@@ -25,7 +25,7 @@ CHANGED_BY = {
     },
     Role.TRAFFIC: {
         "billboards": """
-            Face Creative
+            Site Face Creative
             Reservation Claim Flight
             AudienceCount Condition
             CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement
@@ -41,6 +41,8 @@ CHANGED_BY = {
         "ooh_market": """
             Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch Unsent BillingTerms
             MakeGood PaceCheck PacingWarning
+            Landlord Lease Permit Scan Cost
+            LeaseAccrual RentMonth RentStatement RentLine HistoryMark BookedMonth
         """,
         "cards": "CardPayment CardRefund",
         "ledger": "Books ChartOfAccounts Party Entry Leg DayTotal FaceTotal",

@@ -15,6 +15,7 @@ AREAS = {
     "audience": "counts and forecasts",
     "playout": "schedules, plays and delivery",
     "billing": "invoices",
+    "sites": "sites, leases, permits, costs, rent and profit",
     "positions": "a fleet's vehicle positions",
     "trips": "trips, clicks and trip requests",
     "imports": "files, of the kinds that its other scopes may write",

@@ -16,7 +16,6 @@ from waypost.core.models import Installation
 from waypost.core.sides import is_on
 from waypost.core.tiles import Chart, Chore, Figure, Step, Tile
 from waypost.jobs.dispatch import worker_is_alive
-from waypost.jobs.model_pages import standings
 from waypost.jobs.models import Job
 from waypost.jobs.queue import TRAINING
 
@@ -37,7 +36,6 @@ def today(request: HttpRequest) -> HttpResponse:
         waiting=list(waiting_for(user)),
         figures=[(figure, _kept(figure, figure.value)) for figure in tiles(Figure, user)],
         charts=dict(_charts(user)),
-        standings=standings(),
     )
 
 

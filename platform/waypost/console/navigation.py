@@ -20,20 +20,21 @@ from waypost.core.sides import is_on
 WORK: dict[str, set[Entry]] = {
     Role.SALES: {
         *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.OCCUPANCY, Entry.RATES),
-        *(Entry.FACES, Entry.DELIVERY, Entry.FILES),
+        *(Entry.FACES, Entry.DELIVERY, Entry.PROFIT, Entry.FILES),
     },
     Role.TRAFFIC: {
-        *(Entry.FACES, Entry.FIELD_WORK, Entry.AUDIENCE, Entry.SCREENS, Entry.ARTWORK),
+        *(Entry.FACES, Entry.SITES, Entry.FIELD_WORK, Entry.AUDIENCE, Entry.SCREENS, Entry.ARTWORK),
         *(Entry.RULES, Entry.DELIVERY, Entry.ROADSIDE, Entry.FILES),
     },
     Role.FINANCE: {
+        *(Entry.SITES, Entry.PROFIT),
         *(Entry.BILLING, Entry.BOOKS),
         *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.DELIVERY, Entry.FILES),
     },
     Role.TRIPS: {Entry.TRIPS, Entry.REQUESTS, Entry.TRIP_REPORTS, Entry.FILES},
     Role.READ_ONLY: {
         *(Entry.CONTRACTS, Entry.OCCUPANCY, Entry.FACES, Entry.DELIVERY),
-        *(Entry.BILLING, Entry.BOOKS, Entry.TRIPS, Entry.TRIP_REPORTS),
+        *(Entry.BILLING, Entry.PROFIT, Entry.BOOKS, Entry.TRIPS, Entry.TRIP_REPORTS),
     },
 }
 # Parts that many operators never use. Each joins the sidebar once its first list has a record.

@@ -1,8 +1,11 @@
 """Amounts in the installation's one currency."""
 
+from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
 from typing import Any
 
+from babel import Locale
 from babel.numbers import format_currency, get_currency_precision
 from django import forms
 from django.core.validators import DecimalValidator
@@ -40,8 +43,13 @@ def check_whole(amount: Decimal) -> None:
 
 
 def format_money(amount: Decimal) -> str:
+    return money_writer()(amount)
+
+
+def money_writer() -> Callable[[Decimal], str]:
+    """For thousands of amounts: it looks up the currency and the locale once."""
     installation = Installation.current()
-    return format_currency(amount, installation.currency, locale=installation.locale)
+    return partial(format_currency, currency=installation.currency, locale=Locale.parse(installation.locale))
 
 
 class MoneyFormField(forms.DecimalField):

@@ -19,7 +19,7 @@ from waypost.ledger import (
     balances,
     month_pages,  # noqa: F401  (it registers its pages)
 )
-from waypost.ledger.models import Account, Books, Leg, Party
+from waypost.ledger.models import PROFIT_COLUMNS, Account, Books, Leg, Party
 
 PAGE_SIZE = 50
 MAY_READ = "ledger.view_entry"
@@ -41,6 +41,9 @@ class EntriesForm(forms.Form):
     first = DayField(label="From", required=False)
     last = DayField(label="To", required=False)
     entry = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    site = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    area = forms.CharField(required=False, widget=forms.HiddenInput)
+    faceless = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
 
 class TrialBalanceForm(forms.Form):
@@ -53,6 +56,10 @@ def ledger(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         chosen = {name: value for name, value in form.cleaned_data.items() if value}
         first, last = chosen.pop("first", None), chosen.pop("last", None)
+        if places := {name: chosen.pop(name) for name in ("site", "area") if name in chosen}:
+            chosen["face__in"] = _faces().filter(**places)
+        if chosen.pop("faceless", False):
+            chosen |= {"face": None, "account__in": list(PROFIT_COLUMNS)}
         legs = Leg.objects.filter(**chosen)
         if first or last:
             legs = legs.filter(day__range=(first or date.min, last or date.max))

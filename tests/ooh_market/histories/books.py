@@ -19,6 +19,7 @@ from waypost.ledger.balances import trial_balance
 from waypost.ledger.models import Account, Leg
 
 EARNED = Account.MEDIA_REVENUE, Account.PRODUCTION_REVENUE, Account.OTHER_REVENUE, Account.COMMISSION
+SPENDING = ["ooh_market.cost", "ooh_market.rentstatement"]
 
 
 class Books(World):
@@ -28,7 +29,8 @@ class Books(World):
         balances, documents = trial_balance(), list(Invoice.objects.values_list("total", "tax"))
         paid = sum(Payment.objects.values_list("amount", flat=True))
         assert sum(balances.values()) == 0
-        assert balances.get(Account.CASH, 0) == paid
+        spent = Leg.objects.filter(account=Account.CASH, entry__source_type__in=SPENDING).total()
+        assert balances.get(Account.CASH, 0) == paid + spent
         assert balances.get(Account.RECEIVABLE, 0) == sum(total for total, _ in documents) - paid
         assert balances.get(Account.TAX, 0) == -sum(tax for _, tax in documents)
 

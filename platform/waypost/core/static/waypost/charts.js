@@ -2,7 +2,7 @@
 const PALETTE = ["#0f766e", "#c2410c", "#4f46e5", "#a16207", "#be185d", "#0369a1", "#64748b", "#4d7c0f"];
 
 for (const canvas of document.querySelectorAll("canvas[data-chart]")) {
-  const { type = "line", labels, datasets, options = {} } = JSON.parse(
+  const { type = "line", labels, datasets, links, options = {} } = JSON.parse(
     document.getElementById(canvas.dataset.chart).textContent,
   );
   const coloured = datasets.map((dataset, index) => {
@@ -19,6 +19,8 @@ for (const canvas of document.querySelectorAll("canvas[data-chart]")) {
       maintainAspectRatio: false,
       interaction: { mode: "index", intersect: false },
       plugins: { legend: { display: datasets.length > 1, position: "bottom", labels: { boxWidth: 12 } } },
+      // `links` has an address for each label.
+      onClick: (_, [bar]) => bar && links?.[bar.index] && location.assign(links[bar.index]),
       ...options,
       scales: {
         ...options.scales,
