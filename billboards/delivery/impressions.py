@@ -56,7 +56,7 @@ class Audiences:
             self._people.update(zip(ids, people, strict=True))
             self._is_open.update(zip(ids, is_open(group, hours), strict=True))
 
-    def of_plays(self, face: Face, day: date, hourly_plays: Sequence[int]) -> Impressions:
+    def of_plays(self, face: Face, day: date, hourly_plays: Sequence[int] | np.ndarray) -> Impressions:
         people = self._people[face.pk][:, self._hours_of_day[face.timezone, day]]
         return _impressions(people @ hourly_plays[: people.shape[1]], face.audience_share_per_play)
 

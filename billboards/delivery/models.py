@@ -193,6 +193,26 @@ class DailyDelivery(models.Model):
             self.summed_plays, self.summed_seconds = None, 0
 
 
+class FrozenImpressions(models.Model):
+    """What some of a day's plays were worth when they were first invoiced. Late plays get another row."""
+
+    flight = models.ForeignKey(Flight, models.PROTECT, related_name="+")
+    day = models.DateField()
+    hourly_plays = models.JSONField(help_text="By the hours since the day began.")
+    measured = models.PositiveBigIntegerField()
+    estimated = models.PositiveBigIntegerField()
+
+    class Meta:
+        verbose_name_plural = "frozen impressions"
+
+    def __str__(self) -> str:
+        return f"{self.total} impressions on {self.day}"
+
+    @property
+    def total(self) -> int:
+        return self.measured + self.estimated
+
+
 class SetAsidePlay(models.Model):
     """A report that was not counted, as it came."""
 

@@ -19,7 +19,7 @@ MANY_FACES = 200  # past this, reading every reservation beats naming the faces 
 def free_slots(faces: Sequence[Face | Listing], first: date, last: date) -> np.ndarray:
     """Slots that are free all day, as (faces, days), both dates included. Below 0 where history overlaps."""
     capacity = np.array([face.slots for face in faces], np.int16)
-    return capacity[:, None] - _taken_slots(faces, first, last).max(axis=2)
+    return capacity[:, None] - taken_slots(faces, first, last).max(axis=2)
 
 
 def free_faces(faces: Sequence[AnyFace], first: date, last: date) -> list[AnyFace]:
@@ -37,7 +37,7 @@ class Calendar:
         self._settled = max(filter(None, [first, *stored.values()])) + timedelta(days=2)
         self._first = first
         self._row_of = {face.pk: row for row, face in enumerate(faces)}
-        self._taken = _taken_slots(faces, first, self._settled + timedelta(days=6))
+        self._taken = taken_slots(faces, first, self._settled + timedelta(days=6))
 
     def fits(
         self, face: Face, start: date, end: date | None, slots: int, windows: Sequence[Window] = ()
@@ -56,7 +56,7 @@ class Calendar:
         return (day - self._first).days
 
 
-def _taken_slots(faces: Sequence[Face | Listing], first: date, last: date) -> np.ndarray:
+def taken_slots(faces: Sequence[Face | Listing], first: date, last: date) -> np.ndarray:
     """As (faces, days, dayparts)."""
     row_of = {face.pk: row for row, face in enumerate(faces)}
     days = (last - first).days + 1
@@ -64,7 +64,7 @@ def _taken_slots(faces: Sequence[Face | Listing], first: date, last: date) -> np
         (len(faces), days, max((len(face.daypart_starts) for face in faces), default=1)), np.int16
     )
     eve = first - timedelta(days=1)  # a window that opens then may run past midnight
-    reservations = Reservation.objects.filling().overlapping(eve, last)
+    reservations = Reservation.objects.filling().filter(goal=None).overlapping(eve, last)
     if len(faces) <= MANY_FACES:
         reservations = reservations.filter(face__in=row_of)
     all_day = []

@@ -47,13 +47,14 @@ def occupy(reservations: Sequence[Reservation]) -> None:
     New ones, changed dates, a confirmed hold and a release all come through here. Days that are over are
     not claimed, so a reservation that ended before it was entered is history, and may overlap others.
     """
-    faces = _lock_faces({reservation.face_id for reservation in reservations})
+    faces = lock_faces({reservation.face_id for reservation in reservations})
     _release_expired_holds(faces)
     Claim.objects.filter(reservation__in=[each.pk for each in reservations if each.pk]).delete()
     for reservation in reservations:
         reservation.face = faces[reservation.face_id]
         _settle_state(reservation)
-    active = [each for each in reservations if each.state == Reservation.State.ACTIVE]
+    # A guarantee claims no slot. `guarantees.selling.keeping_guarantees` sees that enough time stays free.
+    active = [each for each in reservations if each.state == Reservation.State.ACTIVE and each.slots]
     # Those already sold go first, so that a clash is always reported against the newcomer.
     claims = _pick_slots([*_open_ended(faces, besides=reservations), *active]) if active else []
     existing = [each for each in reservations if each.pk]
@@ -66,7 +67,7 @@ def occupy(reservations: Sequence[Reservation]) -> None:
     Face.objects.filter(pk__in=faces).touch(Change.HOLD if only_holds else Change.PLAYOUT)
 
 
-def _lock_faces(face_ids: set[int]) -> dict[int, Face]:
+def lock_faces(face_ids: set[int]) -> dict[int, Face]:
     # In id order, against deadlock. Without the lock the table's key would still prevent overselling,
     # but racing writers would pick the same slot and refuse requests that fit.
     locked = Face.objects.select_for_update(no_key=True).filter(pk__in=face_ids).order_by("pk")
@@ -94,7 +95,10 @@ def _settle_state(reservation: Reservation) -> None:
             reservation.state = Reservation.State.HISTORY
         return
     reservation.state = Reservation.State.ACTIVE
-    if not 1 <= reservation.slots <= face.slots:
+    if reservation.goal is not None:
+        if reservation.slots or not (face.is_digital and end):
+            raise Refusal(f"{face.code}: impressions are sold on screens, with a last day and no slots.")
+    elif not 1 <= reservation.slots <= face.slots:
         raise Refusal(f"{face.code} has {face.slots} slot(s), so {reservation.slots} cannot be booked.")
     if (end or reservation.start).year > today.year + MAX_YEARS_AHEAD:
         raise Refusal(

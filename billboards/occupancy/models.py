@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
-from billboards.occupancy.windows import Window
+from billboards.occupancy.windows import DAY, Window
 
 
 class ReservationQuerySet(models.QuerySet["Reservation"]):
@@ -17,6 +17,10 @@ class ReservationQuerySet(models.QuerySet["Reservation"]):
     def filling(self) -> "ReservationQuerySet":
         """Those that take up their days: the blocking ones, and history."""
         return self._unexpired().filter(state__in=[Reservation.State.ACTIVE, Reservation.State.HISTORY])
+
+    def guaranteed(self) -> "ReservationQuerySet":
+        """Those that are held or sold by the impression, and may have hours left."""
+        return self.blocking().filter(goal__isnull=False, end__gte=timezone.now().date() - DAY)
 
     def _unexpired(self) -> "ReservationQuerySet":
         return self.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
@@ -45,6 +49,12 @@ class Reservation(models.Model):
     start = models.DateField()
     end = models.DateField(null=True, blank=True, help_text="The last day. Empty means until further notice.")
     slots = models.PositiveSmallIntegerField()
+    goal = models.PositiveBigIntegerField(
+        null=True,
+        blank=True,
+        help_text="In place of slots: its part of a campaign's guaranteed impressions, "
+        "which any of that campaign's screens may deliver.",
+    )
     windows = models.JSONField(default=list, blank=True)
     expires_at = models.DateTimeField(null=True, blank=True)
     claimed_through = models.DateField(null=True, editable=False)
@@ -118,3 +128,17 @@ class Flight(models.Model):
 
     def __str__(self) -> str:
         return self.reservation.label
+
+
+class PlannedShare(models.Model):
+    """What a guaranteed flight plays on one local day. `guarantees.planning` writes it."""
+
+    flight = models.ForeignKey(Flight, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField()
+    shares = models.JSONField(help_text="Its part of the loop in each hour of the clock.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["flight", "day"], name="one_share_a_day")]
+
+    def __str__(self) -> str:
+        return f"Flight {self.flight_id} on {self.day}"

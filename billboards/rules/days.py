@@ -38,7 +38,10 @@ class Day:
         self.ads: list[Ad] = []
         sold, allowed, is_open = [], [], throughout(self.is_open)
         for ad in rules.ads:
-            if (loops := self._in_flight(ad, len(first_hour))).any():
+            loops = self._in_flight(ad, len(first_hour))
+            if ad.is_guaranteed:  # in its other hours it is nobody's competitor
+                loops &= self._planned(ad)[first_hour] > 0
+            if loops.any():
                 triggered, banned = self._triggered(ad), self._banned(ad)
                 self.ads.append(ad)
                 sold.append(loops & is_open if triggered is None else loops & is_open & throughout(triggered))
@@ -54,7 +57,12 @@ class Day:
         self.allowed &= not rules.face.changes_too_fast
         self.is_flexible = np.array([ad.is_flexible for ad in self.ads], bool)
         self.share = np.array([ad.slots for ad in self.ads], int)[:, None] * self.loops * self.sold
-        """The plays that were sold, spread evenly."""
+        """The plays that were sold, spread evenly. A guarantee has its plan, as far as slots leave room."""
+        self.is_guaranteed = np.array([ad.is_guaranteed for ad in self.ads], bool)
+        if self.is_guaranteed.any():
+            spots = np.array([self._planned(ad)[self.hour] for ad in self.ads]) * self.loops * self.grid.slots
+            wanted, slots = np.diff(spots.cumsum(axis=1).round().astype(int), prepend=0), self.fit(self.share)
+            self.share += self.limits.add(slots, wanted) - slots
 
     @property
     def period_starts(self) -> np.ndarray:
@@ -104,9 +112,11 @@ class Day:
         return self.fit(self.share)
 
     def fit(self, flexible: np.ndarray) -> np.ndarray:
-        """The fixed shares, and as much of the flexible rows of that table as the rules allow."""
-        is_flexible = self.is_flexible[:, None]
-        fixed = self.limits.add(np.zeros_like(self.share), self.share * ~is_flexible)
+        """Fixed shares, guarantees, and as much of the flexible rows of that table as the rules allow."""
+        is_flexible, is_guaranteed = self.is_flexible[:, None], self.is_guaranteed[:, None]
+        fixed = self.limits.add(np.zeros_like(self.share), self.share * ~(is_flexible | is_guaranteed))
+        if is_guaranteed.any():
+            fixed = self.limits.add(fixed, self.share * is_guaranteed)
         return self.limits.add(fixed, flexible * is_flexible)
 
     def by_hour(self, plays: np.ndarray) -> np.ndarray:
@@ -141,6 +151,10 @@ class Day:
             inside[-(-opens // length) : closes // length] = True
         return inside
 
+    def _planned(self, ad: Ad) -> np.ndarray:
+        """Its share of the loop in each hour."""
+        return np.array(self.rules.planned.get((ad.flight_id, self.date), [0] * 24))[self.clock_hours]
+
     def _triggered(self, ad: Ad) -> np.ndarray | None:
         if not (triggers := self.rules.triggers_of(ad)):
             return None
@@ -167,7 +181,7 @@ class Day:
                 caps += [
                     Cap([row], max(cap.plays_an_hour, ad.slots * loops_an_hour))
                     for row, ad in enumerate(self.ads)
-                    if ad.is_flexible
+                    if ad.is_flexible or ad.is_guaranteed
                 ]
             elif rows := [row for row, ad in enumerate(self.ads) if ad.campaign == cap.campaign]:
                 caps.append(Cap(rows, cap.plays_an_hour))

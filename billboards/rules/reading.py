@@ -11,7 +11,7 @@ from billboards.audience.models import Condition
 from billboards.creatives.fit import cannot_play
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
-from billboards.occupancy.models import Flight
+from billboards.occupancy.models import Flight, PlannedShare
 from billboards.occupancy.windows import DAY, Window
 from billboards.rules.models import (
     CategoryBan,
@@ -65,6 +65,11 @@ class Ad:
     unplayable: tuple[str, ...] = ()
     """What keeps its other approved creatives off the screen."""
 
+    @property
+    def is_guaranteed(self) -> bool:
+        """Sold by the impression: it has no slots, and plays as planned."""
+        return not self.slots
+
     def competes_with(self, other: "Ad") -> bool:
         return (
             bool(self.separation_group)
@@ -86,6 +91,8 @@ class ScreenRules:
     """By the Unix time of their hour."""
     ads: list[Ad] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
+    planned: dict[tuple[int, date], list[float]] = field(default_factory=dict)
+    """Guaranteed flights' shares of the loop in each hour of the clock, by flight id and day."""
 
     def triggers_of(self, ad: Ad) -> list[Trigger]:
         return [each for each in self.triggers if each.campaign == ad.campaign]
@@ -117,6 +124,10 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
         face_of[ad.flight_id] = face_id
     for pin in Pin.objects.filter(flight__in=face_of, hour__range=span):
         rules[face_of[pin.flight_id]].pins.append(pin)
+    if guaranteed := [ad.flight_id for each in rules.values() for ad in each.ads if ad.is_guaranteed]:
+        stored = PlannedShare.objects.filter(flight__in=guaranteed, day__range=(first, last))
+        for flight_id, day, shares in stored.values_list("flight", "day", "shares"):
+            rules[face_of[flight_id]].planned[flight_id, day] = shares
     return list(rules.values())
 
 

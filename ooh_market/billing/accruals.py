@@ -138,6 +138,8 @@ def earned_by_day(tallied: Tally) -> dict[date, Decimal]:
 
     A day earns what it delivered, at its own price, as far as that much had fallen due.
     """
+    if tallied.line.is_guaranteed:
+        return dict(tallied.amounts_by_day)
     delivered = +(tallied.delivered_by_day + tallied.made_good_by_day)
     stretches = tallied.basis.stretches(tallied) if tallied.earned else []
     prices = {each.first: each.price / each.promised for each in stretches if each.promised}

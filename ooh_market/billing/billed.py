@@ -34,7 +34,7 @@ class Rows(list[Any]):
 
     @property
     def quantity(self) -> int:
-        """Of plays, or days posted."""
+        """Of plays, impressions, or days posted."""
         return sum(row.quantity for row in self if row.kind not in (Kind.CREDIT, Kind.INSTALMENT))
 
     @property
@@ -48,7 +48,7 @@ class Rows(list[Any]):
     def periods(self) -> list[Any]:
         """The rows that billed some days, and have not been cancelled."""
         cancelled = {row.original for row in self if row.is_cancellation}
-        kinds = Kind.PLAYS, Kind.DAYS, Kind.INSTALMENT
+        kinds = Kind.PLAYS, Kind.DAYS, Kind.IMPRESSIONS, Kind.INSTALMENT
         return [row for row in self if row.kind in kinds and row.original not in cancelled]
 
     def first_open_day(self, day: date) -> date:

@@ -13,6 +13,7 @@ from itertools import takewhile
 from django.db.models import F, QuerySet
 
 from billboards.creatives.models import Creative
+from billboards.delivery.models import FrozenImpressions
 from billboards.delivery.promise import first_counted_days
 from ooh_market.billing.billed import Billed, Rows, billed_so_far
 from ooh_market.billing.credits import credit_lines
@@ -43,6 +44,8 @@ class Draft:
     """Codes of the faces that delivered but have no price."""
     credits: list[InvoiceLine] = field(default_factory=list)
     """What is owed back, which goes on credit notes of its own."""
+    impressions: list[FrozenImpressions] = field(default_factory=list)
+    """Unsaved: those that its invoice freezes."""
 
     @property
     def invoices(self) -> list[list[InvoiceLine]]:
@@ -130,6 +133,8 @@ def _add_deliveries(drafts: _Drafts, tallies: list[Tally], billed: Billed) -> No
             else:
                 new[line.contract].append(media)
                 earlier[line.contract] += rows
+        if unfrozen := [part.seen for part in each.counted if not part.seen.pk]:
+            drafts.of(line.contract).impressions += unfrozen
         if earns_production(each, None):
             new[line.contract] += _production(line, Period(each.first, each.last), billed)
     for contract, lines in new.items():
@@ -153,7 +158,17 @@ def _delivered(tallied: Tally, rows: Rows, names: dict[str, str]) -> InvoiceLine
     else:
         amount = rows.short_of(earned)
     quantity, plays = tallied.delivered - rows.quantity, Counter[str]()
-    if quantity > 0:
+    if quantity > 0 and line.cpm is not None:
+        measured = sum(
+            each.measured_within_goal for each in tallied.counted if each.seen.day >= tallied.first
+        )
+        so_far = f"So far {measured:,} measured and {tallied.delivered - measured:,} estimated"
+        kind = Kind.IMPRESSIONS
+        details = [
+            f"At {format_money(line.cpm)} a thousand",
+            f"{so_far}, from {tallied.first} to {tallied.last}",
+        ]
+    elif quantity > 0:
         plays.update({str(pk): count for pk, count in tallied.plays_by_creative.items()})
         plays -= rows.plays_by_creative
         kind = Kind.PLAYS if tallied.promise.is_digital else Kind.DAYS

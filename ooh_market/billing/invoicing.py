@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
+from billboards.delivery.freezing import freeze
 from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.billing.accruals import accrue_contracts
@@ -46,6 +47,8 @@ def issue_invoices(contract_ids: list[int], through: date, *, issued_on: date | 
     for draft in drafts:
         contract = draft.contract
         issued += issue_credits(draft.credits)
+        if draft.invoices:
+            freeze(draft.impressions)
         if not contract.payer.has_one_invoice:
             issued += [_issue_for_contracts(lines, issued_on) for lines in draft.invoices]
         elif draft.lines:  # an invoice has one due date

@@ -204,6 +204,7 @@ class InvoiceLine(WrittenOnce):
     class Kind(models.TextChoices):
         PLAYS = "plays"
         DAYS = "days"
+        IMPRESSIONS = "impressions"
         INSTALMENT = "instalment"  # days that are billed in advance
         PRODUCTION = "production"
         INSTALLATION = "installation"
@@ -264,7 +265,12 @@ class InvoiceLine(WrittenOnce):
 
     @property
     def counted(self) -> str:
-        units: dict[str, str] = {self.Kind.PLAYS: "play", self.Kind.DAYS: "day", self.Kind.INSTALMENT: "day"}
+        units: dict[str, str] = {
+            self.Kind.PLAYS: "play",
+            self.Kind.IMPRESSIONS: "impression",
+            self.Kind.DAYS: "day",
+            self.Kind.INSTALMENT: "day",
+        }
         unit = units.get(self.kind)
         return f"{self.quantity:,} {unit}{'s' * (abs(self.quantity) != 1)}" if unit else ""
 

@@ -9,6 +9,7 @@ import numpy as np
 from billboards.inventory.listings import Listing
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
+from billboards.occupancy.models import Reservation
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import broken_rules, lines_gone
 from ooh_market.pricing.rules import RULE_FIELDS, broken_rule
@@ -16,6 +17,7 @@ from waypost.learning.globe import kilometres_between, unit_vectors
 
 PLACE_FIELDS = ("code", "name", "kind", "area", "latitude", "longitude", "slots", "daypart_starts")
 DAYS_SEARCHED, FACES_SEARCHED, FACES_OFFERED = 180, 60, 3
+PROMISED = "Its remaining time on these dates is promised to impression campaigns."
 LINES_HELPED = 10  # at a time; the rest get their offers as these are settled
 
 
@@ -33,20 +35,42 @@ def obstacles(contract: Contract, lines: Sequence[ContractLine]) -> dict[int, Ob
     found: dict[int, Obstacle] = {}
     if not (contract.is_draft or contract.has_expired):
         return found
-    gone = lines_gone(lines)
+    gone, crowding = lines_gone(lines), _crowding_out(contract, lines)
     for line, rule in zip(lines, broken_rules(contract, lines), strict=True):
         taken = "It is no longer free for these dates." if line in gone else ""
-        if cause := taken or rule:
-            helped = len(found) < LINES_HELPED
+        if cause := taken or rule or (PROMISED if line in crowding else ""):
+            helped = len(found) < LINES_HELPED and not line.is_guaranteed
             found[line.pk] = alternatives(line, cause, besides=lines) if helped else Obstacle(cause)
     return found
+
+
+def _crowding_out(contract: Contract, lines: Sequence[ContractLine]) -> list[ContractLine]:
+    """Those whose slots are free, but needed for guaranteed impressions."""
+    slots = [line for line in lines if not line.is_guaranteed]
+    if not Reservation.objects.guaranteed().filter(face__in={line.face_id for line in slots}).exists():
+        return []
+    from billboards.guarantees.book import Part
+    from billboards.guarantees.offers import crowding_out
+
+    buyer = contract.advertiser.owner_key, contract.advertiser.industry
+    wanted = [
+        Part(
+            line.face_id, line.start, line.end or date.max, tuple(line.play_windows), *buyer, slots=line.slots
+        )
+        for line in slots
+    ]
+    return [slots[at] for at in crowding_out(wanted)]
 
 
 def alternatives(line: ContractLine, cause: str, besides: Sequence[ContractLine] = ()) -> Obstacle:
     nearby = _nearby(line.face, {each.face_id for each in besides})
     calendar = Calendar([line.face, *(face for face, _ in nearby)], line.face.today())
+    in_the_way = Reservation.objects.guaranteed().filter(face__in=[line.face, *(face for face, _ in nearby)])
+    promised = list(in_the_way.values_list("face", "start", "end")) if cause == PROMISED else []
 
     def can_be_had(face: Face, start: date, end: date | None) -> bool:
+        if any(pk == face.pk and start <= last and first <= (end or first) for pk, first, last in promised):
+            return False
         slots = min(line.slots, face.slots)
         return not broken_rule(face, start, end) and calendar.fits(face, start, end, slots, line.play_windows)
 

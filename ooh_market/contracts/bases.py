@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 class PricedBy(models.TextChoices):
     TERM = "term", "The whole term"
     PERIOD = "period", "The period, until further notice"
+    THOUSAND = "thousand", "The thousand impressions"
     VOID = "void", "Nothing: cancelled before it ran"
 
 
@@ -39,6 +40,8 @@ class Delivery(Protocol):
     through: date
     delivered: int
     delivered_by_day: Counter[date]
+    amounts_by_day: dict[date, Decimal]
+    """What impressions earned, on a line that is sold by the thousand."""
 
 
 @dataclass
@@ -211,6 +214,27 @@ class PerPlay(Basis):
         return stretches
 
 
+class PerThousand(Basis):
+    """A screen of a campaign that is sold by the impression, and always billed as delivered.
+
+    Its price and impressions are its expected part of the campaign's. It may earn more or less than that,
+    but the campaign's lines together never earn more than their prices.
+    """
+
+    def runs(self, first: date, last: date) -> Iterator[Run]:
+        line = self.line
+        assert line.end, "a guarantee has a last day"
+        if (first := max(first, line.start)) <= (last := min(last, line.end)):
+            yield Run(first, last, Fraction(line.price or 0) / ((line.end - line.start).days + 1))
+
+    def due(self, delivery: Delivery) -> Decimal:
+        """No screen owes anything by itself."""
+        return self.earned(delivery)
+
+    def earned(self, delivery: Delivery) -> Decimal:
+        return sum(delivery.amounts_by_day.values(), Decimal(0))
+
+
 class Void(Basis):
     """Cancelled before its first day: it keeps its dates, and costs nothing."""
 
@@ -218,4 +242,9 @@ class Void(Basis):
         return iter(())
 
 
-BASES: dict[str, type[Basis]] = {PricedBy.TERM: Term, PricedBy.PERIOD: PerPeriod, PricedBy.VOID: Void}
+BASES: dict[str, type[Basis]] = {
+    PricedBy.TERM: Term,
+    PricedBy.PERIOD: PerPeriod,
+    PricedBy.THOUSAND: PerThousand,
+    PricedBy.VOID: Void,
+}

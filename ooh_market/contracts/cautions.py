@@ -33,7 +33,7 @@ def _lost_plays(contract: Contract, lines: Sequence[ContractLine]) -> list[str]:
     ours: dict[Face, list[Share]] = defaultdict(list)
     for line in lines:
         first, last = max(line.start, line.face.today()), line.end or date.max
-        if line.face.is_digital and first <= last:
+        if line.face.is_digital and not line.is_guaranteed and first <= last:
             ours[line.face].append(Share(contract.advertiser.owner_key, first, last, line.slots))
     if not (industry and ours):
         return []
@@ -58,7 +58,7 @@ def _lost_plays(contract: Contract, lines: Sequence[ContractLine]) -> list[str]:
 
 def _shares_of_industry(contract: Contract, faces: list[Face]) -> dict[int, list[Share]]:
     """By face id, what others of its industry have held or booked."""
-    taken = Reservation.objects.blocking().filter(face__in=faces)
+    taken = Reservation.objects.blocking().filter(face__in=faces, goal=None)
     current = taken.overlapping(min(face.today() for face in faces), date.max)
     flights = Flight.objects.filter(reservation__in=current).exclude(campaign=contract.campaign_key)
     shares = defaultdict(list)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from billboards.creatives.models import Creative
+from billboards.guarantees.selling import keeping_guarantees
 from billboards.inventory.models import Change, Face
 from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Flight, Reservation
@@ -19,15 +20,19 @@ OCCUPYING = (Contract.Status.HOLD, Contract.Status.BOOKED)
 def save_with_flights(lines: Sequence[ContractLine]) -> None:
     """Save lines of saved contracts, and claim or free their faces as each contract's status says.
 
-    Raises `Unavailable`, and saves nothing, if any does not fit. Rules of selling are the caller's to apply.
+    Raises `Unavailable` or `Oversold`, and saves nothing, if any does not fit.
+    Rules of selling are the caller's to apply.
     """
     freeze_agreed(lines)
     placed = [line for line in lines if line.flight or line.contract.status in OCCUPYING]
     reservations = [_reservation_for(line) for line in placed]
-    occupy(reservations)
-    flights = [_flight_for(line, reservation) for line, reservation in zip(placed, reservations, strict=True)]
-    Flight.objects.bulk_update([each for each in flights if each.pk], ["owner", "category", "is_flexible"])
-    Flight.objects.bulk_create([each for each in flights if not each.pk])
+    with keeping_guarantees(reservations):
+        occupy(reservations)
+        flights = [_flight_for(line, each) for line, each in zip(placed, reservations, strict=True)]
+        Flight.objects.bulk_update(
+            [each for each in flights if each.pk], ["owner", "category", "is_flexible"]
+        )
+        Flight.objects.bulk_create([each for each in flights if not each.pk])
     for line, flight in zip(placed, flights, strict=True):
         line.flight = flight
     for line in lines:
@@ -47,6 +52,7 @@ def _reservation_for(line: ContractLine) -> Reservation:
     reservation.face, reservation.label = line.face, label_of(contract)
     reservation.start, reservation.end = line.start, line.end
     reservation.slots, reservation.windows = line.slots, line.windows
+    reservation.goal = line.impressions if line.is_guaranteed else None
     if contract.status not in OCCUPYING:
         reservation.state = Reservation.State.RELEASED
         return reservation

@@ -178,7 +178,9 @@ class ContractQuerySet(models.QuerySet["Contract"]):
         """Booked, in their last days, and not renewed yet."""
         today = Installation.current().today()
         lines = ContractLine.objects.filter(contract=models.OuterRef("pk"))
-        running = Flight.objects.on_air(today, today).filter(reservation__end__lte=today + RENEWAL_NOTICE)
+        running = Flight.objects.on_air(today, today).filter(
+            reservation__end__lte=today + RENEWAL_NOTICE, reservation__goal=None
+        )
         return self.filter(
             ~models.Exists(lines.filter(models.Q(end=None) | models.Q(end__gt=today + RENEWAL_NOTICE))),
             ~models.Exists(
@@ -345,6 +347,11 @@ class Contract(AgreedTerms, HowBilled):
         return media - self.commission_on(media)
 
     @property
+    def is_campaign(self) -> bool:
+        """Whether it guarantees impressions."""
+        return self.lines.filter(cpm__isnull=False).exists()
+
+    @property
     def is_draft(self) -> bool:
         return self.status == self.Status.DRAFT
 
@@ -416,6 +423,9 @@ class ContractLine(models.Model):
     price_period = models.CharField(
         max_length=10, choices=RatePeriod, blank=True, help_text="Empty when the price is for the whole term."
     )
+    cpm = money_field(
+        "CPM", null=True, blank=True, help_text="For a thousand impressions, on a line that has no slots."
+    )
     production_charge = money_field(default=Decimal(0))
     impressions = models.PositiveBigIntegerField(
         null=True, blank=True, help_text="Expected when it was sold."
@@ -439,12 +449,19 @@ class ContractLine(models.Model):
         return BASES[self.priced_by](self)
 
     @property
+    def is_guaranteed(self) -> bool:
+        """It is a screen of an impression campaign, whose goal is the sum of its lines' `impressions`."""
+        return self.cpm is not None
+
+    @property
     def play_windows(self) -> list[Window]:
         return [Window.from_json(window) for window in self.windows]
 
     @property
     def share(self) -> str:
         """How much of the face it takes, in words."""
+        if self.is_guaranteed:
+            return ", ".join(["by the impression", *map(str, self.play_windows)])
         is_whole = self.slots >= self.face.slots
         amount = "whole face" if is_whole else f"{self.slots} of {self.face.slots} slots"
         return ", ".join([amount, *(["flexible"] if self.is_flexible else []), *map(str, self.play_windows)])

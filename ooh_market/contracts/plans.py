@@ -138,6 +138,8 @@ def remove_line(line: ContractLine) -> None:
 @transaction.atomic
 def replace_line(line: ContractLine, face: Face, first: date, last: date | None) -> None:
     """The same share of another face, or of other days."""
+    if line.is_guaranteed:
+        raise Refusal("A campaign's screens cannot be swapped one by one. Ask for a new offer.")
     remove_line(line)
     add_faces(
         line.contract,

@@ -13,10 +13,13 @@ from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.runs import FrozenPrice, to_money
 from waypost.core.money import round_money
+from waypost.errors import Refusal
 
 
 def quote_afresh(line: ContractLine, price_list: PriceList) -> None:
     """From today's rates, as a plan is. An agreed price stays, and gets a list price to compare with."""
+    if line.is_guaranteed:
+        return
     quote = price_list.quote(line.face, line.start, line.end, line.slots, line.play_windows)
     line.list_price = quote.list_price
     if not line.is_price_agreed:
@@ -47,6 +50,8 @@ def set_agreed(line: ContractLine, start: date, end: date | None, price: Decimal
 
 def set_price(line: ContractLine, price: Decimal) -> None:
     """For the term or for a period, whichever it is sold by. The price that it has already changes no day."""
+    if line.is_guaranteed:
+        raise Refusal(f"{line.face.code} is sold by the impression. Change its campaign instead.")
     price = round_money(price)
     if price != line.price or not _has_its_days(line):
         line.price, line.frozen = price, {}
@@ -75,7 +80,7 @@ def set_discount(line: ContractLine, percent: Decimal) -> None:
 def move_end(line: ContractLine, last: date, price_list: PriceList) -> None:
     """Cut days off, or add some. Those that stay keep their price."""
     end, line.end = line.end, last
-    if end is None:
+    if end is None or line.is_guaranteed:  # a campaign keeps its goal, whatever its days
         return
     by_days = Fraction((last - line.start).days + 1, (end - line.start).days + 1)
     line.impressions = line.impressions and round(line.impressions * by_days)
@@ -90,6 +95,21 @@ def move_end(line: ContractLine, last: date, price_list: PriceList) -> None:
     if line.is_price_agreed:  # its list price is only there to compare with, and keeps in proportion
         growth = after.list_price() / before.list_price() if before.list_price() else by_days
         line.list_price = list_price and to_money(Fraction(list_price) * growth)
+
+
+def share_goal(lines: Sequence[ContractLine], goal: int, cpm: Decimal, weights: Sequence[float]) -> None:
+    """Make them a campaign's lines. Running totals are rounded, so their parts add up exactly."""
+    whole, weight, given, priced = sum(map(Fraction, weights)), Fraction(0), 0, Decimal(0)
+    for line, its_weight in zip(lines, weights, strict=True):
+        weight += Fraction(its_weight)
+        reached = round(goal * weight / whole)
+        line.priced_by, line.cpm, line.slots, line.is_price_agreed = PricedBy.THOUSAND, cpm, 0, True
+        line.impressions, line.price = reached - given, price_of_impressions(reached, cpm) - priced
+        given, priced = reached, priced + line.price
+
+
+def price_of_impressions(impressions: int, cpm: Decimal) -> Decimal:
+    return round_money(impressions * cpm / 1000)
 
 
 def make_void(line: ContractLine) -> None:
@@ -120,6 +140,8 @@ def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
     price_list = PriceList(contract.advertiser, contract.discount_percent)
     by_dates: dict[tuple[date, date], list[ContractLine]] = defaultdict(list)
     for line in lines:
+        if line.is_guaranteed:
+            continue
         quote_afresh(line, price_list)
         line.impressions = None
         if line.end:

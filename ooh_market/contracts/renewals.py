@@ -24,6 +24,8 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
     """
     plans.lock_advertiser(contract.advertiser)
     lock(contract, Contract.Status.BOOKED)
+    if contract.is_campaign:
+        raise Refusal("An impression campaign is not renewed. Ask for an offer for the new dates.")
     if earlier := renewal_of(contract):
         return earlier
     kept = {name: getattr(contract, name) for name in ("billed_to", "commission_percent", "rep_id")}

@@ -1,10 +1,12 @@
 """A plan or contract as its page, its proposal and the console show it."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 from billboards.switching.reach import Reach, reach_and_frequency
 from ooh_market.contracts.alternatives import Obstacle, obstacles
+from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.cautions import cautions
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines, lines_gone
@@ -29,6 +31,12 @@ class Summary:
     def notes(self) -> list[str]:
         """What the totals leave out, and what the sample of traffic adds to them."""
         notes, totals, reach = [], self.totals, self.reach
+        if guaranteed := [line for line in self.lines if line.priced_by == PricedBy.THOUSAND]:
+            goal, cpm = sum(line.impressions or 0 for line in guaranteed), guaranteed[0].cpm or Decimal(0)
+            notes.append(
+                f"These screens together guarantee {goal:,} impressions, at {format_money(cpm)} a thousand. "
+                "Each screen's part is an estimate. The bill is for those delivered, up to that goal."
+            )
         if totals.unpriced:
             notes.append(
                 f"The total leaves out {counted(totals.unpriced, 'line')} whose price is on request."

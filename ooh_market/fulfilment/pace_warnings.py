@@ -26,10 +26,10 @@ LEVEL = 100.0  # where a line with no pace yet is ranked
 
 
 def lines_on_screens(words: str = "") -> list[int]:
-    """The ids of the lines that are on a screen today, the furthest behind at the last check first."""
+    """The ids of the lines that have slots on a screen today, the furthest behind at the last check first."""
     today = Installation.current().today()
     lines = ContractLine.objects.filter(
-        flight__in=Flight.objects.on_air(today, today), face__kind=Face.Kind.DIGITAL
+        flight__in=Flight.objects.on_air(today, today), face__kind=Face.Kind.DIGITAL, cpm=None
     )
     lines = search(lines, ["contract__reference", "contract__advertiser__name", "face__code"], words)
     return list(lines.order_by(Coalesce("pace_check__percent", LEVEL), "pk").values_list("pk", flat=True))

@@ -18,6 +18,7 @@ from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.fulfilment.figures import Entry, Figures, Report
 from ooh_market.fulfilment.models import MakeGood
 from ooh_market.fulfilment.tallies import displaced_plays, flight_of, sold_lines, tally
+from ooh_market.fulfilment.thousands import count_campaigns
 from waypost.core.models import Installation
 from waypost.errors import Refusal
 
@@ -61,14 +62,32 @@ def delivery_report(contract: Contract, first: date | None = None, last: date | 
         if row.flight_id and firsts[row.flight_id] <= row.day <= lasts[row.flight_id]
     ]
     creatives = Creative.objects.in_bulk({row.creative_id for row in deliveries})
+    as_billed = _sold_by_the_thousand(contract) if any(line.is_guaranteed for line in sold) else {}
     for row in deliveries:
         line = lines[row.flight_id or 0]
         row.face = line.face
         seen = audiences.of_plays(line.face, row.day, row.hourly_plays)
+        if sold_as := as_billed.get((line.pk, row.day)):
+            measured, estimated, plays = sold_as
+            part = row.plays / max(plays, 1)
+            seen = seen._replace(measured=measured * part, estimated=estimated * part, is_known=True)
         figures = _seen(line.face, seen, plays=row.plays, seconds=row.seconds)
         entries.append(Entry(line, row.day, creatives[row.creative_id], figures))
     posted = [each for each in postings.values() if each.pk]
     return Report(contract, first, last, entries, deliveries, posted, sum(each.owed for each in tallies))
+
+
+def _sold_by_the_thousand(contract: Contract) -> dict[tuple[int, date], tuple[int, int, int]]:
+    """Measured and estimated impressions as invoices have them, and their plays, by line id and day."""
+    found: dict[tuple[int, date], tuple[int, int, int]] = {}
+    for line_id, seen, *_ in count_campaigns([contract.pk]):
+        measured, estimated, plays = found.get((line_id, seen.day), (0, 0, 0))
+        found[line_id, seen.day] = (
+            measured + seen.measured,
+            estimated + seen.estimated,
+            plays + sum(seen.hourly_plays),
+        )
+    return found
 
 
 def _period(

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -17,6 +17,7 @@ from billboards.playout import displacement
 from ooh_market.contracts.bases import Basis, PerPlay, PricedBy
 from ooh_market.contracts.models import ContractLine
 from ooh_market.fulfilment.models import MakeGood
+from ooh_market.fulfilment.thousands import Counted, count_campaigns
 from waypost.core.batches import batched
 
 CONTRACTS_AT_ONCE = 250
@@ -56,6 +57,9 @@ class Tally:
     delivered_by_day: Counter[date]
     """On its own days, without a make-good's extension."""
     made_good_by_day: Counter[date] = field(default_factory=Counter)
+    amounts_by_day: dict[date, Decimal] = field(default_factory=dict)
+    counted: list[Counted] = field(default_factory=list)
+    """Its impressions, if it is sold by the thousand. `delivered` is then those within the goal."""
     make_good: MakeGood | None = None
     """Once it is settled."""
 
@@ -74,7 +78,7 @@ class Tally:
     @cached_property
     def basis(self) -> Basis:
         """A trigger can be added or taken off at any time, so it is the waiting that sells by the play."""
-        return PerPlay(self.line) if self.promise.waits else self.line.basis
+        return PerPlay(self.line) if self.promise.waits and not self.line.is_guaranteed else self.line.basis
 
     @cached_property
     def price(self) -> Decimal | None:
@@ -134,7 +138,21 @@ def _own_tallies(lines: Sequence[ContractLine], through: date) -> dict[int, Tall
         tallies[line.pk] = Tally(
             line, promise, first, through, delivered.total(), plays[flight.pk], owed, delivered
         )
-    return tallies
+    campaigns = {line.contract_id for line in counted.values() if line.is_guaranteed}
+    for each in count_campaigns(campaigns):
+        if each.line_id in tallies and each.seen.day <= through:
+            tallies[each.line_id].counted.append(each)
+    return {pk: _in_impressions(each) if each.line.is_guaranteed else each for pk, each in tallies.items()}
+
+
+def _in_impressions(tallied: Tally) -> Tally:
+    """Displaced plays are not owed, since the campaign's plan makes up for them."""
+    by_day, amounts = Counter[date](), defaultdict[date, Decimal](Decimal)
+    for each in tallied.counted:
+        if each.seen.day >= tallied.first:
+            by_day[each.seen.day] += each.within_goal
+            amounts[each.seen.day] += each.amount
+    return replace(tallied, delivered=by_day.total(), delivered_by_day=by_day, amounts_by_day=amounts, owed=0)
 
 
 def displaced_plays(flight_ids: Iterable[int]) -> dict[int, Counter[date]]:

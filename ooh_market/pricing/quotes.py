@@ -88,9 +88,7 @@ class PriceList:
             return None
         rate, shares = Fraction(face.rate) * slots, claimed_shares(face, windows)
         days = (last - first).days + 1 if last else face.minimum_days
-        best = Fraction(
-            max((each.percent for each in self._discounts if days >= each.minimum_days), default=0)
-        )
+        best = Fraction(self.standing_discount(days))
         if last is None:
             return FrozenPrice(rate * sum(shares) / 7, face.rate_period, (), best, self._extra_discount)
         weights = self._weights(face.rate_period, first, first, last, self._seasons_of(face), shares)
@@ -122,6 +120,12 @@ class PriceList:
         seasons = tuple(each for each in self._seasons_of(face) if each.pk not in frozen.seasons_in_rate)
         weights = self._weights(frozen.period, start, end + DAY, last, seasons, claimed_shares(face, windows))
         return frozen.extended(_times(weights, frozen.rate))
+
+    def standing_discount(self, days: int) -> Decimal:
+        """The best percentage for a flight of that length."""
+        return max(
+            (each.percent for each in self._discounts if days >= each.minimum_days), default=Decimal(0)
+        )
 
     def seasons_on(self, face: Face, day: date) -> list[Season]:
         return [season for season in self._seasons_of(face) if season.covers(day)]

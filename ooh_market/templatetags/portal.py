@@ -6,6 +6,7 @@ from django import template
 from django.urls import reverse
 
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.campaigns.models import CpmRate
 from ooh_market.contracts.plans import current_lines, current_plan
 from ooh_market.contracts.totals import total_up
 
@@ -16,6 +17,11 @@ register = template.Library()
 def plan_bar(advertiser: Advertiser) -> dict[str, Any]:
     plan = current_plan(advertiser)
     return {"plan": plan, "totals": plan and total_up(current_lines(plan), plan.tax_percent)}
+
+
+@register.simple_tag
+def sells_impressions() -> bool:
+    return CpmRate.objects.exists()
 
 
 @register.inclusion_tag("portal/nav_link.html", takes_context=True)

@@ -15,10 +15,10 @@ class Role(models.TextChoices):
 # All staff see these records, and the role adds, changes and deletes them. They are listed by app label.
 CHANGED_BY = {
     Role.SALES: {
-        "billboards": "Rate",
+        "billboards": "Rate GuaranteePolicy GuaranteePlan Outlook",
         "ooh_market": """
             Advertiser Contact Rep Membership Invitation
-            Season Discount
+            Season Discount CpmRate
             Terms Contract ContractLine ContractEvent FirstHold ImportedRow Charge
             Opening Prospect
         """,
@@ -26,12 +26,13 @@ CHANGED_BY = {
     Role.TRAFFIC: {
         "billboards": """
             Site Face Creative
-            Reservation Claim Flight
+            Reservation Claim Flight PlannedShare
             AudienceCount Condition
             CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement
             Schedule DayPlan OwedPlays UrgentMessage UrgentMark
             Player Pairing LeaseReport
             Play PackedPlays PlaySum SetAsidePlay DailyDelivery Posting DeliveryPolicy SoldFace TriggerWait
+            FrozenImpressions
             TraceFile Place Preference TrafficSample Fleet LiveTrail
             Network Slice Switch Replay
         """,

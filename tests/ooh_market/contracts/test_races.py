@@ -94,7 +94,7 @@ def test_one_file_imported_eight_times_at_once_makes_one_contract():
 def occupy_unprotected(monkeypatch):
     """The same code with no lock, no transaction (SQLite's lock) and no key on the table."""
     table = Claim._meta.db_table
-    monkeypatch.setattr(booking, "_lock_faces", Face.objects.in_bulk)
+    monkeypatch.setattr(booking, "lock_faces", Face.objects.in_bulk)
     with connection.cursor() as cursor:
         cursor.execute(f"ALTER TABLE {table} RENAME TO keyed_claims")
         cursor.execute(f"CREATE TABLE {table} AS SELECT * FROM keyed_claims")

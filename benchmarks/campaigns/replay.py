@@ -1,0 +1,157 @@
+"""Eight weeks of selling and delivering on a city's counts. Requests and dark screens are simulated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from billboards.guarantees.allocation import MOST_OF_A_LOOP, Headroom, allocate
+from billboards.guarantees.flows import Demand, Pools, Supply
+from billboards.guarantees.models import GuaranteePolicy
+from waypost.learning.audience.clock import HOUR, wall_seconds
+from waypost.learning.audience.forms import FORMS
+from waypost.learning.audience.history import without_outages
+from waypost.learning.audience.records import Records
+
+DAYS = 56
+DAYPARTS = (range(6, 10), range(10, 16), range(16, 20), range(20, 24))
+ASKED, DARK, NEARLY_WHOLE = 1.3, 0.02, 0.95
+TRUST = GuaranteePolicy().trust
+
+
+@dataclass(frozen=True)
+class City:
+    """Tables are (screens, days, 24), and empty while the screens are closed."""
+
+    counts: np.ndarray
+    """An hour that was not counted has its forecast, as it would on an invoice."""
+    forecasts: list[np.ndarray]
+    """One for each day, from the counts that had arrived when it began."""
+
+
+Planner = Callable[[Supply, list[Demand], int], list[np.ndarray]]
+
+
+def read_city(records: Records, weeks_back: int = 0) -> City:
+    """The eight weeks of whole days that end so many weeks before the counts do."""
+    counted, zone = without_outages(records.history), str(records.faces["zone"].iloc[0])
+    end = (int(counted.groupby("face")["clock"].max().median()) + 1) // 24 * 24 - weeks_back * 168
+    start = end - DAYS * 24
+    rows = counted[counted["clock"].between(start, end - 1) & (counted["clock"] % 24 >= DAYPARTS[0].start)]
+    hours = rows.groupby("face")["clock"].nunique()
+    known = counted.loc[counted["clock"] < start - 168, "face"].unique()
+    faces = hours.index[(hours >= NEARLY_WHOLE * DAYS * sum(map(len, DAYPARTS))) & hours.index.isin(known)]
+    if faces.empty:
+        raise SystemExit("No site has nearly whole counts for the last eight weeks, and a week before them.")
+    times = np.arange(start - 24, end + 24) * HOUR + int(counted["time"].iloc[-1]) % HOUR
+    grid = pd.DataFrame({"time": times, "clock": wall_seconds(times, zone) // HOUR, "count": 0, "ad": 0})
+    grid = grid[grid["clock"].between(start, end - 1)].merge(pd.DataFrame({"face": faces}), how="cross")
+
+    def table(cells: pd.DataFrame, values: np.ndarray, empty: float) -> np.ndarray:
+        found = np.full((len(faces), DAYS * 24), empty)
+        found[faces.get_indexer(cells["face"]), cells["clock"] - start] = values
+        return found.reshape(len(faces), DAYS, 24) * (np.arange(24) >= DAYPARTS[0].start)
+
+    forecasts = []
+    for day in range(DAYS):
+        origin = int(grid.loc[grid["clock"] >= start + day * 24, "time"].min()) - 24 * HOUR
+        past, regions = records.past(origin)
+        ahead = records.ahead(grid, regions, origin).drop(columns="count")
+        forecasts.append(table(grid, FORMS["default"](past, ahead), 0.0))
+    rows = rows[rows["face"].isin(faces)]
+    counts = table(rows, rows["count"].to_numpy(), np.nan)
+    latest = np.stack([forecasts[day][:, day] for day in range(DAYS)], axis=1)
+    return City(np.where(np.isnan(counts), latest, counts), forecasts)
+
+
+def replay(city: City, seed: int) -> dict[str, float]:
+    random, whole = np.random.default_rng(seed), np.ones(city.counts.shape)
+    requests, is_dark = _requests(city.forecasts[0], random), random.random(whole.shape[:2]) < DARK
+    sold: list[Demand] = []
+    for request in requests:
+        if Headroom(Supply(city.forecasts[0], whole), sold, request).most(TRUST) >= request.impressions:
+            sold.append(request)
+    goals = np.array([each.impressions for each in sold])
+    ours, pro_rata = (_deliver(city, sold, is_dark, planner) for planner in (_joint_plan, _pro_rata))
+    knowing = Pools(Supply(city.counts * ~is_dark[:, :, None], whole), requests)
+    return {
+        "requests": len(requests),
+        "campaigns": len(sold),
+        "met": int((ours >= 0.99 * goals).sum()),
+        "met_pro_rata": int((pro_rata >= 0.99 * goals).sum()),
+        "goals": goals.sum(),
+        "played": ours.sum(),
+        "billed": np.minimum(ours, goals).sum(),
+        "billed_pro_rata": np.minimum(pro_rata, goals).sum(),
+        "bound": knowing.fill(knowing.nothing, np.array([each.impressions for each in requests])).sum(),
+    }
+
+
+def _requests(forecast: np.ndarray, random: np.random.Generator) -> list[Demand]:
+    places, requests = np.arange(forecast.size).reshape(forecast.shape), []
+    while sum(each.impressions for each in requests) < ASKED * forecast.sum():
+        screens = random.permutation(len(forecast))[: random.integers(3, 16)]
+        length = random.choice([7, 14, 28])
+        first = random.integers(DAYS - length + 1)
+        parts = range(4) if random.random() < 0.6 else random.permutation(4)[:2]
+        hours = [hour for part in parts for hour in DAYPARTS[part]]
+        cells = places[np.ix_(screens, range(first, first + length), hours)].ravel()
+        goal = random.uniform(0.05, 0.25) * forecast.ravel()[cells].sum()
+        requests.append(Demand(goal, cells, np.full(len(cells), MOST_OF_A_LOOP), first + length - 1))
+    return requests
+
+
+def _deliver(city: City, sold: list[Demand], is_dark: np.ndarray, planner: Planner) -> np.ndarray:
+    """Each campaign's impressions. A plan is made each midnight, when yesterday's counts have not come."""
+    measured, unmeasured, played = np.zeros((3, len(sold)))
+    seen, doubt = (city.counts * ~is_dark[:, :, None]).ravel(), TRUST if planner is _joint_plan else 1
+    for day in range(DAYS):
+        forecast = city.forecasts[day]
+        audience = forecast * (np.arange(DAYS) >= day)[:, None]
+        if day and planner is _joint_plan:  # a silent screen is taken to stay dark for as long again
+            audience[is_dark[:, day - 1], day] = 0
+        left = [each.impressions for each in sold] - measured - doubt * unmeasured
+        demands = [
+            replace(each, impressions=max(need, 0) * (each.days_left >= day), days_left=each.days_left - day)
+            for each, need in zip(sold, left, strict=True)
+        ]
+        measured, estimate = played.copy(), (forecast * ~is_dark[:, :, None]).ravel()
+        shares = planner(Supply(audience, np.ones(audience.shape)), demands, day)
+        for at, (demand, share) in enumerate(zip(demands, shares, strict=True)):
+            today = share * (demand.cells // 24 % DAYS == day) * (audience.ravel()[demand.cells] > 0)
+            played[at] += today @ seen[demand.cells]
+            unmeasured[at] = today @ estimate[demand.cells]
+    return played
+
+
+def _joint_plan(supply: Supply, demands: list[Demand], day: int) -> list[np.ndarray]:
+    is_today = np.broadcast_to(np.arange(DAYS) == day, supply.free.shape[:2])
+    return allocate(supply, demands, is_today, TRUST).shares
+
+
+def _pro_rata(supply: Supply, demands: list[Demand], day: int) -> list[np.ndarray]:
+    """What is left over the audience that is left. In an hour that is asked too much of, all give way."""
+    audience, asked, shares = supply.audience.ravel(), np.zeros(supply.free.size), []
+    for demand in demands:
+        shares.append(np.minimum(demand.impressions / max(audience[demand.cells].sum(), 1), demand.most))
+        asked[demand.cells] += shares[-1]
+    return [share / np.maximum(asked[each.cells], 1) for each, share in zip(demands, shares, strict=True)]
+
+
+def figures(runs: list[dict[str, float]]) -> dict[str, float]:
+    """Over all the runs' campaigns together."""
+    total = {name: float(sum(run[name] for run in runs)) for name in runs[0]}
+    short, short_pro_rata = (1 - total[name] / total["goals"] for name in ("billed", "billed_pro_rata"))
+    return {
+        "met_goal": total["met"] / total["campaigns"],
+        "billed_vs_bound": total["billed"] / total["bound"],
+        "shortfall_vs_pro_rata": min(short_pro_rata / max(short, 1e-9), 100),
+        "goal_vs_delivered": total["billed"] / total["played"],
+        "shortfall": short,
+        "shortfall_pro_rata": short_pro_rata,
+        "met_goal_pro_rata": total["met_pro_rata"] / total["campaigns"],
+        "billed_vs_bound_pro_rata": total["billed_pro_rata"] / total["bound"],
+        "requests": total["requests"],
+        "campaigns": total["campaigns"],
+    }

@@ -1,0 +1,1 @@
+"""Selling impressions: offers, their prices, changes to a campaign, and its report."""

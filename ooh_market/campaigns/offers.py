@@ -1,0 +1,180 @@
+"""A buyer asks for impressions, and is told at once what they cost and how many can be promised."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from billboards.audience.models import has_counts
+from billboards.inventory.models import Face
+from billboards.occupancy.windows import EVERY_DAY, Window
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.campaigns.rates import CpmCard, venue_family
+from ooh_market.contracts.plans import MAX_LINES
+from ooh_market.contracts.prices import price_of_impressions
+from ooh_market.pricing.rules import broken_rule, sold_for
+from waypost.core.models import Installation
+from waypost.core.money import round_money
+from waypost.errors import Refusal
+
+if TYPE_CHECKING:
+    from billboards.guarantees.offers import Prospects
+
+LONGEST = timedelta(days=183)
+FURTHEST = timedelta(days=366)
+LONGEST_STRETCH = timedelta(days=28)
+"""How much later than asked the nearest offer may end."""
+LEAST_GOAL, GREATEST_GOAL = 1000, 10**12
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a buyer wants: a goal or a budget, on some screens or on all of an area and venue types."""
+
+    first: date
+    last: date
+    goal: int | None = None
+    budget: Decimal | None = None
+    """Before tax."""
+    screens: Sequence[Face] = ()
+    area: str = ""
+    venue_types: Sequence[int] = ()
+    from_hour: int = 0
+    until_hour: int = 24
+    weekdays: Sequence[int] = EVERY_DAY
+    cpm: Decimal | None = None
+    """One that staff have agreed, in place of the rates."""
+
+    @property
+    def windows(self) -> list[Window]:
+        window = Window(time(self.from_hour), time(self.until_hour % 24), tuple(sorted({*self.weekdays})))
+        return [] if window == Window() else [window]
+
+
+@dataclass(frozen=True)
+class Offer:
+    brief: Brief
+    goal: int
+    cpm: Decimal
+    most: int
+    """The greatest goal that can be promised."""
+    screens: dict[Face, float]
+    """Those that have room, each with the impressions that it could give."""
+    bearable_fall: float | None
+    """How far audiences can fall below the forecast with the goal still delivered. None unless it fits."""
+    measured_part: float
+    """Of that room, the part on screens with a counter. The rest is billed by its estimate."""
+    left_out: int
+    """Screens that were asked for, but have no rate, no audience figures or no room, or are not on sale."""
+    nearest: list[tuple[str, "Offer"]] = field(default_factory=list)
+    """If it does not fit, offers that do, each with how it differs."""
+
+    @property
+    def fits(self) -> bool:
+        return self.goal <= self.most
+
+    @property
+    def others(self) -> list["Offer"]:
+        return [other for _, other in self.nearest]
+
+    @property
+    def price(self) -> Decimal:
+        """Before tax."""
+        return price_of_impressions(self.goal, self.cpm)
+
+    @property
+    def tax(self) -> Decimal:
+        return round_money(self.price * Installation.current().tax_percent / 100)
+
+
+def make_offer(advertiser: Advertiser, brief: Brief, *, with_nearest: bool = True) -> Offer:
+    from billboards.guarantees.offers import Prospects
+
+    _check(brief)
+    asked, card = _screens(brief), CpmCard(advertiser)
+    screens = [each for each in sold_for(asked, brief.first, brief.last) if brief.cpm or card.rate(each)]
+    if not screens:
+        rule = broken_rule(asked[0], brief.first, brief.last) or "It has no CPM rate."
+        raise Refusal(f"None of those screens is sold by the impression on those dates. {asked[0]}: {rule}")
+    if len(screens) > MAX_LINES:
+        raise Refusal(
+            f"That is {len(screens):,} screens, and a campaign has at most {MAX_LINES:,}. Choose an area."
+        )
+    counted = Face.objects.filter(has_counts(), pk__in=[each.pk for each in screens])
+    counted_ids, buyer = (
+        set(counted.values_list("pk", flat=True)),
+        (advertiser.owner_key, advertiser.industry),
+    )
+
+    def offer_for(brief: Brief, prospects: "Prospects") -> Offer:
+        headroom, audience = prospects.room(brief.last, brief.windows)
+        cpm = brief.cpm or card.blended(screens, brief.first, brief.last, audience)
+        goal = brief.goal or int((brief.budget or 0) * 1000 / cpm)
+        most = _rounded_down(headroom.most(prospects.trust))
+        room = {face: each for face, each in zip(screens, audience.sum(axis=1).tolist(), strict=True) if each}
+        measured = sum(each for face, each in room.items() if face.pk in counted_ids) / (
+            sum(room.values()) or 1
+        )
+        fall = headroom.bearable_fall(goal) if goal <= most else None
+        return Offer(brief, goal, cpm, most, room, fall, measured, len(asked) - len(room))
+
+    offer = offer_for(brief, Prospects(screens, brief.first, brief.last, *buyer))
+    if offer.goal < LEAST_GOAL:
+        raise Refusal(f"A campaign has at least {LEAST_GOAL:,} impressions, and that is {offer.goal:,}.")
+    if offer.fits or not with_nearest:
+        return offer
+    latest = min(
+        brief.last + LONGEST_STRETCH, brief.first + LONGEST, Installation.current().today() + FURTHEST
+    )
+    prospects, tries = Prospects(screens, brief.first, latest, *buyer), []
+    if offer.most >= LEAST_GOAL:
+        tries.append(("Fewer impressions", replace(brief, goal=offer.most, budget=None)))
+    if later := prospects.earliest_end(offer.goal, brief.last, brief.windows):
+        tries.append(("A later last day", replace(brief, last=later)))
+    if brief.windows:
+        tries.append(
+            ("All hours of every day", replace(brief, from_hour=0, until_hour=24, weekdays=EVERY_DAY))
+        )
+    offers = [(how, offer_for(other, prospects)) for how, other in tries]
+    return replace(offer, nearest=[(how, other) for how, other in offers if other.fits])
+
+
+def check_days(first: date, last: date) -> None:
+    if last < first:
+        raise Refusal("The last day is before the first.")
+    if last - first > LONGEST or last > Installation.current().today() + FURTHEST:
+        raise Refusal("A campaign lasts at most half a year, and ends within a year from now.")
+
+
+def _check(brief: Brief) -> None:
+    check_days(brief.first, brief.last)
+    if (brief.goal is None) == (brief.budget is None):
+        raise Refusal("Give either the impressions that you want, or a budget.")
+    if not 0 <= brief.from_hour < brief.until_hour <= 24:
+        raise Refusal("The hours must end after they start, and by midnight.")
+
+
+def _screens(brief: Brief) -> list[Face]:
+    """Those that were picked, or else all that match."""
+    if brief.screens:
+        if static := [face.code for face in brief.screens if not face.is_digital]:
+            raise Refusal(f"Impressions are sold on screens only, and {static[0]} is static.")
+        return list(dict.fromkeys(brief.screens))
+    found = [
+        face
+        for face in Face.objects.screens().filter(
+            is_for_sale=True, **{"area__iexact": brief.area} if brief.area else {}
+        )
+        if not brief.venue_types or set(brief.venue_types) & set(venue_family(face.venue_type))
+    ]
+    if not found:
+        raise Refusal("No screen on sale is in that area and of those venue types.")
+    return found
+
+
+def _rounded_down(impressions: float) -> int:
+    """To three digits, since a forecast knows no more."""
+    whole = int(impressions + 0.001)
+    step = 10 ** max(len(str(whole)) - 3, 0)
+    return whole // step * step

@@ -1,0 +1,113 @@
+"""Taking an offer, and changing a campaign. In all else it is a hold or contract like any other."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+
+from django.db import transaction
+from django.utils.formats import date_format
+
+from billboards.creatives.fit import misfit
+from billboards.creatives.models import Creative
+from billboards.inventory.models import Face
+from ooh_market.advertisers.models import Advertiser
+from ooh_market.campaigns.offers import LEAST_GOAL, Brief, check_days, make_offer
+from ooh_market.contracts import holds, plans
+from ooh_market.contracts.bases import PricedBy
+from ooh_market.contracts.history import lines_of, lock, record
+from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.prices import share_goal
+from ooh_market.fulfilment.thousands import count_campaigns
+from waypost.accounts.models import User
+from waypost.core.money import format_money
+from waypost.errors import Conflict, Refusal
+
+
+def hold_campaign(
+    advertiser: Advertiser,
+    brief: Brief,
+    name: str = "",
+    *,
+    by: User | None,
+    price_seen: Decimal | None = None,
+    is_requested: bool = False,
+) -> Contract:
+    """Hold the impressions at the offer's price, and perhaps ask the operator to accept."""
+    offer = make_offer(advertiser, brief, with_nearest=False)
+    if not offer.fits:
+        raise Conflict(f"At most {offer.most:,} impressions can be promised now, not {offer.goal:,}.")
+    windows = [window.to_json() for window in brief.windows]
+    with transaction.atomic():
+        plans.lock_advertiser(advertiser)
+        plan = plans.start_plan(advertiser, name or f"{offer.goal:,} impressions")
+        lines = [
+            ContractLine(contract=plan, face=face, start=brief.first, end=brief.last, windows=windows)
+            for face in offer.screens
+        ]
+        share_goal(lines, offer.goal, offer.cpm, list(offer.screens.values()))
+        ContractLine.objects.bulk_create(lines)
+        # The offer took no lock. This does, and sees again that everything fits.
+        (holds.request_booking if is_requested else holds.hold)(plan, by=by, price_seen=price_seen)
+    return plan
+
+
+@transaction.atomic
+def change_campaign(
+    contract: Contract,
+    *,
+    goal: int | None = None,
+    last: date | None = None,
+    added: Sequence[Face] = (),
+    by: User | None,
+) -> None:
+    """Another goal or last day, or more screens, at the same CPM. It is how a campaign at risk is saved."""
+    lock(contract, Contract.Status.BOOKED)
+    if not (lines := [line for line in lines_of(contract) if line.priced_by == PricedBy.THOUSAND]):
+        raise Refusal(f"{contract.reference} is not sold by the impression.")
+    like, before = (
+        max(lines, key=lambda line: line.end or date.max),
+        sum(line.impressions or 0 for line in lines),
+    )
+    assert like.end and like.cpm is not None
+    goal, end, first = goal or before, last or like.end, min(line.start for line in lines)
+    new = [face for face in dict.fromkeys(added) if face not in {line.face for line in lines}]
+    if (goal, end, new) == (before, like.end, []):
+        raise Refusal("That changes nothing. Give another goal or last day, or add a screen.")
+    check_days(max(line.start for line in lines), end)
+    check_days(first, end)
+    if end < max(face.today() for face in (like.face, *new)):
+        raise Refusal("That last day has passed. To stop the campaign now, cancel its contract.")
+    if unfit := [face.code for face in new if not (face.is_digital and face.is_for_sale)]:
+        raise Refusal(f"{unfit[0]} is not a screen on sale.")
+    if len(lines) + len(new) > plans.MAX_LINES:
+        raise Refusal(f"A campaign has at most {plans.MAX_LINES:,} screens.")
+    least = max(sum(each.within_goal for each in count_campaigns([contract.pk])), LEAST_GOAL)
+    if goal < least:
+        raise Refusal(f"The goal must be at least {least:,}: what has been delivered stays owed.")
+
+    for line in lines:
+        line.end = end if last else line.end
+    more = [
+        ContractLine(
+            contract=contract, face=face, start=max(first, face.today()), end=end, windows=like.windows
+        )
+        for face in new
+    ]
+    share_goal(
+        [*lines, *more], goal, like.cpm, [*(line.impressions or 0 for line in lines), *[0] * len(more)]
+    )
+    contract.change_request = ""
+    holds.claim(contract, [*lines, *more])
+    _share_artwork(contract, more)
+    detail = (
+        f"It is for {goal:,} impressions on {len(lines) + len(more):,} screens by {date_format(end)}, "
+        f"at {format_money(like.cpm)} a thousand."
+    )
+    record(contract, "Campaign changed", detail, by=by)
+
+
+def _share_artwork(contract: Contract, lines: list[ContractLine]) -> None:
+    creatives = list(Creative.objects.filter(flights__line__contract=contract).distinct())
+    for line in lines:
+        assert line.flight
+        line.flight.creatives.set([each for each in creatives if not misfit(each, line.face)])
