@@ -5,7 +5,7 @@ It only lists contracts and totals them: the invoices that are shown or issued a
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -23,6 +23,7 @@ from waypost.jobs.models import Job
 from waypost.jobs.queue import enqueue
 
 FEW = 100  # lines or contracts, which a page can work out while its reader waits
+AFRESH = 25  # contracts that a search finds: the link from Today must show one that was just booked
 FRESH_FOR = timedelta(minutes=5)
 KEPT_FOR = timedelta(days=1)
 
@@ -61,8 +62,17 @@ def _watched() -> list[int]:
     return list(CreditWatch.objects.order_by("-since").values_list("pk", flat=True)[:FEW])
 
 
-def read_preview(through: date) -> Preview | None:
-    """None until a job has stored one."""
+def read_preview(through: date, only: set[int] | None = None) -> Preview | None:
+    """Of all contracts, or those with these ids. None while there are many, until a job has stored one."""
+    if only is not None and len(only) <= AFRESH:
+        return Preview(_nets(through, only))
+    whole = _whole_preview(through)
+    if whole is None or only is None:
+        return whole
+    return replace(whole, nets={pk: net for pk, net in whole.nets.items() if pk in only})
+
+
+def _whole_preview(through: date) -> Preview | None:
     stored = StoredPreview.objects.filter(through=through).first()
     if stored is None:
         if needs_a_job(through):

@@ -49,8 +49,8 @@ def billing_run(request: HttpRequest) -> HttpResponse:
         previews.start_afresh(through)
         return redirect(request.get_full_path())
 
-    preview = previews.read_preview(through)
-    nets = _matching(preview.nets, form.cleaned_data["q"]) if preview else {}
+    preview = previews.read_preview(through, _matching(form.cleaned_data["q"]))
+    nets = preview.nets if preview else {}
     billable = [pk for pk, net in nets.items() if net is not None]
     if request.method == "POST":
         return _issue(request, _chosen(request, billable), through)
@@ -66,12 +66,11 @@ def billing_run(request: HttpRequest) -> HttpResponse:
     return render(page=its_page, drafts=drafts, net=net, billable=len(billable), **context)
 
 
-def _matching(by_contract: dict[int, Any], words: str) -> dict[int, Any]:
-    if not words:
-        return by_contract
-    found = search(Contract.objects.all(), ["reference", "name", "advertiser__name", "agency__name"], words)
-    ids = set(found.values_list("pk", flat=True))
-    return {pk: value for pk, value in by_contract.items() if pk in ids}
+def _matching(words: str) -> set[int] | None:
+    searched = ["reference", "name", "advertiser__name", "agency__name"]
+    return (
+        set(search(Contract.objects.all(), searched, words).values_list("pk", flat=True)) if words else None
+    )
 
 
 def _chosen(request: HttpRequest, contract_ids: list[int]) -> list[int]:

@@ -69,7 +69,8 @@ class Tally:
 
     @property
     def extension(self) -> ContractLine | None:
-        return self.make_good.extension if self.make_good else None
+        extension = self.make_good.extension if self.make_good else None
+        return extension if extension and extension.priced_by != PricedBy.VOID else None
 
     @cached_property
     def promised(self) -> int:

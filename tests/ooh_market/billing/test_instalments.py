@@ -12,6 +12,7 @@ from ooh_market.billing.corrections import cancel_invoice, settle_by_credit
 from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.invoicing import bill_everything
 from ooh_market.billing.models import Invoice
+from ooh_market.billing.previews import store_preview
 from ooh_market.contracts import changes, plans
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import BillingTerms, Contract, ContractLine
@@ -205,3 +206,17 @@ def test_a_change_to_billing_as_delivered_takes_off_what_was_billed_ahead(go_to)
     go_to(day(29))
     [invoice] = bill_everything(day(0))
     assert (invoice.net, invoice.period_start) == (200, day(-1))
+
+
+def test_a_shortfall_is_credited_at_once_if_its_extension_is_cancelled_before_it_runs():
+    contract = short_by(3).contract
+    settle_by_extension(find_make_goods()[0], day(5), by=None)
+    changes.cancel(contract, by=None)
+    assert billed() == [-300]
+
+
+def test_a_search_of_the_run_finds_a_contract_that_was_booked_since_its_list_was_stored(owner_client):
+    store_preview(day(0))
+    contract = poster(0, 9, 1000).contract
+    page = owner_client.get("/admin/billing/", {"through": "today", "q": contract.reference})
+    assert [draft.net for draft in page.context["drafts"]] == [1000]
