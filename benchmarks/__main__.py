@@ -14,6 +14,7 @@ NAMES = (
     "trips",
     "web",
     "catalogue",
+    "bookings",
     "scale",
     "load",
     "delivery",

@@ -1,15 +1,18 @@
+import datetime
 import secrets
-from datetime import date, time, timedelta
+from datetime import time, timedelta
 from decimal import Decimal
+from math import ceil
+from typing import Any
 
 from auditlog.registry import auditlog
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Case, Count, F, Q, Sum, When
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from etourism.bookings.quotes import Line, Party, tax_in
+from etourism.bookings.quotes import EXTRA, GROUP, Line, Party, tax_in, total
 from etourism.catalogue.models import Departure, Terms, Trip, has_started
 from etourism.visitors.models import ServedList, Visitor
 from waypost.api.models import RememberedAnswer
@@ -48,6 +51,16 @@ class Method(models.TextChoices):
     CARD = "card", _("Card")
     TRANSFER = "transfer", _("Bank transfer")
     ON_THE_DAY = "on_the_day", _("On the day")
+
+
+def sales() -> dict[str, Any]:
+    """Aggregates over bookings. Revenue is what travellers pay, with tax: prices, and the fees kept."""
+    sold = Q(status=Status.CONFIRMED)
+    return {
+        "requests": Count("pk", filter=Q(is_request=True)),
+        "bookings": Count("pk", filter=sold),
+        "revenue": Sum(Case(When(sold, then="price"), default="kept"), default=ZERO),
+    }
 
 
 class Bookings(models.QuerySet["Booking"]):
@@ -158,6 +171,14 @@ class Booking(Terms):
         return Status.EXPIRED if has_run_out else Status(self.status)
 
     @property
+    def has_ended(self) -> bool:
+        return self.state in ENDED
+
+    @property
+    def minutes_held(self) -> int:
+        return ceil((self.expires_at - timezone.now()) / timedelta(minutes=1))
+
+    @property
     def start_time(self) -> time | None:
         return self.departure.start_time if self.departure else None
 
@@ -167,17 +188,23 @@ class Booking(Terms):
 
     @property
     def lines(self) -> list[Line]:
+        if not self.stored_lines and self.price is not None:  # a request stored with only its total
+            return [Line(GROUP, "", 1, self.price)]
         return [Line(kind, name, quantity, Decimal(each)) for kind, name, quantity, each in self.stored_lines]
 
+    @property
+    def extras(self) -> list[Line]:
+        return [line for line in self.lines if line.kind == EXTRA]
+
     def set_lines(self, lines: list[Line]) -> None:
-        """The price is always their sum. Without any, it is on request."""
+        """The price is always their sum. Without a fare, it is on request."""
         self.stored_lines = [[*line[:3], str(line.each)] for line in lines]
-        self.price = sum((line.amount for line in lines), ZERO) if lines else None
+        self.price = total(lines)
 
     @property
     def charge(self) -> Decimal:
         """All that the traveller pays for it, as things stand."""
-        return self.kept if self.state in ENDED else self.price or ZERO
+        return self.kept if self.has_ended else self.price or ZERO
 
     @property
     def tax(self) -> Decimal:
@@ -185,21 +212,34 @@ class Booking(Terms):
 
     @property
     def balance(self) -> Decimal:
-        return max(ZERO, self.charge - self.paid) if self.is_billed else ZERO
+        return max(ZERO, self.charge - self.paid) if self.is_billed and not self.has_ended else ZERO
 
     @property
     def refund_owed(self) -> Decimal:
         return max(ZERO, self.paid - self.charge)
 
     @property
-    def balance_due_on(self) -> "date | None":
-        if self.date is None or self.method == Method.ON_THE_DAY:
-            return self.date
-        return self.date - timedelta(days=self.balance_days)
+    def refunded(self) -> Decimal:
+        return -sum((each.amount for each in self.payments.all() if each.amount < 0), ZERO)
+
+    @property
+    def balance_day(self) -> "datetime.date | None":
+        """By the terms. Whoever pays on the day has until `balance_due_on`."""
+        return self.date and self.date - timedelta(days=self.balance_days)
+
+    @property
+    def balance_due_on(self) -> "datetime.date | None":
+        return self.date if self.method == Method.ON_THE_DAY else self.balance_day
+
+    @property
+    def due_later(self) -> Decimal:
+        return self.balance - self.due_now
 
     @property
     def due_now(self) -> Decimal:
         """What is left of the deposit or, from the day that the balance is due, of the price."""
+        if self.method == Method.ON_THE_DAY and self.date and self.date > Installation.current().today():
+            return ZERO
         return min(self.balance, max(ZERO, self.first_payment(self.charge, self.date) - self.paid))
 
     @property
@@ -208,7 +248,7 @@ class Booking(Terms):
 
     @property
     def can_cancel(self) -> bool:
-        return self.state not in ENDED and not self.has_started and not self.checked_in_at
+        return not self.has_ended and not self.has_started and not self.checked_in_at
 
     def mail(self) -> MailQuerySet:
         """The traveller's and the operator's."""

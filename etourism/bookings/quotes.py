@@ -25,7 +25,7 @@ LABELS = {
     ADULT: gettext_lazy("Adults"),
     CHILD: gettext_lazy("Children"),
     TRAVELLER: gettext_lazy("Travellers"),
-    GROUP: gettext_lazy("Private group"),
+    GROUP: gettext_lazy("Your party"),
     ADJUSTMENT: gettext_lazy("Agreed adjustment"),
 }
 
@@ -64,7 +64,7 @@ class Line(NamedTuple):
 
 
 def quote(trip: Trip, departure: Departure | None, party: Party) -> list[Line]:
-    """No lines where the price is on request."""
+    """There is no fare among them where the price is on request."""
     if not 1 <= party.size <= LARGEST_PARTY:
         raise Refusal(_("A party is 1 to %d travellers.") % LARGEST_PARTY)
     if party.adults < 1:
@@ -76,7 +76,7 @@ def quote(trip: Trip, departure: Departure | None, party: Party) -> list[Line]:
             raise Refusal(_("This trip does not offer “%s”.") % name)
         if not 0 <= quantity <= party.size:
             raise Refusal(_("Choose “%s” at most once for each traveller.") % name)
-        if quantity and lines:
+        if quantity:
             lines.append(Line(EXTRA, name, quantity, round_money(offered[name])))
     return lines
 
@@ -84,25 +84,32 @@ def quote(trip: Trip, departure: Departure | None, party: Party) -> list[Line]:
 def fares(trip: Trip, departure: Departure | None, party: Party) -> list[Line]:
     if (price := trip.price_on(departure)) is None:
         return []
-    price, child_price = round_money(price), trip.child_price_on(departure)
+    price, child_price = round_money(Decimal(price)), trip.child_price_on(departure)
     if trip.price_per == Trip.PricePer.GROUP:
         return [Line(GROUP, "", trip.groups_for(party.size), price)]
     if child_price is None:
         return [Line(TRAVELLER, "", party.size, price)]
-    lines = Line(ADULT, "", party.adults, price), Line(CHILD, "", party.children, round_money(child_price))
+    lines = (
+        Line(ADULT, "", party.adults, price),
+        Line(CHILD, "", party.children, round_money(Decimal(child_price))),
+    )
     return [line for line in lines if line.quantity]
 
 
 def total(lines: list[Line]) -> Decimal | None:
-    return sum((line.amount for line in lines), Decimal(0)) if lines else None
+    return _sum(lines) if any(line.is_fare for line in lines) else None
+
+
+def _sum(lines: list[Line]) -> Decimal:
+    return sum((line.amount for line in lines), Decimal(0))
 
 
 def adjusted(lines: list[Line], price: Decimal) -> list[Line]:
     """The same lines, with one more that brings them to an agreed price."""
     listed = [line for line in lines if line.kind != ADJUSTMENT]
-    difference = round_money(price) - (total(listed) or 0)
-    if not listed:
-        return [Line(GROUP, "", 1, difference)]
+    difference = round_money(price) - _sum(listed)
+    if total(listed) is None:
+        return [Line(GROUP, "", 1, difference), *listed]
     return [*listed, Line(ADJUSTMENT, "", 1, difference)] if difference else listed
 
 

@@ -19,9 +19,9 @@ def lock_trip(trip_id: int) -> None:
 
 
 def reread(booking: Booking) -> None:
-    """The trip's lock guards its bookings too."""
+    """The trip's lock guards its bookings. The row's own keeps out only a traveller's erasing."""
     lock_trip(booking.trip_id)
-    booking.refresh_from_db()
+    booking.refresh_from_db(from_queryset=Booking.objects.select_for_update(no_key=True))
 
 
 def seats_taken(departure: Departure, *, besides: Booking | None = None) -> int:
@@ -64,9 +64,9 @@ def departure_on(trip: Trip, day: date | None, start_time: time | None = None) -
     return min(found, key=lambda each: bool(each.cancelled_at) or each.has_started, default=None)
 
 
-def seat(booking: Booking, day: date | None, start_time: time | None = None) -> None:
+def seat(booking: Booking, day: date | None, which: Departure | time | None = None) -> None:
     """Put a booking on a day, and on that day's departure if there is one. It saves nothing."""
-    departure = departure_on(booking.trip, day, start_time)
+    departure = which if isinstance(which, Departure) else departure_on(booking.trip, day, which)
     if (day and day < Installation.current().today()) or (departure and departure.has_started):
         raise Refusal(_("That date has passed."))
     if departure and departure.cancelled_at:

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from unfold.admin import TabularInline
 
-from etourism.catalogue.models import SiteSettings, Trip, TripPhoto
+from etourism.catalogue.models import Extra, SiteSettings, Trip, TripPhoto
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
 from waypost.core.console import Entry, Menu, RecordAdmin
@@ -26,7 +26,7 @@ class CheckedForm(forms.ModelForm[Any]):
     def clean(self) -> dict[str, Any]:
         for name in self.changed_data:
             value = self.cleaned_data.get(name)
-            if name.startswith("price") and name != "price_per" and value and value < 0:
+            if "price" in name and name != "price_per" and value and value < 0:
                 self.add_error(name, "A price cannot be negative.")
             if name in ("photo", "image") and value and value.size > LARGEST_PHOTO:
                 self.add_error(name, "A photo may be 15 MB at most.")
@@ -73,21 +73,49 @@ class PhotoInline(TabularInline):
     hide_title = True
 
 
+class ExtraInline(TabularInline):
+    model = Extra
+    form = CheckedForm
+    extra = 0
+    hide_title = True
+
+
 @admin.register(Trip)
 class TripAdmin(RecordAdmin):
     menu = Menu(Entry.TRIPS, 10)
-    introduction = "Trips are what travellers find, save and ask for on your trip site."
+    introduction = "Trips are what travellers find, save and book on your trip site."
     form = TripForm
-    inlines: Any = [PhotoInline]  # departures adds its own
+    inlines: Any = [ExtraInline, PhotoInline]  # departures adds its own
     list_display = ["title", "code", "category", "place", "length", "from_price", "standing"]
-    list_filter = ["is_featured", "is_hidden", "category", "country"]
+    list_filter = ["is_instant", "is_featured", "is_hidden", "category", "country"]
     search_fields = ["code", "name", "city", "country", "category"]
     ordering = ["name", "pk"]
-    actions = ["feature", "stop_featuring", "hide", "show"]
+    actions = ["book_at_once", "book_on_request", "feature", "stop_featuring", "hide", "show"]
     readonly_fields = ["picture"]
     fieldsets = [
         (None, {"fields": [("name", "code"), ("category", "duration"), ("is_featured", "is_hidden")]}),
-        ("Price", {"fields": [("price_min", "price_max"), ("price_per", "group_size")]}),
+        (
+            "Price",
+            {
+                "fields": [
+                    ("price_min", "price_max"),
+                    ("price_per", "group_size"),
+                    ("child_price", "child_age"),
+                ]
+            },
+        ),
+        (
+            "Booking and terms",
+            {
+                "fields": [
+                    ("is_instant", "has_pickup"),
+                    "meeting_point",
+                    ("deposit_percent", "balance_days"),
+                    ("free_cancellation_days", "cancellation_percent", "no_refund_days"),
+                ],
+                "description": "A booking keeps the terms that stood when it was made.",
+            },
+        ),
         ("Place", {"fields": [("city", "country"), ("latitude", "longitude")]}),
         ("Page", {"fields": ["description", "itinerary", ("photo", "picture")]}),
     ]
@@ -127,6 +155,14 @@ class TripAdmin(RecordAdmin):
         return (
             "On request" if trip.from_price is None else f"{price_text(trip.from_price)} a {trip.price_per}"
         )
+
+    @admin.action(description="Let travellers book at once", permissions=["change"])
+    def book_at_once(self, request: HttpRequest, trips: QuerySet[Trip]) -> None:
+        self._set(request, trips, "is_instant", True)
+
+    @admin.action(description="Take requests only", permissions=["change"])
+    def book_on_request(self, request: HttpRequest, trips: QuerySet[Trip]) -> None:
+        self._set(request, trips, "is_instant", False)
 
     @admin.action(description="Feature", permissions=["change"])
     def feature(self, request: HttpRequest, trips: QuerySet[Trip]) -> None:

@@ -1,10 +1,10 @@
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from etourism.catalogue.models import Departure, Trip
+from etourism.catalogue.models import Departure, Extra, Trip
 from waypost.api.base import Records, served_at
 from waypost.files.bulk_writes import bulk_write
 
@@ -12,11 +12,18 @@ from waypost.files.bulk_writes import bulk_write
 class DepartureSerializer(serializers.ModelSerializer[Departure]):
     class Meta:
         model = Departure
-        fields = ["date", "seats", "price"]
+        fields = ["date", "start_time", "seats", "price", "child_price"]
+
+
+class ExtraSerializer(serializers.ModelSerializer[Extra]):
+    class Meta:
+        model = Extra
+        fields = ["name", "price"]
 
 
 class TripSerializer(serializers.ModelSerializer[Trip]):
     departures = DepartureSerializer(many=True, read_only=True)
+    extras = ExtraSerializer(many=True, read_only=True)
 
     class Meta:
         model = Trip
@@ -35,7 +42,9 @@ class Trips(Records):
 
     area = "trips"
     is_public = True
-    queryset = Trip.objects.prefetch_related("departures").order_by("pk")
+    queryset = Trip.objects.prefetch_related(
+        Prefetch("departures", Departure.objects.running()), "extras"
+    ).order_by("pk")
     serializer_class = TripSerializer
     filterset_fields = {name: ["iexact"] for name in ("code", "category", "country", "city")}
     create = bulk_write("trips")

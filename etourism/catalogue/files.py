@@ -1,12 +1,17 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 
-from etourism.catalogue.models import Trip
-from waypost.files.cells import Choice, Code, Duration, Money, Reference, Text, words
+from etourism.catalogue.models import Extra, Trip
+from waypost.core.money import places, written_places
+from waypost.files.cells import Choice, Code, Duration, Flag, Integer, Money, Parsed, Reference, Text, words
 from waypost.files.photos import PHOTO, attach_photo
 from waypost.files.registry import Field, Kind, coordinates, register
 from waypost.files.storing import save_by_code
@@ -19,6 +24,28 @@ TRIP = Field("trip", Reference(kind="trips"), True, f"{TRIP_HEADERS}, code, tour
 
 FROM = "from|starting at|ab|dès|à partir de|desde"
 PRICE_LOOKS_LIKE = r"price|preis|\bfare\b"
+CHILD_PRICE_HEADERS = "price child, price per child, children price, kids price, kinderpreis"
+DAYS = Integer(0, 730, "days?")
+EXTRA = re.compile(r"(.{1,100}?)\s*[:=]\s*[^\w\s.,-]?\s*(\d{1,9})(?:[.,](\d\d?)|\.(\d{3}))?\s*[^\w\s]?")
+
+
+def read_extras(text: str) -> str:
+    """As an export writes them. Three digits after a point are taken only in a currency that has them."""
+    extras = {}
+    for part in filter(None, map(str.strip, re.split(r"[;|\n]", text))):
+        if not (found := EXTRA.fullmatch(part)) or (found[4] and places() < 3):
+            raise ValueError(text)
+        extras[found[1]] = Decimal(f"{found[2]}.{found[3] or found[4] or 0}")
+    return _written(extras.items())
+
+
+def _written(extras: Iterable[tuple[str, Decimal]]) -> str:
+    return "; ".join(f"{name}: {price:.{written_places()}f}" for name, price in extras)
+
+
+def _extras_by_trip() -> dict[int, str]:
+    stored = Extra.objects.order_by("trip", "pk").values_list("trip", "name", "price")
+    return {trip: _written(row[1:] for row in rows) for trip, rows in groupby(stored, itemgetter(0))}
 
 
 def _price_per_in(header: str) -> dict[str, str]:
@@ -71,6 +98,28 @@ TRIP_FIELDS = (
     Field("itinerary", Text(), synonyms="programme, program, route, stops"),
     *coordinates(),
     PHOTO,
+    Field("group_size", Integer(1, 1000), synonyms="people per group"),
+    Field("child_price", Money(), synonyms=CHILD_PRICE_HEADERS, example="250.00"),
+    Field("child_age", Integer(1, 25), synonyms="max child age, child max age"),
+    Field(
+        "extras",
+        Parsed(read_extras, "names with prices, like Lunch: 15; Wetsuit: 8.50"),
+        synonyms="add ons, addons",
+        example="Lunch: 15",
+    ),
+    Field(
+        "is_instant",
+        Flag(),
+        synonyms="instant, instant booking, instant confirmation, booked at once",
+        example="yes",
+    ),
+    Field("meeting_point", Text(300), synonyms="meeting place, treffpunkt"),
+    Field("has_pickup", Flag(), synonyms="offers pickup"),
+    Field("deposit_percent", Integer(1, 100, "%"), example="25"),
+    Field("balance_days", DAYS, synonyms="balance due days"),
+    Field("free_cancellation_days", DAYS),
+    Field("cancellation_percent", Integer(0, 100, "%"), synonyms="cancellation fee percent"),
+    Field("no_refund_days", DAYS),
 )
 
 
@@ -84,6 +133,8 @@ def store_trips(batch: "Batch") -> None:
         rows = batch.frame.index.isin(batch.table.row_numbers[lowest.matching(f"^({FROM})")])
         starting = set(batch.frame["code"][rows])
 
+    stored_extras, new_extras = _extras_by_trip() if "extras" in batch.frame else {}, []
+
     def prepare(trip: Trip, values: dict[str, Any]) -> None:
         if trip.pk is None and "price_min" in values and "price_per" not in values:
             batch.note("Took prices to be for each person, where the file does not say.")
@@ -94,12 +145,20 @@ def store_trips(batch: "Batch") -> None:
         if low is not None and high is not None and high < low:
             raise ValidationError({"price_min": "the lowest price is above the highest"})
         attach_photo(batch, trip, values)
+        if (extras := values.pop("extras", None)) and extras != stored_extras.get(trip.pk):
+            new_extras.append((trip, extras))
+            values["changed_at"] = timezone.now()  # so that it counts as changed
 
     save_by_code(batch, prepare)
+    Extra.objects.filter(trip__in=[trip for trip, _ in new_extras if trip.pk in stored_extras]).delete()
+    listed = [(trip, *each.rsplit(": ", 1)) for trip, extras in new_extras for each in extras.split("; ")]
+    Extra.objects.bulk_create(Extra(trip=trip, name=name, price=price) for trip, name, price in listed)
 
 
 def export_trips(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
-    return Trip.objects.order_by("pk").values_list(*(field.name for field in TRIP_FIELDS)).iterator()
+    extras, names = _extras_by_trip(), ["pk" if each.name == "extras" else each.name for each in TRIP_FIELDS]
+    for trip in Trip.objects.order_by("pk").values(*names).iterator():
+        yield [extras.get(trip[name], "") if name == "pk" else trip[name] for name in names]
 
 
 register(

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Self
 
@@ -70,11 +70,6 @@ class Terms(models.Model):
         if self.no_refund_days is not None and left < self.no_refund_days:
             return 100
         return self.cancellation_percent if left < self.free_cancellation_days else 0
-
-    def free_until(self, day: date) -> date:
-        """The last day on which cancelling a trip on that day costs nothing."""
-        with_fee = self.free_cancellation_days if self.cancellation_percent else 0
-        return day - timedelta(days=max(with_fee, self.no_refund_days or 0))
 
 
 class Trip(Terms):

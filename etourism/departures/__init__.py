@@ -1,1 +1,1 @@
-"""The operator's changes to departures, which must respect the seats that travellers hold."""
+"""Running departures: making and changing them, the calendar, the guide's manifest, and calling one off."""

@@ -28,6 +28,8 @@ class EnquirySerializer(Input):
     email = serializers.EmailField(max_length=254)
     party_size = serializers.IntegerField(min_value=1, max_value=1000)
     day = DayField(default=None, allow_null=True, help_text="A departure's date. Null means any date.")
+    start_time = serializers.TimeField(default=None, allow_null=True, help_text="Null takes the day's first.")
+    children = serializers.IntegerField(min_value=0, max_value=1000, default=0, help_text="Of the party.")
     message = serializers.CharField(max_length=2000, default="")
 
 
@@ -37,6 +39,7 @@ class ReplySerializer(Input):
 
 class ConfirmationSerializer(ReplySerializer):
     day = DayField(default=None, allow_null=True, help_text="Settles a request for any date.")
+    start_time = serializers.TimeField(default=None, allow_null=True)
     price = AmountField(
         min_value=0,
         default=None,

@@ -1,24 +1,23 @@
 """Asking for a trip, and answering. A request holds its seats until it is answered or runs out."""
 
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, time, timedelta
 from decimal import Decimal
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from etourism.bookings.models import Booking
+from etourism.bookings import changes, lifecycle
+from etourism.bookings.models import Booking, Method, Status
+from etourism.bookings.notices import tell_operator, tell_traveller
+from etourism.bookings.quotes import Party, adjusted, fares, total
 from etourism.bookings.seats import lock_trip, reread, seat
 from etourism.catalogue.models import SiteSettings, Trip
 from etourism.visitors.models import Visitor
-from etourism.visitors.recording import last_click, source_for
-from waypost.core import mail
 from waypost.core.money import format_money
 from waypost.errors import Conflict, Refusal
-
-LARGEST_PARTY = 40
-Status = Booking.Status
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,10 @@ class Enquiry:
     day: date | None = None
     """A departure's date, any other date, or none for "whenever you can"."""
     message: str = ""
+    start_time: time | None = None
+    children: int = 0
+    """Of the party."""
+    extras: Mapping[str, int] = field(default_factory=dict)
 
 
 @transaction.atomic
@@ -39,30 +42,33 @@ def request_trip(
     lock_trip(trip.pk)
     if trip.is_hidden:
         raise Refusal(_("This trip is no longer offered."))
-    if not 1 <= enquiry.party_size <= LARGEST_PARTY:
-        raise Refusal(_("A party is 1 to %d travellers.") % LARGEST_PARTY)
-    click = last_click(visitor, trip) if visitor and learn else None
-    request = Booking(
-        trip=trip,
-        party_size=enquiry.party_size,
+    request = lifecycle.draft(
+        trip,
+        Party(enquiry.party_size - enquiry.children, enquiry.children, enquiry.extras),
+        enquiry.day,
+        enquiry.start_time,
         name=enquiry.name,
         email=enquiry.email,
         message=enquiry.message,
         expires_at=timezone.now() + timedelta(days=SiteSettings.current().answer_days),
         visitor=visitor,
-        source=source_for(visitor, trip) if visitor and learn else "",
-        placement=click.served_list.placement if click and click.served_list else "",
-        position=click.position if click else None,
     )
-    seat(request, enquiry.day)
-    request.price = _listed_price(request)
+    if visitor and learn:
+        lifecycle.note_origin(request, visitor)
     request.save()
-    _tell_both(request)
+    tell_traveller(request, "requested")
+    tell_operator(request, "New request")
     return request
 
 
 @transaction.atomic
-def confirm(request: Booking, reply: str = "", day: date | None = None, price: Decimal | None = None) -> None:
+def confirm(
+    request: Booking,
+    reply: str = "",
+    day: date | None = None,
+    price: Decimal | None = None,
+    start_time: time | None = None,
+) -> None:
     """`day` settles a request for any date, or moves one to a date agreed with the traveller.
 
     The party pays what it was shown, unless `price` is given. A day with another price needs one.
@@ -70,72 +76,45 @@ def confirm(request: Booking, reply: str = "", day: date | None = None, price: D
     _reread_waiting(request)
     if not (day := day or request.date):
         raise Refusal("This request is for any date. Give the date that you are confirming.")
-    is_moved = day != request.date
-    seat(request, day)
+    before = request.date, request.departure_id
+    seat(request, day, start_time or (request.departure if day == request.date else None))
     if price is not None:
-        request.price = price
-    elif is_moved and (listed := _listed_price(request)) not in (None, request.price):
-        shown = "no price" if request.price is None else format_money(request.price)
-        raise Conflict(
-            f"That date costs this party {format_money(listed)}, and they were shown {shown}. "
-            "Give the price that you have agreed."
-        )
-    _close(request, Status.CONFIRMED, reply)
+        request.set_lines(adjusted(request.lines, price))
+    elif before != (day, request.departure_id):
+        _refuse_another_price(request)
+    ways = lifecycle.ways_to_pay()
+    request.is_billed = bool(ways) and request.price is not None
+    request.method = Method.ON_THE_DAY if ways == [Method.ON_THE_DAY] else ""
+    lifecycle.confirm(request, reply)
 
 
 @transaction.atomic
 def decline(request: Booking, reply: str = "") -> None:
     _reread_waiting(request)
-    _close(request, Status.DECLINED, reply)
+    lifecycle.end(request, Status.DECLINED, reply)
 
 
 @transaction.atomic
 def cancel(request: Booking, reply: str = "") -> None:
+    """By the operator, before it leaves."""
     reread(request)
     if not request.can_cancel:
-        raise Conflict(_("This request can no longer be cancelled."))
-    _close(request, Status.CANCELLED, reply)
+        raise Conflict("This request can no longer be cancelled.")
+    changes.call_off(request, reply)
 
 
-def expire_overdue() -> int:
-    overdue = list(Booking.objects.overdue())
-    for request in overdue:
-        with transaction.atomic():
-            reread(request)
-            if request.status == Status.WAITING:
-                _close(request, Status.EXPIRED, "")
-    return len(overdue)
+def _refuse_another_price(request: Booking) -> None:
+    extras = [line for line in request.lines if not line.is_fare]
+    listed = total((new := fares(request.trip, request.departure, request.party)) and new + extras)
+    if listed not in (None, request.price):
+        shown = "no price" if request.price is None else format_money(request.price)
+        raise Conflict(
+            f"That date costs this party {format_money(listed or Decimal(0))}, and they were shown {shown}. "
+            "Give the price that you have agreed."
+        )
 
 
 def _reread_waiting(request: Booking) -> None:
     reread(request)
     if request.state != Status.WAITING:
         raise Conflict(f"{request} cannot be answered: it is {request.state.value}.")
-
-
-def _listed_price(request: Booking) -> Decimal | None:
-    price = request.trip.price_on(request.departure)
-    return None if price is None else request.trip.party_price(price, request.party_size)
-
-
-def _close(request: Booking, status: str, reply: str) -> None:
-    request.status, request.reply, request.closed_at = status, reply, timezone.now()
-    request.save()
-    if request.is_to_be_erased and status != Status.CONFIRMED:
-        _erase_and_tell(request)
-    else:
-        _tell_both(request)
-
-
-def _erase_and_tell(request: Booking) -> None:
-    """The traveller is told one last time. That mail holds their address, so a job comes back for it."""
-    address, reply = request.email, request.reply
-    request.erase_traveller()
-    Booking.objects.filter(pk=request.pk).update(is_to_be_erased=True)
-    mail.send_to_operator("etourism/mail/operator.txt", trip_request=request)
-    mail.send([address], "etourism/mail/traveller.txt", trip_request=request, reply=reply)
-
-
-def _tell_both(request: Booking) -> None:
-    mail.send([request.email], "etourism/mail/traveller.txt", trip_request=request, reply=request.reply)
-    mail.send_to_operator("etourism/mail/operator.txt", trip_request=request)

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from etourism.catalogue.models import Trip
 from etourism.insights import summaries, trial
 from etourism.insights.heat_map import SMALLEST_GROUP, heat_map
-from etourism.insights.reports import ORDERS, Funnel, funnel_by_position
+from etourism.insights.reports import ORDERS, Funnel, funnel_by_list, funnel_by_position
 from etourism.insights.summaries import PERIODS, USUAL_PERIOD
 from etourism.insights.tallies import failed_searches
 from etourism.search.admin import trips_found
@@ -65,7 +65,7 @@ def trip_traffic(request: HttpRequest) -> HttpResponse:
     order = next((each for each in ORDERS if each == request.GET.get("order")), ORDERS[0])
     traffic, counted_at = summaries.traffic(days)
     rows = Paginator(traffic.ranked(order), 20).get_page(request.GET.get("page"))
-    figures = {trip_id: Funnel(*counts) for trip_id, *counts in (row.tolist() for row in rows)}
+    figures = {int(row[0]): Funnel.of_row(row) for row in rows}
     trips = Trip.objects.only("name", "category", "code").in_bulk(figures)
     chosen = Trip.objects.filter(pk=whole_number(request.GET.get("trip")) or 0).first()
     since = Installation.current().today() - timedelta(days=days - 1)
@@ -81,6 +81,10 @@ def trip_traffic(request: HttpRequest) -> HttpResponse:
         total=traffic.total,
         rows=rows,
         by_trip=[(trips[trip_id], funnel) for trip_id, funnel in figures.items() if trip_id in trips],
+        by_list=[
+            (ServedList.Placement(placement).label, funnel)
+            for placement, funnel in sorted(funnel_by_list(by_position).items())
+        ],
         by_position=[
             (ServedList.Placement(placement).label, place, funnel)
             for (placement, place), funnel in sorted(by_position.items())

@@ -16,7 +16,7 @@ from waypost.core.models import Installation
 PERIODS, USUAL_PERIOD = (7, 30, 90, 365), 30
 KEPT_SECONDS = 3600
 """New visits renew a summary within five minutes. This is for what else may change, such as an import."""
-FORMAT = 1
+FORMAT = 2
 """Raise it when a summary's classes change."""
 
 Figures = TypeVar("Figures")

@@ -13,7 +13,7 @@ def _clicks_and_requests() -> Bars:
     midnights = [datetime.combine(day, time(), Installation.current().zone) for day in days]
     for label, records, field in (
         ("Clicks", Click.objects, "time"),
-        ("Requests", Booking.objects, "created_at"),
+        ("Bookings and requests", Booking.objects.placed(), "created_at"),
     ):
         # Comparing with each midnight, because SQLite would call Python to find each record's local day.
         since = [When(**{f"{field}__gte": midnight}, then=at) for at, midnight in enumerate(midnights)]
@@ -23,4 +23,4 @@ def _clicks_and_requests() -> Bars:
     return day_names(days), series
 
 
-TILES = [Chart("Trip clicks and requests", 200, bars=_clicks_and_requests)]
+TILES = [Chart("Trip clicks and bookings", 200, bars=_clicks_and_requests)]

@@ -1,12 +1,14 @@
 """Whether the learned ranking beats plain popularity, by the control group."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from decimal import Decimal
 
 import numpy as np
 from django.db.models import Count
 from django.utils import timezone
 
+from etourism.bookings.models import Booking, sales
 from etourism.visitors.models import Click, ServedList
 
 FEWEST_VISITORS, FEWEST_CLICKS = 30, 30
@@ -20,6 +22,13 @@ class Arm:
     clicks: int
     variance: float
     """Of the log of the rate."""
+    requests: int = 0
+    bookings: int = 0
+    revenue: Decimal = Decimal(0)
+
+    @property
+    def revenue_a_visitor(self) -> Decimal | None:
+        return self.revenue / self.visitors if self.visitors else None
 
     @property
     def rate(self) -> float:
@@ -59,12 +68,14 @@ def arm_of(pages: np.ndarray, clicks: np.ndarray) -> Arm:
 
 
 def _measure_arm(*, is_control: bool) -> Arm:
-    lists = ServedList.objects.filter(
-        is_control=is_control, served_at__gte=timezone.now() - timedelta(TRIAL_DAYS)
-    )
+    since = timezone.now() - timedelta(TRIAL_DAYS)
+    lists = ServedList.objects.filter(is_control=is_control, served_at__gte=since)
     pages = dict(
         lists.filter(placement=ServedList.Placement.MAIN).values_list("visitor").annotate(Count("pk"))
     )
     ranked = lists.exclude(placement=ServedList.Placement.SIMILAR)
     clicks = dict(Click.objects.filter(served_list__in=ranked).values_list("visitor").annotate(Count("pk")))
-    return arm_of(np.array([*pages.values()]), np.array([clicks.get(visitor, 0) for visitor in pages]))
+    arm = arm_of(np.array([*pages.values()]), np.array([clicks.get(visitor, 0) for visitor in pages]))
+    return replace(
+        arm, **Booking.objects.filter(is_control=is_control, created_at__gte=since).aggregate(**sales())
+    )

@@ -54,7 +54,9 @@ def reset(visitor: Visitor) -> None:
         Click.log.filter(visitor=visitor).delete()
         visitor.served_lists.all().delete()
         visitor.failed_searches.all().delete()
-        visitor.bookings.update(source="", placement="", position=None)
+        visitor.bookings.update(
+            source="", placement="", position=None, is_control=None, is_learned_from=False
+        )
         visitor.recently_seen, visitor.dismissed, visitor.source = [], [], ""
 
 

@@ -10,7 +10,7 @@ from auditlog.models import LogEntry
 from django.db import transaction
 from django.utils import timezone
 
-from etourism.bookings.models import Booking
+from etourism.bookings.models import PERSONAL_FIELDS, Booking, Bookings
 from etourism.catalogue.models import Trip
 from etourism.privacy.choices import reset
 from etourism.visitors.models import Click, Visitor
@@ -48,7 +48,6 @@ def _visits(visitor: Visitor) -> dict[str, Any]:
         return [str(trip) for trip in Trip.objects.filter(pk__in=trip_ids)]
 
     actions = Click.log.filter(visitor=visitor).order_by("time")
-    asked = "trip__name", "date", "party_size", "price", "name", "email", "message", "status", "reply"
     return {
         **{field: getattr(visitor, field) for field in ("created_at", "age", "gender", "consent", "source")},
         "in_control_group": bool(visitor.is_control),
@@ -56,7 +55,8 @@ def _visits(visitor: Visitor) -> dict[str, Any]:
         "actions": list(actions.values("time", "kind", "trip_id", "trip__name", "position", "source")),
         "lists_shown": list(visitor.served_lists.order_by("pk").values("served_at", "placement", "trip_ids")),
         "searches_that_found_nothing": list(visitor.failed_searches.values("text", "count", "last_at")),
-        "requests": list(visitor.bookings.values(*asked, "source", "placement", "position")),
+        "requests": [_booking(each) for each in visitor.bookings.filter(is_request=True)],
+        "bookings": [_booking(each) for each in visitor.bookings.filter(is_request=False)],
         "mail": [
             message
             for request in visitor.bookings.all()
@@ -65,16 +65,44 @@ def _visits(visitor: Visitor) -> dict[str, Any]:
     }
 
 
+def _booking(booking: Booking) -> dict[str, Any]:
+    kept = (
+        "reference",
+        "date",
+        "start_time",
+        "party_size",
+        "children",
+        "price",
+        "status",
+        "method",
+        "language",
+    )
+    learned = "source", "placement", "position", "checked_in_at"
+    return {
+        "trip__name": booking.trip.name,
+        **{field: getattr(booking, field) for field in (*kept, *PERSONAL_FIELDS, *learned)},
+        "lines": [
+            {"name": line.label, "quantity": line.quantity, "each": line.each} for line in booking.lines
+        ],
+        "payments": list(booking.payments.values("day", "amount", "method")),
+    }
+
+
+def _settled(bookings: Bookings) -> Bookings:
+    """Those that no longer need their traveller: the trip is not still to come, and no refund is owed."""
+    return bookings.exclude(pk__in=bookings.upcoming()).exclude(pk__in=bookings.owed_a_refund())
+
+
 @transaction.atomic
 def erase(visitor: Visitor, *, keep_choice: bool = False) -> None:
-    """A request for a trip that is still to come keeps its name and address until it ends.
+    """A booking keeps its name and address while its trip is still to come, or a refund is owed.
 
     `keep_choice` is for an account that stays, and would be remembered by default. An empty visitor then
     keeps Off or "this visit only" in force on all its devices.
     """
     reset(visitor)
     visitor.bookings.update(is_to_be_erased=True)
-    for request in visitor.bookings.exclude(pk__in=visitor.bookings.upcoming()):
+    for request in _settled(visitor.bookings.all()):
         request.erase_traveller()
     user_id, key, consent = visitor.user_id, visitor.key, visitor.consent
     visitor.delete()
@@ -95,7 +123,7 @@ def erase_account(user: User) -> None:
 def finish_erasing() -> int:
     """Erase the requests that were still to come when their travellers deleted their data, and are over."""
     waiting = Booking.objects.filter(is_to_be_erased=True)
-    over = waiting.exclude(pk__in=waiting.upcoming()).exclude(closed_at__gt=timezone.now() - LAST_MAIL_KEPT)
+    over = _settled(waiting).exclude(closed_at__gt=timezone.now() - LAST_MAIL_KEPT)
     for request in over:
         request.erase_traveller()
     return len(over)

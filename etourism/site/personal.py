@@ -1,4 +1,4 @@
-"""A traveller's own pages: wishes, requests, and what the site knows."""
+"""A traveller's own pages: wishes, bookings, and what the site knows."""
 
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -7,10 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from etourism.bookings.models import Booking
 from etourism.catalogue.models import Trip
-from etourism.catalogue.pictures import picture_address
-from etourism.enquiries import requesting
 from etourism.privacy import choices, personal_data
 from etourism.privacy.identity import COOKIE, Visit
 from etourism.ranking.lists import Listing
@@ -23,7 +20,6 @@ from etourism.site.visits import go_back, site_view
 from etourism.visitors import recording
 from etourism.visitors.models import Visitor
 from waypost.core.submissions import repeatable
-from waypost.errors import Refusal
 
 
 @require_POST
@@ -62,7 +58,7 @@ def saved(request: HttpRequest, visit: Visit) -> HttpResponse:
         name: cards(catalogue, Listing(name, catalogue.visible_trips(reversed(trip_ids))), visitor.wishes)
         for name, trip_ids in (("wishes", visitor.wishes), ("recent", visitor.recently_seen))
     }
-    requests = visit.visitor.bookings.select_related("trip")[:50] if visit.visitor else []
+    requests = visit.visitor.bookings.placed().select_related("trip")[:50] if visit.visitor else []
     return render(
         request,
         "etourism/site/saved.html",
@@ -150,17 +146,3 @@ def erase(request: HttpRequest, visit: Visit) -> HttpResponse:
     response = redirect("trips:preferences")
     response.delete_cookie(COOKIE)
     return response
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-@site_view
-def follow_request(request: HttpRequest, visit: Visit, token: str) -> HttpResponse:
-    trip_request = get_object_or_404(Booking.objects.select_related("trip"), token=token)
-    if request.method == "POST":
-        try:
-            requesting.cancel(trip_request)
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-        return redirect(trip_request)
-    context = {"trip_request": trip_request, "picture": picture_address(trip_request.trip, "wide")}
-    return render(request, "etourism/site/request.html", context)

@@ -18,6 +18,7 @@ from waypost.core.models import Installation
 
 LONGEST_SITEMAP = 50_000
 """The protocol's limit for one file."""
+MOST_OFFERS = 50
 
 
 @require_safe
@@ -44,7 +45,18 @@ def _sitemap_entries(catalogue: Catalogue, site_address: str) -> bytes:
 
 @require_safe
 def robots(request: HttpRequest) -> HttpResponse:
-    private = ("/admin/", "/accounts/", "/api/", "/player/", "/you/", "/requests/", "/*?list=")
+    private = (
+        "/admin/",
+        "/accounts/",
+        "/api/",
+        "/player/",
+        "/you/",
+        "/requests/",
+        "/bookings/",
+        "/tickets/",
+        "/guide/",
+        "/*?list=",
+    )
     lines = ["User-agent: *", *(f"Disallow: {path}" for path in private)]
     lines.append(f"Sitemap: {absolute_url(reverse('trips:sitemap'))}")
     return HttpResponse("\n".join(lines) + "\n", content_type="text/plain")
@@ -53,7 +65,7 @@ def robots(request: HttpRequest) -> HttpResponse:
 def structured_data(trip: Trip, departures: list[tuple[Departure, int | None]]) -> SafeString:
     """A schema.org TouristTrip, safe inside a script element."""
     installation = Installation.current()
-    offers = [(trip.price_on(departure), left, f"{departure.date}") for departure, left in departures]
+    offers = [(trip.price_on(departure), left, departure.key) for departure, left in departures[:MOST_OFFERS]]
     stops = filter(None, map(str.strip, trip.itinerary.splitlines()))
     described: dict[str, Any] = {
         "@context": "https://schema.org",

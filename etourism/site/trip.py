@@ -1,4 +1,4 @@
-"""A trip's page, with its pictures and its request form."""
+"""A trip's page, with its pictures and its form to book or ask."""
 
 from typing import Any
 
@@ -8,16 +8,20 @@ from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
+from etourism.bookings.checkout import hold, is_booked_at_once
+from etourism.bookings.lifecycle import tax_percent
+from etourism.bookings.quotes import Party, quote
 from etourism.bookings.seats import coming_departures
+from etourism.bookings.wording import cancellation_terms, price_summary
 from etourism.catalogue import pictures
-from etourism.catalogue.models import Trip
+from etourism.catalogue.models import USUAL_PARTY, Departure, Trip
 from etourism.enquiries.requesting import request_trip
 from etourism.privacy.identity import Visit
 from etourism.ranking.lists import similar_trips
 from etourism.search.filters import whole_number
 from etourism.search.snapshot import current_catalogue
 from etourism.site.cards import cards, trip_facts
-from etourism.site.forms import RequestForm
+from etourism.site.forms import RequestForm, TripForm
 from etourism.site.previews import structured_data
 from etourism.site.visits import site_view
 from etourism.visitors.recording import record_request, record_view
@@ -36,7 +40,12 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
     departures = coming_departures(trip)
     email = request.user.email if request.user.is_authenticated else ""
     sent, months = request.POST if request.method == "POST" else None, request.GET.getlist("month")
-    form = RequestForm(trip, departures, sent, months=months, initial={"email": email})
+    priced = [(each, left) for each, left in departures if trip.price_on(each) is not None]
+    can_book = any(left != 0 for _each, left in priced) and is_booked_at_once(trip)
+    # What was sent says which form it was, since the last seat may have gone meanwhile.
+    is_instant = "book" in sent if sent else can_book and "ask" not in request.GET
+    form_class, offered = (TripForm, priced) if is_instant else (RequestForm, departures)
+    form = form_class(trip, offered, sent, months=months, initial={"email": email})
     visitor, status = visit.learner(), 200
     if not form.is_bound:
         if visitor:
@@ -47,19 +56,19 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
             status = 429
         else:
             try:
-                made = request_trip(trip, form.enquiry(), visit.start(), learn=visitor is not None)
+                return _take(form, visit)
             except Refusal as refusal:
                 form.add_error(None, str(refusal))
-            else:
-                if visitor:
-                    record_request(visitor, trip, visit.address)
-                return redirect(made)
 
     catalogue, wishes = current_catalogue(), visit.visitor.wishes if visit.visitor else []
     lowest_price = trip.lowest_price(each.price for each, left in departures if left != 0)
     context = trip_facts(trip, lowest_price) | {
         "asks_consent": visit.asks_consent,
         "form": form,
+        "is_instant": is_instant,
+        "can_book": can_book,
+        "general_terms": cancellation_terms(trip, None),
+        "summary": _summary(form, departures),
         "is_wished": trip.pk in wishes,
         "picture": pictures.picture_address(trip, "large"),
         "gallery": [
@@ -74,6 +83,36 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
         "site_address": absolute_url(""),
     }
     return render(request, "etourism/site/trip.html", context, status=status)
+
+
+@require_safe
+def running_total(request: HttpRequest, trip_id: int) -> HttpResponse:
+    """The part of the form that says what the party pays, for when its choices change."""
+    trip = _shown_trip(request, trip_id)
+    departures = coming_departures(trip)
+    summary = _summary(TripForm(trip, departures, request.GET), departures)
+    return render(request, "etourism/site/summary.html", {"summary": summary})
+
+
+def _take(form: TripForm, visit: Visit) -> HttpResponse:
+    trip, learner = form.trip, visit.learner()
+    if not isinstance(form, RequestForm):
+        day, start_time = form.cleaned_data["departure"]
+        held = hold(trip, form.party(), day, start_time, visit.start(), learn=bool(learner))
+        return redirect("trips:checkout", held.token)
+    made = request_trip(trip, form.enquiry(), visit.start(), learn=bool(learner))
+    if learner:
+        record_request(learner, trip, visit.address)
+    return redirect(made)
+
+
+def _summary(form: TripForm, departures: list[tuple[Departure, int | None]]) -> dict[str, Any]:
+    trip, departure = form.trip, next((each for each, _left in departures if each.key == form.chosen), None)
+    try:
+        lines = quote(trip, departure, form.party() if form.is_bound else Party(USUAL_PARTY))
+    except Refusal:
+        lines = []
+    return price_summary(lines, tax_percent(), trip, departure.date if departure else None)
 
 
 @require_safe

@@ -69,6 +69,13 @@ def record_request(visitor: Visitor, trip: Trip, address: str) -> None:
             _log_once(visitor, trip, Click.Kind.REQUEST, address)
 
 
+def record_booking(visitor: Visitor, trip: Trip, email: str) -> None:
+    """A payment or a member of staff confirms it, so the traveller's address stands for the browser's."""
+    with changing(visitor):
+        if may_learn(visitor.consent):
+            _log_once(visitor, trip, Click.Kind.BOOKING, email)
+
+
 def set_wish(visitor: Visitor, trip: Trip, *, wished: bool, address: str, learn: bool) -> None:
     with changing(visitor):
         _note(visitor.wishes, trip, MOST_KEPT["wishes"], present=wished)

@@ -7,12 +7,16 @@ from django.apps import apps
 from billboards.audience.models import AudienceCount
 from billboards.creatives.library import set_status
 from billboards.creatives.models import Creative
+from etourism.bookings.models import Booking
+from etourism.bookings.quotes import Party
 from tests.billboards.support import at, decide
-from tests.factories import make_screen, make_trip
+from tests.etourism.bookings.support import by_phone, make_departure
+from tests.factories import day, make_screen, make_trip
 from tests.support import run_job, run_queued_jobs
 from waypost.core.models import Installation
 from waypost.promotions.choosing import rank
-from waypost.promotions.models import PromotingScreen, Promotion
+from waypost.promotions.models import PromotingScreen, Promotion, source_of
+from waypost.promotions.placing import need_of_travellers
 from waypost.promotions.results import results
 
 PHONE = {
@@ -132,3 +136,21 @@ def test_a_request_counts_for_its_own_trips_code_whichever_was_scanned_last(clie
         (face.pk, first.pk): 1,
         (face.pk, second.pk): 0,
     }
+
+
+def test_screens_favour_empty_seats_and_show_what_they_brought(owner_client):
+    full, busy, empty = (make_departure(days=10, seats=10) for _ in range(3))
+    by_phone(full, Party(10))
+    booking = by_phone(busy, Party(9))
+    screen = make_screen(venue_type=205)
+    PromotingScreen.objects.create(face=screen, trips_at_once=3)
+    run_job("promote_trips")
+    assert {each.trip for each in Promotion.objects.all()} == {busy.trip, empty.trip}
+    need = need_of_travellers(day(0))
+    assert [need[each.trip_id] for each in (full, busy, empty)] == [0, 1.1, 2]
+    untried = np.zeros((500, 2))
+    ranked = rank(np.ones(2), untried, untried, np.random.default_rng(0), np.array([1.1, 2]))
+    assert np.mean([trips[0] for trips in ranked]) > 0.8
+
+    Booking.objects.filter(pk=booking.pk).update(source=source_of(screen.pk, empty.trip_id))
+    assert owner_client.get("/admin/promotions/").context["by_screen"] == [(screen, 4320)]

@@ -24,6 +24,19 @@ function closeMenus(event) {
   }
 }
 
+let latestTotal = 0;
+
+async function showTotal(event) {
+  if (!event.target.matches("[name=departure], [type=number]")) return;
+  const form = event.currentTarget;
+  const choices = [...form.querySelectorAll("[name=departure]:checked, [type=number]")];
+  const turn = ++latestTotal;
+  const response = await fetch(`${form.dataset.total}?${new URLSearchParams(choices.map((each) => [each.name, each.value]))}`);
+  const summary = await response.text();
+  if (response.ok && turn === latestTotal) document.getElementById("summary").innerHTML = summary;
+}
+
+document.querySelector("form[data-total]")?.addEventListener("input", showTotal);
 document.getElementById("trip-actions")?.addEventListener("submit", toggleWish);
 document.addEventListener("click", closeMenus);
 document.addEventListener("keydown", closeMenus);

@@ -31,7 +31,7 @@ WORK: dict[str, set[Entry]] = {
         *(Entry.BILLING, Entry.BOOKS),
         *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.DELIVERY, Entry.FILES),
     },
-    Role.TRIPS: {Entry.TRIPS, Entry.REQUESTS, Entry.TRIP_REPORTS, Entry.FILES},
+    Role.TRIPS: {Entry.TRIPS, Entry.DEPARTURES, Entry.BOOKINGS, Entry.TRIP_REPORTS, Entry.FILES},
     Role.READ_ONLY: {
         *(Entry.CONTRACTS, Entry.OCCUPANCY, Entry.FACES, Entry.DELIVERY),
         *(Entry.BILLING, Entry.PROFIT, Entry.BOOKS, Entry.TRIPS, Entry.TRIP_REPORTS),

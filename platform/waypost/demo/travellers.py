@@ -107,6 +107,7 @@ def _request_some(clicks: Sequence[Click], demo: Demo, random: np.random.Generat
             visitor=click.visitor,
             placement=click.served_list.placement if click.served_list else "",
             position=click.position,
+            is_control=click.visitor.is_control,
         )
         Click.log.create(
             visitor=click.visitor,

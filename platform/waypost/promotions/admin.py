@@ -14,7 +14,7 @@ from waypost.core.mail import absolute_url
 from waypost.core.pickers import Picker
 from waypost.jobs.queue import enqueue
 from waypost.promotions.models import PromotingScreen, Promotion, pedestrian_screens
-from waypost.promotions.results import results
+from waypost.promotions.results import results, revenue_by_screen
 
 SCREENS = Picker("pedestrian-screens", "billboards.view_face", pedestrian_screens, SEARCHED)
 
@@ -60,6 +60,10 @@ def promotions(request: HttpRequest) -> HttpResponse:
         ),
         key=lambda row: (not row[2], -row[1].scans, row[0].face.code),
     )
+    revenue = revenue_by_screen()
+    best = sorted((pk for pk in revenue if revenue[pk]), key=revenue.__getitem__, reverse=True)
+    screens = Paginator(best, 20).get_page(request.GET.get("screens"))
+    faces = Face.objects.in_bulk(list(screens))
     return render_page(
         request,
         "console/promotions.html",
@@ -68,7 +72,10 @@ def promotions(request: HttpRequest) -> HttpResponse:
         rows=Paginator(rows, 50).get_page(request.GET.get("page")),
         totals={
             name: sum(getattr(each, name) for each in known.values())
-            for name in ("plays", "scans", "requests")
+            for name in ("plays", "scans", "requests", "bookings")
         },
+        revenue=sum(revenue.values()),
+        screens=screens,
+        by_screen=[(faces[pk], revenue[pk]) for pk in screens if pk in faces],
         is_local=absolute_url("").startswith("http://127."),
     )

@@ -15,9 +15,14 @@ def rank(
     plays: np.ndarray,
     scans: np.ndarray,
     random: np.random.Generator,
+    need: np.ndarray | float = 1.0,
 ) -> list[list[int]]:
-    """Each screen's trips, best first. `response` is (trips,); `plays` and `scans` are (screens, trips)."""
+    """Each screen's trips, best first.
+
+    `response` is (trips,), as is `need`, which is what a scan is worth for each. `plays` and `scans` are
+    (screens, trips).
+    """
     usual_rate = (scans.sum() + 1) / (plays.sum() + FIRST_GUESS_PLAYS_A_SCAN)
     trip_rate = (scans.sum(0) + PRIOR_SCANS) / (plays.sum(0) + PRIOR_SCANS / (usual_rate * response))
     sampled = random.gamma(scans + PRIOR_SCANS) / (plays + PRIOR_SCANS / trip_rate)
-    return np.argsort(-sampled).tolist()
+    return np.argsort(-sampled * need).tolist()

@@ -1,5 +1,8 @@
 """Putting the chosen trips on their screens, as house content."""
 
+from collections import defaultdict
+from datetime import date, timedelta
+
 import numpy as np
 from django.core.files import File
 from django.db import transaction
@@ -7,7 +10,8 @@ from django.db import transaction
 from billboards.creatives.library import create_creative
 from billboards.creatives.models import Creative, HousePlacement
 from billboards.inventory.models import Face
-from etourism.catalogue.models import Trip
+from etourism.bookings.seats import seats_taken_of_each
+from etourism.catalogue.models import Departure, Trip
 from etourism.ranking.lists import trips_by_response
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
@@ -23,6 +27,7 @@ from waypost.promotions.models import (
 from waypost.promotions.results import results
 
 CANDIDATES = 50
+SOON = timedelta(days=30)
 TURNS = 2  # against 1 for the rest of the house content
 
 
@@ -43,7 +48,10 @@ def _chosen() -> list[tuple[Face, Trip]]:
     screens = list(
         PromotingScreen.objects.filter(face__in=pedestrian_screens()).select_related("face").order_by("pk")
     )
-    candidates = trips_by_response()[:CANDIDATES] if installation.has_trips else []
+    responses = trips_by_response() if installation.has_trips else []
+    need = need_of_travellers(installation.today())
+    open_trips = [(trip, response) for trip, response in responses if need.get(trip.pk, 1)]
+    candidates = sorted(open_trips, key=lambda pair: -pair[1] * need.get(pair[0].pk, 1))[:CANDIDATES]
     if not (screens and candidates):
         return []
     known = results()
@@ -63,6 +71,7 @@ def _chosen() -> list[tuple[Face, Trip]]:
         counts[..., 0],
         counts[..., 1],
         np.random.default_rng(installation.today().toordinal()),  # one draw a day, so that choices hold
+        np.array([need.get(trip.pk, 1) for trip, _ in candidates]),
     )
     chosen = []
     for screen, best_first in zip(screens, picks, strict=True):
@@ -70,6 +79,27 @@ def _chosen() -> list[tuple[Face, Trip]]:
         allowed = [trip for trip in trips if (screen.face_id, trip.pk) not in stopped_by_staff]
         chosen += [(screen.face, trip) for trip in allowed[: screen.trips_at_once]]
     return chosen
+
+
+def need_of_travellers(today: date) -> dict[int, float]:
+    """By trip id: 1 plus the share of empty seats on its next departures, or 0 if all its dates are full.
+
+    A trip with no such departures soon is left out, and counts as 1.
+    """
+    coming = Departure.objects.running().filter(date__gte=today).order_by()
+    seats: dict[int, list[int]] = defaultdict(lambda: [0, 0])
+    limited, with_room = set(), set()
+    rows = coming.values_list("trip", "date", "seats", seats_taken_of_each())
+    for trip_id, day, offered, taken in rows.iterator():
+        if offered is None or taken < offered:
+            with_room.add(trip_id)
+        if offered is not None:
+            limited.add(trip_id)
+        if offered and day <= today + SOON:
+            seats[trip_id][0] += max(0, offered - taken)
+            seats[trip_id][1] += offered
+    need = {trip_id: 1 + empty / offered for trip_id, (empty, offered) in seats.items()}
+    return need | dict.fromkeys(limited - with_room, 0.0)
 
 
 def _run(face: Face, trip: Trip) -> Promotion:

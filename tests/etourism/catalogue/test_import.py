@@ -37,3 +37,30 @@ def test_seats_cannot_go_below_those_held(stored_seats):
     assert list(Departure.objects.values_list("seats", flat=True)) == stored_seats
     load("departures", f"trip,date,seats\nT,{day(30)},5\n")
     assert Departure.objects.get().seats == 5
+
+
+def test_trips_take_their_terms_and_extras():
+    header = "code,Price,Child price,Instant booking,Deposit percent,Extras\n"
+    load("trips", f'{header}T,480,300,yes,25%,"Lunch: $15; Wetsuit = 8,50"\n')
+    trip = Trip.objects.get()
+    assert (trip.price_min, trip.child_price, trip.is_instant, trip.deposit_percent) == (480, 300, True, 25)
+    assert dict(trip.extras.values_list("name", "price")) == {"Lunch": 15, "Wetsuit": 8.5}
+    assert counts(load("trips", exported_text("trips"))) == (0, 0, 1, 0)
+    assert counts(load("trips", "code,extras\nT,Lunch: 18\n")) == (0, 1, 0, 0)
+    load("trips", "code,name\nT,Reef\n")
+    assert (trip.extras.get().price, Trip.objects.get().is_instant) == (18, True)
+    with pytest.raises(BadRows, match="names with prices"):
+        load("trips", "code,extras\nT,Jeep: 1.299\n")
+
+
+def test_departures_gain_start_times_and_a_file_without_them_still_finds_its_own():
+    make_trip(code="T")
+    load("departures", "trip,date,seats\nT,2090-07-04,12\nT,2090-07-05,12\n")
+    timed = "trip,date,Start time\nT,2090-07-04,9:00\nT,2090-07-04,2:30 PM\nT,2090-07-05,9h30\n"
+    assert counts(load("departures", timed)) == (1, 2, 0, 0)
+    assert counts(load("departures", "trip,date,seats\nT,2090-07-05,6\n")) == (0, 1, 0, 0)
+    with pytest.raises(BadRows, match="give the start_time"):
+        load("departures", "trip,date,seats\nT,2090-07-04,6\n")
+    stored = [(each.key[8:], each.seats) for each in Departure.objects.all()]
+    assert stored == [("04T09:00", 12), ("04T14:30", None), ("05T09:30", 6)]
+    assert counts(load("departures", exported_text("departures"))) == (0, 0, 3, 0)

@@ -10,6 +10,7 @@ from etourism.bookings.models import Booking
 from etourism.bookings.seats import seats_taken
 from etourism.catalogue.models import Departure
 from etourism.enquiries.requesting import Enquiry, cancel, confirm, decline, request_trip
+from tests.etourism.bookings.support import trip_form
 from tests.factories import day, make_trip, make_user
 from tests.support import page_token, race, run_job
 from waypost.core.models import Installation, Mail
@@ -143,10 +144,7 @@ def test_a_departure_can_be_removed_once_nobody_holds_seats(owner_client, depart
     if where == "the trip's page":
         row = {"id": departure.pk, "trip": trip.pk, "date": departure.date, "seats": 4, "DELETE": "on"}
         address = f"/admin/etourism/trip/{trip.pk}/change/"
-        fields = {f"departures-0-{name}": value for name, value in row.items()} | {
-            "code": trip.code,
-            "price_per": "person",
-        }
+        fields = {f"departures-0-{name}": value for name, value in row.items()} | trip_form(code=trip.code)
         for part, count in (("departures", 1), ("photos", 0)):
             fields |= {f"{part}-TOTAL_FORMS": count, f"{part}-INITIAL_FORMS": count}
     assert "Cancel the departure first" in owner_client.post(address, fields).text

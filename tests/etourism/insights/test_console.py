@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 from django.db import connection
@@ -13,6 +11,7 @@ from etourism.insights.reports import Funnel, funnel_by_position
 from etourism.insights.trial import Trial, arm_of, measure_trial
 from etourism.search.snapshot import current_catalogue
 from etourism.visitors.models import Click, Visitor
+from tests.etourism.bookings.support import trip_form
 from tests.etourism.traveller import Traveller
 from tests.factories import day
 from tests.support import run_job
@@ -112,13 +111,16 @@ def test_an_operator_adds_hides_and_deletes_a_trip(traveller, owner_client):
     inlines = {
         f"{name}-{count}_FORMS": 0 for name in ("departures", "photos") for count in ("TOTAL", "INITIAL")
     }
-    fields = inlines | {
-        "code": "A1",
-        "name": "Alps",
-        "price_per": "person",
-        "price_min": 90,
-        "duration": "3 days",
-    }
+    fields = (
+        inlines
+        | trip_form()
+        | {
+            "code": "A1",
+            "name": "Alps",
+            "price_min": 90,
+            "duration": "3 days",
+        }
+    )
     for wrong, words in (
         ({"price_max": 5}, "below the lowest"),
         ({"duration": "3"}, "with its unit"),
@@ -138,6 +140,6 @@ def test_a_trip_with_a_request_shows_its_held_seats_and_cannot_be_deleted(owner_
     departure = Departure.objects.create(trip=trips[0], date=day(9))
     asked = request_trip(trips[0], Enquiry("A", "a@example.com", 37, departure.date))
     address = f"/admin/etourism/trip/{trips[0].pk}"
-    assert re.search(r">\s*37\s*<", owner_client.get(f"{address}/change/").text)
+    assert ">37: see the manifest<" in owner_client.get(f"{address}/change/").text
     assert str(asked) in owner_client.post(f"{address}/delete/", {"post": "yes"}).text
     assert Trip.objects.count() == len(trips)

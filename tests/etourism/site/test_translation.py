@@ -3,6 +3,7 @@
 import html
 import re
 import shutil
+from decimal import Decimal
 from io import StringIO
 from pathlib import Path
 
@@ -13,8 +14,13 @@ from babel.messages.pofile import read_po
 from django.core.management import call_command
 from django.utils import translation
 
+from etourism.bookings import changes, payments
 from etourism.bookings.models import Booking
+from etourism.catalogue.models import Departure, Extra, SiteSettings
+from etourism.departures.manifests import renew_guide_link
+from tests.etourism.bookings.support import mailed_link, make_departure
 from tests.etourism.site.samples import WORDS, fill_catalogue
+from tests.factories import day
 from tests.support import require
 from waypost.core.models import Installation, Mail
 
@@ -95,6 +101,33 @@ def test_no_page_or_mail_has_untranslated_text(traveller):
     ]
     mails = Mail.objects.to("a@example.com")
     texts = [page.text for page in pages] + [f"{mail.subject}\n{mail.body}" for mail in mails]
+    texts = [text.replace(Booking.objects.get().reference, "") for text in texts]
     assert len(mails) == 2
     assert all("⟦" in text for text in texts)
     assert set().union(*map(untranslated, texts)) == set()
+
+
+@pytest.mark.usefixtures("made_up_language")
+def test_no_page_or_mail_of_a_booking_has_untranslated_text(traveller):
+    SiteSettings(transfer_details="123", takes_payment_on_the_day=True, tax_percent=5).save()
+    first = make_departure(days=100, name="Dawn", has_pickup=True, meeting_point="Dawn", no_refund_days=7)
+    other = Departure.objects.create(trip=first.trip, date=day(120))
+    Extra.objects.create(trip=first.trip, name="Dawn", price=5)
+    address, choice = first.trip.get_absolute_url(), {"book": 1, "departure": first.key, "party_size": 2}
+    pages = [traveller.get(address), traveller.post(address, choice, follow=True)]
+    booking = Booking.objects.get()
+    own, details = booking.get_absolute_url(), {"name": "Dawn", "email": "a@example.com", "pickup": "Dawn"}
+    pages.append(traveller.post(f"{own}checkout/", details | {"way": "transfer"}, follow=True))
+    pages += [traveller.get(link := mailed_link()), traveller.post(link, follow=True)]
+    payments.record_payment(booking, Decimal(300), "transfer")
+    renew_guide_link(first)
+    pages += map(traveller.get, (f"{own}date/", f"{own}date/?departure={other.key}", f"{own}cancel/"))
+    pages += map(traveller.get, ("/tickets/0/", f"/guide/{first.guide_token}/"))
+    changes.move(booking, other.date)
+    payments.refund(booking, Decimal(5))
+    pages.append(traveller.post(f"{own}cancel/", {"fee_seen": 0}, follow=True))
+    payments.record_refund(booking, Decimal(300))
+    payments.receive(booking, Decimal(5), "card")
+    texts = [page.text for page in pages] + [f"{mail.subject}\n{mail.body}" for mail in Mail.objects.all()]
+    assert len(texts) == 19
+    assert set().union(*(untranslated(text.replace(booking.reference, "")) for text in texts)) <= {"UTC"}
