@@ -119,11 +119,11 @@ class Basis:
     def stretches(self, delivery: Delivery) -> list[Stretch]:
         """The counted days. Those with a price but no plays go with the days before them.
 
-        So do those with plays but no price: the small hours of a window that opened the evening before.
+        So do the small hours of a window that opened the evening before, which is where they are priced.
         """
         stretches: list[Stretch] = []
         for each in self._alike(delivery.promise.booked, delivery.first, delivery.through):
-            stands_alone = each.promised and (each.price or not self.line.windows)
+            stands_alone = each.promised and (each.price or self._opens_on(each.first))
             if not stretches or (stands_alone and stretches[-1].promised):
                 stretches.append(each)
             else:
@@ -131,6 +131,12 @@ class Basis:
                 price, promised = earlier.price + each.price, earlier.promised + each.promised
                 stretches.append(Stretch(earlier.first, each.last, price, promised))
         return [each for each in stretches if each.promised]
+
+    def _opens_on(self, day: date) -> bool:
+        """Tells a day that a season made free from one that only finishes the night before."""
+        windows = self.line.play_windows
+        is_in_term = day <= (self.line.end or day)
+        return is_in_term and (not windows or any(day.weekday() in each.weekdays for each in windows))
 
     def _alike(self, booked: "Promise", first: date, last: date) -> Iterator[Stretch]:
         """Days in a row that have one price and one promise."""
@@ -190,6 +196,12 @@ class PerPeriod(Basis):
         days = max(first, line.start), min(last, line.end or last)
         for part in parts_of_periods(line.price_period, line.start, *days):
             yield part._replace(a_day=part.a_day * Fraction(line.price or 0))
+
+    def _opens_on(self, day: date) -> bool:
+        """Tells a day that a season made free from one that only finishes the night before."""
+        windows = self.line.play_windows
+        is_in_term = day <= (self.line.end or day)
+        return is_in_term and (not windows or any(day.weekday() in each.weekdays for each in windows))
 
     def _alike(self, booked: "Promise", first: date, last: date) -> Iterator[Stretch]:
         if self._frozen and self._frozen.averaged_through and first <= self._frozen.averaged_through:

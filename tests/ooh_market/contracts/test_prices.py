@@ -5,7 +5,9 @@ from decimal import Decimal
 
 import pytest
 
+from billboards.delivery.plays import record_plays
 from billboards.delivery.postings import record_posting
+from billboards.delivery.reports import PlayReport
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import Window
 from ooh_market.billing.corrections import issue_credit_note
@@ -16,7 +18,7 @@ from ooh_market.contracts.models import BillingTerms, Contract
 from ooh_market.contracts.summaries import summarise
 from ooh_market.fulfilment.tallies import sold_lines, tally
 from ooh_market.pricing.models import Discount, Season
-from tests.billboards.delivery.helpers import client_of
+from tests.billboards.delivery.helpers import client_of, make_creative
 from tests.billboards.support import set_clock
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen
 from tests.ooh_market.shopping import booked, plan_for, press, shopper, start_step, take, told
@@ -157,6 +159,20 @@ def test_a_weekday_line_that_ends_on_a_friday_pays_for_that_whole_week(go_to):
     contract = sell(make_screen(rate=700), date(2027, 2, 1), date(2027, 2, 28), windows=weekdays)
     changes.end_early(contract, date(2027, 2, 5), by=None)
     assert total(contract) == 500
+
+
+def test_a_day_that_a_season_made_free_earns_nothing_on_a_line_with_windows(go_to):
+    go_to(2027, 1, 1)
+    season(date(2027, 2, 2), date(2027, 2, 28), -100)
+    weekdays = [Window(weekdays=(0, 1, 2, 3, 4))]
+    contract = sell(make_screen(rate=700), date(2027, 2, 1), date(2027, 2, 5), windows=weekdays)
+    go_to(2027, 2, 6)
+    line = contract.lines.get()
+    report = PlayReport(
+        make_creative(line.flight).pk, datetime(2027, 2, 3, 12, tzinfo=UTC), line.face.spot_seconds
+    )
+    assert record_plays(line.face, [report]).stored == 1
+    assert (total(contract), earned(date(2027, 2, 5))) == (100, 0)
 
 
 @pytest.mark.parametrize(("peak", "added"), [((-9, 3), 2400), ((15, 99), 3600), ((-99, 99), 2400)])
