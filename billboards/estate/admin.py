@@ -8,12 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from unfold.admin import TabularInline
 
-from billboards.estate.forms import DaypartsField, FaceForm, MapForm
+from billboards.estate.forms import DaypartsField, FaceForm, FacePhotoForm, MapForm
 from billboards.estate.overview import Standing, standings
 from billboards.estate.sites import group_into_sites
 from billboards.inventory.listings import listings
-from billboards.inventory.models import Face, Rate
+from billboards.inventory.models import Face, FacePhoto, Rate
 from billboards.inventory.venues import venue_names
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.models import Installation
@@ -32,11 +33,18 @@ class MappedFilter(admin.SimpleListFilter):
         return faces.filter(latitude__isnull=self.value() == "no") if self.value() else faces
 
 
+class PhotoInline(TabularInline):
+    model = FacePhoto
+    form = FacePhotoForm
+    extra = 0
+
+
 @admin.register(Face)
 class FaceAdmin(RecordAdmin):
     menu = Menu(Entry.FACES, 10)
     introduction = "A face is one side of a billboard, or one screen."
     form = FaceForm
+    inlines = [PhotoInline]
     list_before_template = "billboards/estate/list_links.html"
     list_display = ["code", "thumbnail", "name", "kind", "area", "venue", "slots", "price", "is_for_sale"]
     list_filter = ["kind", "is_for_sale", MappedFilter, "area"]

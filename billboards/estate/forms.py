@@ -1,12 +1,15 @@
 import re
+from hashlib import sha256
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import UploadedFile
 from unfold import widgets
 
 from billboards.estate.changes import check_change, slots_for, zone_at
-from billboards.inventory.models import Face, whole_day
+from billboards.inventory.models import Face, FacePhoto, whole_day
 from billboards.inventory.venues import venue_names
 from waypost.core.admin_fields import NotesField, hour_select
 from waypost.core.forms import DayField
@@ -97,6 +100,20 @@ class FaceForm(forms.ModelForm[Face]):
         elif self.cleaned_data["remove_photo"]:
             self.instance.photo = ""
         return super().save(commit)
+
+
+class FacePhotoForm(forms.ModelForm):
+    class Meta:
+        model = FacePhoto
+        fields = ["photo", "caption", "order"]
+
+    def clean_photo(self) -> Any:
+        photo = self.cleaned_data["photo"]
+        if not isinstance(photo, UploadedFile):
+            return photo
+        photo.seek(0)
+        content = photo.read(limits.PICTURE_BYTES + 1)
+        return ContentFile(content, f"{sha256(content).hexdigest()[:32]}{suffix_of(content)}")
 
 
 class MapForm(forms.Form):

@@ -232,6 +232,22 @@ class Face(models.Model):
         return localdate(timezone=self.zone)
 
 
+class FacePhoto(models.Model):
+    """A further photo of a face, such as the approach or the view by night."""
+
+    face = models.ForeignKey(Face, models.CASCADE, related_name="photos")
+    photo = models.ImageField(upload_to="faces/")
+    caption = models.CharField(max_length=200, blank=True)
+    order = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["order", "id"]
+        verbose_name = "further photo"
+
+    def __str__(self) -> str:
+        return self.caption or f"Photo {self.pk}"
+
+
 class Rate(Face):
     """A face as the rate card shows it, so that the right to its `FIELDS` is apart from the rest."""
 

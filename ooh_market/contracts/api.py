@@ -14,9 +14,9 @@ from rest_framework.response import Response
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from ooh_market.advertisers.models import Advertiser, Rep
-from ooh_market.contracts import changes, charges, holds, negotiation, plans, renewals
+from ooh_market.contracts import changes, charges, face_changes, holds, negotiation, plans, renewals
 from ooh_market.contracts.history import lock
-from ooh_market.contracts.models import Billing, Charge, Contract, ContractLine, Cycle
+from ooh_market.contracts.models import Amendment, Billing, Charge, Contract, ContractLine, Cycle
 from ooh_market.contracts.versions import version_of
 from waypost.api.base import (
     AmountField,
@@ -179,6 +179,38 @@ class BillingSerializer(Input):
     production_tax_percent = PercentField(required=False, allow_null=True, help_text="Null: as on media.")
 
 
+class AddedFacesSerializer(Input):
+    faces = ListField(child=CodeField(Face.objects.all()), min_length=1, max_length=plans.MAX_LINES)
+    first = DayField()
+    last = DayField(allow_null=True, help_text="Included. Null means until further notice.")
+    slots = serializers.IntegerField(min_value=1, max_value=120, default=1)
+    price = AmountField(required=False, help_text="Of each. Without it, today's rate less the discounts.")
+
+
+class SwapSerializer(LineChoiceSerializer):
+    face = CodeField(Face.objects.all())
+    first = DayField(required=False)
+    at_its_own_rate = serializers.BooleanField(default=False)
+
+
+class DropSerializer(LineChoiceSerializer):
+    waive_fee = serializers.BooleanField(default=False)
+
+
+class AmendmentSerializer(serializers.ModelSerializer[Amendment]):
+    class Meta:
+        model = Amendment
+        exclude = ["by"]
+
+
+@served_at("amendments")
+class Amendments(Records):
+    area = "sales"
+    queryset = Amendment.objects.order_by("pk")
+    serializer_class = AmendmentSerializer
+    filterset_fields = {"contract": ["exact"]}
+
+
 class Stage(Records):
     area = "sales"
     # Oldest first, so that a sale between two pages shifts no row from one to the next.
@@ -296,6 +328,21 @@ class Contracts(Stage):
     def set_billing(self, contract: Contract, **terms: Any) -> None:
         """What is left out stays as it is."""
         negotiation.set_billing(contract, by=self.user, **contract.billing_terms() | terms)
+
+    @step(AddedFacesSerializer, is_costly=True)
+    def add_faces(self, contract: Contract, **wanted: Any) -> None:
+        face_changes.add(contract, by=self.user, **wanted)
+
+    @step(SwapSerializer)
+    def swap_face(self, contract: Contract, line: int, **wanted: Any) -> None:
+        """Move a line's remaining days to another face, by default at the same price."""
+        face_changes.swap(contract, get_object_or_404(contract.lines, pk=line), by=self.user, **wanted)
+
+    @step(DropSerializer)
+    def drop_face(self, contract: Contract, line: int, waive_fee: bool) -> None:
+        face_changes.drop(
+            contract, get_object_or_404(contract.lines, pk=line), by=self.user, waive_fee=waive_fee
+        )
 
     @step()
     def renew(self, contract: Contract) -> Contract:

@@ -2,7 +2,6 @@
 
 from datetime import date
 
-from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils.formats import date_format
 
@@ -10,6 +9,7 @@ from billboards.occupancy.booking import occupy
 from billboards.occupancy.models import Reservation
 from billboards.occupancy.windows import DAY
 from ooh_market.contracts import charges, prices
+from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
@@ -20,7 +20,7 @@ from waypost.accounts.models import User
 from waypost.errors import Refusal
 
 
-@transaction.atomic
+@numbered
 def extend(contract: Contract, last: date, *, by: User | None, only: ContractLine | None = None) -> None:
     """Run each face's latest line on to that day, at its frozen rate and the added days' seasons."""
     lock(contract, Contract.Status.BOOKED)
@@ -45,7 +45,7 @@ def extend(contract: Contract, last: date, *, by: User | None, only: ContractLin
     record(contract, "Contract extended", f"{_codes(lines)}: now to {date_format(last)}.", by=by)
 
 
-@transaction.atomic
+@numbered
 def end_early(
     contract: Contract,
     last: date,
@@ -59,6 +59,12 @@ def end_early(
     lines = [line for line in _chosen(contract, only) if (line.end or date.max) > last]
     if not lines:
         raise Refusal(f"Nothing runs after {date_format(last)}.")
+    fee = cut_short(contract, lines, last, waive_fee=waive_fee)
+    record(contract, "Ended early", f"{_codes(lines)}: nothing runs after {date_format(last)}.{fee}", by=by)
+
+
+def cut_short(contract: Contract, lines: list[ContractLine], last: date, *, waive_fee: bool) -> str:
+    """For a use case that holds the contract's lock. Gives what to tell the client of any fee."""
     if any(last < line.face.today() - DAY for line in lines):
         raise Refusal("Days that have run cannot be taken back. The earliest last day is yesterday.")
     if contract.billed_through and last < contract.billed_through:
@@ -72,10 +78,10 @@ def end_early(
     _drop(dropped)
     contract.change_request = ""
     claim(contract, shortened)
-    record(contract, "Ended early", f"{_codes(lines)}: nothing runs after {date_format(last)}.{fee}", by=by)
+    return fee
 
 
-@transaction.atomic
+@numbered
 def cancel(contract: Contract, reason: str = "", *, by: User | None, waive_fee: bool = False) -> None:
     """Stop at once. The days up to yesterday stay owed, and a line that never ran costs nothing."""
     lock(contract, Contract.Status.BOOKED)

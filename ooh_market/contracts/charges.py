@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 
-from django.db import transaction
 from django.db.models import Min
 from django.utils.formats import date_format
 
 from billboards.inventory.models import Face
+from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Charge, Contract, ContractLine
 from ooh_market.contracts.negotiation import OPEN, SOLD, repricing
@@ -20,7 +20,7 @@ from waypost.errors import Conflict, Refusal
 MOST_CHARGES = 1000
 
 
-@transaction.atomic
+@numbered
 def add_charge(
     contract: Contract,
     kind: str,
@@ -57,7 +57,7 @@ def add_charge(
     return charge
 
 
-@transaction.atomic
+@numbered
 def withdraw_charge(charge: Charge, *, by: User | None) -> None:
     """If it was invoiced, a credit is owed for it."""
     contract = charge.contract

@@ -6,6 +6,7 @@ from ooh_market.advertisers.models import Purpose
 from ooh_market.contracts.models import Contract, ContractEvent, ContractLine
 from waypost.accounts.models import User
 from waypost.core import mail
+from waypost.core.models import Installation
 from waypost.errors import Conflict
 
 
@@ -21,7 +22,9 @@ def lines_of(contract: Contract) -> list[ContractLine]:
 
 
 def record(contract: Contract, headline: str, detail: str = "", *, by: User | None) -> None:
-    """The advertiser hears of every step, and the operator of those that staff did not take."""
+    """The advertiser hears of every step, and the operator and rep of those that staff did not take."""
+    if contract.amendment_under_way:
+        headline += f" (amendment {contract.amendment_under_way})"
     ContractEvent.objects.create(contract=contract, by=by, text=f"{headline}. {detail}".strip())
     context: dict[str, Any] = {
         "contract": contract,
@@ -32,3 +35,6 @@ def record(contract: Contract, headline: str, detail: str = "", *, by: User | No
     mail.send(contract.addresses(Purpose.BUYER), "ooh_market/contracts/mail/step.txt", **context)
     if not (by and by.is_staff):
         mail.send_to_operator("ooh_market/contracts/mail/step.txt", for_staff=True, **context)
+        if (rep := contract.rep) and rep.user and rep.user.is_staff and rep.user.is_active:
+            others = {rep.user.email} - {Installation.current().contact_email}
+            mail.send(others, "ooh_market/contracts/mail/step.txt", for_staff=True, **context)

@@ -264,6 +264,8 @@ class Contract(AgreedTerms, HowBilled):
     share_token = models.CharField(max_length=40, blank=True, editable=False, db_index=True)
 
     objects = ContractQuerySet.as_manager()
+    amendment_under_way = 0
+    """Not stored: its number, while `amendments.numbered` runs."""
 
     class Meta:
         ordering = ["-id"]
@@ -540,6 +542,28 @@ class FirstHold(models.Model):
 
     def __str__(self) -> str:
         return f"Held since {self.at}"
+
+
+class Amendment(models.Model):
+    """One numbered change to a booked contract, in the words of its day."""
+
+    contract = models.ForeignKey(Contract, models.CASCADE, related_name="amendments")
+    number = models.PositiveIntegerField()
+    at = models.DateTimeField(auto_now_add=True)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    summary = models.TextField()
+    changes = models.JSONField(
+        help_text="For each thing that changed: what it is, what it was, and what it is now."
+    )
+    total_before = models.CharField(max_length=200)
+    total_after = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["contract", "number"]
+        constraints = [models.UniqueConstraint(fields=["contract", "number"], name="one_amendment_a_number")]
+
+    def __str__(self) -> str:
+        return f"Amendment {self.number}"
 
 
 class ContractEvent(models.Model):

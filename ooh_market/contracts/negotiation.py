@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from ooh_market.contracts import prices
+from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
@@ -24,7 +25,7 @@ LONGEST_REQUEST = 5000
 SOLD = (Contract.Status.BOOKED, Contract.Status.CANCELLED)
 
 
-@transaction.atomic
+@numbered
 def agree_price(
     line: ContractLine, price: Decimal, production_charge: Decimal | None = None, *, by: User | None
 ) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from ooh_market.advertisers.models import Advertiser, Rep
+from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.negotiation import OPEN
@@ -15,7 +16,7 @@ from waypost.accounts.models import User
 from waypost.errors import Refusal
 
 
-@transaction.atomic
+@numbered
 def set_agency(
     contract: Contract,
     agency: Advertiser | None,
@@ -61,7 +62,7 @@ def set_references(contract: Contract, po: str, rep: Rep | None) -> None:
     contract.save(update_fields=["po", "rep"])
 
 
-@transaction.atomic
+@numbered
 def set_sale_terms(contract: Contract, *, by: User | None, **terms: Any) -> None:
     """Any of the fields of `AgreedTerms`."""
     lock(contract, *OPEN, Contract.Status.BOOKED)

@@ -113,7 +113,7 @@ def add_faces(
         for face in dict.fromkeys(faces)
     ]
     for line in lines:
-        _check_shape(line)
+        check_shape(line)
     check_bans(plan.advertiser.industry, lines)
     if not waive_rules:
         check_rules(plan, lines)
@@ -216,7 +216,7 @@ def not_free(lines: Sequence[ContractLine]) -> Conflict:
     )
 
 
-def _check_shape(line: ContractLine) -> None:
+def check_shape(line: ContractLine) -> None:
     face = line.face
     check_dates(face, line.start, line.end)
     if not 1 <= line.slots <= face.slots:

@@ -112,6 +112,16 @@ def price_of_impressions(impressions: int, cpm: Decimal) -> Decimal:
     return round_money(impressions * cpm / 1000)
 
 
+def carry_over(old: ContractLine, new: ContractLine) -> None:
+    """Give a line that takes over another's last days what those days cost, so that the total stays."""
+    new.production_charge = old.production_charge if new.start == old.start else Decimal(0)
+    new.price, new.frozen = None, {}
+    _price_by(new, "" if new.end else old.price_period)
+    if (price := old.basis.agreed(new.start, new.end) if new.end else old.price) is not None:
+        set_price(new, price)
+    new.list_price = new.price
+
+
 def make_void(line: ContractLine) -> None:
     line.priced_by, line.price_period, line.frozen = PricedBy.VOID, "", {}
     line.price = line.list_price = line.production_charge = Decimal(0)

@@ -9,7 +9,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from billboards.inventory.listings import AnyFace
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, FacePhoto
 from ooh_market.advertisers.access import advertiser_view, for_client
 from ooh_market.advertisers.actions import typed_for
 from ooh_market.advertisers.models import Advertiser
@@ -21,6 +21,7 @@ from ooh_market.portal.forms import LineForm, SearchForm
 from ooh_market.portal.offers import offers_for, recommended_offers
 from ooh_market.portal.search import Search, find_faces
 from ooh_market.sales.networks import network_shares
+from ooh_market.waiting.offers import waits_of
 from waypost.core.serving import media_response
 
 CARDS_A_PAGE, CARDS_A_SHELF = 24, 8
@@ -91,6 +92,7 @@ def face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResp
         "markers": map_markers({shown: offer.is_bookable}),
     }
     if not offer.is_bookable:
+        context["is_waiting"] = waits_of(advertiser, shown).filter(start=dates.first, end=dates.last).exists()
         wanted = ContractLine(face=shown, start=dates.first, end=dates.last)
         context["obstacle"] = alternatives(wanted, offer.quote.problem or "It is not free on all your dates.")
     return render(request, "portal/face.html", context)
@@ -113,6 +115,12 @@ def face_picture(request: HttpRequest, face_id: int) -> HttpResponseBase:
     if shown.photo:
         return media_response(request, shown.photo)
     return HttpResponse(pictures.draw(shown), content_type="image/svg+xml")
+
+
+@require_safe
+@cache_control(max_age=3600)
+def further_photo(request: HttpRequest, photo_id: int) -> HttpResponseBase:
+    return media_response(request, get_object_or_404(FacePhoto, pk=photo_id, face__is_for_sale=True).photo)
 
 
 def map_markers(is_free: dict[AnyFace, bool]) -> list[dict[str, Any]]:

@@ -11,8 +11,9 @@ from ooh_market.advertisers.actions import back, checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.models import Contract, ContractLine
-from ooh_market.portal.forms import BookForm, LineForm, NetworkShareForm, SwapForm
+from ooh_market.portal.forms import BookForm, DatesForm, LineForm, NetworkShareForm, SwapForm
 from ooh_market.sales.networks import screens_for_share
+from ooh_market.waiting import offers
 from waypost.core.submissions import repeatable
 
 
@@ -50,6 +51,22 @@ def book_face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> Htt
     face = get_object_or_404(Face, pk=face_id, is_for_sale=True)
     terms = checked(BookForm(request.POST)).cleaned_data
     return redirect(holds.request_face(advertiser, face, **terms, by=signed_in_user(request)))
+
+
+@portal_action
+@for_client
+def wait_for_face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
+    face = get_object_or_404(Face, pk=face_id, is_for_sale=True)
+    first, last = checked(DatesForm(request.POST)).cleaned_data.values()
+    offers.wait_for(advertiser, face, first, last, by=signed_in_user(request))
+    return back(request)
+
+
+@portal_action
+@for_client
+def stop_waiting(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResponse:
+    offers.waits_of(advertiser, get_object_or_404(Face, pk=face_id)).delete()
+    return back(request)
 
 
 @portal_action

@@ -45,6 +45,8 @@ class Brief:
     pinned: Collection[int] = ()
     """Ids of faces that must be in the plan, whatever their area."""
     dropped: Collection[int] = ()
+    among: Collection[int] | None = None
+    """Ids of the only faces to choose from."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ class Suggestion:
     """With tax, the least that any face on offer costs."""
 
 
-def suggest_plan(advertiser: Advertiser, brief: Brief) -> Suggestion:
+def suggest_plan(
+    advertiser: Advertiser, brief: Brief, on_offer: list[ContractLine] | None = None
+) -> Suggestion:
     """Claims and saves nothing. A face that is priced on request is left out: it could break the budget."""
     from ooh_market.recommendations.selection import choose
 
@@ -78,7 +82,7 @@ def suggest_plan(advertiser: Advertiser, brief: Brief) -> Suggestion:
     if brief.budget <= 0:
         raise Refusal("The budget must be more than nothing.")
     tax_percent = Installation.current().tax_percent
-    lines = _lines_on_offer(advertiser, brief)
+    lines = lines_on_offer(advertiser, brief) if on_offer is None else on_offer
     ranking = (recommender := Recommender()).rank(advertiser)
     rows = np.array(recommender.history.rows_of([line.face for line in lines]), int)
     coin = smallest_unit()
@@ -131,7 +135,7 @@ def adopt(
     return plan
 
 
-def _lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
+def lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
     first, last = brief.first, brief.last
     faces = (
         Face.objects.filter(is_for_sale=True, rate__isnull=False).exclude(pk__in=brief.dropped).defer("notes")
@@ -140,7 +144,8 @@ def _lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
     faces = faces.exclude(pk__in=banned_faces(advertiser.industry, first, last))
     if brief.area:
         faces = faces.filter(models.Q(area=brief.area) | models.Q(pk__in=brief.pinned))
-    bookable = free_faces([face for face in faces if not broken_rule(face, first, last)], first, last)
+    allowed = [face for face in faces if brief.among is None or face.pk in brief.among]
+    bookable = free_faces([face for face in allowed if not broken_rule(face, first, last)], first, last)
     if missing := set(brief.pinned) - {face.pk for face in bookable}:
         names = ", ".join(map(str, Face.objects.filter(pk__in=missing, is_for_sale=True))) or "A pinned face"
         raise Refusal(

@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 
 from billboards.occupancy.models import Reservation
 from ooh_market.advertisers.access import signed_in_user
-from ooh_market.contracts import holds, plans, proposals
-from ooh_market.contracts.models import Contract, ContractLine, ContractQuerySet, Terms
+from ooh_market.contracts import amendments, holds, plans, proposals
+from ooh_market.contracts.models import Amendment, Contract, ContractLine, ContractQuerySet, Terms
 from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
@@ -156,6 +156,12 @@ def contract_page(request: HttpRequest, pk: int) -> HttpResponse:
 def contract_pdf(request: HttpRequest, pk: int) -> Any:
     contract = get_object_or_404(Contract, pk=pk)
     return pdf_response(proposals.proposal_pdf(contract), contract.reference)
+
+
+@page("deals/amendments/<int:pk>.pdf", permission="ooh_market.view_amendment")
+def amendment_pdf(request: HttpRequest, pk: int) -> Any:
+    amendment = get_object_or_404(Amendment, pk=pk)
+    return pdf_response(amendments.amendment_pdf(amendment), f"{amendment.contract.reference} {amendment}")
 
 
 def _totals(contract: Contract) -> Totals:

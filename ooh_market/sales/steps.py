@@ -14,8 +14,20 @@ from billboards.occupancy.windows import EVERY_DAY, Window
 from billboards.switching.models import Network
 from billboards.traces.models import TrafficSample
 from ooh_market.advertisers.models import Advertiser, Purpose, Rep
-from ooh_market.contracts import changes, holds, models, negotiation, parties, plans, proposals, renewals
+from ooh_market.contracts import (
+    changes,
+    face_changes,
+    holds,
+    models,
+    negotiation,
+    parties,
+    plans,
+    proposals,
+    renewals,
+)
 from ooh_market.contracts.models import Contract
+from ooh_market.orders import signing
+from ooh_market.orders.models import LossReason
 from ooh_market.sales import previews
 from ooh_market.sales.networks import screens_for_share
 from waypost.accounts.models import User
@@ -66,13 +78,25 @@ class LineField(forms.ModelChoiceField):
         super().__init__(None, label="Line", **options)
 
 
+class FaceCodesField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"label": "Face codes", "help_text": "With commas between them."} | options)
+
+    def clean(self, value: Any) -> list[Face]:
+        codes = {fold(code): code.strip() for code in re.split("[,;]", super().clean(value)) if fold(code)}
+        faces = by_code(Face, codes)
+        if unknown := [code for key, code in codes.items() if key not in faces]:
+            raise forms.ValidationError(f"No face has the code {', '.join(unknown)}.")
+        return list(faces.values())
+
+
 def _waiver() -> forms.BooleanField:
     return forms.BooleanField(label="Waive notice, minimum flight and posting cycle", required=False)
 
 
 @step("Add faces", DRAFT)
 class AddFaces(ContractStep):
-    codes = forms.CharField(label="Face codes", required=False, help_text="With commas between them.")
+    codes = FaceCodesField(required=False)
     network = forms.ModelChoiceField(Network.objects.all(), label="Or a share of a network", required=False)
     first = DayField(label="First day")
     last = DayField(label="Last day", required=False, help_text="Empty: no end.")
@@ -84,15 +108,6 @@ class AddFaces(ContractStep):
     )
     is_flexible = forms.BooleanField(label="Flexible hours", required=False)
     waive_rules = _waiver()
-
-    def clean_codes(self) -> list[Face]:
-        codes = {
-            fold(code): code.strip() for code in re.split("[,;]", self.cleaned_data["codes"]) if fold(code)
-        }
-        faces = by_code(Face, codes)
-        if unknown := [code for key, code in codes.items() if key not in faces]:
-            raise forms.ValidationError(f"No face has the code {', '.join(unknown)}.")
-        return list(faces.values())
 
     def take(self, by: User) -> None:
         terms = dict(self.cleaned_data)
@@ -137,9 +152,9 @@ class RenewHold(ContractStep):
         holds.renew_hold(self.record, by=by)
 
 
-@step("Send the proposal", DRAFT, HOLD)
+@step("Send the proposal", *negotiation.OPEN)
 class Share(ContractStep):
-    to = forms.EmailField(max_length=254, help_text="The client needs no login to read it.")
+    to = forms.EmailField(max_length=254, help_text="The client needs no login to read and sign it.")
 
     def __init__(self, record: Contract, data: Any = None) -> None:
         super().__init__(record, data)
@@ -148,7 +163,44 @@ class Share(ContractStep):
             to.required, to.label, to.help_text = False, "Also to", f"It goes to {', '.join(known)}."
 
     def take(self, by: User) -> None:
-        proposals.share(self.record, by=by, **self.cleaned_data)
+        signing.send(self.record, by=by, version=self.version_seen or None, **self.cleaned_data)
+
+
+@step("Attach a signed order", *negotiation.OPEN, BOOKED)
+class Attach(ContractStep):
+    text = "For an order or amendment that was signed on paper or elsewhere. It books the contract."
+    file = forms.FileField(help_text="A PDF, or a picture of it.")
+    signer = forms.CharField(label="Signed by", max_length=200)
+    po = forms.CharField(label="PO number", max_length=100, required=False)
+    waive_rules = _waiver()
+
+    def take(self, by: User) -> None:
+        signing.attach(self.record, by=by, version=self.version_seen, **self.cleaned_data)
+
+
+class FollowUpStep(ContractStep):
+    @classmethod
+    def suits(cls, record: Contract) -> bool:
+        return hasattr(record, "proposal") and record.proposal.outcome == "open"
+
+
+@step("Plan the next step")
+class NextStep(FollowUpStep):
+    next_step = forms.CharField(max_length=200)
+    next_step_on = DayField(label="On")
+
+    def take(self, by: User) -> None:
+        signing.plan_next_step(self.record, **self.cleaned_data)
+
+
+@step("Mark as lost")
+class Lose(FollowUpStep):
+    warning = "Its faces are freed, and it can no longer be signed. The client is not told."
+    reason = forms.ChoiceField(choices=LossReason.choices)
+    note = forms.CharField(max_length=1000, required=False)
+
+    def take(self, by: User) -> None:
+        signing.mark_lost(self.record, by=by, **self.cleaned_data)
 
 
 @step("Show or leave out reach", DRAFT, HOLD, BOOKED)
@@ -213,6 +265,47 @@ class FeeStep(ContractStep):
 class EndEarly(FeeStep, Extend):
     def take(self, by: User) -> None:
         changes.end_early(self.record, by=by, **self.cleaned_data)
+
+
+@step("Add faces by amendment", BOOKED, previewed=True)
+class AddToContract(ContractStep):
+    faces = FaceCodesField()
+    first = DayField(label="First day")
+    last = DayField(label="Last day", required=False, help_text="Empty: no end.")
+    slots = forms.IntegerField(min_value=1, max_value=120, initial=1)
+    price = MoneyFormField(
+        label="Price of each", required=False, help_text="Empty: today's rate, less discounts."
+    )
+    waive_rules = _waiver()
+
+    def take(self, by: User) -> None:
+        face_changes.add(self.record, by=by, **self.cleaned_data)
+
+
+@step("Swap a face", BOOKED, previewed=True)
+class Swap(ContractStep):
+    line = LineField(empty_label=None)
+    face = FaceCodesField(label="For the face with the code", help_text="")
+    first = DayField(label="From", required=False, help_text="Empty: all the days that are left.")
+    at_its_own_rate = forms.BooleanField(label="Charge the new face's own rate", required=False)
+    waive_rules = _waiver()
+
+    def clean_face(self) -> Face:
+        if len(self.cleaned_data["face"]) != 1:
+            raise forms.ValidationError("Name one face.")
+        return self.cleaned_data["face"][0]
+
+    def take(self, by: User) -> None:
+        face_changes.swap(self.record, by=by, **self.cleaned_data)
+
+
+@step("Drop a face", BOOKED, previewed=True)
+class Drop(ContractStep):
+    line = LineField(empty_label=None)
+    waive_fee = forms.BooleanField(label="Waive the fee for short notice", required=False)
+
+    def take(self, by: User) -> None:
+        face_changes.drop(self.record, by=by, **self.cleaned_data)
 
 
 @step("Set a line’s price", *negotiation.OPEN, *negotiation.SOLD, previewed=True)

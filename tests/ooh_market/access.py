@@ -14,7 +14,8 @@ ADDRESSES = [
         EVERYONE,
         EVERYONE,
         """advertise/ advertise/sign-up/ advertise/join/<slug:token>/
-        advertise/faces/<int:face_id>/picture advertise/proposals/<slug:token>/
+        advertise/faces/<int:face_id>/picture advertise/photos/<int:photo_id>
+        advertise/proposals/<slug:token>/
         advertise/proposals/<slug:token>.pdf advertise/invoices/shared/<slug:token>.pdf""",
     ),
     (
@@ -24,7 +25,8 @@ ADDRESSES = [
         advertise/faces/<int:face_id>/ advertise/faces/<int:face_id>/add/
         advertise/faces/<int:face_id>/book/ advertise/networks/ advertise/networks/add/ advertise/plan/
         advertise/contracts/ advertise/invoices/ advertise/recommended/ advertise/plan-for-me/
-        advertise/plan-for-me/use/ advertise/clients/""",
+        advertise/plan-for-me/use/ advertise/clients/ advertise/faces/<int:face_id>/wait/
+        advertise/faces/<int:face_id>/stop-waiting/""",
     ),
     (
         ITS_ADVERTISER,
@@ -41,7 +43,8 @@ ADDRESSES = [
         advertise/contracts/<int:contract_id>/release/ advertise/contracts/<int:contract_id>/add-more/
         advertise/contracts/<int:contract_id>/rename/ advertise/contracts/<int:contract_id>/discard/
         advertise/contracts/<int:contract_id>/renew/ advertise/contracts/<int:contract_id>/change/
-        advertise/contracts/<int:contract_id>/share/""",
+        advertise/contracts/<int:contract_id>/share/ advertise/signed-orders/<int:order_id>
+        advertise/amendments/<int:amendment_id>.pdf""",
     ),
     (set(), set(), "advertise/clients/<int:pk>/"),  # only that client's agency
     (ROLES, OWNER, "admin/pick/advertisers/"),
@@ -50,7 +53,9 @@ ADDRESSES = [
         SALES,
         """admin/advertisers/<int:pk>/ admin/deals/<int:pk>/ admin/deals/<int:pk>.pdf
         admin/deals/<int:pk>/billing/
-        admin/sales/likely-buyers/ admin/sales/recommendations/""",
+        admin/sales/likely-buyers/ admin/sales/recommendations/
+        admin/proposals/ admin/proposals/reps/ admin/proposals/signed/<int:pk>/
+        admin/deals/amendments/<int:pk>.pdf admin/briefs/<int:pk>/ admin/briefs/<int:pk>/avails/""",
     ),
     (TRAFFIC, TRAFFIC, "admin/artwork/<int:pk>/review/"),
     (
@@ -68,14 +73,16 @@ RECORDS = [
         ROLES,
         SALES,
         """ooh_market.advertiser ooh_market.contract ooh_market.contractline ooh_market.season
-        ooh_market.discount ooh_market.contact ooh_market.rep ooh_market.terms""",
+        ooh_market.discount ooh_market.contact ooh_market.rep ooh_market.terms
+        ooh_market.brief ooh_market.availslayout ooh_market.wait""",
     ),
     (ROLES, FINANCE, "ooh_market.invoice ooh_market.makegood ooh_market.payment ooh_market.invoicesettings"),
     (ROLES, FINANCE, "ooh_market.billingterms"),
 ]
 
 API = {
-    "sales": "advertisers contacts reps plans holds contracts changes recommendations",
+    "sales": """advertisers contacts reps plans holds contracts changes recommendations
+        briefs proposals signed-orders amendments waiting-list""",
     "artwork": "creatives",
     "billing": "invoices",
 }

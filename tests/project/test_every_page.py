@@ -18,6 +18,7 @@ from ooh_market.advertisers.models import Invitation
 from ooh_market.artwork.models import Artwork
 from ooh_market.billing.models import Invoice
 from ooh_market.contracts import plans
+from ooh_market.orders import signing
 from tests.billboards.delivery.helpers import picture
 from tests.factories import day, make_advertiser, make_face, make_screen, make_user
 from tests.project import access_table as table
@@ -83,7 +84,11 @@ class Samples:
         )
         self.screen = make_screen()
         self.token = add_player(self.screen)[1]
+        signed = signing.attach(artwork.contract, picture(), "The buyer", by=None)
+        amended = artwork.contract.amendments.create(number=99, changes=[])
         self.ids = {
+            "signed-orders": signed.pk,
+            "amendments": amended.pk,
             "invitations": invitation.pk,
             "users": make_user(advertiser).membership.pk,
             "lines": plan.lines.get().pk,

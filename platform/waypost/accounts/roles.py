@@ -20,12 +20,13 @@ CHANGED_BY = {
             Advertiser Contact Rep Membership Invitation
             Season Discount CpmRate
             Terms Contract ContractLine ContractEvent FirstHold ImportedRow Charge
+            Brief AvailsLayout Proposal SignedOrder Amendment Wait
             Opening Prospect
         """,
     },
     Role.TRAFFIC: {
         "billboards": """
-            Site Face Creative
+            Site Face FacePhoto Creative
             Reservation Claim Flight PlannedShare
             AudienceCount Condition
             CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement

@@ -19,7 +19,7 @@ from waypost.core.sides import is_on
 # An owner has every entry. What others may read besides their own work is under "All pages".
 WORK: dict[str, set[Entry]] = {
     Role.SALES: {
-        *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.OCCUPANCY, Entry.RATES),
+        *(Entry.PROPOSALS, Entry.CONTRACTS, Entry.ADVERTISERS, Entry.OCCUPANCY, Entry.RATES),
         *(Entry.FACES, Entry.DELIVERY, Entry.PROFIT, Entry.FILES),
     },
     Role.TRAFFIC: {

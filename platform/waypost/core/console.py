@@ -25,6 +25,7 @@ View = Callable[..., HttpResponse]
 class Entry(Enum):
     """The sidebar's entries, in order: each one's section, label and Material Symbols icon."""
 
+    PROPOSALS = "Sales", "Proposals", "request_quote"
     CONTRACTS = "Sales", "Contracts", "contract"
     ADVERTISERS = "Sales", "Advertisers", "storefront"
     OCCUPANCY = "Sales", "Occupancy", "calendar_view_month"

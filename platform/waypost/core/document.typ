@@ -28,6 +28,16 @@
   if x in part.numeric { calc.max(share, needed) } else { width * 1fr }
 })
 
+#let disc(colour, words) = circle(radius: 7pt, fill: colour, stroke: 0.8pt + white, inset: 0pt, align(
+  center + horizon,
+  text(6.5pt, white, weight: "semibold", words),
+))
+#let pin = (
+  numbered: words => disc(brand, words),
+  place: words => rotate(45deg, square(size: 6pt, fill: rgb("#c2410c"), stroke: 0.8pt + white)),
+  name: words => text(7.5pt, muted, words),
+)
+
 #let draw = (
   letterhead: part => grid(
     columns: (1fr, 1fr),
@@ -61,6 +71,25 @@
     ..part.labels.map(name => place(center + bottom, box(width: 60pt, caption(name)))),
   )),
   picture: part => block(breakable: false, stack(spacing: 4pt, picture(..part.picture), caption(part.caption))),
+  gallery: part => grid(
+    columns: (1fr,) * part.pictures.len(),
+    gutter: 6pt,
+    ..part.pictures.map(((file, words)) => stack(
+      spacing: 4pt,
+      image(file, width: 100%, height: part.height * 1mm, fit: "contain"),
+      ..if words != "" { (align(center, caption(words)),) },
+    )),
+  ),
+  map: part => block(breakable: false, stroke: 0.5pt + rule, {
+    let (_, width, height) = part.ground
+    picture(..part.ground)
+    for (x, y, words, look) in part.pins {
+      let centred = box(width: 40mm, height: 6mm, align(center + horizon, pin.at(look)(words)))
+      place(top + left, dx: x * width * 1mm - 20mm, dy: y * height * 1mm - 3mm, centred)
+    }
+  }),
+  link: part => par(link(part.address, text(8.5pt, brand, part.text))),
+  page: part => pagebreak(weak: true),
 )
 
 #for part in given.parts { draw.at(part.kind)(part) }

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,8 @@ from waypost.core.models import Installation
 
 LAYOUT = Path(__file__).with_name("document.typ")
 WIDTH_MM = 170
+SIGNATURE: dict[str, object] = dict.fromkeys(["Name and position", "Signature", "Date"], "\n" + "_" * 26)
+"""The `facts` that someone fills in by hand."""
 PICTURE_PIXELS = (1200, 1200)
 # In a process of its own: Typst keeps its last ten layouts, at 100 MB for a thousand rows. Never with the
 # machine's fonts, so that a document looks the same wherever it is made.
@@ -89,6 +92,26 @@ class Document:
     def picture(self, file: IO[bytes], caption: str = "", *, height_mm: float = 55) -> None:
         self._add("picture", picture=self._fit(file, WIDTH_MM, height_mm), caption=self._text(caption))
 
+    def gallery(self, pictures: Sequence[tuple[bytes, str]], *, height_mm: float) -> None:
+        """JPEGs side by side, with their captions. They go in as they are, so they should be small."""
+        named = [(self._keep(content, "jpeg"), self._text(caption)) for content, caption in pictures]
+        self._add("gallery", pictures=named, height=height_mm)
+
+    def map(self, ground: bytes, pins: Iterable[tuple[float, float, str, str]], *, width_mm: float) -> None:
+        """On a PNG. A pin has its share of the width and height, its text, and its look in `document.typ`."""
+        width, height = Image.open(BytesIO(ground)).size
+        self._add(
+            "map",
+            ground=(self._keep(ground, "png"), width_mm, width_mm * height / width),
+            pins=[(x, y, self._text(text), look) for x, y, text, look in pins],
+        )
+
+    def link(self, text: str, address: str) -> None:
+        self._add("link", text=self._text(text), address=address)
+
+    def new_page(self) -> None:
+        self._add("page")
+
     def render(self) -> bytes:
         """The same parts always give the same bytes."""
         given = {
@@ -112,6 +135,11 @@ class Document:
 
     def _rows(self, rows: Iterable[Sequence[object]], columns: int = 0) -> list[list[str]]:
         return [[*map(self._text, row), *[""] * (columns - len(row))] for row in rows]
+
+    def _keep(self, content: bytes, kind: str) -> str:
+        name = f"{sha256(content).hexdigest()}.{kind}"
+        self._pictures[name] = content
+        return name
 
     def _fit(self, file: IO[bytes], width_mm: float, height_mm: float) -> tuple[str, float, float]:
         """Keep a picture, and give its name and size. A phone's photo would add megabytes unless scaled."""

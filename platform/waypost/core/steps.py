@@ -86,6 +86,8 @@ class Steps:
             raise PermissionDenied
         form = self._forms.get(request.POST.get("step", ""))
         sent = form(record, request.POST) if form else None
+        if sent:
+            sent.files = request.FILES
         if sent and sent.is_valid():
             try:
                 with transaction.atomic():

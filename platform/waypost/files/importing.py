@@ -63,13 +63,13 @@ def import_rows(kind: str, rows: Sequence[Mapping[str, Any]], options: Options |
 class Import:
     """Reading takes no lock. Storing is one transaction or, for a long log, one for each part."""
 
-    def __init__(self, kind: str, options: Options, by: User | None = None) -> None:
-        self.kind = get_kind(kind)
+    def __init__(self, kind: str | Kind, options: Options, by: User | None = None) -> None:
+        self.kind = get_kind(kind) if isinstance(kind, str) else kind
         self.options = replace(options, locale=options.locale or Installation.current().locale)
         _check_options(self.kind, self.options)
-        self.report = Report(kind)
+        self.report = Report(self.kind.name)
         self._importing = Importing(
-            self.kind, self.options, self.report, meanings.meanings_for(kind, options.meanings)
+            self.kind, self.options, self.report, meanings.meanings_for(self.kind.name, options.meanings)
         )
         if by:
             self._importing.may = by.has_perm

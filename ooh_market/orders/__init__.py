@@ -1,0 +1,1 @@
+"""Proposals that staff have sent: the client's answer, the signed order, and following up."""
