@@ -8,7 +8,7 @@ from django.core.files.storage import FileSystemStorage, Storage
 class PathlessStorage(Storage):
     def __init__(self):
         self._hidden = FileSystemStorage(settings.DATA_FOLDER / "bucket")
-        for name in ("delete", "exists", "listdir", "size"):
+        for name in ("delete", "exists", "get_modified_time", "listdir", "size"):
             setattr(self, name, getattr(self._hidden, name))
 
     def _open(self, name, mode="rb"):

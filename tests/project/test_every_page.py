@@ -28,6 +28,7 @@ from waypost.api.models import SCOPES, ApiKey
 from waypost.core.models import Installation
 from waypost.demo import build
 from waypost.demo.context import Demo
+from waypost.files.models import Upload
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -82,6 +83,7 @@ class Samples:
         invitation = Invitation.objects.create(
             advertiser=advertiser, email="new@example.com", expires_at=timezone.now()
         )
+        Upload.objects.all().delete()  # who may open one depends on its kind, as the files' tests check
         self.screen = make_screen()
         self.token = add_player(self.screen)[1]
         signed = signing.attach(artwork.contract, picture(), "The buyer", by=None)
