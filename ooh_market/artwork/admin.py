@@ -13,6 +13,7 @@ from ooh_market.artwork import submissions
 from ooh_market.artwork.deadlines import deadline, lines_missing_artwork
 from ooh_market.artwork.models import Artwork
 from ooh_market.artwork.overview import UploadForm, overview
+from ooh_market.artwork.print_pages import print_response
 from ooh_market.contracts.models import Contract
 from waypost.core.console import Entry, Menu, attempt, page, render_page
 
@@ -60,3 +61,8 @@ def review_artwork(request: HttpRequest, pk: int) -> HttpResponse:
     if "from_queue" in request.POST:
         return redirect(reverse("admin:artwork_queue", query=request.GET))
     return redirect("admin:contract_artwork", artwork.contract_id)
+
+
+@page("artwork/contract/<int:pk>/print-files/", permission="ooh_market.view_artwork")
+def contract_print_files(request: HttpRequest, pk: int) -> Any:
+    return print_response(request, get_object_or_404(Contract, pk=pk), "admin:contract_artwork")

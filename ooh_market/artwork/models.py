@@ -32,6 +32,22 @@ class Artwork(models.Model):
         return str(self.creative)
 
 
+class PrintFile(models.Model):
+    """A PDF that a contract's posters are printed from."""
+
+    contract = models.ForeignKey(Contract, models.CASCADE, related_name="print_files")
+    name = models.CharField(max_length=200)
+    note = models.CharField(max_length=300, blank=True)
+    file = models.FileField(upload_to="print/")
+    sent_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Reminder(models.Model):
     """That both sides were told of missing artwork, so that each warning goes once."""
 

@@ -16,6 +16,8 @@ from billboards.creatives.media import MAX_MEGABYTES
 from billboards.creatives.models import Creative
 from ooh_market.artwork.deadlines import deadline
 from ooh_market.artwork.models import LIVE, Artwork
+from ooh_market.artwork.print_files import takes_print
+from ooh_market.artwork.print_pages import PrintForm
 from ooh_market.artwork.submissions import open_lines, submit_artwork
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.errors import Refusal
@@ -83,7 +85,14 @@ def overview(contract: Contract) -> dict[str, Any]:
         for line in lines
     ]
     pieces = [_piece(artwork, lines) for artwork in sent]
-    return {"contract": contract, "needs": needs, "pieces": pieces, "reusable": _reusable(contract, needs)}
+    return {
+        "print_files": list(contract.print_files.all()),
+        "print_form": PrintForm() if takes_print(contract) else None,
+        "contract": contract,
+        "needs": needs,
+        "pieces": pieces,
+        "reusable": _reusable(contract, needs),
+    }
 
 
 def _reusable(contract: Contract, needs: list[Need]) -> list[Artwork]:

@@ -10,6 +10,7 @@ from billboards.creatives import library
 from billboards.creatives.fit import misfit
 from billboards.creatives.media import Media, inspect
 from billboards.creatives.models import Creative
+from billboards.crews.orders import order_new_copy
 from ooh_market.advertisers.models import Purpose
 from ooh_market.artwork.models import LIVE, Artwork
 from ooh_market.contracts.history import lines_of, lock
@@ -72,7 +73,8 @@ def reuse_artwork(contract: Contract, earlier: Artwork) -> Artwork:
 def approve(artwork: Artwork, comment: str = "") -> None:
     _review(artwork, Status.APPROVED, comment, was=[Status.PENDING, Status.REJECTED])
     place_artwork(artwork.contract)
-    replaced = artwork.replaces
+    if replaced := artwork.replaces:
+        order_new_copy(artwork.creative.flights.all())
     while replaced:  # a replacement may itself have been replaced before anyone looked at it
         library.set_status(replaced.creative, Status.WITHDRAWN)
         replaced = replaced.replaces

@@ -12,6 +12,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.artwork import submissions
 from ooh_market.artwork.models import Artwork
 from ooh_market.artwork.overview import UploadForm, overview
+from ooh_market.artwork.print_pages import print_response
 from ooh_market.contracts.models import Contract
 from waypost.core.console import attempt
 from waypost.core.limits import within_limit
@@ -29,6 +30,15 @@ def artwork(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpRespon
     if form.submit():
         return redirect("portal:artwork", pk)
     return render(request, "ooh_market/artwork/portal.html", overview(contract) | {"form": form})
+
+
+@advertiser_view
+def print_files(request: HttpRequest, advertiser: Advertiser, pk: int) -> HttpResponseBase:
+    contract = get_object_or_404(Contract.objects.open_to(advertiser), pk=pk)
+    if request.method == "POST" and not within_limit(f"artwork:{advertiser.pk}", UPLOADS_AN_HOUR, 3600):
+        messages.error(request, f"You can send {UPLOADS_AN_HOUR} files an hour. Try again later.")
+        return redirect("portal:artwork", pk)
+    return print_response(request, contract, "portal:artwork")
 
 
 @advertiser_view

@@ -59,6 +59,23 @@ def issue_credit_note(
 
 
 @transaction.atomic
+def credit_face(billed: InvoiceLine, net: Decimal, reason: str) -> Invoice:
+    """Give back an amount for good on that line's invoice, off the revenue of its face alone."""
+    invoice = locked(billed.invoice, None)
+    if net > left_to_credit([invoice.pk])[invoice.pk][billed.tax_percent].net:
+        raise Refusal(f"{invoice} has less than {invoice.written(net)} left to credit at that rate of tax.")
+    same = {
+        name: getattr(billed, name)
+        for name in ("contract", "face", "period_start", "period_end", "tax_percent")
+    }
+    note = _credit(
+        invoice, [InvoiceLine(kind=InvoiceLine.Kind.CREDIT, description=reason, amount=-net, **same)]
+    )
+    accrue_contracts(invoice.contract_ids())
+    return note
+
+
+@transaction.atomic
 def cancel_invoice(invoice: Invoice, reason: str) -> Invoice:
     """Reverse it with a credit note. What a contract had on it can then be invoiced again."""
     invoice = locked(invoice, None)

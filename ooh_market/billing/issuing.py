@@ -125,6 +125,8 @@ def _post(invoice: Invoice, lines: list[InvoiceLine]) -> None:
     for line in lines:
         if line.contract_line_id or line.charge_id:
             transfers.append(bill(Account.DEFERRED_REVENUE, line.amount, line.face_id))
+        elif line.kind == InvoiceLine.Kind.CREDIT and line.face_id:
+            transfers.append(bill(Account.REVENUE_CREDITED, line.amount, line.face_id))
         elif line.kind == InvoiceLine.Kind.CREDIT:
             credited = original.lines.filter(tax_percent=line.tax_percent)
             faces, amounts = zip(*credited.values_list("face", "amount"), strict=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from itertools import accumulate, count, pairwise
-from operator import add
+from itertools import accumulate, count
+from operator import add, sub
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -31,10 +31,9 @@ def _shared(amount: int, weights: Sequence[int]) -> list[int]:
     """In proportion, adding up exactly."""
     if not amount or len(weights) == 1:
         return [amount] * len(weights)
-    weights = [max(weight, 0) for weight in weights]
-    total = sum(weights)
-    sums = [_part(amount, so_far, total) for so_far in accumulate(weights, initial=0)]
-    return [after - before for before, after in pairwise(sums)]
+    running = list(accumulate([weight if weight > 0 else 0 for weight in weights]))
+    sums = [_part(amount, so_far, running[-1]) for so_far in running]
+    return list(map(sub, sums, [0, *sums]))
 
 
 @dataclass

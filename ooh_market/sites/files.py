@@ -15,7 +15,6 @@ NO_END = Date(
     (*NO_VALUE, "tfn", "open", "ongoing", "rolling", "never", "perpetual", "until further notice"),
     "a date like 2030-12-31, or nothing if there is no end",
 )
-NOT_YEARLY = r"\b(month|week|quarter)"
 
 LEASE_FIELDS = (
     Field(
@@ -36,9 +35,10 @@ LEASE_FIELDS = (
     Field(
         "annual_rent",
         Money(),
-        synonyms="yearly rent, rent per year, rent a year, rent pa, rent p a, annual base rent",
+        synonyms="yearly rent, rent per year, rent a year, rent pa, rent p a, annual base rent, "
+        "monthly rent, rent per month, quarterly rent, weekly rent, rent",
         example="12000.00",
-        looks_like=rf"^(?!.*{NOT_YEARLY}).*\b(rent|minimum|guarantee)\b",
+        looks_like=r"\b(rent|minimum|guarantee)\b",
     ),
     Field(
         "share",

@@ -1,5 +1,6 @@
 """Storing tables of leases, permits and costs. A lease or permit has a row for each of its faces."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
@@ -12,7 +13,7 @@ from ooh_market.sites.models import Cost, Landlord, Lease, Permit, today
 from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.core.money import round_money
-from waypost.files.cells import fold
+from waypost.files.cells import fold, words
 from waypost.files.report import counted
 from waypost.files.storing import by_code, stored_by_code
 from waypost.jobs.queue import enqueue
@@ -23,6 +24,13 @@ if TYPE_CHECKING:
 
 Values = dict[str, Any]
 Rows = dict[int, Values]
+PERCENTS = ("share", "yearly_rise")
+RENT_PERIODS = {
+    "year": (1, r"\b(annu\w*|year\w*|yr|pa|p a)\b"),
+    "quarter": (4, r"\bquarter"),
+    "month": (12, r"\b(month\w*|mo|pcm)\b"),
+    "week": (52, r"\bweek"),
+}
 
 
 def moved_in_on() -> date:
@@ -32,8 +40,11 @@ def moved_in_on() -> date:
 def store_leases(batch: "Batch") -> None:
     landlords = by_code(Landlord, batch.frame["landlord"].tolist(), "name")
     moved_in, assumed = moved_in_on(), []
+    factors = {"annual_rent": _periods_a_year(batch)} | {name: _to_percent(batch, name) for name in PERCENTS}
 
     def prepare(lease: Lease, terms: Values) -> None:
+        for field in terms.keys() & factors.keys():
+            terms[field] = round(Decimal(str(terms[field])) * factors[field], 3)
         name = terms["landlord"]
         terms["landlord"] = landlords.get(fold(name)) or landlords.setdefault(
             fold(name), Landlord.objects.create(name=name)
@@ -53,6 +64,32 @@ def store_leases(batch: "Batch") -> None:
             "Give paid_through where it is not."
         )
     enqueue("accrue_rent")
+
+
+def _periods_a_year(batch: "Batch") -> int:
+    """Of the column that gives the rent. Its header says, or else the user does."""
+    if not (column := batch.columns.get("annual_rent")):
+        return 1
+    named = [name for name, (_, pattern) in RENT_PERIODS.items() if re.search(pattern, words(column.header))]
+    cause = f"What period is the rent in column “{column.header}” for?"
+    period = (
+        named[0] if len(named) == 1 else batch.answer("rent_period", cause, dict.fromkeys(RENT_PERIODS, ""))
+    )
+    times, _ = RENT_PERIODS[period or "year"]
+    if times > 1:
+        batch.note(f"Multiplied “{column.header}” by {times} for the annual rent.")
+    return times
+
+
+def _to_percent(batch: "Batch", name: str) -> int:
+    """A spreadsheet keeps 20% as 0.2."""
+    column = batch.columns.get(name)
+    most = batch.frame[name].max() if column else 0
+    if not (column and 0 < most < 1) or any("%" in (cell or "") for cell in column.cells().to_pylist()):
+        return 1
+    cause = f"Does {most:g} in column “{column.header}” mean {100 * most:g}% or {most:g}%?"
+    choices = {"fraction": f"{100 * most:g}%", "percent": f"{most:g}%"}
+    return 100 if batch.answer(name, cause, choices) == "fraction" else 1
 
 
 def store_permits(batch: "Batch") -> None:
@@ -105,8 +142,6 @@ def _shared_terms(rows: Rows) -> Values:
 def _assign(record: Lease | Permit, terms: Values) -> bool:
     if record.pk:
         del terms["code"]  # it keeps its first spelling
-    for name in terms.keys() & {"share", "yearly_rise"}:
-        terms[name] = round(Decimal(str(terms[name])), 3)
     differing = {name: value for name, value in terms.items() if getattr(record, name, None) != value}
     for name, value in differing.items():
         setattr(record, name, value)

@@ -92,6 +92,8 @@ STATES = {
     "Job": ({"failed": "Failed jobs"}, "queued running succeeded cancelled"),
     "Mail": ({"waiting": "Mail not sent", "refused": "Mail not sent"}, "sent dropped"),
     "MakeGood": ({"open": "Make-goods to settle"}, "extended credited"),
+    "OutageCredit": ({"draft": "Outages to credit"}, "given waived"),
+    "WorkOrder": ({"open": "Work without a crew", "failed": "Work that could not be done"}, "done cancelled"),
     "Reservation": ({}, "active released history"),
     "Booking": ({"waiting": "Trip requests"}, "held confirmed declined cancelled expired"),
     "TripRequest": ({"waiting": "Trip requests"}, "held confirmed declined cancelled expired"),

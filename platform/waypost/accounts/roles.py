@@ -34,16 +34,17 @@ CHANGED_BY = {
             Player Pairing LeaseReport
             Play PackedPlays PlaySum SetAsidePlay DailyDelivery Posting DeliveryPolicy SoldFace TriggerWait
             FrozenImpressions
+            Crew WorkOrder WorkReport WorkPhoto Outage
             TraceFile Place Preference TrafficSample Fleet LiveTrail
             Network Slice Switch Replay
         """,
-        "ooh_market": "Artwork Reminder",
+        "ooh_market": "Artwork PrintFile Reminder",
     },
     Role.FINANCE: {
         "ooh_market": """
             Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch Unsent BillingTerms
             MakeGood PaceCheck PacingWarning
-            Landlord Lease Permit Scan Cost
+            Landlord Lease Permit Scan Cost OutageCredit
             LeaseAccrual RentMonth RentStatement RentLine HistoryMark BookedMonth
         """,
         "cards": "CardPayment CardRefund",

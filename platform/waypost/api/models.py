@@ -9,7 +9,7 @@ from django.db import models
 from waypost.core.tokens import hash_of
 
 AREAS = {
-    "inventory": "faces and their availability",
+    "inventory": "faces, their availability and field work",
     "sales": "advertisers, plans, holds, contracts and recommendations",
     "artwork": "creatives",
     "audience": "counts and forecasts",

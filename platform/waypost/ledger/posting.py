@@ -74,6 +74,7 @@ class _Place(NamedTuple):
 
 
 _Legs = dict[_Place, Decimal]
+_VALUES = {account: account.value for account in Account}  # an enum is slow to ask
 _COLUMNS = tuple(dict.fromkeys(PROFIT_COLUMNS.values()))
 
 
@@ -154,9 +155,9 @@ def restate_all(sources: Sequence[Accrued]) -> QuerySet[Entry]:
     sums = arisen.values_list("entry__source_id", "arose", *_Place._fields)
     for pk, day, *place, amount in sums.annotate(Sum("amount")):
         stored[pk][day][_Place(*place)] = amount
-    party_id, drafts = cache(_party_id), []
+    parties, drafts = _party_ids({each.party for each in sources if each.party}), []
     for each in sources:
-        party, its_days = party_id(each.party), stored[each.source.pk]
+        party, its_days = parties.get(each.party), stored[each.source.pk]
         changes = {}
         for day in sorted(day for day in each.by_day.keys() | its_days.keys() if day >= each.since):
             legs = _legs(each.by_day.get(day, ()), party)
@@ -166,6 +167,15 @@ def restate_all(sources: Sequence[Accrued]) -> QuerySet[Entry]:
                 changes[day] = legs
         drafts += [_Draft(source_type, each.source.pk, each.label, "", *change) for change in changes.items()]
     return _write(drafts, books)
+
+
+def _party_ids(records: set[Model]) -> dict[Model | None, int | None]:
+    """In one query, but for those that are new or renamed."""
+    stored = Party.objects.filter(
+        record_type__in={type_of(each) for each in records}, record_id__in=[each.pk for each in records]
+    )
+    known = {row[:3]: row[3] for row in stored.values_list("record_type", "record_id", "name", "pk")}
+    return {each: known.get((type_of(each), each.pk, str(each))) or _party_id(each) for each in records}
 
 
 def _party_id(record: Model | None) -> int | None:
@@ -186,9 +196,9 @@ def _legs(transfers: Iterable[Transfer], party_id: int | None) -> _Legs:
         for account, amount in ((each.debit, each.amount), (each.credit, -each.amount)):
             # What is owed on a document is owed as a whole, not by face.
             if each.item is not None and account in OWED:
-                legs[_Place(account.value, party_id, None, type_of(each.item), each.item.pk)] += amount
+                legs[_Place(_VALUES[account], party_id, None, type_of(each.item), each.item.pk)] += amount
             else:
-                legs[_Place(account.value, party_id, each.face_id, "", None, each.since)] += amount
+                legs[_Place(_VALUES[account], party_id, each.face_id, "", None, each.since)] += amount
     return _nonzero(legs)
 
 

@@ -15,13 +15,14 @@ from tests.ooh_market.histories.billing import Billing
 from tests.ooh_market.histories.books import Books
 from tests.ooh_market.histories.delivering import Delivering
 from tests.ooh_market.histories.leasing import Leasing
+from tests.ooh_market.histories.outages import Outages
 from tests.ooh_market.histories.selling import Selling
 from tests.ooh_market.histories.terms import AgreeingTerms
 
 HISTORIES = int(os.environ.get("WAYPOST_HISTORIES", 0))
 
 
-class Business(Leasing, AgreeingTerms, Selling, Delivering, Billing, Books):
+class Business(Leasing, Outages, AgreeingTerms, Selling, Delivering, Billing, Books):
     def begin(self, draw):
         super().begin(draw)
         if draw(st.booleans()):  # half start with an invoice, since most faults come after one

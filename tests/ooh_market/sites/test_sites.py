@@ -10,7 +10,7 @@ from ooh_market.sites import notices
 from ooh_market.sites.models import Cost, Landlord, Lease, Permit
 from ooh_market.sites.restrictions import flights_against_bans
 from tests.factories import day, make_advertiser, make_contract, make_face
-from tests.files.support import counts, exported, exported_text, install, load
+from tests.files.support import asked, counts, exported, exported_text, install, load
 from tests.ooh_market.shopping import booked, plan_for
 from tests.ooh_market.sites.leasing import make_lease
 from waypost.errors import Refusal
@@ -111,6 +111,14 @@ def test_a_lease_that_makes_no_sense_is_refused_whole(rows, cause):
         load("leases", LEASES + rows)
     load("leases", LEASES + rows + "\nL2,Bolt,A,2026-01-01,,1,,", skip_bad_rows=True)
     assert [str(each) for each in Landlord.objects.all()] == ["Bolt"]
+
+
+def test_rent_by_the_month_and_percents_as_fractions_are_not_misread():
+    make_face(code="A")
+    table = "lease,landlord,face,start,{},share,rule\nL1,Acme,A,2026-01-01,1000,0.2,sum"
+    assert asked("leases", table.format("Rent")) == ["answer.rent_period", "answer.share"]
+    load("leases", table.format("Monthly rent"), answers={"share": "fraction"})
+    assert Lease.objects.values_list("annual_rent", "share").get() == (12_000, 20)
 
 
 def test_permits_go_out_as_they_came_in():

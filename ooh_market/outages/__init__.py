@@ -1,0 +1,1 @@
+"""What an outage owes the advertisers on its face."""
