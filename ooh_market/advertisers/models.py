@@ -9,6 +9,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from waypost.core.models import PERCENT
+from waypost.core.money import money_field
 
 LONGEST_TERM = [MaxValueValidator(365)]
 
@@ -89,6 +90,9 @@ class Advertiser(models.Model):
     commission_percent = percent_field(help_text="What an agency keeps of the media's price.")
     payment_days = models.PositiveSmallIntegerField(
         "days to pay", null=True, blank=True, validators=LONGEST_TERM, help_text="Empty for the usual terms."
+    )
+    credit_limit = money_field(
+        null=True, blank=True, editable=False, help_text="Finance sets it. Empty for no limit."
     )
     rep = models.ForeignKey(Rep, models.SET_NULL, null=True, blank=True, related_name="accounts")
     created_at = models.DateTimeField(auto_now_add=True)

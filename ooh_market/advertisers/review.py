@@ -13,8 +13,9 @@ from ooh_market.pricing.models import Discount
 from waypost.accounts.models import User
 from waypost.core import mail
 from waypost.errors import Refusal
+from waypost.ledger.posting import merge_parties
 
-FOLLOW_A_MERGE = ("Brief", "Wait")
+FOLLOW_A_MERGE = ("Brief", "Wait", "Invoice", "Receipt")
 
 
 @transaction.atomic
@@ -65,9 +66,11 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
     into.postal_address = into.postal_address or duplicate.postal_address
     if into.latitude is None and (duplicate.is_door_known or not into.is_door_known):
         into.latitude, into.longitude = duplicate.latitude, duplicate.longitude
+    into.credit_limit = duplicate.credit_limit if into.credit_limit is None else into.credit_limit
     into.save()
-    duplicate.delete()
     update_flights(into)
+    merge_parties(duplicate, into)  # last, since it locks the books
+    duplicate.delete()
 
 
 def _decide(advertiser: Advertiser, status: str) -> None:

@@ -134,8 +134,8 @@ class MakeGoodAdmin(StepsAdmin):
 
 @admin.register(Payment)
 class PaymentAdmin(ReadOnlyAdmin):
-    menu = Menu(Entry.BILLING, 30)
-    introduction = "Record a payment on the page of its invoice."
+    menu = Menu(Entry.RECEIPTS, 70)
+    introduction = "What was paid on each invoice. Record a receipt, or a payment on the page of its invoice."
     list_display = ["day", "invoice", "amount", "reference"]
     list_select_related = ["invoice"]
     search_fields = ["invoice__number", "reference"]

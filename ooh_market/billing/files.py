@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import F
 
-from ooh_market.billing.models import Invoice, InvoiceLine, Payment
+from ooh_market.billing.models import Invoice, InvoiceLine
 from waypost.files.registry import Export, register
 
 # Each column, and where it comes from.
@@ -31,13 +31,6 @@ LINES = {
     "currency": "invoice__currency",
     "contract": "contract__reference",
     **{name: name for name in ("commission", "tax")},
-}
-PAYMENTS = {
-    "number": "invoice__number",
-    "date": "day",
-    "amount": "amount",
-    "currency": "invoice__currency",
-    "reference": "reference",
 }
 
 
@@ -65,10 +58,6 @@ def line_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]
     )
 
 
-def payment_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]]:
-    return _rows(Payment.objects, "day", first, last).values_list(*PAYMENTS.values()).iterator()
-
-
 for name, columns, rows, description in [
     (
         "invoices",
@@ -77,6 +66,5 @@ for name, columns, rows, description in [
         "Invoices and credit notes.",
     ),
     ("invoice_lines", (*LINES,), line_rows, "The lines of invoices and credit notes."),
-    ("payments", (*PAYMENTS,), payment_rows, "Payments and refunds."),
 ]:
     register(Export(name, columns, rows, "ooh_market.view_invoice", description))

@@ -13,6 +13,8 @@ from ooh_market.advertisers.models import Advertiser, Purpose
 from ooh_market.billing.credits import Left
 from ooh_market.billing.drafts import period_of
 from ooh_market.billing.models import REVENUE_OF, Invoice, InvoiceLine, InvoiceSettings, Unsent
+from ooh_market.billing.payments import balance_fell
+from waypost.cards.paying import takes_cards
 from waypost.core import mail
 from waypost.core.models import Installation
 from waypost.core.money import places, round_money
@@ -92,6 +94,8 @@ def _store(invoice: Invoice, lines: list[InvoiceLine]) -> Invoice:
     last = Invoice.objects.filter(corrects__isnull=is_invoice).aggregate(last=Max("sequence"))["last"]
     invoice.sequence = last + 1 if last else settings.first_number if is_invoice else 1
     prefix = settings.invoice_prefix if is_invoice else settings.credit_note_prefix
+    while Invoice.objects.filter(number=f"{prefix}{invoice.sequence:05}").exists():  # as an opening balance
+        invoice.sequence += 1
     invoice.number, invoice.seller = f"{prefix}{invoice.sequence:05}", letterhead_of(Installation.current())
     invoice.payment_details = settings.payment_details if is_invoice else ""
     rates = {line.tax_percent for line in lines}
@@ -103,6 +107,8 @@ def _store(invoice: Invoice, lines: list[InvoiceLine]) -> Invoice:
         line.invoice = invoice
     InvoiceLine.objects.bulk_create(lines)
     _post(invoice, lines)
+    if invoice.corrects:
+        balance_fell(invoice.corrects, invoice.issued_on)
     if not _mail(invoice):
         Unsent.objects.create(invoice=invoice)
     return invoice
@@ -110,7 +116,13 @@ def _store(invoice: Invoice, lines: list[InvoiceLine]) -> Invoice:
 
 def _mail(invoice: Invoice, also_to: str = "") -> bool:
     addresses = list(filter(None, [*addresses_for(invoice), also_to]))
-    mail.send(addresses, "ooh_market/billing/mail/issued.txt", good_for=timedelta(days=30), invoice=invoice)
+    mail.send(
+        addresses,
+        "ooh_market/billing/mail/issued.txt",
+        good_for=timedelta(days=30),
+        invoice=invoice,
+        takes_cards=takes_cards(),
+    )
     return bool(addresses)
 
 

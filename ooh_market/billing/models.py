@@ -19,6 +19,7 @@ from billboards.delivery.models import Posting
 from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Charge, Contract, ContractLine
+from waypost.cards.models import CardPayment
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation, SettingsModel
 from waypost.core.money import money_field
@@ -100,6 +101,7 @@ class Invoice(WrittenOnce):
         OVERDUE = "overdue"
         PAID = "paid"
         CREDITED = "credited"
+        WRITTEN_OFF = "written_off", "Written off"
         REFUND_DUE = "refund_due", "Refund due"
         CREDIT_NOTE = "credit_note", "Credit note"
 
@@ -162,7 +164,18 @@ class Invoice(WrittenOnce):
             return self.State.OVERDUE if is_late else self.State.DUE
         if self.balance < 0:
             return self.State.REFUND_DUE
+        if self.written_off:
+            return self.State.WRITTEN_OFF
         return self.State.PAID if self.paid else self.State.CREDITED
+
+    @property
+    def written_off(self) -> Decimal:
+        return max(self.total - self.paid - self.credited - self.balance, Decimal(0))
+
+    @property
+    def is_brought_forward(self) -> bool:
+        """An opening balance: another system issued it, and only what was still owed is known."""
+        return self.sequence == 0
 
     @property
     def gross(self) -> Decimal:
@@ -191,6 +204,10 @@ class Invoice(WrittenOnce):
     def link(self) -> str:
         """To its PDF, for someone who has no login."""
         return absolute_url(reverse("portal:shared_invoice", args=[self.token]))
+
+    @property
+    def pay_link(self) -> str:
+        return absolute_url(reverse("portal:pay_invoice", args=[self.token]))
 
     def contract_ids(self) -> list[int]:
         return sorted(set(self.lines.exclude(contract=None).values_list("contract", flat=True)))
@@ -294,10 +311,62 @@ class Unsent(models.Model):
         return f"{self.invoice} is not sent"
 
 
+class ReceiptQuerySet(models.QuerySet["Receipt"]):
+    def with_unapplied(self) -> Any:
+        """Adds `unapplied`: what stands to its payer's credit, on no invoice."""
+        credit = Func(item_balance(Receipt), template="-%(expressions)s")
+        return self.annotate(unapplied=Coalesce(credit, 0, output_field=AmountField()))
+
+    def unidentified(self) -> Any:
+        return self.filter(payer=None, is_set_aside=False)
+
+    def not_fully_applied(self) -> Any:
+        return self.with_unapplied().filter(
+            pk__in=item_balances(Receipt).filter(balance__lt=0).values("item_id")
+        )
+
+
+class Receipt(models.Model):
+    """One sum as it arrived. Once its payer is known, `Payment`s share it out among invoices."""
+
+    class Source(models.TextChoices):
+        HAND = "hand", "Entered by hand"
+        BANK = "bank", "Bank file"
+        CARD = "card"
+        OPENING = "opening", "Opening balance"
+        OVERPAID = "overpaid", "Overpaid invoice"  # brings no money: it is made of a negative payment
+
+    day = models.DateField(db_index=True)
+    amount = money_field()
+    reference = models.CharField(max_length=500, blank=True)
+    source = models.CharField(max_length=10, choices=Source)
+    payer = models.ForeignKey(Advertiser, models.PROTECT, null=True, related_name="receipts")
+    payer_as_written = models.CharField(max_length=200, blank=True, help_text="By the bank.")
+    card_payment = models.OneToOneField(CardPayment, models.PROTECT, null=True, related_name="+")
+    doubt = models.CharField(max_length=300, blank=True, help_text="Why it was left to a person.")
+    suggestion = models.ForeignKey(Invoice, models.PROTECT, null=True, related_name="+")
+    is_set_aside = models.BooleanField(default=False, help_text="It is no advertiser's payment, or a repeat.")
+
+    objects = ReceiptQuerySet.as_manager()
+
+    unapplied: Decimal
+
+    class Meta:
+        ordering = ["-day", "-id"]
+
+    def __str__(self) -> str:
+        return f"Receipt {self.pk}"
+
+    @property
+    def is_settled(self) -> bool:
+        return self.is_set_aside or bool(self.payer_id and not self.unapplied)
+
+
 class Payment(WrittenOnce):
-    """Money received for an invoice or, if negative, paid back."""
+    """Money for an invoice or, if negative, taken off it. With a receipt, no cash moves but the receipt's."""
 
     invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="payments")
+    receipt = models.ForeignKey(Receipt, models.PROTECT, null=True, related_name="payments")
     day = models.DateField()
     amount = money_field()
     reference = models.CharField(max_length=200, blank=True)
@@ -309,6 +378,24 @@ class Payment(WrittenOnce):
 
     def __str__(self) -> str:
         return f"{self.amount} on {self.day}"
+
+
+class WriteOff(WrittenOnce):
+    """What will not be collected on an invoice or, if negative, was paid or credited after all."""
+
+    invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="write_offs")
+    day = models.DateField()
+    amount = money_field()
+    reason = models.CharField(max_length=300)
+
+    objects = WrittenOnceQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "write-off"
+        ordering = ["day", "id"]
+
+    def __str__(self) -> str:
+        return f"Write-off on {self.invoice.number}"
 
 
 class CreditWatch(models.Model):
@@ -355,5 +442,5 @@ class StoredPreview(models.Model):
 
 
 auditlog.register(Invoice, exclude_fields=["token"])
-for record in (InvoiceSettings, Payment):
+for record in (InvoiceSettings, Payment, Receipt, WriteOff):
     auditlog.register(record)

@@ -1,14 +1,17 @@
-"""Money received for invoices, paid back, or moved from a cancelled invoice to its successor."""
+"""What settles an invoice: payments, those moved from a cancelled invoice, and write-offs."""
 
+from collections import defaultdict
 from datetime import date
 from decimal import Decimal
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from ooh_market.billing.models import Invoice, InvoiceLine, Payment
+from ooh_market.billing.models import Invoice, InvoiceLine, Payment, Receipt, WriteOff
 from ooh_market.contracts.models import Contract
+from waypost.cards.paying import withdraw
 from waypost.core.models import Installation
-from waypost.core.money import round_money
+from waypost.core.money import check_whole
 from waypost.errors import Conflict, Refusal
 from waypost.ledger.models import Account
 from waypost.ledger.posting import Transfer, lock_books, post
@@ -20,19 +23,78 @@ def record_payment(
 ) -> Payment:
     """A negative amount is a refund, or takes back a payment that was entered by mistake."""
     invoice = locked(invoice, balance_seen)
-    if day > Installation.current().today():
-        raise Refusal(f"{day} is still to come. Record a payment once it has been made.")
-    if amount > 0 and amount > invoice.balance:
-        raise Refusal(f"Only {invoice.written(max(invoice.balance, Decimal(0)))} is still owed.")
+    check_has_come(day)
     if not amount or -amount > invoice.paid:
         raise Refusal(f"Give an amount other than zero. At most {invoice.written(invoice.paid)} can go back.")
-    if amount != round_money(amount) and amount != invoice.balance:
-        raise Refusal(
-            f"{invoice.currency} has no coin for {amount}. Give a whole number of its smallest unit."
-        )
-    payment = Payment.objects.create(invoice=invoice, amount=amount, day=day, reference=reference)
-    _post(payment)
+    check_payable(invoice, amount)
+    return enter(Payment(invoice=invoice, amount=amount, day=day, reference=reference))
+
+
+def check_has_come(day: date) -> None:
+    if day > Installation.current().today():
+        raise Refusal(f"{day} is still to come. Record a payment once it has been made.")
+
+
+def payable(invoice: Invoice) -> Decimal:
+    """What was written off may yet be paid."""
+    return max(invoice.balance + invoice.written_off, Decimal(0))
+
+
+def check_payable(invoice: Invoice, amount: Decimal) -> None:
+    if amount > payable(invoice):
+        raise Refusal(f"Only {invoice.written(payable(invoice))} is still owed on {invoice.number}.")
+    if amount != invoice.balance:  # an old invoice may have fractions
+        check_whole(amount)
+
+
+def enter(payment: Payment, *others: Payment) -> Payment:
+    """Store payments that have been checked, with the books held. They share one entry."""
+    transfers = []
+    for each in (payment, *others):
+        each.reference = each.reference[:200]
+        each.save()
+        transfers.append(Transfer(Account.CASH, Account.RECEIVABLE, each.amount, item=each.invoice))
+        if each.receipt:  # whose cash is in the ledger already
+            transfers.append(Transfer(Account.RECEIVABLE, Account.CASH, each.amount, item=each.receipt))
+    invoice = payment.invoice
+    post(
+        payment,
+        f"Payment for {invoice.number}",
+        payment.day,
+        transfers,
+        party=invoice.payer,
+        allow_fractions=True,
+    )
+    if payment.amount > 0:
+        balance_fell(invoice, payment.day)
     return payment
+
+
+def balance_fell(invoice: Invoice, day: date) -> None:
+    """Undo a write-off that has been paid or credited after all, and close a card page that asks too much."""
+    withdraw(invoice)
+    if last := invoice.write_offs.last():
+        invoice = Invoice.objects.with_balance().get(pk=invoice.pk)
+        if (amount := min(invoice.written_off, -invoice.balance)) > 0:
+            _write_off(invoice, -amount, max(day, last.day), "Paid or credited after all")
+
+
+def shares(payments: QuerySet[Payment], by: str) -> dict[int, Decimal]:
+    """Their sums by `invoice` or `receipt`, oldest first, without zeros. SQLite would add them as floats."""
+    sums: dict[int, Decimal] = defaultdict(Decimal)
+    for pk, amount in payments.order_by("pk").values_list(by, "amount"):
+        sums[pk] += amount
+    return {pk: amount for pk, amount in sums.items() if amount}
+
+
+def where_from(invoice: Invoice, amount: Decimal) -> list[tuple[Receipt | None, Decimal]]:
+    """That much of what it was paid, by receipt and latest first. None stands for payments without one."""
+    parts: list[tuple[Receipt | None, Decimal]] = []
+    for pk, share in reversed(shares(invoice.payments.exclude(receipt=None), "receipt").items()):
+        if (part := min(amount, share)) > 0:
+            parts.append((Receipt.objects.get(pk=pk), part))
+            amount -= part
+    return [*parts, (None, amount)] if amount > 0 else parts
 
 
 def apply_payments_of_cancelled(invoice: Invoice) -> None:
@@ -41,15 +103,38 @@ def apply_payments_of_cancelled(invoice: Invoice) -> None:
     cancelled = invoice.payer.invoices.filter(pk__in=shared.values("invoice__corrects"))
     owed, day = invoice.total, invoice.issued_on
     for earlier in cancelled.with_balance().order_by("pk"):
-        if (amount := min(-earlier.balance, owed)) > 0:
-            taken = Payment.objects.create(
-                invoice=earlier, amount=-amount, day=day, reference=f"Moved to {invoice.number}"
+        for receipt, amount in where_from(earlier, min(-earlier.balance, owed)):
+            same = {"receipt": receipt, "day": day}
+            enter(  # in one entry, so that cash does not move
+                Payment(invoice=invoice, amount=amount, reference=f"Moved from {earlier.number}", **same),
+                Payment(invoice=earlier, amount=-amount, reference=f"Moved to {invoice.number}", **same),
             )
-            given = Payment.objects.create(
-                invoice=invoice, amount=amount, day=day, reference=f"Moved from {earlier.number}"
-            )
-            _post(given, taken)  # in one entry, so that cash does not move
             owed -= amount
+
+
+@transaction.atomic
+def write_off(
+    invoice: Invoice, amount: Decimal, reason: str, *, balance_seen: Decimal | None = None
+) -> WriteOff:
+    """Give up on it, as a bad debt. The payer is not told. A negative amount takes a write-off back."""
+    invoice = locked(invoice, balance_seen)
+    if not reason.strip():
+        raise Refusal("Give a reason.")
+    if not amount or not -invoice.written_off <= amount <= max(invoice.balance, Decimal(0)):
+        raise Refusal(
+            f"{invoice.written(max(invoice.balance, Decimal(0)))} can be written off, "
+            f"and {invoice.written(invoice.written_off)} taken back."
+        )
+    if amount not in (invoice.balance, -invoice.written_off):
+        check_whole(amount)
+    return _write_off(invoice, amount, Installation.current().today(), reason.strip())
+
+
+def _write_off(invoice: Invoice, amount: Decimal, day: date, reason: str) -> WriteOff:
+    record = WriteOff.objects.create(invoice=invoice, amount=amount, day=day, reason=reason)
+    transfer = Transfer(Account.BAD_DEBTS, Account.RECEIVABLE, amount, item=invoice)
+    post(record, str(record), day, [transfer], party=invoice.payer, allow_fractions=True)
+    return record
 
 
 def locked(invoice: Invoice, balance_seen: Decimal | None) -> Invoice:
@@ -63,17 +148,3 @@ def locked(invoice: Invoice, balance_seen: Decimal | None) -> Invoice:
     if balance_seen is not None and fresh.balance != balance_seen:  # as after a double click
         raise Conflict(f"The balance has just changed to {fresh.written(fresh.balance)}. Check it again.")
     return fresh
-
-
-def _post(payment: Payment, *others: Payment) -> None:
-    post(
-        payment,
-        f"Payment for {payment.invoice.number}",
-        payment.day,
-        [
-            Transfer(Account.CASH, Account.RECEIVABLE, each.amount, item=each.invoice)
-            for each in (payment, *others)
-        ],
-        party=payment.invoice.payer,
-        allow_fractions=True,
-    )

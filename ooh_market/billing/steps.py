@@ -32,7 +32,9 @@ class InvoiceStep(Step[Invoice]):
 
 @INVOICE_STEPS.add("Record a payment")
 class Pay(InvoiceStep):
-    amount = MoneyFormField(label="Amount", help_text="Negative for a refund, or to take back a mistake.")
+    amount = MoneyFormField(
+        label="Amount", help_text="Negative for a refund that you made yourself, or a mistake."
+    )
     day = DayField(initial=lambda: Installation.current().today())
     reference = forms.CharField(max_length=200, required=False)
 

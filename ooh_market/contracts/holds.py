@@ -11,6 +11,7 @@ from billboards.inventory.models import Face
 from billboards.occupancy.booking import Unavailable
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import hold_clock, plans
+from ooh_market.contracts.credit_limits import check_credit
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
@@ -144,6 +145,8 @@ def accept(
         raise Refusal(f"Approve {contract.advertiser} first.")
     lines = _lines_to_sell(contract, check_rules=not (waive_rules or contract.is_held))
     check_version(contract, lines, version)
+    if not contract.is_held:
+        check_credit(contract, lines)
     if contract.price_requested is not None and not advertiser_agreed:
         raise Conflict(
             f"The price has gone up since {contract.advertiser} requested it, and they have not agreed."
@@ -184,6 +187,7 @@ def _lines_to_hold(
     lines = _lines_to_sell(plan, check_rules=not waive_rules)
     _check_standing(plan.advertiser, len(lines))
     _check_seen(plan, lines, version, price_seen)
+    check_credit(plan, lines)
     return lines
 
 

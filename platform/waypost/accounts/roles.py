@@ -43,6 +43,8 @@ CHANGED_BY = {
     Role.FINANCE: {
         "ooh_market": """
             Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch Unsent BillingTerms
+            Receipt Repayment WriteOff Dispute Payer PaymentReminder ReminderSettings
+            EInvoiceSettings TaxDetails
             MakeGood PaceCheck PacingWarning
             Landlord Lease Permit Scan Cost OutageCredit
             LeaseAccrual RentMonth RentStatement RentLine HistoryMark BookedMonth

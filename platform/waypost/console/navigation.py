@@ -27,6 +27,7 @@ WORK: dict[str, set[Entry]] = {
         *(Entry.RULES, Entry.DELIVERY, Entry.ROADSIDE, Entry.FILES),
     },
     Role.FINANCE: {
+        Entry.RECEIPTS,
         *(Entry.SITES, Entry.PROFIT),
         *(Entry.BILLING, Entry.BOOKS),
         *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.DELIVERY, Entry.FILES),

@@ -41,6 +41,7 @@ class Entry(Enum):
     ROADSIDE = "Playout", "Roadside", "sensors"
     BILLING = "Finance", "Billing", "receipt_long"
     PROFIT = "Finance", "Profit", "trending_up"
+    RECEIPTS = "Finance", "Receipts", "payments"
     BOOKS = "Finance", "Books", "menu_book"
     TRIPS = "Trip site", "Trips", "travel_explore"
     DEPARTURES = "Trip site", "Departures", "event"

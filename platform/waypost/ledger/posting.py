@@ -178,6 +178,15 @@ def _party_ids(records: set[Model]) -> dict[Model | None, int | None]:
     return {each: known.get((type_of(each), each.pk, str(each))) or _party_id(each) for each in records}
 
 
+@transaction.atomic
+def merge_parties(duplicate: Model, into: Model) -> None:
+    """Two records turn out to be one business. No amount changes: its legs come under one name."""
+    lock_books()
+    if party := Party.objects.filter(record_type=type_of(duplicate), record_id=duplicate.pk).first():
+        Leg._base_manager.filter(party=party).update(party=_party_id(into))
+        party.delete()
+
+
 def _party_id(record: Model | None) -> int | None:
     if record is None:
         return None

@@ -1,0 +1,1 @@
+"""Invoices for other programs: files for Xero and QuickBooks, and e-invoices."""
