@@ -9,6 +9,7 @@ from pathlib import Path
 
 NAMES = (
     "media",
+    "briefs",
     "audience",
     "switching",
     "trips",

@@ -21,6 +21,7 @@ from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.orders import signing
 from ooh_market.pricing.rules import sold_for
 from ooh_market.recommendations import planning
+from ooh_market.sites.restrictions import banned_faces
 from waypost.accounts.models import User
 from waypost.core.models import Installation
 from waypost.core.money import format_money, round_money
@@ -67,6 +68,8 @@ def matches(brief: Brief, among: FaceQuerySet | None = None) -> list[Match]:
     faces = faces.filter(area=brief.area) if brief.area else faces
     listed = listings(faces.order_by((F("weekly_impressions") / F("slots")).desc(nulls_last=True), "code"))
     dates = brief.first, brief.last
+    banned = banned_faces(brief.advertiser.industry, *dates)
+    listed = [face for face in listed if face.pk not in banned]
     bookable = {face.pk for face in sold_for(free_faces(listed, *dates), *dates)}
     found = [
         Match(face, face.pk in bookable, *near)

@@ -15,6 +15,7 @@ from ooh_market.contracts.changes import cut_short
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.sites.restrictions import check_bans
 from waypost.accounts.models import User
 from waypost.errors import Conflict, Refusal
 
@@ -33,6 +34,8 @@ def add(
 ) -> list[ContractLine]:
     """At that price each or, without one, at today's rates less the contract's discounts."""
     lock(contract, Contract.Status.BOOKED)
+    if contract.is_campaign:
+        raise Refusal("A campaign is sold by its impressions. Start another contract for faces sold by time.")
     if not faces:
         raise Refusal("Name a face to add.")
     if price is not None and price < 0:
@@ -71,7 +74,7 @@ def swap(
     if face == old.face:
         raise Refusal("Choose another face to swap it for.")
     if old.priced_by not in (PricedBy.TERM, PricedBy.PERIOD):
-        raise Refusal(f"{old.face.code} is not sold by time. Drop it, and add the other face.")
+        raise Refusal(f"{old.face.code} is sold by impressions, so it has no days to swap.")
     new = ContractLine(
         contract=contract, face=face, start=first, end=old.end, slots=min(old.slots, face.slots)
     )
@@ -116,7 +119,7 @@ def _quote(contract: Contract, lines: list[ContractLine], *, waive_rules: bool) 
             raise Refusal(
                 f"It was billed elsewhere through {date_format(contract.billed_through)}. Start later."
             )
-    plans.check_bans(contract.advertiser.industry, lines)
+    check_bans(contract.advertiser.industry, lines)
     if not waive_rules:
         plans.check_rules(contract, lines)
     prices.estimate(contract, lines)

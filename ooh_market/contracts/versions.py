@@ -33,7 +33,7 @@ def version_of(contract: Contract, lines: Iterable[ContractLine]) -> str:
     )
     agreed = [
         *(contract.withdrawals, contract.agency_id, contract.billed_to),
-        *(contract.payment_days, contract.notice_days, contract.wording),
+        *(contract.days_to_pay, contract.notice_days, contract.wording),
         *(f"{each:.3f}" for each in percents),
         *(contract.billing, contract.cycle),
         *(

@@ -13,6 +13,7 @@ from ooh_market.contracts.history import record
 from ooh_market.contracts.models import ContractLine
 from ooh_market.orders import signing
 from ooh_market.pricing.rules import broken_rule, check_dates, next_start
+from ooh_market.sites.restrictions import check_bans
 from ooh_market.waiting.models import Wait, WaitQuerySet
 from waypost.accounts.models import User
 from waypost.errors import Conflict, Refusal
@@ -28,7 +29,9 @@ def check_wait(advertiser: Advertiser, face: Face, start: date, end: date) -> No
     check_dates(face, start, end)
     if rule := broken_rule(face, start, end):
         raise Refusal(f"{face}: {rule}")
-    if not plans.lines_gone([ContractLine(face=face, start=start, end=end)]):
+    wanted = [ContractLine(face=face, start=start, end=end)]
+    check_bans(advertiser.industry, wanted)
+    if not plans.lines_gone(wanted):
         raise Conflict(f"{face} is free for those dates, so it can be booked now.")
     if plans.lines_secured(advertiser, start, end).filter(face=face).exists():
         raise Conflict(f"{advertiser} has {face} on some of those days already.")

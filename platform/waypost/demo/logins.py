@@ -22,6 +22,7 @@ class Login:
 
 
 OPERATOR = Login("Operator", "operator@example.com")
+AGENCY = Login("Agency", "agency@example.com")
 ADVERTISERS = [
     Login("Advertiser", "advertiser@example.com"),
     Login("Second advertiser", "advertiser2@example.com"),
@@ -34,7 +35,9 @@ def ensure_logins() -> list[Login]:
         busiest = Advertiser.objects.annotate(bought=Count("contracts")).order_by("-bought", "pk")
         for login, advertiser in zip(ADVERTISERS, busiest, strict=False):
             Membership.objects.create(user=_create(login), advertiser=advertiser)
-    return [OPERATOR, *ADVERTISERS]
+        if agency := Advertiser.objects.filter(clients__isnull=False).first():
+            Membership.objects.create(user=_create(AGENCY), advertiser=agency)
+    return [OPERATOR, *ADVERTISERS, AGENCY]
 
 
 def _create(login: Login, role: str = "") -> User:

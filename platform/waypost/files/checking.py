@@ -60,7 +60,7 @@ def check_times_and_repeats(batch: Batch) -> None:
             _localise(batch, field.name, field.cell)
     batch.frame = batch.frame.drop(columns=ZONE, errors="ignore")
     batch.drop_rejected()
-    if (check := get_kind(batch.importing.kind.name).check) and len(batch.frame):
+    if (check := getattr(batch.importing.kind, "check", None)) and len(batch.frame):
         check(batch)
         batch.drop_rejected()
     if batch.unused:

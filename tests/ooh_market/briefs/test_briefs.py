@@ -42,9 +42,8 @@ def enter(owner_client, brief, **fields):
 
 
 def sheet(response):
-    return (
-        load_workbook(BytesIO(response.getvalue()), load_merged_cells=False).get_sheet_by_index(0).to_python()
-    )
+    workbook = load_workbook(BytesIO(response.getvalue()))
+    return workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
+from tests.ooh_market.histories.amending import Amending
 from tests.ooh_market.histories.billing import Billing
 from tests.ooh_market.histories.books import Books
 from tests.ooh_market.histories.delivering import Delivering
@@ -22,7 +23,7 @@ from tests.ooh_market.histories.terms import AgreeingTerms
 HISTORIES = int(os.environ.get("WAYPOST_HISTORIES", 0))
 
 
-class Business(Leasing, Outages, AgreeingTerms, Selling, Delivering, Billing, Books):
+class Business(Amending, Leasing, Outages, AgreeingTerms, Selling, Delivering, Billing, Books):
     def begin(self, draw):
         super().begin(draw)
         if draw(st.booleans()):  # half start with an invoice, since most faults come after one
