@@ -100,8 +100,6 @@ class Booking(Terms):
     One that waits for the operator's answer is a request. Prices include tax.
     """
 
-    Status = Status
-
     reference = models.CharField(max_length=12, unique=True, default=new_reference)
     trip = models.ForeignKey(Trip, models.PROTECT, related_name="bookings")
     departure = models.ForeignKey(Departure, models.SET_NULL, null=True, blank=True, related_name="bookings")
@@ -166,7 +164,7 @@ class Booking(Terms):
         return reverse("admin:trip_request", args=[self.pk])
 
     @property
-    def state(self) -> "Status":
+    def state(self) -> Status:
         has_run_out = self.status in UNSETTLED and self.expires_at <= timezone.now()
         return Status.EXPIRED if has_run_out else Status(self.status)
 
@@ -258,7 +256,7 @@ class Booking(Terms):
         """The trip, date and amounts stay, for the operator's figures."""
         self.mail().delete()
         for answer in RememberedAnswer.objects.filter(body__id=self.pk, body__has_key="party_size"):
-            answer.blank(field for field in PERSONAL_FIELDS if field in answer.body)
+            answer.blank(field for field in PERSONAL_FIELDS if field in (answer.body or ()))
         erased = dict.fromkeys(PERSONAL_FIELDS, "") | {"is_to_be_erased": False}
         for field, value in erased.items():
             setattr(self, field, value)

@@ -27,7 +27,9 @@ def reread(booking: Booking) -> None:
 def seats_taken(departure: Departure, *, besides: Booking | None = None) -> int:
     """A departure that is not stored yet counts those who asked for its date before it was added."""
     held = Booking.objects.holding_seats().filter(trip=departure.trip_id, date=departure.date)
-    held = held.filter(departure=departure.pk).exclude(pk=besides.pk if besides else None)
+    held = held.filter(departure=departure.pk)
+    if besides and besides.pk:
+        held = held.exclude(pk=besides.pk)
     return held.aggregate(seats=Sum("party_size"))["seats"] or 0
 
 

@@ -114,12 +114,11 @@ class Correct(BookingStep, DetailsForm):
 class CancelByTerms(BookingStep):
     reply = _note()
 
-    def __init__(self, record: Booking, data: Any = None) -> None:
-        super().__init__(record, data)
-        fee = changes.cancellation_fee(record)
-        self.text = (
-            f"By their terms: you keep {format_money(fee)}, and {format_money(record.paid - fee)} goes back."  # type: ignore[misc]
-        )
+    @property
+    def text(self) -> str:  # type: ignore[override]
+        fee = changes.cancellation_fee(self.record)
+        refund = self.record.paid - fee
+        return f"By their terms: you keep {format_money(fee)}, and {format_money(refund)} goes back."
 
     @classmethod
     def suits(cls, record: Booking) -> bool:

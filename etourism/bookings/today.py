@@ -7,7 +7,7 @@ TILES = [
     Chore(
         "Trip refunds to send",
         210,
-        icon="undo",
+        icon="undo-2",
         records=lambda _: refunds_left_to_staff(),
         item=lambda booking: (f"{booking}: {format_money(booking.refund_owed)}", booking.admin_address),
         page=at("etourism_booking_changelist", money="refund"),
@@ -15,7 +15,7 @@ TILES = [
     Chore(
         "Trip payments overdue",
         220,
-        icon="payments",
+        icon="wallet",
         records=lambda _: late_payers(),
         item=lambda booking: (f"{booking}: {format_money(booking.due_now)}", booking.admin_address),
         page=at("etourism_booking_changelist", money="late"),

@@ -73,9 +73,16 @@ class PhotoInline(TabularInline):
     hide_title = True
 
 
+class ExtraForm(CheckedForm):
+    def clean_name(self) -> str:
+        if {";", "|"} & set(name := self.cleaned_data["name"]):
+            raise forms.ValidationError("Leave out “;” and “|”, which separate extras in a file.")
+        return name
+
+
 class ExtraInline(TabularInline):
     model = Extra
-    form = CheckedForm
+    form = ExtraForm
     extra = 0
     hide_title = True
 

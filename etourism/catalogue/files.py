@@ -151,7 +151,9 @@ def store_trips(batch: "Batch") -> None:
 
     save_by_code(batch, prepare)
     Extra.objects.filter(trip__in=[trip for trip, _ in new_extras if trip.pk in stored_extras]).delete()
-    listed = [(trip, *each.rsplit(": ", 1)) for trip, extras in new_extras for each in extras.split("; ")]
+    listed: list[Any] = [
+        (trip, *each.rsplit(": ", 1)) for trip, extras in new_extras for each in extras.split("; ")
+    ]
     Extra.objects.bulk_create(Extra(trip=trip, name=name, price=price) for trip, name, price in listed)
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime, time
 from decimal import Decimal
-from typing import Self
+from typing import Any, Self
 
 from auditlog.registry import auditlog
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -24,8 +24,8 @@ def has_started(day: date, start_time: time | None) -> bool:
     return datetime.combine(day, start_time or time.max, Installation.current().zone) <= timezone.now()
 
 
-def _days(verbose_name: str, **options: object) -> "models.PositiveSmallIntegerField":
-    return models.PositiveSmallIntegerField(verbose_name, validators=[MaxValueValidator(730)], **options)  # type: ignore[arg-type]
+def _days(verbose_name: str, **options: Any) -> Any:
+    return models.PositiveSmallIntegerField(verbose_name, validators=[MaxValueValidator(730)], **options)
 
 
 class Terms(models.Model):

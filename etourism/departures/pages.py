@@ -51,7 +51,7 @@ def departure_calendar(request: HttpRequest) -> HttpResponse:
         today=today,
         month=month,
         weeks=weeks,
-        is_empty=not any(day.count for week in weeks for day in week),
+        is_empty=not any(day.count or day.travellers for week in weeks for day in week),
         before=str((month - timedelta(days=1)).replace(day=1)),
         after=str((month + timedelta(days=31)).replace(day=1)),
     )

@@ -30,7 +30,7 @@ def add_weekly(
         raise Refusal("The first day must be today or later, and the last not before it.")
     span = (first + timedelta(days=offset) for offset in range((last - first).days + 1))
     days = [day for day in span if day.weekday() in weekdays]
-    times = sorted(set(start_times)) or [None]
+    times: list[time | None] = [*sorted(set(start_times))] or [None]
     if len(days) * len(times) > MOST_DEPARTURES:
         raise Refusal(f"A pattern makes at most {MOST_DEPARTURES:,} departures. Choose fewer days.")
     lock_trip(trip.pk)

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from etourism.bookings.models import Booking
+from etourism.bookings.models import Booking, Status
 from etourism.catalogue.models import Trip
 from etourism.enquiries import requesting
 from waypost.api.base import AmountField, CodeField, DayField, Input, Records, served_at, step, takes
@@ -11,7 +11,7 @@ from waypost.api.base import AmountField, CodeField, DayField, Input, Records, s
 
 class TripRequestSerializer(serializers.ModelSerializer[Booking]):
     trip = CodeField()
-    status = serializers.ChoiceField(Booking.Status.choices, source="state")
+    status = serializers.ChoiceField(Status.choices, source="state")
 
     class Meta:
         model = Booking

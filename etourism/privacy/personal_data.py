@@ -57,12 +57,19 @@ def _visits(visitor: Visitor) -> dict[str, Any]:
         "searches_that_found_nothing": list(visitor.failed_searches.values("text", "count", "last_at")),
         "requests": [_booking(each) for each in visitor.bookings.filter(is_request=True)],
         "bookings": [_booking(each) for each in visitor.bookings.filter(is_request=False)],
-        "mail": [
-            message
-            for request in visitor.bookings.all()
-            for message in request.mail().values("created_at", "recipient", "subject", "body")
-        ],
+        "mail": [message for booking in visitor.bookings.all() for message in _mail(booking)],
     }
+
+
+def export_booking(booking: Booking) -> dict[str, Any]:
+    """For whoever has its private link."""
+    return {"format": EXPORT_FORMAT, "bookings": [_booking(booking)], "mail": _mail(booking)}
+
+
+def _mail(booking: Booking) -> list[Any]:
+    """Without the link that confirms an address, which only its owner may read."""
+    sent = booking.mail().exclude(body__contains=f"/{booking.token}/confirm/")
+    return list(sent.values("created_at", "recipient", "subject", "body"))
 
 
 def _booking(booking: Booking) -> dict[str, Any]:
@@ -94,16 +101,21 @@ def _settled(bookings: Bookings) -> Bookings:
 
 
 @transaction.atomic
-def erase(visitor: Visitor, *, keep_choice: bool = False) -> None:
-    """A booking keeps its name and address while its trip is still to come, or a refund is owed.
+def erase_bookings(bookings: Bookings) -> None:
+    """Each keeps its name and address while its trip is still to come, or a refund is owed."""
+    bookings.update(is_to_be_erased=True)
+    for booking in _settled(bookings):
+        booking.erase_traveller()
 
-    `keep_choice` is for an account that stays, and would be remembered by default. An empty visitor then
-    keeps Off or "this visit only" in force on all its devices.
+
+@transaction.atomic
+def erase(visitor: Visitor, *, keep_choice: bool = False) -> None:
+    """`keep_choice` is for an account that stays, and would be remembered by default.
+
+    An empty visitor then keeps Off or "this visit only" in force on all its devices.
     """
     reset(visitor)
-    visitor.bookings.update(is_to_be_erased=True)
-    for request in _settled(visitor.bookings.all()):
-        request.erase_traveller()
+    erase_bookings(visitor.bookings.all())
     user_id, key, consent = visitor.user_id, visitor.key, visitor.consent
     visitor.delete()
     if keep_choice and consent in (Visitor.Consent.OFF, Visitor.Consent.THIS_VISIT):

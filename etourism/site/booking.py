@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -20,6 +20,7 @@ from etourism.bookings.wording import price_summary
 from etourism.catalogue.models import SiteSettings
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import price_text
+from etourism.privacy import personal_data
 from etourism.privacy.identity import Visit
 from etourism.site.forms import DepartureChoice
 from etourism.site.visits import site_view
@@ -110,7 +111,8 @@ def change_date(request: HttpRequest, visit: Visit, booking: Booking) -> HttpRes
     chosen = next((each for each, _left in others if form.is_bound and each.key == form.chosen), None)
     if request.method == "POST" and form.is_valid():
         try:
-            changes.change_date(booking, *form.cleaned_data["departure"], form.cleaned_data["price_seen"])
+            day, start_time = form.cleaned_data["departure"]
+            changes.change_date(booking, day, start_time, form.cleaned_data["price_seen"])
         except Refusal as refusal:
             messages.error(request, str(refusal))
             return redirect(request.path)
@@ -167,3 +169,20 @@ def receipt(request: HttpRequest, visit: Visit, booking: Booking) -> Any:
     if not within_limit(f"receipt:{booking.pk}", RECEIPTS_A_MINUTE, 60):
         return render(request, "etourism/site/slow_down.html", status=429)
     return pdf_response(documents.receipt_pdf(booking), booking.reference)
+
+
+@require_safe
+@booking_view
+def download(request: HttpRequest, visit: Visit, booking: Booking) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{booking.reference}.json"'}
+    return JsonResponse(
+        personal_data.export_booking(booking), json_dumps_params={"indent": 2}, headers=headers
+    )
+
+
+@require_POST
+@booking_view
+@repeatable
+def erase(request: HttpRequest, visit: Visit, booking: Booking) -> HttpResponse:
+    personal_data.erase_bookings(Booking.objects.filter(pk=booking.pk))
+    return redirect(booking)

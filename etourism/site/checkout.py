@@ -31,7 +31,7 @@ class CheckoutForm(DetailsForm):
             del self.fields["pickup"]
         self.detail_fields = list(self)
         ways, deposit = checkout.ways_for(booking), booking.first_payment(booking.charge, booking.date)
-        self.ways = [
+        self.ways: list[dict[str, Any]] = [
             {"value": way.value, "method": way, "now": 0 if way == Method.ON_THE_DAY else deposit}
             for way in ways
         ]

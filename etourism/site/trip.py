@@ -29,7 +29,7 @@ from waypost.core.limits import within_limit
 from waypost.core.mail import absolute_url
 from waypost.errors import Refusal
 
-REQUESTS_AN_HOUR = 10
+REQUESTS_AN_HOUR, CHECKOUTS_AN_HOUR = 10, 30
 YEAR = 365 * 24 * 3600
 
 
@@ -51,7 +51,8 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
         if visitor:
             record_view(visitor, trip, whole_number(request.GET.get("list")), visit.address)
     elif form.is_valid():
-        if not within_limit(f"trip-requests:{visit.address}", REQUESTS_AN_HOUR, 3600):
+        kind, most = ("checkouts", CHECKOUTS_AN_HOUR) if is_instant else ("requests", REQUESTS_AN_HOUR)
+        if not within_limit(f"trip-{kind}:{visit.address}", most, 3600):
             form.add_error(None, _("That is a lot of requests. Please try again in an hour."))
             status = 429
         else:

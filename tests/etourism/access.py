@@ -11,6 +11,7 @@ ADDRESSES = [
         bookings/<slug:token>/ bookings/<slug:token>/checkout/ bookings/<slug:token>/confirm/<slug:key>/
         bookings/<slug:token>/pay/ bookings/<slug:token>/date/ bookings/<slug:token>/cancel/
         bookings/<slug:token>/trip.ics bookings/<slug:token>/receipt.pdf
+        bookings/<slug:token>/data.json bookings/<slug:token>/delete/
         tickets/<slug:reference>/ guide/<slug:token>/""",
     ),
     (ROLES, TRIPS, "admin/trips/requests/<int:request_id>/ admin/trips/traffic/ admin/trips/ranking/"),

@@ -14,9 +14,12 @@ from etourism.bookings.wording import cancellation_terms
 from etourism.catalogue.models import Departure, Trip
 from etourism.visitors.models import Click
 from tests.etourism.bookings.support import (
+    DETAILS,
     EMAIL,
+    allow_other_ways,
     books,
     by_phone,
+    mailed_link,
     make_departure,
     paid_by_card,
     pay,
@@ -184,3 +187,24 @@ def test_the_download_has_a_booking_and_deleting_leaves_its_amounts_without_name
     run_job("keep_promises_to_forget")
     assert not [each for each in secrets if each in repr(database())]
     assert books(booking) == {"cash": 480, "trip_revenue": -480}
+
+
+def test_a_caller_downloads_and_deletes_by_the_private_link(traveller):
+    booking = by_phone(make_departure(), phone="555 0199")
+    assert traveller.get(f"/bookings/{booking.token}/data.json").json()["bookings"][0]["phone"] == "555 0199"
+    assert (
+        "will delete your details" in traveller.post(f"/bookings/{booking.token}/delete/", follow=True).text
+    )
+    Booking.objects.update(date=day(-1), closed_at=timezone.now() - timedelta(days=2))
+    run_job("keep_promises_to_forget")
+    assert "555 0199" not in repr(database()) and EMAIL not in repr(database())
+
+
+def test_no_download_gives_away_the_link_that_confirms_an_address(traveller):
+    allow_other_ways()
+    departure = make_departure()
+    choice = {"book": 1, "departure": departure.key, "party_size": 2}
+    address = traveller.post(departure.trip.get_absolute_url(), choice).url
+    traveller.post(address, DETAILS | {"way": "transfer"})
+    for download in ("/you/data.json", address.replace("checkout/", "data.json")):
+        assert EMAIL in (text := traveller.get(download).text) and mailed_link() not in text
