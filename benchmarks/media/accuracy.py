@@ -1,9 +1,13 @@
-"""`python -m benchmarks.media.accuracy`: the backtest of `train media`, on simulated markets."""
+"""`python -m benchmarks.media.accuracy simulated | large | fcc FOLDER`: the media learner's backtests."""
 
+import sys
+import tempfile
+from pathlib import Path
 from typing import Any
 
-from benchmarks.media.histories import simulated
-from waypost.learning.media.backtest import train
+from benchmarks.media.histories import fcc_orders, simulated
+from benchmarks.web.processes import call_on
+from waypost.learning.results import Backtest
 
 MARKETS: dict[str, dict[str, Any]] = {
     "Loyal buyers": {},
@@ -12,10 +16,32 @@ MARKETS: dict[str, dict[str, Any]] = {
     "No repeats, no industry or area": {"loyalty": -20, "labelled": False},
 }
 
-if __name__ == "__main__":
+
+def main(name: str = "simulated", folder: str = "") -> None:
+    if name == "large":
+        with tempfile.TemporaryDirectory() as scratch:
+            for step in ("fill", "time_evaluation"):
+                print(call_on(Path(scratch), f"media.large.{step}"))
+        return
+    from waypost.learning.media.backtest import evaluate, train
+
+    if name == "fcc":
+        _show("FCC orders", evaluate(fcc_orders(Path(folder))))
+        _show("The same, with no names", train(fcc_orders(Path(folder), names=False), "default").backtest)
+        return
     for title, settings in MARKETS.items():
-        print(title)
-        for form, figures in train(simulated(150, 300, 2000, **settings), "default").backtest.figures.items():
-            print(
-                f"  {form:<22}{figures['hit_at_3']:.3f}  new faces {figures['new_hit_at_3']:.3f}", flush=True
-            )
+        _show(title, train(simulated(150, 300, 2000, **settings), "default").backtest)
+
+
+def _show(title: str, backtest: Backtest) -> None:
+    details = backtest.details
+    print(title, details["bookings"])
+    print(f"  Margins over the rule: {backtest.margins['default']:.3f}", end=", ")
+    print(f"on new faces {details['new_face_margins']['default']:.3f}")
+    for table in (backtest.figures, details.get("leave_last_out", {}), details.get("cold_start", {})):
+        for form, figures in table.items():
+            print(f"  {form:<22}", *(f"{name} {value:.3f} " for name, value in figures.items()), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -9,15 +9,15 @@ import numpy as np
 from waypost.learning.media.ledger import FACE_FIELDS, Buyer, Faces, Ledger
 
 
-def fcc_orders(data: Path, *, industry: bool = True) -> Ledger:
-    """As the importer reads them: an advertiser keeps the first industry given."""
+def fcc_orders(data: Path, *, names: bool = True) -> Ledger:
+    """With no industry: `product_codes` is in each station's own words, and so gives the station away."""
     with (data / "contracts/fcc_orders_2014.csv").open(encoding="utf-8") as file:
         orders = list(csv.DictReader(file))
     stations = {name: row for row, name in enumerate(sorted({order["station"] for order in orders}))}
     buyers: dict[str, tuple[int, Buyer]] = {}
     bookings = []
     for order in orders:
-        buyer = Buyer(order["advertiser"], order["product_codes"] if industry else "")
+        buyer = Buyer(order["advertiser"], name=order["advertiser"] if names else "")
         start, end = (date.fromisoformat(order[name]).toordinal() for name in ("flight_from", "flight_to"))
         row, _ = buyers.setdefault(buyer.key, (len(buyers), buyer))
         bookings.append((row, stations[order["station"]], start, start, end, 1))

@@ -11,7 +11,6 @@ from torch_rechub.models.ranking import DIN
 from waypost.learning.media.cases import Case
 from waypost.learning.media.ledger import Ledger, number_labels
 from waypost.learning.media.networks import ATTENTION, EMBEDDING, HIDDEN
-from waypost.learning.media.terms import LONGEST_HISTORY
 
 Samples = dict[str, torch.Tensor]
 
@@ -46,8 +45,8 @@ class Peer:
         self.optimiser = torch.optim.Adam(self.network.parameters(), 0.01, fused=True)
 
     def samples(self, cases: Sequence[Case], choices: np.ndarray) -> Samples:
-        """A row for each choice, padded only as far as the longest of these histories."""
-        histories = [np.repeat(case.history, case.times_booked)[:LONGEST_HISTORY] for case in cases]
+        """A row for each choice, padded only to the longest history. As in ours, a face stands once."""
+        histories = [case.history for case in cases]
         longest = max(1, *map(len, histories))
         past = np.array([np.pad(each + 1, (0, longest - len(each))) for each in histories])
         past = np.repeat(past, choices.shape[1], axis=0)
@@ -70,9 +69,8 @@ class Peer:
             self.optimiser.zero_grad()
             torch.nn.functional.binary_cross_entropy(preferences, labels).backward()
             self.optimiser.step()
+        self.network.eval()
 
     @torch.inference_mode()
-    def score(self, lists: Sequence[Samples]) -> None:
-        self.network.eval()
-        for samples in lists:
-            self.network(samples)
+    def score(self, samples: Samples) -> None:
+        self.network(samples)

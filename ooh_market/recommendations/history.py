@@ -16,7 +16,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.periods import DAYS_IN
 from waypost.learning.media.ledger import FACE_FIELDS, Buyer, Faces, Ledger
-from waypost.learning.media.terms import Market
+from waypost.learning.media.market import Market
 
 MOST_BOOKINGS = 50_000
 USUAL_DAYS = {**DAYS_IN, RatePeriod.MONTH: 30, RatePeriod.YEAR: 365}
@@ -44,7 +44,7 @@ def booked_lines() -> QuerySet[ContractLine]:
 def as_buyer(advertiser: Advertiser) -> Buyer:
     latitude, longitude = advertiser.latitude, advertiser.longitude
     point = None if latitude is None or longitude is None else (latitude, longitude)
-    return Buyer(str(advertiser.pk), advertiser.industry.strip().casefold(), point)
+    return Buyer(str(advertiser.pk), advertiser.industry.strip().casefold(), point, advertiser.name)
 
 
 def bookings_mark() -> tuple[int, ...]:
@@ -75,7 +75,7 @@ def _read_history(*mark: object) -> History:
     lines = list(booked_lines().order_by("-start", "-pk").values_list(*columns)[:MOST_BOOKINGS])
     face_values = _face_values()
     face_rows = {values[0]: row for row, values in enumerate(face_values)}
-    advertisers = Advertiser.objects.only("industry", "latitude", "longitude").order_by("pk")
+    advertisers = Advertiser.objects.only("name", "industry", "latitude", "longitude").order_by("pk")
     buyer_rows = {advertiser.pk: row for row, advertiser in enumerate(advertisers)}
     bookings = [
         # An imported contract was entered after it was agreed; its start is the nearest thing known.

@@ -6,8 +6,8 @@ from billboards.inventory.models import Face
 from ooh_market.recommendations.ranking import Ranking
 from waypost.learning.media.causes import main_causes
 
-TO_THE_ADVERTISER = {"you": "you", "your": "your"}
-TO_STAFF = {"you": "they", "your": "their"}
+TO_THE_ADVERTISER = {"you": "you", "your": "your", "yours": "yours"}
+TO_STAFF = {"you": "they", "your": "their", "yours": "theirs"}
 WORDING = {
     "own": "{you} have booked it {times}, most recently for {month}",
     "own_once": "{you} booked it for {month}",
@@ -17,6 +17,7 @@ WORDING = {
     "popular": "booked more often than most faces",
     "trending": "in demand lately",
     "together": "booked by advertisers who chose the same faces as {you} did",
+    "namesakes": "booked by businesses like {yours}",
     "area": "in {area}, where {you} have advertised before",
     "format": "the kind of face that {you} usually book",
     "near_faces": "close to {past}, which {you} have booked",

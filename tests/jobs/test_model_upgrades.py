@@ -10,6 +10,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from benchmarks.media.histories import simulated
 from etourism.catalogue.models import Trip
 from etourism.ranking import checkpoints
 from etourism.ranking.live import live_model as live_trip_model
@@ -20,6 +21,8 @@ from waypost.jobs import model_upgrades
 from waypost.jobs.model_files import live_model, read
 from waypost.jobs.models import ModelVersion
 from waypost.learning.audience.model import AudienceModel
+from waypost.learning.media.scoring import Model, Scorer
+from waypost.learning.media.terms import situations
 from waypost.learning.switching.episodes import foresee
 from waypost.learning.switching.game import Episode, Market, play
 from waypost.learning.switching.serving import Served
@@ -78,6 +81,15 @@ def test_the_papers_switching_model_chooses_what_it_did(install):
         traffic, np.array([MORNING]), served.sites_of(sights), served.mobility(np.arange(1))
     )
     assert expected == 1
+
+
+@pytest.mark.parametrize("variant", ["default", "paper"])
+def test_a_media_model_scores_faces_as_it_did(install, variant):
+    answers, stored = install(f"media {variant}"), live_model("media")
+    market = simulated(faces=12, buyers=20, bookings=120)
+    scorer = Scorer(Model(stored.arrays, stored.settings["words"]), market.faces)
+    scores = [scorer.scores(situation) for _, situation in situations(market, range(110, 120))]
+    np.testing.assert_allclose(np.ravel(scores), answers, atol=1e-4)
 
 
 def test_a_trip_model_serves_and_its_next_fold_is_the_logs(install):

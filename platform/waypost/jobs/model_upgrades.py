@@ -27,6 +27,12 @@ def _audience_to_2(arrays: Arrays, settings: Settings) -> None:
         arrays["echoes"] = np.pad(arrays["echoes"], [(0, 0), (0, 24 * holidays)], constant_values=1)
 
 
+def _media_to_3(arrays: Arrays, settings: Settings) -> None:
+    """The default form's last six counts are new, and get no weight."""
+    if "term_weights" in arrays:
+        arrays["term_weights"] = np.pad(arrays["term_weights"], [(0, 0), (0, 6)])
+
+
 def _switching_to_2(arrays: Arrays, settings: Settings) -> None:
     """The default form's last input, the lag of a fix, is new, and gets no weight."""
     if (name := "mobility/numbers.weight") in arrays:
@@ -46,6 +52,7 @@ def _trips_to_2(arrays: Arrays, settings: Settings) -> None:
 
 STEPS: dict[tuple[str, int], Callable[[Arrays, Settings], None]] = {
     ("audience", 2): _audience_to_2,
+    ("media", 3): _media_to_3,
     ("switching", 2): _switching_to_2,
     ("switching", 3): _switching_to_3,
     ("trips", 2): _trips_to_2,

@@ -1,5 +1,7 @@
 """Distances between places on the Earth."""
 
+import math
+
 import numpy as np
 
 KILOMETRES_A_DEGREE = 111.2
@@ -18,9 +20,9 @@ def kilometres(points: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.degrees(apart) * KILOMETRES_A_DEGREE
 
 
-def kilometres_between(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+def kilometres_between(these: np.ndarray, those: np.ndarray, dtype: type = float) -> np.ndarray:
     """(these, those) for unit vectors; NaN where either is unknown.
 
     A straight line needs only one product, and at 1,000 km is 0.1% short of the way over the ground.
     """
-    return np.degrees(np.sqrt(np.abs(2 - 2 * these @ those.T))) * KILOMETRES_A_DEGREE
+    return np.sqrt(np.abs(2 - 2 * these @ those.T, dtype=dtype)) * math.degrees(KILOMETRES_A_DEGREE)

@@ -16,6 +16,7 @@ from django.core.files.storage import default_storage
 from etourism.catalogue.snapshot import current_catalogue
 from waypost.learning.switching.maddpg_training import train_maddpg
 
+from benchmarks.media.histories import simulated
 from etourism.catalogue.models import Trip
 from etourism.ranking import checkpoints
 from etourism.visitors.models import Click, Visitor
@@ -23,6 +24,7 @@ from tests.billboards.switching import roadside
 from tests.learning.audience.towns import records, town
 from waypost.jobs import model_files
 from waypost.learning.audience import default, paper
+from waypost.learning.media import cases, terms, training
 from waypost.learning.results import Backtest, Trained
 from waypost.learning.switching import maddpg, serving
 from waypost.learning.switching.game import Episode, Market, play
@@ -77,6 +79,13 @@ for number in range(8):
         )
 state = checkpoints.replay(current_catalogue(), "default")
 keep("trips", "trips-checkpoint", state, state.arrays["clicks"][0, : len(trips)])
+
+market = simulated(faces=12, buyers=20, bookings=120)
+for variant in ("default", "paper"):
+    fit, _ = training.fitted(training.FORMS[variant], market, cases.build_cases(market), epochs=2)
+    scores = [fit.ranker()(situation) for _, situation in terms.situations(market, np.arange(110, 120))]
+    arrays, words = fit.model()
+    keep(f"media {variant}", "media", Trained(arrays, {"words": words}, Backtest({}, "")), scores)
 
 archive.writestr("index.json", json.dumps(index))
 archive.close()

@@ -9,9 +9,10 @@ from waypost.learning.media import backtest, rules
 from waypost.learning.media.cases import build_cases
 from waypost.learning.media.causes import main_causes
 from waypost.learning.media.ledger import Buyer, Ledger
+from waypost.learning.media.market import Market
 from waypost.learning.media.measures import rank_bookings
 from waypost.learning.media.scoring import Model, Scorer
-from waypost.learning.media.terms import TERMS, Market, Situation, situations
+from waypost.learning.media.terms import TERMS, Situation, situations
 from waypost.learning.media.training import FORMS, fitted
 
 
@@ -41,7 +42,7 @@ def test_the_default_finds_new_faces_where_nobody_books_twice():
 
 
 def test_the_default_keeps_up_with_the_repeat_rule_on_the_fcc_orders(real_data):
-    ledger = fcc_orders(real_data, industry=False)
+    ledger = fcc_orders(real_data)
     split = backtest.split_by_time(ledger, build_cases(ledger))
     fit, _ = fitted(FORMS["default"], ledger, split.learning + split.tuning, epochs=2)
 

@@ -8,8 +8,9 @@ from benchmarks.media.histories import plain_faces, simulated
 from waypost.learning.media import rules
 from waypost.learning.media.cases import build_cases, draw_negatives
 from waypost.learning.media.ledger import Buyer, Ledger
+from waypost.learning.media.market import Market
 from waypost.learning.media.measures import rank_bookings
-from waypost.learning.media.terms import Market, Situation
+from waypost.learning.media.terms import ROWS, Situation
 
 BUYERS = [Buyer("cafe", "coffee"), Buyer("roaster", "coffee"), Buyer("bank", "finance")]
 CAFE, ROASTER, BANK = range(3)
@@ -105,3 +106,32 @@ def test_cf_if_offers_what_buyers_of_the_same_faces_took():
     scores = rules.fit_cf_if(ledger, factors=2, ridge=1.0)(Situation(Market(ledger, 9), BUYERS[CAFE]))
 
     assert scores[1] > max(scores[2:])
+
+
+def test_a_newcomer_is_offered_what_its_namesakes_booked_and_a_common_word_says_little():
+    names = [f"Smith Dental {town} Ltd" for town in ("Leeds", "York")] + [f"Shop {n} Ltd" for n in range(30)]
+    buyers = [Buyer(str(row), name=name) for row, name in enumerate(names)]
+    rows = [(row, 0 if row < 2 else 1 + row % 3, row, row, row, 1) for row in range(len(names))]
+    market = Market(Ledger.of(plain_faces([""] * 4), buyers, rows), 99)
+
+    def lift(key, name):
+        return Situation(market, Buyer(key, name=name)).terms[ROWS["namesakes_lift"]]
+
+    assert lift("new", "SMITH dental, Hull").nonzero()[0].tolist() == [0]
+    assert np.ptp(lift("new", "Jones Ltd")) < 0.2
+    assert not lift("new", "Jones 7").any()
+    assert not lift("0", "Leeds").any()  # it is not its own namesake
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 4)), min_size=1, max_size=15))
+def test_the_walk_agrees_with_dense_products(bookings):
+    ledger = history(5, *((buyer, face, day, day) for day, (buyer, face) in enumerate(bookings)))
+    counts = np.zeros((3, 5))
+    np.add.at(counts, (ledger.buyer, ledger.face), 1)
+    links = counts > 0
+    likeness = links @ np.sqrt(counts[CAFE] / np.maximum(links.sum(0), 1)) / np.maximum(links.sum(1), 1)
+    walk = (likeness[1:] @ links[1:]) * ~links[CAFE]
+
+    found = Situation(Market(ledger, 99), BUYERS[CAFE]).terms[ROWS["booked_together"]]
+
+    np.testing.assert_allclose(found, np.sqrt(walk / (walk.sum() + 0.05)), atol=1e-6)

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from waypost.errors import NotEnoughData
-from waypost.learning.media.cases import FEWEST_TO_TRAIN, Case, build_cases
+from waypost.learning.media.cases import FEWEST_TO_TRAIN, MOST_CASES, Case, build_cases
 from waypost.learning.media.ledger import Ledger
 from waypost.learning.media.measures import Outcomes, rank_bookings
 from waypost.learning.media.paper_tables import paper_tables
@@ -16,8 +16,11 @@ from waypost.learning.media.training import FORMS, choose_epochs, fitted
 from waypost.learning.results import Backtest, Progress, Trained, no_progress, paired_margin, part_of
 
 FEWEST_TO_SCORE, MOST_TO_SCORE = 20, 1500
+MOST_COMPARED = 6000
+"""The comparison trains seven networks three times over, so each gets only the latest cases."""
 UNTUNED_EPOCHS = 3
-SEEDS = 3
+SEEDS, MOST_FOR_SEEDS = 3, 3000
+"""Past so many cases, one seed is enough and three take minutes."""
 CF_IF_SETTINGS = list(product((8, 32), (1.0, 30.0)))  # factors, ridge
 TOO_LITTLE = Backtest({}, "There are too few bookings, on too few days, to hold some back for a test.")
 
@@ -40,7 +43,7 @@ def split_by_time(ledger: Ledger, cases: Sequence[Case]) -> Split | None:
 
 
 def train(ledger: Ledger, variant: str, progress: Progress = no_progress) -> Trained:
-    cases = _cases(ledger, progress)
+    cases = _cases(ledger, MOST_CASES, progress)
     backtest, epochs = TOO_LITTLE, {variant: UNTUNED_EPOCHS}
     if split := split_by_time(ledger, cases):
         forms = list(dict.fromkeys([variant, "paper"]))
@@ -52,11 +55,12 @@ def train(ledger: Ledger, variant: str, progress: Progress = no_progress) -> Tra
     return Trained(model.arrays, {"words": model.words}, backtest, {"Training loss": losses})
 
 
-def evaluate(ledger: Ledger, progress: Progress = no_progress, seeds: int = SEEDS) -> Backtest:
-    cases = _cases(ledger, progress)
+def evaluate(ledger: Ledger, progress: Progress = no_progress) -> Backtest:
+    cases = _cases(ledger, MOST_COMPARED, progress)
     split = split_by_time(ledger, cases)
     if split is None:
         raise NotEnoughData(f"{TOO_LITTLE.method} Import more past contracts.")
+    seeds = SEEDS if len(cases) <= MOST_FOR_SEEDS else 1
     rankers, epochs = _fit_forms(ledger, split, list(FORMS), seeds, part_of(progress, 0.05, 0.65))
     progress(0.65, "Fitting CF-IF")
     settings = _choose_cf_if(ledger, split)
@@ -66,14 +70,14 @@ def evaluate(ledger: Ledger, progress: Progress = no_progress, seeds: int = SEED
     return backtest
 
 
-def _cases(ledger: Ledger, progress: Progress) -> list[Case]:
+def _cases(ledger: Ledger, most: int, progress: Progress) -> list[Case]:
     if len(ledger) < FEWEST_TO_TRAIN or len(ledger.faces) < 2:
         raise NotEnoughData(
             f"Recommendations learn from at least {FEWEST_TO_TRAIN} bookings and two faces. There are "
             f"{len(ledger)} and {len(ledger.faces)}: import past contracts."
         )
     progress(0, "Reading the history")
-    return build_cases(ledger)
+    return build_cases(ledger, most)
 
 
 def _fit_forms(

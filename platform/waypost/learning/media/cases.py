@@ -31,11 +31,11 @@ class Case:
     """The paper's pool was empty."""
 
 
-def build_cases(ledger: Ledger) -> list[Case]:
+def build_cases(ledger: Ledger, most: int = MOST_CASES) -> list[Case]:
     """The latest bookings. Earlier ones still count, as history."""
     random = np.random.default_rng(0)
     cases = []
-    for row, situation in situations(ledger, np.arange(len(ledger))[-MOST_CASES:]):
+    for row, situation in situations(ledger, np.arange(len(ledger))[-most:]):
         booked, free = ledger.face[row], ledger.free_for(row)
         free[booked] = False
         rivals, stands_for = _rivals(situation, np.flatnonzero(free), random)
@@ -70,7 +70,7 @@ def negative_pools(situation: Situation, booked: int, free: np.ndarray) -> tuple
 
 def draw_negatives(case: Case, sampler: str, rounds: int, random: np.random.Generator) -> np.ndarray:
     """(rounds, NEGATIVES) faces."""
-    pool = np.flatnonzero(np.unpackbits(case.pools[sampler]))
+    pool = np.flatnonzero(np.unpackbits(case.pools[sampler]).view(bool))
     return pool[random.integers(len(pool), size=(rounds, NEGATIVES))]
 
 

@@ -1,14 +1,17 @@
 """Who booked which face when, as arrays."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from waypost.learning.globe import kilometres_between, unit_vectors
 
 FACE_FIELDS = ("face", "area", "kind", "size", "venue", "price")
+MOST_NAME_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Buyer:
     industry: str = ""
     point: tuple[float, float] | None = None
     """Latitude and longitude."""
+    name: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,16 @@ class Faces:
         return np.array([number_labels(column) for column in self.labels.T])
 
     @cached_property
+    def known_groups(self) -> dict[str, np.ndarray]:
+        """`groups` by field, for those beside the face's id that any face has a label for."""
+        fields = zip(FACE_FIELDS[1:], self.groups[1:], strict=True)
+        return {field: groups for field, groups in fields if groups.any()}
+
+    @cached_property
+    def are_placed(self) -> bool:
+        return not np.isnan(self.points).all()
+
+    @cached_property
     def reach(self) -> np.ndarray:
         """From 0 to 1 with the audience. An unknown audience counts as a middling one."""
         known = np.sort(self.impressions[~np.isnan(self.impressions)])
@@ -50,8 +64,7 @@ class Faces:
 
     def kilometres_from(self, points: np.ndarray) -> np.ndarray:
         """(points, faces) in a straight line; infinite where either place is unknown."""
-        kilometres = kilometres_between(unit_vectors(points), self._on_globe)
-        return np.where(np.isnan(kilometres), np.inf, kilometres)
+        return np.fmin(kilometres_between(unit_vectors(points), self._on_globe, np.float32), np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +102,21 @@ class Ledger:
         return {buyer.key: row for row, buyer in enumerate(self.buyers)}
 
     @cached_property
+    def rows_by_buyer(self) -> dict[int, np.ndarray]:
+        order = np.argsort(self.buyer, kind="stable")
+        buyers, starts = np.unique(self.buyer[order], return_index=True)
+        return dict(zip(buyers.tolist(), np.split(order, starts)[1:], strict=True))
+
+    @cached_property
+    def buyers_by_word(self) -> dict[str, np.ndarray]:
+        """The buyers that have each word in their name."""
+        rows = defaultdict(list)
+        for row, buyer in enumerate(self.buyers):
+            for word in name_words(buyer.name):
+                rows[word].append(row)
+        return {word: np.array(each) for word, each in rows.items()}
+
+    @cached_property
     def industry(self) -> np.ndarray:
         """Each booking's industry, numbered as in `industry_numbers`."""
         numbers = [self.industry_numbers.get(buyer.industry, 0) for buyer in self.buyers]
@@ -113,20 +141,32 @@ class Ledger:
 
     def free_for(self, row: int) -> np.ndarray:
         """(faces,) True where earlier bookings left a slot free on every day of this booking's term."""
-        earlier = slice(self.count_before(self.day[row]))
-        clashing = np.flatnonzero(
-            (self.start[earlier] <= self.end[row]) & (self.end[earlier] >= self.start[row])
-        )
+        free = self._free(self.day[row], self.start[row], self.end[row]).copy()
+        free[self.face[row]] = True
+        return free
+
+    @cached_property
+    def _free(self) -> Callable[[int, int, int], np.ndarray]:
+        """A day's contracts run for a few usual terms."""
+        return lru_cache(maxsize=32)(self._find_free)
+
+    def _find_free(self, day: int, start: int, end: int) -> np.ndarray:
+        earlier = slice(self.count_before(day))
+        clashing = np.flatnonzero((self.start[earlier] <= end) & (self.end[earlier] >= start))
         clashing = clashing[~self.shared[self.face[clashing]]]
         face, slots = np.tile(self.face[clashing], 2), self.slots[clashing]
         change = np.concatenate([slots, -slots])
-        moments = np.concatenate([np.maximum(self.start[clashing], self.start[row]), self.end[clashing] + 1])
+        moments = np.concatenate([np.maximum(self.start[clashing], start), self.end[clashing] + 1])
         # Each face's changes sum to nothing, so one running total serves them all.
         order = np.lexsort((change, moments, face))
         free = np.ones(len(self.faces), bool)
         free[face[order][change[order].cumsum() >= self.faces.slots[face[order]]]] = False
-        free[self.face[row]] = True
         return free
+
+
+def name_words(name: str) -> list[str]:
+    """Each once. Numbers and initials tell branches apart, and say nothing of what they have in common."""
+    return list(dict.fromkeys(re.findall(r"[^\W\d_]{2,}", name.casefold())))[:MOST_NAME_WORDS]
 
 
 def number_labels(labels: np.ndarray) -> np.ndarray:

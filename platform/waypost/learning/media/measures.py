@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from waypost.learning.media.ledger import Ledger
 from waypost.learning.media.rules import Ranker
-from waypost.learning.media.terms import situations
+from waypost.learning.media.terms import Situation, situations
 
 TOP = 3
 
@@ -40,12 +41,16 @@ def rank_bookings(
     """`rankers` has one for each seed, by name."""
     results: dict[str, list[np.ndarray]] = {name: [] for name in rankers}
     is_new, is_first = [], []
+
+    @lru_cache(maxsize=1)
+    def scored(situation: Situation) -> dict[str, np.ndarray]:
+        return {name: np.array([rank(situation) for rank in seeds]) for name, seeds in rankers.items()}
+
     for row, situation in situations(ledger, rows):
         booked, free, unused = ledger.face[row], ledger.free_for(row), situation.own == 0
         is_new.append(unused[booked])
         is_first.append(unused.all())
-        for name, seeds in rankers.items():
-            scores = np.array([rank(situation) for rank in seeds])
+        for name, scores in scored(situation).items():
             ahead = free & ~(scores < scores[:, [booked]])
             in_own_list = ahead & (unused == unused[booked])
             measured = (

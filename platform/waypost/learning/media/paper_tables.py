@@ -15,7 +15,7 @@ from waypost.learning.media.rules import RULES, fit_cf_if
 from waypost.learning.media.training import FORMS, fitted
 from waypost.learning.results import Progress
 
-MOST_HELD_OUT = 1500
+MOST_HELD_OUT, MOST_TRAINED_ON = 400, 3000
 
 
 def paper_tables(
@@ -28,7 +28,7 @@ def paper_tables(
         return {}
     # An advertiser's only booking is its last, so the newcomers are wholly out of training.
     earlier = ledger.only(np.setdiff1d(np.arange(len(ledger)), last))
-    cases = build_cases(earlier)
+    cases = build_cases(earlier, MOST_TRAINED_ON)
     rankers = {}
     for number, (name, form) in enumerate(FORMS.items()):
         progress(number / len(FORMS), f"The paper's tables: {name}")

@@ -52,14 +52,19 @@ def fit_cf_if(ledger: Ledger, factors: int, ridge: float, confidence: float = 10
         gram = fixed.T @ fixed + ridge * np.eye(factors)
 
         def solve(columns: np.ndarray, bookings: np.ndarray) -> np.ndarray:
-            seen, extra = fixed[columns], confidence * np.log1p(bookings)
-            return np.linalg.solve(gram + (seen.T * extra) @ seen, (1 + extra) @ seen)
+            """(rows, factors), for rows that have equally many columns."""
+            seen, extra = fixed[columns], confidence * np.log1p(bookings)[:, None]
+            return np.linalg.solve(gram + (seen.mT * extra) @ seen, ((1 + extra) @ seen).mT)[..., 0]
 
         return solve
 
     def sweep(matrix: csr_array, fixed: np.ndarray) -> np.ndarray:
-        solve, bounds = solver(fixed), matrix.indptr[1:-1]
-        return np.array(list(map(solve, np.split(matrix.indices, bounds), np.split(matrix.data, bounds))))
+        solve, sizes = solver(fixed), np.diff(matrix.indptr)
+        solved = np.zeros((len(sizes), factors))
+        for size in np.unique(sizes[sizes > 0]):
+            places = matrix.indptr[:-1][sizes == size, None] + np.arange(size)
+            solved[sizes == size] = solve(matrix.indices[places], matrix.data[places])
+        return solved
 
     faces = np.random.default_rng(0).normal(0, 0.1, (shape[1], factors))
     for _ in range(sweeps):
@@ -67,7 +72,7 @@ def fit_cf_if(ledger: Ledger, factors: int, ridge: float, confidence: float = 10
     solve_buyer = solver(faces)
 
     def rank(situation: Situation) -> np.ndarray:
-        taste = solve_buyer(situation.history, situation.own[situation.history])
+        [taste] = solve_buyer(situation.history[None], situation.own[situation.history][None])
         return _standing(faces @ taste, situation.market.bookings)
 
     return rank

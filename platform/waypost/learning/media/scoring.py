@@ -37,6 +37,7 @@ class Scorer:
         media = np.hstack([vectors[:, 0], vectors[:, 1:].sum(axis=1)])
         self._media = np.vstack([media.T, np.ones((1, len(faces)), np.float32)])
         self._for_buyer, for_interest, for_candidate = np.split(arrays["first.weight"].T, 3)
+        self._activation = arrays["activation"].reshape(len(self._media), -1)
         self._as_interest = media @ for_interest
         self._for_candidate = for_candidate
         self._second, self._last = arrays["second.weight"], arrays["last.weight"][0]
@@ -72,9 +73,10 @@ class Scorer:
     def _activation_weights(self, past_face: int) -> np.ndarray:
         """(1, faces): a(e_j, v_A) for every candidate."""
         arrays = self.arrays
-        folded = np.tensordot(self._media[:, past_face], arrays["activation"], 1)
-        hidden = np.maximum(folded.T @ self._media, 0)
-        return arrays["activation_out.weight"] @ hidden + arrays["activation_out.bias"]
+        folded = self._media[:, past_face].dot(self._activation).reshape(len(self._media), -1)
+        hidden = folded.T.dot(self._media)
+        np.maximum(hidden, 0, out=hidden)
+        return arrays["activation_out.weight"].dot(hidden) + arrays["activation_out.bias"]
 
     def _weights_for_buyer(self, buyer: Buyer) -> np.ndarray:
         """The first layer's weights for `_media`, whose row of ones takes the buyer and the bias."""

@@ -1,17 +1,19 @@
 """The counts in the default's linear term. Training and serving both take them from a `Market`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from waypost.learning.media.ledger import Buyer, Ledger
+from waypost.learning.media.ledger import Buyer, Ledger, name_words
+from waypost.learning.media.market import HALF_YEAR, MONTH, WEEK, Market
 
 LONGEST_HISTORY = 50
-WEEK, MONTH, HALF_YEAR = 7, 30, 180
 WALK, DRIVE = 0.7, 4.0  # kilometres
+NAME_DOUBT = 8
+"""It takes this many namesakes for their choices to count as much as everyone's."""
 
 
 class Term(NamedTuple):
@@ -52,93 +54,41 @@ TERMS = {
     "walk_from_door": Term("near_door", 1.0),
     "drive_from_door": Term("near_door", 1.0),
     "reach": Term("reach", 0.2),
+    "buyers_this_week": Term("trending", 0.1),
+    "votes_lately": Term("trending", 0.1),
+    "newcomers_this_week": Term("trending", 0.0),
+    "newcomers_this_month": Term("trending", 0.1),
+    "namesakes_share": Term("namesakes", 0.5),
+    "namesakes_lift": Term("namesakes", 0.2),
 }
+"""Model files hold weights in this order, so a new term goes last."""
 PRIOR_WEIGHTS = np.array([term.prior for term in TERMS.values()], np.float32)
+ROWS = {name: row for row, name in enumerate(TERMS)}
+FADING_ROWS = np.array([[ROWS[f"own_this_{span}"]] for span in ("week", "month", "half_year")])
+HALF_LIVES = np.array([[WEEK], [MONTH], [HALF_YEAR]])
+
+Terms = Iterator[tuple[str, np.ndarray]]
 
 
-class Market:
-    """What had been booked before a day. That day's own bookings are unseen, whatever their order."""
-
-    def __init__(self, ledger: Ledger, day: int) -> None:
-        self.ledger, self.faces, self.day = ledger, ledger.faces, day
-        known = slice(ledger.count_before(day))
-        self.buyer, self.face, self.industry = ledger.buyer[known], ledger.face[known], ledger.industry[known]
-        self.age = day - ledger.day[known]
-        self.lately = 0.5 ** (self.age / MONTH)
-        self.bookings = self.by_face()
-
-    def by_face(
-        self, rows: np.ndarray | slice = slice(None), weights: np.ndarray | None = None
-    ) -> np.ndarray:
-        return np.bincount(self.face[rows], None if weights is None else weights[rows], len(self.faces))
-
-    @cached_property
-    def pairs(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each (buyer, face) that was ever booked, and how lately."""
-        keys, inverse = np.unique(self.buyer * len(self.faces) + self.face, return_inverse=True)
-        lately = np.zeros(len(keys))
-        np.maximum.at(lately, inverse, self.lately)
-        return *np.divmod(keys, len(self.faces)), lately
-
-    @cached_property
-    def buyers_of_face(self) -> np.ndarray:
-        return np.bincount(self.pairs[1], minlength=len(self.faces))
-
-    @cached_property
-    def faces_of_buyer(self) -> np.ndarray:
-        return np.bincount(self.pairs[0], minlength=len(self.ledger.buyers))
-
-    @cached_property
-    def is_first(self) -> np.ndarray:
-        """For each booking: it was made on its buyer's first day."""
-        oldest = np.zeros(len(self.ledger.buyers), np.int64)
-        np.maximum.at(oldest, self.buyer, self.age)
-        return self.age == oldest[self.buyer]
-
-    @cached_property
-    def appetite(self) -> np.ndarray:
-        """For each buyer, its bookings, of which one half a year old counts for half."""
-        return np.bincount(self.buyer, 0.5 ** (self.age / HALF_YEAR), len(self.ledger.buyers))
-
-    @cached_property
-    def common_terms(self) -> dict[str, np.ndarray]:
-        return {
-            "bookings": np.log1p(self.bookings),
-            "buyers": np.log1p(self.buyers_of_face),
-            "bookings_this_week": np.log1p(self.by_face(weights=0.5 ** (self.age / WEEK))),
-            "bookings_this_month": np.log1p(self.by_face(weights=self.lately)),
-            "first_bookings_lately": np.log1p(self.by_face(self.is_first, self.lately)),
-            "reach": self.faces.reach,
-        }
-
-
-@dataclass(eq=False)
 class Situation:
     """One buyer about to choose. Arrays have a value for each face unless they say otherwise."""
 
-    market: Market
-    buyer: Buyer
-
-    def __post_init__(self) -> None:
-        market, ledger = self.market, self.market.ledger
-        self.row = ledger.buyer_rows.get(self.buyer.key, -1)
-        self.own_rows = np.flatnonzero(market.buyer == self.row)
+    def __init__(self, market: Market, buyer: Buyer) -> None:
+        self.market, self.buyer = market, buyer
+        self.row = market.ledger.buyer_rows.get(buyer.key, -1)
+        self.own_rows = market.rows_of(self.row)
         self.own = market.by_face(self.own_rows)
         self.days_since = np.full(len(self.own), np.inf)
-        np.minimum.at(self.days_since, market.face[self.own_rows], market.age[self.own_rows])
-        booked = np.flatnonzero(self.own)
-        self.history = booked[np.argsort(self.days_since[booked], kind="stable")[:LONGEST_HISTORY]]
+        np.minimum.at(self.days_since, market.face[self.own_rows], market.age[self.own_rows].astype(float))
+        self.booked = booked = self.own.nonzero()[0]
+        self.history = booked[self.days_since[booked].argsort(kind="stable")[:LONGEST_HISTORY]]
         """The faces that it booked, each once, the latest first."""
         self.novelty = 1 / (1 + len(self.own_rows))
+        self._industry = market.ledger.industry_numbers.get(buyer.industry, -1)
 
-    @cached_property
-    def industry_rows(self) -> np.ndarray:
-        number = self.market.ledger.industry_numbers.get(self.buyer.industry, -1)
-        return np.flatnonzero(self.market.industry == number)
-
-    @cached_property
+    @property
     def industry(self) -> np.ndarray:
-        return self.market.by_face(self.industry_rows)
+        return self.market.tally_of_industry(self._industry)[0]
 
     @cached_property
     def kilometres_from_door(self) -> np.ndarray:
@@ -151,93 +101,149 @@ class Situation:
 
     @cached_property
     def terms(self) -> np.ndarray:
-        """(TERMS, faces)"""
-        terms = self.market.common_terms | self._own_terms() | self._peer_terms() | self._place_terms()
-        return np.array([terms[name] for name in TERMS], np.float32)
+        """(TERMS, faces). A term stays 0 where there is nothing to count."""
+        table = _common_terms(self.market).copy()
+        groups = [self._name_terms(), self._place_terms()]
+        if self._industry >= 0:
+            groups.append(self._industry_terms())
+        if len(self.history):
+            groups += self._own_terms(), self._together_terms()
+            days = self.days_since[self.history]
+            table[ROWS["own_recency_rank"], self.history] = 1 / (1 + days.searchsorted(days))
+            table[FADING_ROWS, self.history] = 0.5 ** (days / HALF_LIVES)
+        for group in groups:
+            for name, values in group:
+                table[ROWS[name]] = values
+        return table
 
-    def _own_terms(self) -> dict[str, np.ndarray]:
-        days = self.days_since[self.history]
-        recency = np.zeros((4, len(self.own)))
-        recency[0, self.history] = 1 / (1 + np.searchsorted(days, days))
-        recency[1:, self.history] = 0.5 ** (days / np.array([[WEEK], [MONTH], [HALF_YEAR]]))
-        area, traits = self._shares_by_group(self.own)
-        return {
-            "booked_before": self.own > 0,
-            "own_bookings": np.log1p(self.own),
-            "own_recency_rank": recency[0],
-            "own_this_week": recency[1],
-            "own_this_month": recency[2],
-            "own_this_half_year": recency[3],
-            "own_share_lately": _root_share(self.market.by_face(self.own_rows, self.market.lately)),
-            "own_area": area,
-            "own_format": traits,
-        }
+    def _own_terms(self) -> Terms:
+        yield "booked_before", self.own > 0
+        yield "own_bookings", np.log1p(self.own, dtype=np.float32)
+        yield "own_share_lately", _root_share(self.market.by_face(self.own_rows, self.market.lately))
+        yield from self._shares_by_group("own", self.own)
 
-    def _peer_terms(self) -> dict[str, np.ndarray]:
-        """What others booked: those of its industry, and those who share faces with it."""
-        market, rows = self.market, self.industry_rows
-        peers = rows[market.buyer[rows] != self.row]
-        industry = market.by_face(peers)
-        area, traits = self._shares_by_group(industry)
+    def _industry_terms(self) -> Terms:
+        """What the others in its industry booked."""
+        market = self.market
+        own = market.tally(self.own_rows[market.industry[self.own_rows] == self._industry])
+        bookings, lately, first = np.maximum(market.tally_of_industry(self._industry) - own, 0)
+        yield "industry_bookings", np.log1p(bookings, dtype=np.float32)
+        yield "industry_share", _root_share(bookings)
+        yield "industry_share_lately", _root_share(lately)
+        yield "industry_rank", _reciprocal_rank(bookings.astype(np.intp))
+        yield "industry_began_with", _root_share(first)
+        yield "industry_uses", bookings > 0
+        yield from self._shares_by_group("industry", bookings)
 
-        # A walk from its faces to their other buyers, and on to those buyers' faces.
-        buyer, face, lately = market.pairs
-        leaving = np.sqrt(self.own / np.maximum(market.buyers_of_face, 1))
-        likeness = np.bincount(buyer, leaving[face], len(market.faces_of_buyer))
-        arriving = np.where(buyer == self.row, 0, (likeness / np.maximum(market.faces_of_buyer, 1))[buyer])
-        together = np.bincount(face, arriving, len(self.own)) * (self.own == 0)
-        together_lately = np.bincount(face, arriving * lately, len(self.own)) * (self.own == 0)
-        return {
-            "industry_bookings": np.log1p(industry),
-            "industry_share": _root_share(industry),
-            "industry_share_lately": _root_share(market.by_face(peers, market.lately)),
-            "industry_rank": _reciprocal_rank(industry),
-            "industry_began_with": _root_share(market.by_face(peers[market.is_first[peers]])),
-            "industry_uses": industry > 0,
-            "industry_area": area,
-            "industry_format": traits,
-            "booked_together": _root_share(together, doubt=0.05),
-            "booked_together_lately": _root_share(together_lately, doubt=0.05),
-            "ever_booked_together": together > 0,
-        }
+    def _together_terms(self) -> Terms:
+        """A walk from its faces to their other buyers, and on to those buyers' faces."""
+        market = self.market
+        places, sizes = market.buyers_of_face.places(self.booked)
+        leaving = np.sqrt(self.own[self.booked] / sizes).repeat(sizes)
+        likeness = np.bincount(market.buyers_of_face.others[places], leaving)
+        likeness[self.row] = 0
+        buyers = likeness.nonzero()[0]
+        places, sizes = market.faces_of_buyer.places(buyers)
+        faces = market.faces_of_buyer.others[places]
+        arriving = (likeness[buyers] / sizes).repeat(sizes) * (self.own[faces] == 0)
+        together = np.bincount(faces, arriving, len(self.own))
+        lately = np.bincount(faces, arriving * market.links_lately[places], len(self.own))
+        yield "booked_together", _root_share(together, doubt=0.05)
+        yield "booked_together_lately", _root_share(lately, doubt=0.05)
+        yield "ever_booked_together", together > 0
 
-    def _place_terms(self) -> dict[str, np.ndarray]:
-        shares = self.own[self.history] * self.novelty
-        return {
-            "walk_from_own_faces": shares @ _nearness(self.kilometres_from_history, WALK),
-            "drive_from_own_faces": shares @ _nearness(self.kilometres_from_history, DRIVE),
-            "walk_from_door": _nearness(self.kilometres_from_door, WALK),
-            "drive_from_door": _nearness(self.kilometres_from_door, DRIVE),
-        }
+    def _name_terms(self) -> Terms:
+        """What others booked who have a word of its name, which often tells a chain, a trade or a town.
 
-    def _shares_by_group(self, bookings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        The lift is naive Bayes, so a word such as "Ltd", whose bearers book as everyone does, says nothing.
+        """
+        market, links = self.market, self.market.faces_of_buyer
+        bearers = market.ledger.buyers_by_word
+        found = [bearers[word] for word in name_words(self.buyer.name) if word in bearers]
+        if not found:
+            return
+        buyers, words = np.concatenate(found), np.arange(len(found)).repeat([*map(len, found)])
+        counted = (buyers != self.row) & (links.sizes[buyers] > 0)
+        words, (places, sizes) = words[counted], links.places(buyers[counted])
+        cells = (words * len(self.own)).repeat(sizes) + links.others[places]
+        votes = np.bincount(cells, market.votes[places], len(found) * len(self.own))
+        votes = votes.reshape(len(found), len(self.own))
+        yield "namesakes_share", np.sqrt(1 / (1 + np.bincount(words, minlength=len(found))) @ votes)
+        yield "namesakes_lift", np.log1p(votes / (NAME_DOUBT * market.usual_share), dtype=np.float32).sum(0)
+
+    def _place_terms(self) -> Terms:
+        if not self.market.faces.are_placed:
+            return
+        if len(self.history):
+            shares = (self.own[self.history] * self.novelty).astype(np.float32)
+            yield "walk_from_own_faces", shares @ _nearness(self.kilometres_from_history, WALK)
+            yield "drive_from_own_faces", shares @ _nearness(self.kilometres_from_history, DRIVE)
+        yield "walk_from_door", _nearness(self.kilometres_from_door, WALK)
+        yield "drive_from_door", _nearness(self.kilometres_from_door, DRIVE)
+
+    def _shares_by_group(self, whose: str, bookings: np.ndarray) -> Terms:
         """How much of these bookings went to each face's area, and to faces of its format."""
-        shares = []
-        for groups in self.market.faces.groups[1:]:
+        shares = {"area": np.zeros(1, np.float32), "format": np.zeros(1, np.float32)}
+        for field, groups in self.market.faces.known_groups.items():
             share = _root_share(np.bincount(groups, bookings))
             share[0] = 0
-            shares.append(share[groups])
-        return shares[0], sum(shares[2:], shares[1])
+            trait = "area" if field == "area" else "format"
+            shares[trait] = shares[trait] + share.take(groups)
+        return ((f"{whose}_{trait}", share) for trait, share in shares.items())
 
 
-def situations(ledger: Ledger, rows: np.ndarray) -> Iterator[tuple[int, Situation]]:
-    """Each of these bookings, which are in order, with what was known on the eve of it."""
-    market = None
-    for row in rows:
-        if market is None or market.day != ledger.day[row]:
-            market = Market(ledger, ledger.day[row])
-        yield row, Situation(market, ledger.buyers[ledger.buyer[row]])
+@lru_cache(maxsize=1)
+def _common_terms(market: Market) -> np.ndarray:
+    """(TERMS, faces), with those that are the same for every buyer filled in.
+
+    Counts of bookings follow a few heavy buyers. Counts of buyers say more about where the next will go.
+    """
+    links, this_week = market.faces_of_buyer, 0.5 ** (market.age / WEEK)
+    newcomers = market.by_face(market.is_first, market.lately)
+
+    def by_link(weights: np.ndarray) -> np.ndarray:
+        return np.bincount(links.others, weights, len(market.faces))
+
+    counts = {
+        "bookings": market.bookings,
+        "buyers": market.buyers_of_face.sizes,
+        "bookings_this_week": market.by_face(weights=this_week),
+        "bookings_this_month": market.by_face(weights=market.lately),
+        "first_bookings_lately": newcomers,
+        "buyers_this_week": 2 * by_link(0.5 ** (links.ages / WEEK)),
+        "votes_lately": 3 * by_link(market.votes * market.links_lately),
+        "newcomers_this_week": 2 * market.by_face(market.is_first, this_week),
+        "newcomers_this_month": 2 * newcomers,
+    }
+    table = np.zeros((len(TERMS), len(market.faces)), np.float32)
+    for name, count in counts.items():
+        table[ROWS[name]] = np.log1p(count)
+    table[ROWS["reach"]] = market.faces.reach
+    return table
+
+
+def situations(ledger: Ledger, rows: Iterable[int]) -> Iterator[tuple[int, Situation]]:
+    """Each of these bookings, which are in order, with what was known on the eve of it.
+
+    A contract's lines follow one another, and share one situation.
+    """
+    for day, of_day in groupby(rows, ledger.day.__getitem__):
+        market = Market(ledger, day)
+        for buyer, lines in groupby(of_day, ledger.buyer.__getitem__):
+            situation = Situation(market, ledger.buyers[buyer])
+            yield from ((row, situation) for row in lines)
 
 
 def _root_share(counts: np.ndarray, doubt: float = 1.0) -> np.ndarray:
     """`doubt` keeps one booking from counting as a habit."""
-    return np.sqrt(counts / (counts.sum() + doubt))
+    return np.sqrt(counts / (counts.sum() + doubt), dtype=np.float32)
 
 
 def _reciprocal_rank(counts: np.ndarray) -> np.ndarray:
-    used, ranks = np.flatnonzero(counts), np.zeros(len(counts))
-    ranks[used] = 1 / np.searchsorted(np.sort(-counts[used]), -counts[used], side="right")
-    return ranks
+    """Ties take the worse rank, and a face without bookings has none."""
+    ranks = 1 / np.bincount(counts)[::-1].cumsum()[::-1]
+    ranks[:1] = 0
+    return ranks[counts]
 
 
 def _nearness(kilometres: np.ndarray, scale: float) -> np.ndarray:

@@ -18,7 +18,7 @@ from waypost.learning.media.vocabulary import Vocabulary
 
 BATCH_CASES = 64
 PATIENCE = 4
-TERM_PENALTY = 0.5
+TERM_PENALTY = 2
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,9 @@ class Fit:
     @torch.no_grad()
     def quality(self, cases: Sequence[Case]) -> float:
         """On unseen cases: the softmax's log likelihood or, for a sampler, the mean reciprocal rank."""
-        logits = self.network.eval()(self.batch(cases, np.array([case.choices for case in cases])))
+        parts = (cases[start : start + BATCH_CASES] for start in range(0, len(cases), BATCH_CASES))
+        batches = (self.batch(part, np.array([case.choices for case in part])) for part in parts)
+        logits = torch.cat([*map(self.network.eval(), batches)])
         stands_for = _stack(cases, "stands_for")
         if not self.form.sampler:
             return -softmax_loss(logits, stands_for).item()
