@@ -20,7 +20,7 @@ from waypost.errors import Conflict, Refusal
 
 def issue_credits(owed: list[InvoiceLine]) -> list[Invoice]:
     """A credit note for each invoice that those lines name."""
-    invoices = Invoice.objects.filter(pk__in={each.invoice_id for each in owed}) if owed else []
+    invoices = Invoice.objects.filter(pk__in={each.invoice_id for each in owed})
     lines = {invoice: [each for each in owed if each.invoice_id == invoice.pk] for invoice in invoices}
     return [_credit(invoice, its_own) for invoice, its_own in lines.items()]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -147,7 +147,7 @@ def instalments(
             its_commission = commission
         rest, commission = rest - amount, commission - its_commission
         quantity = (days.last - days.first).days + 1
-        fields = {"kind": Kind.INSTALMENT, "description": description, "quantity": quantity}
+        fields: dict[str, Any] = {"kind": Kind.INSTALMENT, "description": description, "quantity": quantity}
         yield period, InvoiceLine.of(line, *days, amount=amount, commission=its_commission, **fields)
     if rest > 0 and through == due_through:
         description = f"{line.face}\nThe days up to {through} now come to {format_money(agreed(through))}"

@@ -39,9 +39,8 @@ class AmountField(serializers.DecimalField):
     """Text with two places or, in a currency such as the dinar, three."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(
-            **options | {"max_digits": WHOLE_DIGITS + MOST_PLACES, "decimal_places": MOST_PLACES}
-        )
+        options.update(max_digits=WHOLE_DIGITS + MOST_PLACES, decimal_places=MOST_PLACES)
+        super().__init__(**options)
 
     def to_internal_value(self, data: Any) -> Decimal:
         self._follow_the_currency()
