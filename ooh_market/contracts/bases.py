@@ -197,12 +197,6 @@ class PerPeriod(Basis):
         for part in parts_of_periods(line.price_period, line.start, *days):
             yield part._replace(a_day=part.a_day * Fraction(line.price or 0))
 
-    def _opens_on(self, day: date) -> bool:
-        """Tells a day that a season made free from one that only finishes the night before."""
-        windows = self.line.play_windows
-        is_in_term = day <= (self.line.end or day)
-        return is_in_term and (not windows or any(day.weekday() in each.weekdays for each in windows))
-
     def _alike(self, booked: "Promise", first: date, last: date) -> Iterator[Stretch]:
         if self._frozen and self._frozen.averaged_through and first <= self._frozen.averaged_through:
             through = min(self._frozen.averaged_through, last)

@@ -70,4 +70,4 @@ def test_set_up_import_book_and_invoice(page):
     page.get_by_role("button", name="Issue the ticked invoices").click()
     press("Yes, issue them")
     invoice = Invoice.objects.get(contract=booked)
-    assert (str(invoice.net), str(invoice.total), invoice.currency) == ("50.00", "59.50", "EUR")
+    assert (str(invoice.net), str(invoice.total), invoice.currency) == ("350.00", "416.50", "EUR")

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from billboards.delivery.models import Play, SetAsidePlay
 from ooh_market.billing.models import InvoiceLine
+from ooh_market.contracts.models import BillingTerms
 from tests.billboards.delivery.helpers import pdf_text, picture
 from tests.billboards.players.support import address_for
 from tests.browser.test_player import queue_when
@@ -38,6 +39,7 @@ def play_through_an_outage(page, face):
 
 
 def test_each_play_is_in_the_report_and_on_the_invoice_exactly_once(page, sign_in):
+    BillingTerms(billing="delivered").save()
     # One slot of two is 43,200 plays a day, so a play costs ten cents.
     face = make_screen(slots=2, spot_seconds=1, rate=Decimal(4320), rate_period="day")
     advertiser = make_advertiser()
