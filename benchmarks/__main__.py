@@ -13,6 +13,7 @@ NAMES = (
     "audience",
     "switching",
     "trips",
+    "campaigns",
     "web",
     "catalogue",
     "bookings",
@@ -28,10 +29,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("name", choices=NAMES)
     parser.add_argument("--data", type=Path, help="the public data files; without them, data is generated")
+    parser.add_argument("--counts", type=Path, help="for campaigns: a clean audience file to replay")
+    parser.add_argument(
+        "--zone", default="UTC", help="that file's time zone, which tells its public holidays"
+    )
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     if options.data and not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")
+    if options.counts and not (options.name == "campaigns" and options.counts.is_file()):
+        parser.error("--counts is for the benchmark campaigns, and must name a file")
+    replayed = {"counts": options.counts, "zone": options.zone} if options.counts else {}
     data = options.data or Path(
         os.environ.get("WAYPOST_REAL_DATA", Path(__file__).parents[2] / "shared/data")
     )
@@ -44,7 +52,7 @@ def main() -> None:
         os.dup2(2, 1)
         try:
             figures = import_module(f"benchmarks.{options.name}").run(
-                data.resolve() if data.is_dir() else None
+                data.resolve() if data.is_dir() else None, **replayed
             )
         except ModuleNotFoundError as missing:
             sys.exit(f"This benchmark needs {missing.name}: pip install -e '.[peers]'")

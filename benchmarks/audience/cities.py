@@ -40,6 +40,23 @@ def wuerzburg(data: Path) -> City:
     return records, latest_spells(records.history)
 
 
+def from_file(path: Path, zone: str) -> Records:
+    """A clean file of the kind “audience”. In UTC, which has no holidays, times are taken as written."""
+    table = pd.read_csv(
+        path,
+        usecols=lambda name: name in ("face", "time", "count", "weather", "temperature"),
+        dtype={"face": str},
+    )
+    written = pd.to_datetime(
+        table["time"].str.replace(r"(Z|[+-]\d\d:?\d\d)$", "", regex=True), format="ISO8601"
+    )
+    if zone != "UTC" and table["time"].str.contains(r"(?:Z|[+-]\d\d:?\d\d)$").all():
+        table["time"] = pd.to_datetime(table["time"], format="ISO8601", utc=True)
+    else:
+        table["time"] = written.dt.tz_localize(zone, ambiguous=np.ones(len(table), bool), nonexistent="NaT")
+    return _records(table.dropna(subset=["face", "time", "count"]).drop_duplicates(["face", "time"]), zone)
+
+
 def simulated() -> City:
     """Eight sites with a daily and a weekly rhythm, a season, a drift, quiet holidays and noise."""
     zone, random = "America/Toronto", np.random.default_rng(0)

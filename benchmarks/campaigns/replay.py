@@ -89,14 +89,15 @@ def replay(city: City, seed: int) -> dict[str, float]:
 
 
 def _requests(forecast: np.ndarray, random: np.random.Generator) -> list[Demand]:
-    places, requests = np.arange(forecast.size).reshape(forecast.shape), []
+    places = np.arange(forecast.size).reshape(forecast.shape)
+    requests: list[Demand] = []
     while sum(each.impressions for each in requests) < ASKED * forecast.sum():
         screens = random.permutation(len(forecast))[: random.integers(3, 16)]
         length = random.choice([7, 14, 28])
         first = random.integers(DAYS - length + 1)
         parts = range(4) if random.random() < 0.6 else random.permutation(4)[:2]
         hours = [hour for part in parts for hour in DAYPARTS[part]]
-        cells = places[np.ix_(screens, range(first, first + length), hours)].ravel()
+        cells = places[np.ix_(screens, np.arange(first, first + length), np.array(hours))].ravel()
         goal = random.uniform(0.05, 0.25) * forecast.ravel()[cells].sum()
         requests.append(Demand(goal, cells, np.full(len(cells), MOST_OF_A_LOOP), first + length - 1))
     return requests

@@ -73,10 +73,10 @@ def read_guarantees(sharing: Collection[int] | None = None) -> list[Guarantee]:
         guarantee.is_sold = kind == Reservation.Kind.CONTRACT
     # A part that is over has handed what it did not deliver to the others.
     over = Reservation.objects.blocking().filter(goal__gt=0, flight__campaign__in=list(found))
-    for campaign, goal in over.exclude(end__gte=timezone.now().date() - DAY).values_list(
+    for campaign, its_part in over.exclude(end__gte=timezone.now().date() - DAY).values_list(
         "flight__campaign", "goal"
     ):
-        found[campaign].goal = found[campaign].left = found[campaign].goal + goal
+        found[campaign].goal = found[campaign].left = found[campaign].goal + (its_part or 0)
     for campaign, done in Outlook.objects.filter(pk__in=list(found)).values_list("pk", "counted_on"):
         found[campaign].left -= done
     if sharing is None:

@@ -72,7 +72,8 @@ class _Planner:
         left = [replace(each, left=each.goal - counted_on[each.campaign]) for each in self.guarantees]
         demands = [*map(self._ready, left, book.demands(left))]
         allocation = allocate(book.supply, demands, np.arange(book.days) == book.todays[:, None], self.trust)
-        changed, outlooks, table = {}, [], np.zeros(book.supply.free.shape)
+        changed: Shares = {}
+        outlooks, table = [], np.zeros(book.supply.free.shape)
         for guarantee, demand, shares, placed in zip(left, demands, *allocation, strict=True):
             if not guarantee.is_sold:
                 continue

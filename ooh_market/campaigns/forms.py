@@ -36,11 +36,13 @@ class BriefForm(forms.Form):
     budget = MoneyFormField(label="Or a budget", required=False, min_value=Decimal("0.01"))
     first = DayField(label="First day")
     last = DayField(label="Last day")
-    from_hour = forms.TypedChoiceField(
-        label="From", choices=_hours(range(24)), coerce=int, required=False, empty_value=0
-    )
+    from_hour = forms.TypedChoiceField(label="From", choices=_hours(range(24)), coerce=int, required=False)
     until_hour = forms.TypedChoiceField(
-        label="Until", choices=_hours(range(1, 25)), coerce=int, initial=24, required=False, empty_value=24
+        label="Until",
+        choices=_hours(range(24, 0, -1)),
+        coerce=int,
+        initial=24,
+        required=False,
     )
     weekdays = forms.TypedMultipleChoiceField(
         label="Days",
@@ -71,10 +73,10 @@ class BriefForm(forms.Form):
         self.fields["venue_types"].choices = [each for each in names.items() if each[0] not in alone]  # type: ignore[attr-defined]
 
     def brief(self) -> Brief:
-        values = {name: value for name, value in self.cleaned_data.items() if name in OF_A_BRIEF}
-        return Brief(
-            **values | {"screens": list(values["screens"]), "weekdays": values["weekdays"] or EVERY_DAY}
-        )
+        """What is left empty takes the brief's default, such as all hours."""
+        values = {name: value for name, value in self.cleaned_data.items() if name in OF_A_BRIEF and value}
+        values["screens"] = list(values.get("screens", ()))
+        return Brief(**values)
 
     def offer_to(self, advertiser: Advertiser) -> Offer | None:
         """For a valid form. None if the brief is refused, and the form then says why."""

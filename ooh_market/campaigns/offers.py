@@ -116,7 +116,7 @@ def make_offer(advertiser: Advertiser, brief: Brief, *, with_nearest: bool = Tru
         measured = sum(each for face, each in room.items() if face.pk in counted_ids) / (
             sum(room.values()) or 1
         )
-        fall = headroom.bearable_fall(goal) if goal <= most else None
+        fall = max(headroom.bearable_fall(goal), round(1 - prospects.trust, 2)) if goal <= most else None
         return Offer(brief, goal, cpm, most, room, fall, measured, len(asked) - len(room))
 
     offer = offer_for(brief, Prospects(screens, brief.first, brief.last, *buyer))

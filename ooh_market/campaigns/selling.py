@@ -13,6 +13,7 @@ from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.offers import LEAST_GOAL, Brief, check_days, make_offer
 from ooh_market.contracts import holds, plans
+from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
@@ -51,7 +52,7 @@ def hold_campaign(
     return plan
 
 
-@transaction.atomic
+@numbered
 def change_campaign(
     contract: Contract,
     *,
@@ -85,8 +86,8 @@ def change_campaign(
     if goal < least:
         raise Refusal(f"The goal must be at least {least:,}: what has been delivered stays owed.")
 
-    for line in lines:
-        line.end = end if last else line.end
+    for line in [line for line in lines if (line.end or end) >= min(like.end, end)]:
+        line.end = end  # a screen that was dropped stays so
     more = [
         ContractLine(
             contract=contract, face=face, start=max(first, face.today()), end=end, windows=like.windows

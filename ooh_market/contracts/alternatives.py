@@ -69,7 +69,10 @@ def alternatives(line: ContractLine, cause: str, besides: Sequence[ContractLine]
     promised = list(in_the_way.values_list("face", "start", "end")) if cause == PROMISED else []
 
     def can_be_had(face: Face, start: date, end: date | None) -> bool:
-        if any(pk == face.pk and start <= last and first <= (end or first) for pk, first, last in promised):
+        if any(
+            pk == face.pk and start <= (last or start) and first <= (end or first)
+            for pk, first, last in promised
+        ):
             return False
         slots = min(line.slots, face.slots)
         return not broken_rule(face, start, end) and calendar.fits(face, start, end, slots, line.play_windows)

@@ -7,11 +7,13 @@ from decimal import Decimal
 from django.db.models import Min
 from django.utils.formats import date_format
 
+from billboards.delivery.freezing import delivered_impressions
 from billboards.inventory.models import Face
 from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Charge, Contract, ContractLine
 from ooh_market.contracts.negotiation import OPEN, SOLD, repricing
+from ooh_market.contracts.prices import price_of_impressions
 from waypost.accounts.models import User
 from waypost.core.models import Installation
 from waypost.core.money import check_whole, format_money, round_money
@@ -73,8 +75,10 @@ def charge_for_short_notice(contract: Contract, lines: Iterable[ContractLine], f
     """For those lines' days from `first` on, before they are cut. Gives what to tell the client."""
     today = Installation.current().today()
     last, lost = today + timedelta(days=contract.notice_days - 1), Decimal(0)
+    if first == date.min:  # a campaign that only loses days or screens keeps its goal
+        lost += _undelivered(list(contract.lines.exclude(cpm=None).select_related("face")), today, last)
     for line in lines:
-        if (given_up := max(first, line.face.today())) <= last:
+        if not line.is_guaranteed and (given_up := max(first, line.face.today())) <= last:
             lost += line.basis.agreed(given_up, last) or 0
     fee = round_money(contract.less_commission(lost) * contract.cancellation_percent / 100)
     if not (contract.notice_days and fee):
@@ -87,6 +91,19 @@ def charge_for_short_notice(contract: Contract, lines: Iterable[ContractLine], f
     fields = {"description": description, "amount": fee, "tax_percent": contract.tax_percent, "day": today}
     contract.charges.create(kind=Charge.Kind.CANCELLATION, **fields)
     return f" The fee for short notice is {format_money(fee)}."
+
+
+def _undelivered(lines: list[ContractLine], today: date, last: date) -> Decimal:
+    """The price of what a campaign still lacks, as far as its remaining days are up to `last`."""
+    left = sum((line.basis.agreed(today, date.max) or 0 for line in lines), Decimal(0))
+    if not left:
+        return Decimal(0)
+    seen = delivered_impressions({line.flight_id: line.face for line in lines if line.flight_id})
+    missing = sum(line.impressions or 0 for line in lines) - sum(
+        each.total for each in seen if each.day < today
+    )
+    within = sum((line.basis.agreed(today, last) or 0 for line in lines), Decimal(0))
+    return price_of_impressions(max(missing, 0), lines[0].cpm or Decimal(0)) * within / left
 
 
 def withdraw_charges_to_come(contract: Contract) -> None:

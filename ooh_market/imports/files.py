@@ -36,6 +36,7 @@ def export_contracts(first: date | None, last: date | None) -> Iterable[Sequence
         Q(end=None) | Q(end__gte=first or date.min),
         start__lte=last or date.max,
         contract__status__in=STATUSES,
+        cpm=None,  # the file has no way to say that screens share a goal
     )
     return (
         lines.order_by("contract", "pk")

@@ -93,5 +93,7 @@ def test_a_cancelled_campaign_owes_what_it_delivered_however_far_ahead_it_was(co
     set_clock(monkeypatch, at(2, 12))
     play(contract, 1, 90)
     play(contract, 2, 5)
+    Contract.objects.update(notice_days=1, cancellation_percent=50)
     changes.cancel(contract, by=None)
-    assert bill(contract, 2).net == 7200
+    # The fee is for one of the two days in which the last $800 was to come.
+    assert bill(contract, 2).net == 7200 + 200

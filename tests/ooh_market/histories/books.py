@@ -40,6 +40,7 @@ class Books(World):
         post_accrued()
         accrued = Leg.objects.filter(entry__source_type="ooh_market.contract", account__in=EARNED).total()
         charged = sum(amount for sale in self.sales for amount in sale.charges.values())
+        charged += self.earned_elsewhere()
         assert -accrued == sum(self.earned(line, self.today) for line in self.sold_lines()) + charged
 
     def wind_up(self):

@@ -14,6 +14,7 @@ from hypothesis.stateful import run_state_machine_as_test
 from tests.ooh_market.histories.amending import Amending
 from tests.ooh_market.histories.billing import Billing
 from tests.ooh_market.histories.books import Books
+from tests.ooh_market.histories.campaigns import SellingImpressions
 from tests.ooh_market.histories.delivering import Delivering
 from tests.ooh_market.histories.leasing import Leasing
 from tests.ooh_market.histories.outages import Outages
@@ -23,7 +24,9 @@ from tests.ooh_market.histories.terms import AgreeingTerms
 HISTORIES = int(os.environ.get("WAYPOST_HISTORIES", 0))
 
 
-class Business(Amending, Leasing, Outages, AgreeingTerms, Selling, Delivering, Billing, Books):
+class Business(
+    SellingImpressions, Amending, Leasing, Outages, AgreeingTerms, Selling, Delivering, Billing, Books
+):
     def begin(self, draw):
         super().begin(draw)
         if draw(st.booleans()):  # half start with an invoice, since most faults come after one

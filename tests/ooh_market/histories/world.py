@@ -85,6 +85,10 @@ class World(RuleBasedStateMachine):
     def day_passed(self, day):
         pass
 
+    def earned_elsewhere(self):
+        """By contracts that a file of rules keeps out of `sales`."""
+        return 0
+
     def wind_up(self):
         """Once at the end of each history that has not failed."""
 

@@ -55,7 +55,7 @@ def seed(demo: Demo) -> None:
             name=headline,
             is_house=True,
             status=Creative.Status.APPROVED,
-            **_still(size, headline, "Waypost Demo", random),
+            **still(size, headline, "Waypost Demo", random),
         )
         for number, headline in enumerate(HOUSE, 1)
         for size in sizes
@@ -88,7 +88,7 @@ def seed_history(demo: Demo) -> None:
         if key not in designs:
             headline = headlines[advertiser.pk % len(headlines)]
             look = demo.random(f"look of {advertiser.name}")
-            designs[key] = {"name": headline} | _still(size, headline, advertiser.name, look)
+            designs[key] = {"name": headline} | still(size, headline, advertiser.name, look)
         creative = Creative(
             code=f"{contract.reference}-{size[0]}x{size[1]}",
             owner=advertiser.owner_key,
@@ -120,7 +120,7 @@ def _size(face: Face) -> Size:
     return round(PRINT_PROOF_PIXELS * min(shape, 1)), round(PRINT_PROOF_PIXELS / max(shape, 1))
 
 
-def _still(size: Size, headline: str, signature: str, random: np.random.Generator) -> dict[str, object]:
+def still(size: Size, headline: str, signature: str, random: np.random.Generator) -> dict[str, object]:
     content = ContentFile(posters.jpeg(posters.poster(size, headline, signature, random)))
     name = default_storage.save(f"creatives/demo-{random.bytes(8).hex()}.jpg", content)
     return {"file": name, "content_type": "image/jpeg", "width": size[0], "height": size[1]}
