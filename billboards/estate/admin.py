@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
-from unfold.admin import TabularInline
 
 from billboards.estate.forms import DaypartsField, FaceForm, FacePhotoForm, MapForm
 from billboards.estate.overview import Standing, standings
@@ -33,18 +32,11 @@ class MappedFilter(admin.SimpleListFilter):
         return faces.filter(latitude__isnull=self.value() == "no") if self.value() else faces
 
 
-class PhotoInline(TabularInline):
-    model = FacePhoto
-    form = FacePhotoForm
-    extra = 0
-
-
 @admin.register(Face)
 class FaceAdmin(RecordAdmin):
     menu = Menu(Entry.FACES, 10)
     introduction = "A face is one side of a billboard, or one screen."
     form = FaceForm
-    inlines = [PhotoInline]
     list_before_template = "billboards/estate/list_links.html"
     list_display = ["code", "thumbnail", "name", "kind", "area", "venue", "slots", "price", "is_for_sale"]
     list_filter = ["kind", "is_for_sale", MappedFilter, "area"]
@@ -53,7 +45,7 @@ class FaceAdmin(RecordAdmin):
     fieldsets = [
         (None, {"fields": [("code", "name"), ("kind", "venue_type"), ("size", "facing"), "is_for_sale"]}),
         ("Place", {"fields": [("latitude", "longitude"), ("area", "timezone"), "site"]}),
-        ("Photo", {"fields": ["picture", ("new_photo", "remove_photo")]}),
+        ("Photo", {"fields": ["picture", ("new_photo", "remove_photo"), "further_photos"]}),
         (
             "Selling",
             {
@@ -81,7 +73,11 @@ class FaceAdmin(RecordAdmin):
     ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["picture", *(() if request.user.has_perm("billboards.change_rate") else Rate.FIELDS)]
+        return [
+            "picture",
+            "further_photos",
+            *(() if request.user.has_perm("billboards.change_rate") else Rate.FIELDS),
+        ]
 
     def save_model(self, request: HttpRequest, obj: Face, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
@@ -108,6 +104,14 @@ class FaceAdmin(RecordAdmin):
     def picture(self, face: Face) -> str:
         return _image(face, "max-height: 16rem") or "None yet"
 
+    def further_photos(self, face: Face) -> str:
+        if not face.pk:
+            return "Save the face first."
+        address = reverse("admin:billboards_facephoto_changelist")
+        links = [(f"{address}{each.pk}/change/", str(each)) for each in face.photos.all()]
+        links.append((f"{address}add/?face={face.pk}", "Add a photo"))
+        return format_html_join(" · ", '<a class="text-primary-600" href="{}">{}</a>', links)
+
     @admin.display(ordering="venue_type")
     def venue(self, face: Face) -> str:
         return venue_names().get(face.venue_type or 0, "").rpartition(" › ")[2]
@@ -132,6 +136,21 @@ class FaceAdmin(RecordAdmin):
             face.is_for_sale = is_for_sale
             face.save()
         self.message_user(request, f"Faces changed: {len(changing)}.")
+
+
+@admin.register(FacePhoto)
+class FacePhotoAdmin(RecordAdmin):
+    menu = Menu(Entry.FACES, 30)
+    introduction = "Besides its main photo, a face can show others in the portal and in proposals."
+    form = FacePhotoForm
+    list_display = ["face", "thumbnail", "caption", "order"]
+    list_select_related = ["face"]
+    search_fields = ["face__code", "face__name", "caption"]
+    ordering = ["-pk"]
+
+    @admin.display(description="Photo")
+    def thumbnail(self, each: FacePhoto) -> str:
+        return format_html('<img src="{}" alt="" loading="lazy" style="height: 2.25rem">', each.photo.url)
 
 
 @admin.register(Rate)

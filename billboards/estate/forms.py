@@ -105,7 +105,7 @@ class FaceForm(forms.ModelForm[Face]):
 class FacePhotoForm(forms.ModelForm):
     class Meta:
         model = FacePhoto
-        fields = ["photo", "caption", "order"]
+        fields = ["face", "photo", "caption", "order"]
 
     def clean_photo(self) -> Any:
         photo = self.cleaned_data["photo"]

@@ -67,7 +67,7 @@ def set_terms(contract: Contract, name: str, make_good_percent: int, billed_thro
     contract.save()
 
 
-@transaction.atomic
+@numbered
 def set_billing(
     contract: Contract, billing: str, cycle: str, production_tax_percent: Decimal | None, *, by: User | None
 ) -> None:

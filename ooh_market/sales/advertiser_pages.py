@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.html import format_html
-from unfold.admin import TabularInline
 
 from billboards.rules.forms import CATEGORY_SOURCES
 from ooh_market.advertisers import joining, review
@@ -27,12 +26,6 @@ from waypost.core.steps import Step, Steps
 DECLINING = "Their users are told and shut out, and others can book the faces that they hold."
 
 CATEGORY_SOURCES.append(lambda: Advertiser.objects.order_by().values_list("industry", flat=True).distinct())
-
-
-class ContactInline(TabularInline):
-    model = Contact
-    extra = 0
-    fields = ["name", "email", "phone", "is_buyer", "is_artwork", "is_accounts"]
 
 
 @admin.register(Contact)
@@ -60,7 +53,6 @@ class AdvertiserAdmin(RecordAdmin):
     introduction = "They sign up in the portal, come with imported contracts, or are added here."
     list_display = ["name", "industry", "buys_as", "rep", "status", "confirmed", "contract_count", "access"]
     list_select_related = ["agency", "rep"]
-    inlines = [ContactInline]
     list_filter = ["is_agency", "status", "signed_up", "rep", "industry"]
     search_fields = ["name", "memberships__user__email"]
     fields = [
@@ -113,7 +105,7 @@ class AdvertiserAdmin(RecordAdmin):
         if not advertiser.pk:
             return "Save it, then invite its users."
         address = reverse("admin:advertiser_access", args=[advertiser.pk])
-        return format_html('<a class="text-primary-600" href="{}">Approval, users and merging</a>', address)
+        return format_html('<a class="text-primary-600" href="{}">Contacts, users and merging</a>', address)
 
     @admin.action(description="Approve", permissions=["change"])
     def approve(self, request: HttpRequest, advertisers: QuerySet[Advertiser]) -> None:

@@ -267,8 +267,14 @@ class EndEarly(FeeStep, Extend):
         changes.end_early(self.record, by=by, **self.cleaned_data)
 
 
+class ByTimeStep(ContractStep):
+    @classmethod
+    def suits(cls, record: Contract) -> bool:
+        return super().suits(record) and not record.is_campaign
+
+
 @step("Add faces by amendment", BOOKED, previewed=True)
-class AddToContract(ContractStep):
+class AddToContract(ByTimeStep):
     faces = FaceCodesField()
     first = DayField(label="First day")
     last = DayField(label="Last day", required=False, help_text="Empty: no end.")
@@ -283,7 +289,7 @@ class AddToContract(ContractStep):
 
 
 @step("Swap a face", BOOKED, previewed=True)
-class Swap(ContractStep):
+class Swap(ByTimeStep):
     line = LineField(empty_label=None)
     face = FaceCodesField(label="For the face with the code", help_text="")
     first = DayField(label="From", required=False, help_text="Empty: all the days that are left.")

@@ -38,7 +38,8 @@ RECORDS = [
         TRAFFIC,
         """billboards.audiencecount billboards.condition billboards.creative billboards.dailydelivery
         billboards.play billboards.playsum billboards.setasideplay billboards.posting
-        billboards.deliverypolicy billboards.face billboards.reservation billboards.flight
+        billboards.deliverypolicy billboards.facephoto
+        billboards.face billboards.reservation billboards.flight
         billboards.player billboards.categoryban billboards.separationwaiver billboards.frequencycap
         billboards.trigger billboards.houseplacement billboards.owedplays billboards.network
         billboards.tracefile billboards.place billboards.preference billboards.fleet

@@ -4,6 +4,7 @@ from io import BytesIO
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
+from PIL import Image
 from python_calamine import load_workbook
 
 from billboards.inventory.models import Face
@@ -132,3 +133,13 @@ def test_a_proposal_has_a_map_and_a_sheet_with_photos_for_each_face(brief):
     printed = proposals.proposal_pdf(plan)
     assert (printed.count(b"/DCTDecode"), printed.count(b"openstreetmap.org/?")) == (2, 2)
     assert f"/advertise/photos/{photos[1].pk}" in shopper().get(f"/advertise/faces/{face.pk}/").text
+
+
+def test_a_further_photo_must_be_a_picture_that_browsers_show(owner_client):
+    face = make_face()
+    for kind in ("tiff", "png"):
+        Image.new("RGB", (30, 20)).save(saved := BytesIO(), kind)
+        sent = {"face": face.pk, "order": 0, "photo": SimpleUploadedFile("view.png", saved.getvalue())}
+        owner_client.post("/admin/billboards/facephoto/add/", sent)
+    assert face.photos.get().photo.url in owner_client.get("/admin/billboards/facephoto/").text
+    assert "Add a photo" in owner_client.get(f"/admin/billboards/face/{face.pk}/change/").text
