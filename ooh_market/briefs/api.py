@@ -23,7 +23,7 @@ from waypost.api.base import (
 )
 
 
-class BriefSerializer(serializers.ModelSerializer[Brief]):
+class ClientBriefSerializer(serializers.ModelSerializer[Brief]):
     class Meta:
         model = Brief
         fields = [
@@ -60,10 +60,10 @@ class PickedSerializer(Input):
 class Briefs(Records):
     area = "sales"
     queryset = Brief.objects.prefetch_related("plans").order_by("pk")
-    serializer_class = BriefSerializer
+    serializer_class = ClientBriefSerializer
     filterset_fields = {"advertiser": ["exact"], "agency": ["exact"], "rep": ["exact"]}
 
-    @takes(BriefSerializer)
+    @takes(ClientBriefSerializer)
     def create(self, **fields: Any) -> Response:
         answering.fill_in(brief := Brief(**fields), self.user)
         brief.save()

@@ -24,6 +24,7 @@ from waypost.core.templatetags.waypost import money, number
 from waypost.errors import Refusal
 
 MOST_SHEETS, PHOTOS_A_SHEET = 200, 3
+LARGE_PIXELS, SMALL_PIXELS = 1000, 500
 
 
 @transaction.atomic
@@ -125,7 +126,8 @@ def _add_sheets(
 ) -> None:
     prefetch_related_objects(list(numbers), "photos")
     photos = {face: _photos(face)[:PHOTOS_A_SHEET] for face in numbers}
-    copies = print_copies(name for each in photos.values() for name, _ in each)
+    copies = print_copies((name for each in photos.values() for name, _ in each[1:]), SMALL_PIXELS)
+    copies |= print_copies((each[0][0] for each in photos.values() if each), LARGE_PIXELS)
     for face, sheet in numbers.items():
         document.new_page()
         document.heading(f"{sheet}. {face}")

@@ -18,7 +18,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
         exclude = ["document"]
 
 
-class SendingSerializer(Input):
+class NewProposalSerializer(Input):
     contract = serializers.PrimaryKeyRelatedField(
         queryset=Contract.objects.all(), pk_field=serializers.IntegerField()
     )
@@ -45,7 +45,7 @@ class Proposals(Records):
     serializer_class = ProposalSerializer
     filterset_fields = {"contract": ["exact"], "contract__rep": ["exact"]}
 
-    @takes(SendingSerializer)
+    @takes(NewProposalSerializer)
     def create(self, contract: Contract, **sending: Any) -> Response:
         """Mail a plan or hold to its buyer, who can then sign it at its link."""
         signing.send(contract, by=self.user, **sending)

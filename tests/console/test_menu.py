@@ -63,10 +63,10 @@ def test_a_detail_keeps_its_entry_and_tab(owner_client):
     contract = make_contract(screen, day(-3), day(20), slots=1)
     expected = {
         "": ["Today"],
-        f"deals/{contract.pk}/": ["Contracts"],
+        f"deals/{contract.pk}/": ["Contracts", "Plans and contracts"],
         f"delivery/{contract.pk}/": ["Delivery", "Pacing"],
         f"artwork/contract/{contract.pk}/": ["Artwork", "Artwork"],
-        f"advertisers/{contract.advertiser_id}/": ["Advertisers", "Advertisers"],
+        f"advertisers/{contract.advertiser_id}/": ["Advertisers", "Advertisers and agencies"],
         f"schedules/{screen.pk}/": ["Screens", "Schedules"],
         f"players/{screen.pk}/": ["Screens", "Screen health"],
         f"audience/forecasts/{screen.pk}/": ["Audience", "Forecasts"],
