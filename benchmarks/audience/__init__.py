@@ -1,4 +1,7 @@
-"""The audience forecast beside LightGBM, xLearn and modern-fm, and the schedule beside its bound."""
+"""The audience forecast beside its peers: Chronos-2, LightGBM, xLearn and modern-fm.
+
+Also the schedule beside its bound.
+"""
 
 from pathlib import Path
 

@@ -1,5 +1,6 @@
-"""RMSE four weeks ahead, beside the baselines and LightGBM."""
+"""RMSE up to four weeks ahead, beside the baselines, LightGBM and Chronos-2."""
 
+import time
 from itertools import pairwise
 from pathlib import Path
 
@@ -7,14 +8,18 @@ import lightgbm
 import numpy as np
 import pandas as pd
 
-from benchmarks.audience import cities
+from benchmarks.audience import chronos_peer, cities
 from waypost.learning.audience.backtest import forecast_spells, splits, summarise
-from waypost.learning.audience.forms import FORMS, SIMPLE_RULE, recent_mean
+from waypost.learning.audience.clock import DAY
+from waypost.learning.audience.forms import FORMS, SIMPLE_RULE, Form, recent_mean
 from waypost.learning.audience.intervals import interval
 from waypost.learning.audience.profiles import Counts
 
 COMPARED = ("default", "recent_mean", SIMPLE_RULE)
 CALENDAR = ["face", "hour", "weekday", "day_kind", "holiday"]
+SPANS = {"day": 1, "week": 7, "four_weeks": 28}
+MANY_FACES, CHRONOS_SPELLS = 10, slice(2, None, 4)
+"""Chronos-2 takes over a second for each face and origin, so with many faces it gets every fourth spell."""
 ROUNDS = (5, 10, 20, 40, 80)
 # The fields that it sees, and the half-life in days of its rows' weights.
 PEER_SETUPS = [(CALENDAR, 56), ([*CALENDAR, "day_of_year"], 365)]
@@ -22,27 +27,72 @@ PEER_SETUPS = [(CALENDAR, 56), ([*CALENDAR, "day_of_year"], 365)]
 
 def measure(data: Path | None) -> dict[str, float]:
     if data:
-        in_2014, in_2015 = cities.melbourne(data)
-        places = {"melbourne": in_2014, "melbourne_2015": in_2015, "wuerzburg": cities.wuerzburg(data)}
+        places = {
+            "auckland": cities.auckland(),
+            "i94": cities.i94(data),
+            "melbourne": cities.melbourne(data),
+            "wuerzburg": cities.wuerzburg(data),
+        }
     else:
         places = {"simulated": cities.simulated()}
     return {
-        f"{place}_{name}": value for place, city in places.items() for name, value in _figures(city).items()
+        f"{place}_{name}": value
+        for place, city in places.items()
+        for name, value in (beside_baselines(city) | beside_chronos(city)).items()
     }
 
 
-def _figures(city: cities.City) -> dict[str, float]:
+def beside_baselines(city: cities.City) -> dict[str, float]:
     results = forecast_spells(city[0], {name: FORMS[name] for name in COMPARED}, city[1])
     backtest = summarise(results, COMPARED)
     rmse = {form: figures["rmse"] for form, figures in backtest.figures.items()}
     rmse["lightgbm"] = _best_of_lightgbm(city)
     return {f"rmse_{form}": value for form, value in rmse.items()} | {
+        **{f"{span}_over_mean": ratio for span, ratio in _ratios(results, "default", SIMPLE_RULE).items()},
         "rmse_margin": backtest.margins["default"],
-        "gain_over_mean": 1 - rmse["default"] / rmse[SIMPLE_RULE],
         "accuracy_vs_lightgbm": rmse["lightgbm"] / rmse["default"],
         "total_ratio": backtest.figures["default"]["total_ratio"],
         "interval_coverage": _coverage(results),
     }
+
+
+def beside_chronos(city: cities.City) -> dict[str, float]:
+    """Waypost's time includes its training. The peer's leaves out loading its weights."""
+    records, spells = city
+    seconds = dict.fromkeys(("default", "chronos"), 0.0)
+
+    def timed(name: str, form: Form) -> Form:
+        def forecast(past: pd.DataFrame, ahead: pd.DataFrame) -> np.ndarray:
+            began = time.process_time()
+            people = form(past, ahead)
+            seconds[name] += time.process_time() - began
+            return people
+
+        return forecast
+
+    chronos_peer.pipeline()
+    forms = {
+        "default": timed("default", FORMS["default"]),
+        "chronos": timed("chronos", chronos_peer.forecast),
+    }
+    spells = spells[CHRONOS_SPELLS] if len(records.faces) > MANY_FACES else spells
+    results = forecast_spells(records, forms | {SIMPLE_RULE: FORMS[SIMPLE_RULE]}, spells)
+    return {
+        **{f"{span}_vs_chronos": ratio for span, ratio in _ratios(results, "chronos", "default").items()},
+        **{
+            f"chronos_{span}_over_mean": each
+            for span, each in _ratios(results, "chronos", SIMPLE_RULE).items()
+        },
+        "time_vs_chronos": seconds["chronos"] / seconds["default"],
+    }
+
+
+def _ratios(results: pd.DataFrame, form: str, other: str) -> dict[str, float]:
+    """One form's RMSE over another's, in each span from the origin."""
+    squares = results[[form, other]].sub(results["count"], axis=0) ** 2
+    lead = results["time"] - results["origin"]
+    sums = {span: squares[lead < days * DAY].sum() for span, days in SPANS.items()}
+    return {span: float(np.sqrt(each[form] / each[other])) for span, each in sums.items()}
 
 
 def _best_of_lightgbm(city: cities.City) -> float:

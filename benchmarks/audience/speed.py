@@ -18,8 +18,11 @@ from modern_fm import FFMRegressor
 from scipy.sparse import csr_array
 
 from waypost.learning.audience import adagrad, kernel
-from waypost.learning.audience.context import Vocabulary
+from waypost.learning.audience.context import Vocabulary, calendar
 from waypost.learning.audience.machine import Machine, cases_of
+from waypost.learning.audience.model import AudienceModel
+from waypost.learning.audience.recency import Recent
+from waypost.learning.audience.residuals import HOURS_IN_52_WEEKS
 
 SIZES = {
     "face": 1000,
@@ -57,7 +60,10 @@ def measure_training() -> dict[str, float]:
 
 
 def measure_grid() -> dict[str, float]:
-    """1,000 screens, 200 ads and a week of hours. The peer scores a sample, and must agree."""
+    """1,000 screens, 200 ads and a week of hours, by the code that serves, from tables of fields to people.
+
+    The peer scores a sample, and must agree. It is spared encoding the fields and looking up the usual days.
+    """
     random = np.random.default_rng(1)
     features, targets = _rows(20_000)
     peer = FFMRegressor(n_factors=kernel.RANK, max_iter=2, n_jobs=1, random_state=0)
@@ -66,21 +72,23 @@ def measure_grid() -> dict[str, float]:
     machine = Machine(VOCABULARY, float(peer.w0_), peer.w_.astype(np.float32), peer.V_.astype(np.float32))
     faces = pd.DataFrame({"face": range(1000), "area": random.integers(20, size=1000)})
     ads = pd.DataFrame({"ad": range(200), "category": random.integers(12, size=200)})
-    weekday, hour = np.divmod(np.arange(168), 24)
-    hours = pd.DataFrame({"hour": hour, "weekday": weekday, "weather": weekday % 5, "holiday": weekday // 6})
+    hours = calendar(np.arange(168), "UTC", None)
+    hours["weather"] = hours["weekday"] % 5
+    usual = random.uniform(10, 1000, (1000, 8, 24)).astype(np.float32)
+    yearly = np.ones((1000, HOURS_IN_52_WEEKS), np.float16)
+    model = AudienceModel(machine, np.arange(1000), usual, True, yearly, np.zeros(0), Recent.steady(usual))
 
-    grid = machine.split(faces, ads, hours).grid()
+    grid = model.grid(faces, model.recent, ads, hours)
     cells = tuple(random.integers(size, size=200_000) for size in grid.shape)
     sample = pd.concat(
         [table.iloc[at].reset_index(drop=True) for table, at in zip((faces, ads, hours), cells, strict=True)],
         axis=1,
     )
     matrix = _sparse(cases_of(VOCABULARY, sample).features)
-    np.testing.assert_allclose(grid[cells], peer.predict(matrix), atol=1e-3)
-    # Both start from features that are already encoded.
-    encoded = [cases_of(VOCABULARY, table, list(table)) for table in (faces, ads, hours)]
-    rate = grid.size / _quickest(lambda: machine.tables(*encoded).grid(), 7)
-    peer_rate = len(sample) / _quickest(lambda: peer.predict(matrix), 7)
+    scales = usual[sample["face"], sample["day_kind"], sample["hour"]]
+    np.testing.assert_allclose(grid[cells], scales * np.exp(peer.predict(matrix)), rtol=2e-3)
+    rate = grid.size / _quickest(lambda: model.grid(faces, model.recent, ads, hours), 7)
+    peer_rate = len(sample) / _quickest(lambda: scales * np.exp(peer.predict(matrix)), 7)
     return {
         "grid_vs_peer": rate / peer_rate,
         "grid_cells_a_second": rate,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import reduce
 from operator import or_
 
@@ -15,10 +15,9 @@ from billboards.audience.models import AudienceCount, Condition
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from waypost.errors import NotEnoughData
-from waypost.learning.audience.backtest import HORIZON, MOST_ORIGINS
 from waypost.learning.audience.clock import unix_seconds
 from waypost.learning.audience.context import labels
-from waypost.learning.audience.history import MEMORY, by_hour
+from waypost.learning.audience.history import HORIZON, MEMORY, MOST_ORIGINS, by_hour
 from waypost.learning.audience.records import CONDITIONS, Records
 
 FACES_A_QUERY = 16
@@ -100,13 +99,16 @@ def _seconds(texts: pd.Series) -> np.ndarray:
 def stored_records() -> Records:
     if not AudienceCount.objects.exists():
         raise NotEnoughData("There are no audience counts. Import a file of the kind “audience” first.")
-    faces = list(Face.objects.all())
-    history = pd.concat(
-        recent_histories(faces, MEMORY + MOST_ORIGINS * HORIZON, CONDITIONS), ignore_index=True
-    )
+    return records_of(list(Face.objects.all()), MEMORY + MOST_ORIGINS * HORIZON)
+
+
+def records_of(faces: Sequence[Face], seconds: int) -> Records:
+    """For so long up to each face's latest count. One of them must have counts."""
+    history = pd.concat(recent_histories(faces, seconds, CONDITIONS), ignore_index=True)
+    since = datetime.fromtimestamp(history["time"].min(), UTC) - timedelta(hours=1)
     return Records(
         history.astype({"weather": "category", "event": "category"}),
         face_table(faces),
         dict(Creative.objects.values_list("pk", "category")),
-        condition_table(Condition.objects.all()),
+        condition_table(Condition.objects.filter(time__gte=since)),
     )

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from billboards.audience.history import condition_table, face_table
-from billboards.audience.models import Condition
+from billboards.audience.models import Condition, RecentAudience
 from billboards.audience.usual_weeks import stated_days
 from billboards.inventory.models import Face
 from waypost.jobs.model_files import LoadedModel, live_model
 from waypost.learning.audience.clock import HOUR, wall_seconds
 from waypost.learning.audience.context import calendar, labels
 from waypost.learning.audience.model import AudienceModel
+from waypost.learning.audience.recency import Recent
 from waypost.learning.audience.records import announced_fields
 
 LEARNER = "audience"
@@ -42,13 +43,14 @@ class Forecaster:
         ad_table = pd.DataFrame({"ad": [creative or "" for creative, _ in ads], "category": categories})
         span = pd.to_datetime([times.min() - HOUR, times.max() + HOUR], unit="s", utc=True)
         announced = condition_table(Condition.objects.filter(time__range=tuple(span.to_pydatetime())))
-        table, scales = face_table(faces), self._scales(faces)
+        table, recent = face_table(faces), self.recent(faces)
 
         audience = np.empty((len(faces), len(ads), len(times)), np.float32)
         has_own = table["area"].isin(labels(announced["area"]))
         for area, at in table.groupby(np.where(has_own, table["area"], "")).indices.items():
             fields = announced_fields(announced, pd.Categorical([area]).repeat(len(times)), times)
-            audience[at] = self.model.grid(table.iloc[at], scales[at], ad_table, hours.assign(**fields))
+            theirs = Recent(recent.last_hours[at], recent.days[at])
+            audience[at] = self.model.grid(table.iloc[at], theirs, ad_table, hours.assign(**fields))
         return audience
 
     def unseen_forecasts(self, face: Face) -> pd.Series:
@@ -59,19 +61,22 @@ class Forecaster:
         own = arrays["unseen_face"] == face.pk
         return pd.Series(arrays["unseen_forecast"][own], arrays["unseen_time"][own])
 
-    def _scales(self, faces: Sequence[Face]) -> np.ndarray:
-        """A face with no counts has the days of its venue type, or of all faces, at its stated size."""
+    def recent(self, faces: Sequence[Face]) -> Recent:
+        """As last followed or trained. A face with no counts has its venue type's days, at its own size."""
+        rows = np.array([self.rows.get(face.pk, -1) for face in faces])
+        recent = Recent(self.model.recent.last_hours[rows], self.model.recent.days[rows])
         venues = {face.venue_type for face in faces if face.pk not in self.rows}
         shapes = {venue: self._shape_of(venue) for venue in venues}
-        return np.array(
-            [
-                self.model.scales[self.rows[face.pk]]
-                if face.pk in self.rows
-                else stated_days(face, shapes[face.venue_type])
-                for face in faces
-            ],
-            np.float32,
-        )
+        for at in np.flatnonzero(rows < 0):
+            recent.days[at] = stated_days(faces[at], shapes[faces[at].venue_type])
+        places = {face.pk: at for at, face in enumerate(faces)}
+        followed = RecentAudience.objects.filter(face__in=places, version=self.stored.version_id)
+        for pk, last_hour, days in followed.values_list("face", "last_hour", "days"):
+            recent.last_hours[places[pk]] = last_hour
+            recent.days[places[pk]] = np.frombuffer(days, "<f4").reshape(recent.days.shape[1:])
+        # A face may be asked for twice.
+        last = [places[face.pk] for face in faces]
+        return Recent(recent.last_hours[last], recent.days[last])
 
     def _shape_of(self, venue_type: int | None) -> np.ndarray:
         alike = Face.objects.filter(venue_type=venue_type).values_list("pk", flat=True)

@@ -33,6 +33,19 @@ def has_counts() -> models.Exists:
     return models.Exists(AudienceCount.objects.filter(face=models.OuterRef("pk")))
 
 
+class RecentAudience(models.Model):
+    """What a face's latest counts say of the time after them. `following` works it out."""
+
+    face = models.OneToOneField(Face, models.CASCADE, primary_key=True, related_name="+")
+    version = models.PositiveIntegerField(help_text="The model version that it belongs to.")
+    counts_changed_at = models.DateTimeField(help_text="The face's mark when its counts were read.")
+    last_hour = models.IntegerField(help_text="Of its last count, in wall-clock hours since 1970.")
+    days = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"The recent audience of face {self.face_id}"
+
+
 class Condition(models.Model):
     """A weather forecast or a planned event, for one hour."""
 

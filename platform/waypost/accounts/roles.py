@@ -28,7 +28,7 @@ CHANGED_BY = {
         "billboards": """
             Site Face FacePhoto Creative
             Reservation Claim Flight PlannedShare
-            AudienceCount Condition
+            AudienceCount RecentAudience Condition
             CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement
             Schedule DayPlan OwedPlays UrgentMessage UrgentMark
             Player Pairing LeaseReport

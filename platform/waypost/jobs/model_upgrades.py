@@ -20,8 +20,7 @@ class NeedsRetraining(Exception):
 
 
 def _audience_to_2(arrays: Arrays, settings: Settings) -> None:
-    """It learned nothing of Advent, and nothing of each holiday's hours."""
-    arrays["advent_lifts"] = np.zeros(len(arrays["faces"]), np.float32)
+    """It learned nothing of each holiday's hours."""
     if settings["log_link"]:
         holidays = 1 + len(dict(settings["fields"]).get("holiday", []))
         arrays["echoes"] = np.pad(arrays["echoes"], [(0, 0), (0, 24 * holidays)], constant_values=1)
@@ -31,6 +30,12 @@ def _media_to_3(arrays: Arrays, settings: Settings) -> None:
     """The default form's last six counts are new, and get no weight."""
     if "term_weights" in arrays:
         arrays["term_weights"] = np.pad(arrays["term_weights"], [(0, 0), (0, 6)])
+
+
+def _audience_to_3(arrays: Arrays, settings: Settings) -> None:
+    """It has one set of days for all six bands of lead, and no weight on the seven signals of recent days."""
+    arrays["recent_days"] = arrays["scales"][:, None].repeat(6, axis=1)
+    arrays["last_hours"], arrays["lead_weights"] = np.zeros(len(arrays["faces"]), np.int64), np.zeros((5, 7))
 
 
 def _switching_to_2(arrays: Arrays, settings: Settings) -> None:
@@ -53,6 +58,7 @@ def _trips_to_2(arrays: Arrays, settings: Settings) -> None:
 STEPS: dict[tuple[str, int], Callable[[Arrays, Settings], None]] = {
     ("audience", 2): _audience_to_2,
     ("media", 3): _media_to_3,
+    ("audience", 3): _audience_to_3,
     ("switching", 2): _switching_to_2,
     ("switching", 3): _switching_to_3,
     ("trips", 2): _trips_to_2,

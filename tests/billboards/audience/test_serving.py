@@ -10,10 +10,12 @@ from django.core.management import call_command
 
 from billboards.audience.conditions import announce
 from billboards.audience.export import forecast_rows
+from billboards.audience.following import faces_behind
 from billboards.audience.forecasts import forecast_audience
 from billboards.audience.impressions import face_impressions
 from billboards.audience.learner import advice, data_mark
-from billboards.inventory.models import Face
+from billboards.audience.live import live_forecaster
+from billboards.inventory.models import Change, Face
 from tests.billboards.audience.counts import count, hours
 from tests.factories import make_screen
 from tests.support import run_job
@@ -41,6 +43,34 @@ def test_a_live_model_follows_the_weather_of_each_area_into_impressions(screen):
     announce(*day, area="docks", weather="Showers")
     assert forecast_audience([screen], NOON)[0, 0] == pytest.approx(150, rel=0.1)
     assert face_impressions([screen], DAY, DAY)[screen.pk] == pytest.approx(before * 0.5 / 0.85, rel=0.1)
+
+
+def test_new_counts_move_tomorrows_forecast_with_no_training(screen):
+    version, tomorrow = train(), hours("2026-02-16 12:00", 1)
+    assert run_job("follow_counts").result == {"faces": 0}
+    before, day = forecast_audience([screen], tomorrow)[0, 0], tomorrow[0].date()
+    count(screen, hours("2026-02-09", 168), lambda local: 120 if 8 <= local.hour < 20 else 12)
+    Face.objects.touch(Change.COUNTS)
+    marked, priced = (
+        (face := Face.objects.get()).schedule_changed_at,
+        face_impressions([face], day, day)[face.pk],
+    )
+
+    assert run_job("follow_counts").result == {"faces": 1}
+
+    face.refresh_from_db()
+    assert 0.4 * before < forecast_audience([face, face], tomorrow)[0, 0] < 0.65 * before
+    assert face_impressions([face], day, day)[face.pk] < 0.65 * priced
+    assert face.schedule_changed_at > marked
+    assert not faces_behind() and live_forecaster().stored.version_id == version.pk
+    face.counts.filter(time__gte=hours("2026-02-09", 1)[0]).delete()
+    Face.objects.touch(Change.COUNTS)
+    run_job("follow_counts")
+    assert forecast_audience([face], tomorrow)[0, 0] == pytest.approx(before, rel=0.01)
+
+
+def test_training_twice_gives_the_same_file(screen):
+    assert train().checksum == train().checksum
 
 
 def test_faces_that_the_model_never_saw_get_the_best_that_is_known(screen):

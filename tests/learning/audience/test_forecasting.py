@@ -13,7 +13,7 @@ from waypost.learning.audience.backtest import forecast_spells, latest_spells, s
 from waypost.learning.audience.clock import unix_seconds
 from waypost.learning.audience.forms import FORMS, SIMPLE_RULE
 from waypost.learning.audience.history import by_hour
-from waypost.learning.audience.model import AudienceModel
+from waypost.learning.audience.recency import fit_weights
 
 
 def on_some_days(share, seed):
@@ -115,59 +115,45 @@ def test_a_crowd_at_one_face_returns_on_its_holiday_whenever_that_falls():
     assert after_52_weeks == pytest.approx(1, abs=0.2)
 
 
-def uneven_weeks(hours):
-    return np.random.default_rng(5).lognormal(0, 0.08, len(hours) // 168).repeat(168)
-
-
-def rush_hours(hours):
-    return uneven_weeks(hours) * np.where(np.isin(hours.hour, [8, 18]), 12, 1)
-
-
-def advent_rush(lift):
-    def rush(hours):
-        days_left = 357 - hours.day_of_year.to_numpy()
-        return 1 + lift * np.where(days_left >= 0, 1 - days_left / 42, 0).clip(0)
-
-    return rush
-
-
-def christmas_over_november(weeks, zone, effect):
-    noons = pd.DatetimeIndex(["2025-11-10 12:00", "2025-12-22 12:00"], tz=zone)
-    november, before_christmas = forecast(records(town(weeks, zone, 1, effect), zone), noons, zone)
-    return before_christmas / november
-
-
-@pytest.mark.parametrize(
-    ("zone", "effect"), [("Europe/Berlin", rush_hours), ("Europe/Berlin", 1), ("Asia/Riyadh", uneven_weeks)]
-)
-def test_no_rush_is_expected_of_commuters_of_a_steady_street_or_where_christmas_is_not_kept(zone, effect):
-    assert christmas_over_november(42, zone, effect) == pytest.approx(1, abs=0.1)
-
-
-@pytest.mark.parametrize("lift", [0, 0.8])
-def test_the_start_of_advent_tells_the_week_before_christmas(lift):
-    assert christmas_over_november(49, "Europe/Berlin", advent_rush(lift)) == pytest.approx(1 + lift, rel=0.1)
-
-
-@pytest.mark.parametrize("lift", [0, 0.8])
-def test_the_christmas_rush_that_a_face_has_had_outweighs_what_was_expected(lift):
-    past, _ = records(town(52, "Europe/Berlin", 1, advent_rush(lift)), "Europe/Berlin").past()
-    assert default.fit(past).model.advent_lifts == pytest.approx([lift], abs=0.05)
-
-
-def test_a_model_of_the_first_format_has_no_holiday_echo_and_no_christmas_rush():
-    zone = "Europe/Berlin"
-    stored = records(town(4, zone, 1, start="2024-12-09"), zone)
-    past, regions = stored.past()
-    arrays, settings = default.fit(past).model.stored()
-    del arrays["advent_lifts"]
-    hours = pd.DatetimeIndex(["2025-12-22 12:00", "2025-12-25 12:00"], tz=zone)
-    ahead = stored.ahead(by_hour(readings(hours, 0), zone), regions, 0)
-    plain, echoed = (
-        AudienceModel.restore(arrays | {"echoes": np.full((1, 364 * 24), echo)}, settings) for echo in (1, 2)
+def after_a_change(days, factor):
+    """The model learns from 20 steady weeks, then follows a week whose last days are changed."""
+    hours = pd.date_range("2025-06-02", periods=24 * 35, freq="h", tz="UTC")
+    stored = records(
+        town(21, effect=lambda all: np.where(all >= hours[0] - pd.Timedelta(days=days), factor, 1))
     )
-    assert (echoed.predict(ahead) / plain.predict(ahead)).tolist() == [2, 1]
-    assert not plain.advent_lifts.any()
+    model = default.fit(stored.past(hours[0].timestamp() - 7 * 86400)[0]).model
+    past, regions = stored.past()
+    ahead = stored.ahead(by_hour(readings(hours, 0), "UTC"), regions, 0)
+    shares = replace(model, recent=model.follow(past)).predict(ahead) / model.predict(ahead)
+    return shares.reshape(-1, 24)[:, 9:18].mean(axis=1)
+
+
+def test_a_quiet_week_lowers_tomorrow_more_than_next_month_with_no_training():
+    tomorrow, next_week, next_month = after_a_change(7, 0.5)[[0, 8, 30]]
+    assert 0.45 < tomorrow < 0.7
+    assert tomorrow < next_week < next_month < 0.95
+
+
+def test_one_days_crowd_is_not_expected_again():
+    assert after_a_change(1, 5).max() < 1.2
+
+
+def test_the_weights_are_higher_where_busy_days_come_in_runs():
+    def fitted(run):
+        levels = np.random.default_rng(0).lognormal(0, 0.15, (8, 400)).repeat(24 * run, axis=1)
+        tables = [
+            town(30, faces=1, effect=level[: 30 * 168])[0].assign(face=at) for at, level in enumerate(levels)
+        ]
+        past, _ = records(tables).past()
+        return fit_weights(past, np.ones(len(past)))[0].sum()
+
+    assert fitted(1) < 0.5 < fitted(9)
+
+
+def test_the_same_counts_in_another_order_give_the_same_model(changeable):
+    shuffled = replace(changeable, history=changeable.history.sample(frac=1, random_state=0))
+    first, second = (default.fit(each.past()[0]).model.stored() for each in (changeable, shuffled))
+    np.testing.assert_equal(first, second)
 
 
 def test_a_backtest_is_blind_to_all_that_came_after_its_origin(changeable):

@@ -8,12 +8,10 @@ import pandas as pd
 
 from waypost.learning.audience.clock import DAY, HOUR, WEEK
 from waypost.learning.audience.forms import SIMPLE_RULE, Form
-from waypost.learning.audience.history import without_outages
+from waypost.learning.audience.history import HORIZON, MOST_ORIGINS, without_outages
 from waypost.learning.audience.records import Records
 from waypost.learning.results import Backtest, Progress, no_progress, paired_margin
 
-HORIZON = 4 * WEEK
-MOST_ORIGINS = 4
 MOST_ROWS = 1_000_000
 Spell = tuple[int, int]
 """An origin, and the end of the time forecast from it."""

@@ -1,20 +1,21 @@
 """The default form: a Poisson machine that corrects each face's usual day for its context."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import uniform_filter1d
 
-from waypost.learning.audience import adagrad, advent, kernel
+from waypost.learning.audience import adagrad, kernel
 from waypost.learning.audience.context import ANY_EVENT, Vocabulary
 from waypost.learning.audience.model import AudienceModel, Fit
 from waypost.learning.audience.profiles import LONG_HALF_LIFE, Counts
+from waypost.learning.audience.recency import LEVEL_HALF_LIFE, Recent, fit_weights
 from waypost.learning.audience.residuals import yearly_residuals
 
 OPTIONAL_FIELDS = ("area", "venue", "weather", "temperature", "event", "ad", "category")
 FIELDS = ("face", "hour", "weekday", "holiday", "day_of_year", *OPTIONAL_FIELDS)
-HORIZON_DAYS = 28
 FEWEST_PEOPLE = 0.01
 
 
@@ -29,11 +30,9 @@ class Settings:
     least_gain: float = 0.02
     """Training stops once `patience` epochs have taken less than this share off the held-out deviance."""
     dropout: float = 0.3
-    season_carry: float = 0.3
-    """How much of what was special about a day is expected again 52 weeks later."""
-    half_lives: tuple[int, ...] = (28, 14, 56, 112)
-    """In days. The first is kept unless another is clearly better."""
-    clearly_better: float = 0.98
+    day_carry: float = 0.1
+    week_carry: float = 0.2
+    """How much of what was special about a day, and about its week, is expected again 52 weeks later."""
     seed: int = 0
 
 
@@ -41,9 +40,6 @@ def fit(history: pd.DataFrame, settings: Settings | None = None) -> Fit:
     settings = settings or Settings()
     random = np.random.default_rng(settings.seed)
     faces, counts = Counts.of(history)
-    lifts = advent.lifts(history, counts)
-    # All the rest is learned from the counts as they would have been without Christmas shopping.
-    counts = replace(counts, people=counts.people / (1 + lifts[counts.face] * advent.season(history)))
     usual = counts.usual_days()
 
     vocabulary = Vocabulary.of(history, FIELDS)
@@ -61,24 +57,25 @@ def fit(history: pd.DataFrame, settings: Settings | None = None) -> Fit:
     held_out, training = np.split(sample, [max(1, int(len(sample) * settings.held_out))])
 
     table, curve = _train(training if len(training) else held_out, held_out, vocabulary, settings, random)
-    lately = counts.weights(settings.half_lives[0]) * (counts.people + 1)
+    lately = counts.weights(LEVEL_HALF_LIFE) * (counts.people + 1)
     _fill_blanks(table, vocabulary, rows, lately)
     fields = _keep_helpful_fields(table, vocabulary, held_out)
 
-    _fade_season(table, vocabulary, settings.season_carry)
+    _fade_season(table, vocabulary, settings)
     fitted = np.exp(kernel.scores(table, rows))
     rows["features"][:, FIELDS.index("day_of_year")], rows["offset"] = vocabulary.blanks["day_of_year"], 0
     effects = np.exp(kernel.scores(table, rows))
-    half_life = _best_half_life(counts, effects, settings)
+    weights = fit_weights(history, effects)
     model = AudienceModel(
         adagrad.machine_of(table, vocabulary),
         faces,
-        counts.current_days(usual, effects, half_life).astype(np.float32),
+        usual.astype(np.float32),
         log_link=True,
         residuals=yearly_residuals(history, vocabulary.values["holiday"], counts, fitted),
-        advent_lifts=lifts.astype(np.float32),
+        lead_weights=weights,
+        recent=Recent.of(history, effects, usual, weights),
     )
-    return Fit(model, curve, {"fields": fields, "half_life": half_life})
+    return Fit(model, curve, {"fields": fields})
 
 
 def _rmse(table: np.ndarray, rows: np.ndarray) -> float:
@@ -138,21 +135,8 @@ def _keep_helpful_fields(table: np.ndarray, vocabulary: Vocabulary, held_out: np
     return kept
 
 
-def _best_half_life(counts: Counts, effects: np.ndarray, settings: Settings) -> int:
-    """The memory that would have forecast the last four spells of four weeks best."""
-    errors = np.zeros(len(settings.half_lives))
-    for days in range(HORIZON_DAYS, 5 * HORIZON_DAYS, HORIZON_DAYS):
-        past, is_past = counts.before(days), counts.days_old >= days
-        usual = past.usual_days()
-        ahead = ~is_past & (counts.days_old >= days - HORIZON_DAYS)
-        for at, half_life in enumerate(settings.half_lives):
-            current = past.current_days(usual, effects[is_past], half_life)
-            forecast = current.ravel()[counts.cell[ahead]] * effects[ahead]
-            errors[at] += np.sum((forecast - counts.people[ahead])[forecast > 0] ** 2)
-    errors[0] *= settings.clearly_better**2
-    return settings.half_lives[errors.argmin()]
-
-
-def _fade_season(table: np.ndarray, vocabulary: Vocabulary, carry: float) -> None:
-    days, blank = vocabulary.span("day_of_year"), vocabulary.blanks["day_of_year"]
-    table[days] = carry * table[days] + (1 - carry) * table[blank]
+def _fade_season(table: np.ndarray, vocabulary: Vocabulary, settings: Settings) -> None:
+    span = table[vocabulary.span("day_of_year")]
+    blank, special = span[0], span[1:] - span[0]
+    weeks = uniform_filter1d(special, 7, axis=0, mode="wrap")
+    span[1:] = blank + settings.day_carry * special + settings.week_carry * weeks

@@ -10,6 +10,7 @@ from waypost.learning.audience import default, paper
 from waypost.learning.audience.clock import hour_of_week
 from waypost.learning.audience.model import Fit
 from waypost.learning.audience.profiles import Counts, hour_of_week_means
+from waypost.learning.audience.recency import Days, read_signals
 
 Form = Callable[[pd.DataFrame, pd.DataFrame], np.ndarray]
 """Learns from the past, and gives people an hour for the rows ahead."""
@@ -26,7 +27,7 @@ def hour_of_week_mean(past: pd.DataFrame, ahead: pd.DataFrame) -> np.ndarray:
 def recent_mean(past: pd.DataFrame, ahead: pd.DataFrame) -> np.ndarray:
     """The default with no machine: the usual day at its recent level, with holidays apart."""
     faces, counts = Counts.of(past)
-    current = counts.current_days(counts.usual_days(), np.ones(len(past)), default.Settings.half_lives[0])
+    current, _ = read_signals(Days.of(past, np.ones(len(past))), counts.usual_days())
     return current[faces.searchsorted(ahead["face"]), ahead["day_kind"], ahead["hour"]]
 
 

@@ -8,6 +8,8 @@ from waypost.learning.audience.clock import DAY, HOUR, HOURS_A_WEEK, WEEK, hour_
 YEAR = 52 * WEEK
 MEMORY = 56 * WEEK
 """What a model learns from: enough that tomorrow's holiday, even Easter, was seen last year."""
+HORIZON, MOST_ORIGINS = 4 * WEEK, 4
+"""A backtest forecasts this far ahead, so many times."""
 SHORTEST_REGULAR_PERIOD = 300
 SHORTEST_OUTAGE = 2 * DAY
 

@@ -12,6 +12,7 @@ from waypost.learning.audience.context import Vocabulary
 from waypost.learning.audience.machine import TIME_OF_DAY, Cases, Machine, cases_of
 from waypost.learning.audience.model import AudienceModel, Fit
 from waypost.learning.audience.profiles import KINDS_OF_DAY
+from waypost.learning.audience.recency import Recent
 
 FIELDS = ("face", "ad", "category", TIME_OF_DAY, "hour", "weekday", "area", "weather", "event")
 WITHOUT_CONTEXT = ("face", "ad")
@@ -159,8 +160,16 @@ def fit(
             best = machine
         curve.append(error)
     scales = np.tile(people_a_point[:, None, None], (1, KINDS_OF_DAY, 24)).astype(np.float32)
-    no_residuals, no_lifts = np.ones((len(faces), 1), np.float16), np.zeros(len(faces), np.float32)
-    model = AudienceModel(best, faces, scales, log_link=False, residuals=no_residuals, advent_lifts=no_lifts)
+    no_residuals = np.ones((len(faces), 1), np.float16)
+    model = AudienceModel(
+        best,
+        faces,
+        scales,
+        log_link=False,
+        residuals=no_residuals,
+        lead_weights=np.zeros(0),
+        recent=Recent.steady(scales),
+    )
     return Fit(model, curve, {"fields": list(vocabulary.values)})
 
 

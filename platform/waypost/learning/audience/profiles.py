@@ -11,13 +11,7 @@ from waypost.learning.audience.history import YEAR, age, latest
 from waypost.learning.audience.public_holidays import SUNDAY
 
 KINDS_OF_DAY = HOLIDAY + 1
-IS_DAY_OFF = np.array([0, 0, 0, 0, 0, 1, 1, 1])
 LONG_HALF_LIFE = 365
-RECENT_SHARE = 0.9
-OWN_DAY_SHARE = 0.3
-"""Of a recent change; the rest is that hour's change on all working days, or on all days off."""
-OUTLIER_RATIO = 1.3
-OUTLIER_SLACK = 5
 
 
 def hour_of_week_means(history: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -82,22 +76,3 @@ class Counts:
         means = _means(people, hours)
         means[:, HOLIDAY] = (people[:, HOLIDAY] + means[:, SUNDAY]) / (hours[:, HOLIDAY] + 1)
         return means
-
-    def recent_change(self, expected: np.ndarray, half_life: float) -> np.ndarray:
-        """Counted over expected, lately. A crowd or a fault that lasted a day moves it little."""
-        people = self.people.clip(
-            expected / OUTLIER_RATIO - OUTLIER_SLACK, expected * OUTLIER_RATIO + OUTLIER_SLACK
-        )
-        weights = self.weights(half_life)
-        own = np.array([self.sums(people * weights), self.sums(expected * weights)])
-        pooled = np.einsum("sfdh,de->sfeh", own, IS_DAY_OFF[:, None] == IS_DAY_OFF)
-        own_change, pooled_change = ((counted + 1) / (due + 1) for counted, due in (own, pooled))
-        return OWN_DAY_SHARE * own_change + (1 - OWN_DAY_SHARE) * pooled_change
-
-    def current_days(self, usual: np.ndarray, effects: np.ndarray, half_life: float) -> np.ndarray:
-        """The usual days at today's level, once each count's context has been allowed for."""
-        expected = usual.ravel()[self.cell] * effects
-        # A second pass follows a lasting change that the first took for outliers.
-        change = self.recent_change(expected, half_life)
-        change *= self.recent_change(expected * change.ravel()[self.cell], half_life)
-        return usual * (1 + RECENT_SHARE * (change - 1))

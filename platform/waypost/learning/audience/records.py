@@ -46,10 +46,12 @@ class Records:
     """Forecasts and planned events: `time`, `area`, the conditions, and the time `known_at`."""
     memory: int = MEMORY
 
-    def past(self, origin: float = np.inf) -> tuple[pd.DataFrame, Regions]:
-        """The weeks to train on, as they were known at that time."""
+    def past(self, origin: float = np.inf, regions: Regions | None = None) -> tuple[pd.DataFrame, Regions]:
+        """The weeks to train on, as they were known at that time. Regions are inferred unless given."""
         rows = latest(without_outages(self.history[self.history["time"] < origin]), self.memory)
-        regions = {
+        # In one order, however they were stored, so that the same counts give the same model.
+        rows = rows.iloc[np.lexsort([rows[name] for name in ("ad", "time", "face")])]
+        regions = regions or {
             str(zone): likeliest_region(str(zone), part)
             for zone, part in rows.groupby(self._of_face("zone", rows))
         }

@@ -14,8 +14,10 @@ HOURS_IN_52_WEEKS = DAYS_IN_52_WEEKS * 24
 SPELL_DAYS = 28
 STEADYING_PEOPLE, STEADYING_SHARE = 20, 0.05
 """Added to both sides of a ratio, with this share of the face's mean, so that quiet hours count little."""
-ORDINARY_CARRY, HOLIDAY_CARRY = 0.25, 0.85
+ORDINARY_CARRY, HOLIDAY_CARRY = 0.35, 0.85
 """How much returns. A parade keeps to its holiday; a crowd on an ordinary day may have been chance."""
+ORDINARY_SWING = 0.3
+"""On an ordinary day only a crowd beyond this returns. A lull or a small rise was probably the weather."""
 
 
 def hour_of_year(table: pd.DataFrame, holidays: list[str]) -> np.ndarray:
@@ -45,4 +47,6 @@ def yearly_residuals(
         np.bincount(cell, people, counts.faces * len(carry)).reshape(-1, len(carry)) + steadying[:, None]
         for people in (counts.people, fitted)
     )
-    return (1 + carry * (counted / expected - 1)).clip(max=100).astype(np.float16)
+    excess = counted / expected - 1
+    excess[:, :HOURS_IN_52_WEEKS] = (excess[:, :HOURS_IN_52_WEEKS] - ORDINARY_SWING).clip(0)
+    return (1 + carry * excess).clip(max=100).astype(np.float16)
