@@ -17,6 +17,8 @@ from billboards.audience.forecasts import forecast_audience
 from billboards.audience.history import by_zone
 from billboards.audience.hours import local_hours
 from billboards.creatives.models import Creative
+from billboards.crews.models import Outage
+from billboards.delivery.models import day_start
 from billboards.guarantees.allocation import MOST_OF_A_LOOP
 from billboards.guarantees.flows import Demand, Supply
 from billboards.guarantees.models import Outlook
@@ -266,7 +268,7 @@ class Book:
         return starts.reshape(shape), audience.reshape(shape) * a_person
 
     def _dark_until(self) -> np.ndarray:
-        """A silent screen is taken to stay dark for as long again, and at least through the next hour."""
+        """A screen that is silent, or has a full outage with no end, stays dark for as long again."""
         until, silent = np.zeros(len(self.faces)), set(silent_screens())
         players = Player.objects.filter(revoked_at=None, last_seen__isnull=False).values_list("face")
         for face_id, seen in players.annotate(Max("last_seen")):
@@ -274,6 +276,12 @@ class Book:
                 until[self.row_of[face_id]] = (
                     self.now + max(self.now - seen, timedelta(hours=1))
                 ).timestamp()
+        today = self.now.date()
+        unseen = Outage.objects.filter(percent=100, first__lte=today).exclude(last__lt=today)
+        for face_id, first, last in unseen.values_list("face", "first", "last"):
+            if (row := self.row_of.get(face_id)) is not None:
+                back = day_start((last or today + (today - first)) + DAY, self.faces[row].zone)
+                until[row] = max(until[row], back.timestamp() - 1)
         return until
 
 

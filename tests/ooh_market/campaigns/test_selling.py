@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 from django.db import connection
 
+from billboards.crews.models import Outage
 from billboards.guarantees.allocation import Shortfall
 from billboards.guarantees.models import GuaranteePlan, GuaranteePolicy
 from billboards.guarantees.selling import Oversold
@@ -46,6 +47,8 @@ def test_an_offer_is_a_third_of_the_loop_less_the_margin_and_whatever_is_taken()
     assert most([one]) == 2 * A_SLOT
     block_for_maintenance(other := screen(), day(1), day(5), "repairs")
     assert most([other]) == A_SLOT
+    Outage.objects.create(face=one, what="Boarded up", last=day(5), percent=100)
+    assert most([one]) == A_SLOT
 
 
 def test_an_offer_keeps_bans_caps_and_separation():
