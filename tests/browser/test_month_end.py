@@ -83,5 +83,5 @@ def test_each_play_is_in_the_report_and_on_the_invoice_exactly_once(page, sign_i
     expect(page.locator("#plays")).to_have_text(str(plays))
     page.goto("/advertise/invoices/")
     with page.expect_download() as download:
-        page.get_by_role("link", name="INV-00001").click()
+        page.get_by_role("link", name="INV-00001", exact=True).click()
     assert f"Spring: {plays} " in pdf_text(Path(download.value.path()).read_bytes())
