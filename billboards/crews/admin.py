@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import models
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -17,6 +16,7 @@ from billboards.crews.models import Crew, Outage, WorkOrder, WorkPhoto, today
 from billboards.inventory.models import Face
 from billboards.inventory.pickers import FACES
 from waypost.accounts.models import User
+from waypost.core.admin_fields import DAY_FIELDS
 from waypost.core.console import Entry, Menu, RecordAdmin, attempt, page, render_page
 from waypost.core.forms import DayField
 from waypost.core.serving import media_response
@@ -177,7 +177,7 @@ class OutageAdmin(RecordAdmin):
     introduction = (
         "An outage, such as lights that are out, orders a repair and drafts a credit for what is sold."
     )
-    formfield_overrides: Any = {models.DateField: {"form_class": DayField, "widget": DayField.widget}}
+    formfield_overrides = DAY_FIELDS
     list_display = ["face", "what", "first", "last", "percent"]
     list_select_related = ["face"]
     list_filter = [("last", admin.EmptyFieldListFilter)]

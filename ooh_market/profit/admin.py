@@ -102,6 +102,7 @@ def _table(request: HttpRequest, report: Report, rows: list[Row], by: str) -> di
             }
             for (label, name), colour in zip(series.items(), (IDLE, THIN, LOSS, GOOD), strict=True)
         ],
+        "options": {"scales": {"x": {"ticks": {"maxRotation": 60}}}},
         "links": [entries or inside for _, inside, entries in charted],
     }
     directions = {f"-{name}": "descending" for name in COLUMNS} | dict.fromkeys(COLUMNS, "ascending")

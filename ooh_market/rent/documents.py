@@ -17,7 +17,7 @@ def statement_pdf(statement: RentStatement) -> bytes:
     document.facts({label: value for label, value in facts.items() if value})
     for line in statement.lines.select_related("lease"):
         document.heading(str(line))
-        document.note(f"{line.terms}.")
+        document.note(line.basis)
         document.table(
             ["The lease year so far", "Amount"],
             [(name, format_money(amount)) for name, amount in line.workings],

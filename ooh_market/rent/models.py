@@ -81,6 +81,13 @@ class RentLine(Figures, WrittenOnce):
         return f"{self.lease}, {self.first} to {self.last}"
 
     @property
+    def basis(self) -> str:
+        """The terms and, where they take a share, the revenue, by which a landlord can check them."""
+        return f"{self.terms}." + (
+            f" Net revenue so far: {format_money(self.revenue)}." if self.revenue else ""
+        )
+
+    @property
     def workings(self) -> list[tuple[str, Decimal]]:
         """The parts that add up to its amount."""
         revenue = format_money(self.revenue)

@@ -2,7 +2,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db import models
 from django.db.models import Count, Prefetch, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
@@ -15,15 +14,14 @@ from billboards.inventory.models import Face, Site
 from ooh_market.sites import notices
 from ooh_market.sites.forms import CostForm, LeaseForm, ScannedForm, SiteForm
 from ooh_market.sites.models import Cost, Landlord, Lease, Permit, Scan
+from waypost.core.admin_fields import DAY_FIELDS
 from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, attempt, page
-from waypost.core.forms import DayField
 from waypost.core.papers import download
 from waypost.core.templatetags.waypost import money
 from waypost.jobs.queue import enqueue
 from waypost.ledger.balances import balance
 from waypost.ledger.models import Account
 
-BOUNDED_DAYS: Any = {models.DateField: {"form_class": DayField, "widget": DayField.widget}}
 CODES_ONLY = Prefetch("faces", Face.objects.only("code", "name", "site", "area"))
 
 
@@ -93,7 +91,7 @@ class SiteAdmin(RecordAdmin):
 
 class ScannedAdmin(RecordAdmin):
     form: Any = ScannedForm
-    formfield_overrides = BOUNDED_DAYS
+    formfield_overrides = DAY_FIELDS
     readonly_fields = ["scanned"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -145,7 +143,7 @@ class LeaseAdmin(ScannedAdmin):
     fieldsets = [
         (
             None,
-            {"fields": [("code", "landlord"), "faces", ("start", "end", "notice_by"), "banned_categories"]},
+            {"fields": [("code", "landlord"), "faces", ("start", "end"), "notice_by", "banned_categories"]},
         ),
         (
             "Rent",
@@ -213,7 +211,7 @@ class CostAdmin(RecordAdmin):
     menu = Menu(Entry.PROFIT, 20)
     introduction = "Power, printing, repairs and whatever else a face costs besides its rent."
     form = CostForm
-    formfield_overrides = BOUNDED_DAYS
+    formfield_overrides = DAY_FIELDS
     list_display = ["date", "face", "kind", "reference", "cost"]
     list_select_related = ["face"]
     list_filter = ["date"]

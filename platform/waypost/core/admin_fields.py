@@ -3,11 +3,22 @@
 from typing import Any
 
 from django import forms
+from django.db import models
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from unfold import widgets
 
+from waypost.core.forms import DayField
+
 HOURS = [(hour, f"{hour:02}:00") for hour in range(24)]
+
+DAY_FIELDS: Any = {
+    models.DateField: {
+        "form_class": DayField,
+        "widget": forms.DateInput({"type": "date", "class": " ".join(widgets.INPUT_CLASSES)}, "%Y-%m-%d"),
+    }
+}
+"""For a list's `formfield_overrides`: bounded days, in the browser's own picker."""
 
 
 def hour_select() -> forms.Select:
