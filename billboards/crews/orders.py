@@ -146,7 +146,7 @@ def report_work(
     with transaction.atomic():
         take_turn("work orders")
         order.refresh_from_db(from_queryset=WorkOrder.objects.select_for_update())
-        if earlier := WorkReport.objects.filter(key=key).first():
+        if key and (earlier := WorkReport.objects.filter(key=key).first()):
             return earlier
         report = WorkReport(key=key or uuid4(), order=order, by=by[:100], day=day, reason=reason, note=note)
         if not reason:

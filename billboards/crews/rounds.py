@@ -31,7 +31,8 @@ def _nearest_first(orders: list[WorkOrder]) -> list[WorkOrder]:
     orders.sort(key=lambda order: (order.face.area, order.face.code, WorkOrder.Kind.values.index(order.kind)))
     mapped = [order for order in orders if None not in (order.face.latitude, order.face.longitude)]
     points = np.array([(order.face.latitude, order.face.longitude) for order in mapped])
-    left, route = list(range(len(mapped))), []
+    left = list(range(len(mapped)))
+    route: list[int] = []
     while left:
         if route:
             route.append(left.pop(int(kilometres(points[left], points[route[-1]]).argmin())))

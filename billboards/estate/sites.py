@@ -1,6 +1,7 @@
 """Faces that stand at one point share a site."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.db import transaction
 
@@ -15,7 +16,7 @@ Point = tuple[float, float]
 def group_into_sites(moved: Collection[int] = ()) -> None:
     """Give a site to each face on the map that lacks one, and look again at those whose ids are `moved`."""
     take_turn("sites")
-    rows = Face.objects.mapped().values_list("pk", "site", "latitude", "longitude", "name", "code")
+    rows: Any = Face.objects.mapped().values_list("pk", "site", "latitude", "longitude", "name", "code")
     sites: dict[Point, Site] = {}
     in_use, waiting = set(), []
     for pk, site_id, latitude, longitude, name, code in rows:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet, Sum
 
-from billboards.inventory.models import Face, Site, face_label
+from billboards.inventory.models import Face, FaceQuerySet, Site, face_label
 from ooh_market.profit.models import BookedMonth
 from waypost.ledger.faces import NOTHING, Profit, month_end, months_between, profit_by
 from waypost.ledger.models import NO_FACE
@@ -90,7 +90,7 @@ class Report:
         return rows
 
     @property
-    def faces(self) -> QuerySet[Face]:
+    def faces(self) -> FaceQuerySet:
         chosen = {"area": self.area, "site": self.site}
         return Face.objects.filter(**{name: value for name, value in chosen.items() if value})
 
@@ -104,7 +104,8 @@ class Report:
         return months if self._ids is None else months.filter(face_id__in=self._ids)
 
     def _sales(self, key: str) -> dict[Any, Sales]:
-        sums = self._booked.values_list(key).annotate(*map(Sum, Sales._fields))
+        columns: list[Any] = [Sum(name) for name in Sales._fields]
+        sums = self._booked.values_list(key).annotate(*columns)
         return {row[0]: Sales(*row[1:]) for row in sums}
 
     def _by_month(self) -> list[Row]:

@@ -108,9 +108,11 @@ def _restate(stale: list[_Stale]) -> None:
         )
         sharing = {pk for each in alike if each.lease.share for pk in each.face_ids}
         revenue = read_revenue(sharing, month, max(each.through for each in alike))
-        accrued, months = [], []
+        accrued: list[Accrued] = []
+        months: list[RentMonth] = []
         for each in alike:
-            lease, by_day = each.lease, {}
+            lease = each.lease
+            by_day: dict[date, list[Transfer]] = {}
             revenues = [revenue[pk] if lease.share else Revenue() for pk in each.face_ids]
             so_far = carried.get(lease.pk) or [0] * len(revenues)
             for year in lease_years(lease, each.month, each.through, coin) if revenues else ():

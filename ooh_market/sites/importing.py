@@ -98,7 +98,7 @@ def store_permits(batch: "Batch") -> None:
 
 def _store_with_faces(batch: "Batch", prepare: Callable[[Any, Values], None]) -> None:
     """A file adds faces to a stored record, and takes none off."""
-    model: type[Lease | Permit] = batch.importing.kind.model  # type: ignore[assignment]
+    model: Any = batch.importing.kind.model
     stored, link = stored_by_code(batch), model.faces.through
     own = model._meta.model_name or ""
     groups: dict[str, Rows] = defaultdict(dict)

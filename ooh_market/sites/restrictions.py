@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.db.models import QuerySet
 from django.utils.formats import date_format
@@ -58,7 +58,7 @@ def flights_against_bans() -> list[Flight]:
         for category in categories:
             terms[face, category_key(category)].append((start, end))
     flights = Flight.objects.on_air(today(), date.max).filter(reservation__face__in=banning.values("faces"))
-    rows = flights.values_list(
+    rows: Any = flights.values_list(
         "pk", "reservation__face", "category", "reservation__start", "reservation__end"
     )
     ids = [pk for pk, face, category, *days in rows if _overlaps(terms[face, category_key(category)], *days)]

@@ -1,6 +1,7 @@
 """Revenue and costs that arise as days pass, with no document to mark the moment."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,6 +11,7 @@ from waypost.ledger.posting import lock_books
 
 Progress = Callable[[float], None]
 Accrual = Callable[[Progress], None]
+Declared = TypeVar("Declared", bound=Accrual)
 
 _accruals: list[Accrual] = []
 _last_accruals: list[Accrual] = []
@@ -21,7 +23,7 @@ def accrual(function: Accrual) -> Accrual:
     return function
 
 
-def last_accrual(function: Accrual) -> Accrual:
+def last_accrual(function: Declared) -> Declared:
     """The same for one that reads what the others have entered, as a share of revenue does."""
     _last_accruals.append(function)
     return function

@@ -47,7 +47,7 @@ def profit_by(key: str, first_month: date, last_month: date, faces: Any = None) 
     totals = FaceTotal.objects.filter(month__range=(first_month, last_month))
     if faces is not None:
         totals = totals.filter(face_id__in=faces)
-    sums = totals.values_list(key).annotate(*map(Sum, Profit._fields))
+    sums = totals.values_list(key).annotate(Sum("revenue"), Sum("rent"), Sum("other_costs"))
     return {each: Profit(NOTHING - revenue, rent, other) for each, revenue, rent, other in sums}
 
 
@@ -57,8 +57,8 @@ def profit_by_face(first: date, last: date) -> dict[int, Profit]:
     # A total covers its whole month: add the days of a first month that is left out, and take off any excess.
     for sign, since, through in ((1, first, month_end(first - DAY)), (-1, last + DAY, month_end(last))):
         legs = Leg.objects.filter(account__in=list(PROFIT_COLUMNS), day__range=(since, through))
-        for face_id, account, *days, amount in _sums(legs) if since <= through else ():
-            column, part = PROFIT_COLUMNS[account], amount - part_through(since - DAY, *days, amount)
+        for face_id, account, opens, day, amount in _sums(legs) if since <= through else ():
+            column, part = PROFIT_COLUMNS[account], amount - part_through(since - DAY, opens, day, amount)
             change = Profit(**{column: part * (-sign if column == "revenue" else sign)})
             found[face_id or NO_FACE] = found[face_id or NO_FACE].plus(change)
     return dict(found)

@@ -94,13 +94,13 @@ def test_late_plays_and_a_make_good_are_dated_when_they_ran():
     assert earned(-4, -3, -1, 0) == [0, 100, 100, 100]
 
 
-def test_moving_in_later_takes_back_only_revenue_that_was_never_invoiced():
+def test_moving_in_later_turns_only_revenue_that_was_never_invoiced_into_history():
     billed, _ = posted(-9, -5, 500), posted(-9, -5, 70)
     issue_invoice(billed.contract, day(0))
     post_accrued()
     Installation(go_live=day(-2)).save()
     assert bill(0).startswith("Nothing")
-    assert trial_balance() == {"receivable": 500, "media_revenue": -500}
+    assert trial_balance() == {"receivable": 500, "opening_balances": 70, "media_revenue": -570}
 
 
 def test_a_run_through_invoiced_days_bills_nothing_after_an_early_end(owner_client):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from datetime import timedelta
 from decimal import Decimal
+from typing import Any
 
 from dateutil.relativedelta import relativedelta
 
@@ -51,8 +52,9 @@ def seed(demo: Demo) -> None:
         expires = demo.today + timedelta(days=int(random.integers(20, 2000)))
         permit = Permit(code=f"P-{2000 + number}", authority="City planning", expires=expires, annual_fee=240)
         leases[number], permits[number] = (lease, faces), (permit, faces)
-    for model, records in ((Lease, leases), (Permit, permits)):
-        model.objects.bulk_create(record for record, _ in records.values())  # type: ignore[misc]
+    kinds: list[Any] = [(Lease, leases), (Permit, permits)]
+    for model, records in kinds:
+        model.objects.bulk_create(record for record, _ in records.values())
         link, name = model.faces.through, str(model._meta.model_name)
         link.objects.bulk_create(
             link(face=face, **{name: record}) for record, faces in records.values() for face in faces
