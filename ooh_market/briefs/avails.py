@@ -52,7 +52,7 @@ def avails(
         end = start + timedelta((length or days) - 1)
         periods = Decimal(length or days) / PERIOD_DAYS
         quote, audience = price_list.quote(face, start, end), audiences[face.pk]
-        row = _notes(face) | {
+        row: Row = _notes(face) | {
             "face": face.code,
             "format": "Digital" if face.is_digital else "Static",
             "area": face.area,

@@ -53,7 +53,7 @@ class Brief(models.Model):
     places = models.TextField(
         "the client's places",
         blank=True,
-        validators=[read_places],
+        validators=[read_places],  # type: ignore[list-item]
         help_text="One to a line, like “Main St, 37.78, -122.41”.",
     )
     within_km = models.FloatField(
@@ -105,7 +105,7 @@ class AvailsLayout(models.Model):
         limit_choices_to={"is_agency": True},
         help_text="Its briefs then use this layout.",
     )
-    columns = models.TextField(max_length=20_000, validators=[read_layout])
+    columns = models.TextField(max_length=20_000, validators=[read_layout])  # type: ignore[list-item]
 
     class Meta:
         ordering = ["name"]

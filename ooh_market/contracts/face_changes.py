@@ -42,8 +42,9 @@ def add(
         raise Refusal("A price cannot be negative.")
     lines = [ContractLine(contract=contract, face=face, start=first, end=last, slots=slots) for face in faces]
     _quote(contract, lines, waive_rules=waive_rules)
-    for line in lines if price is not None else ():
-        prices.set_price(line, price)
+    if price is not None:
+        for line in lines:
+            prices.set_price(line, price)
     _book(contract, lines)
     record(
         contract,

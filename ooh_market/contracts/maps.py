@@ -6,6 +6,7 @@ from functools import cached_property
 from io import BytesIO
 from math import cos, radians
 from pathlib import Path
+from typing import cast
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
@@ -63,7 +64,7 @@ class Map:
             else:
                 draw.line([self._pixel(each) for each in points], STREET, 4, "curve")
         for point in self._in_view().values_list("latitude", "longitude"):
-            draw.circle(self._pixel(point), 5, OTHER_FACE)
+            draw.circle(self._pixel(cast(Point, point)), 5, OTHER_FACE)
         left, level = 0.03 * WIDTH, 0.96 * HEIGHT
         draw.line([left, level, left + self._scale / self._across * WIDTH, level], INK, 4)
         picture.save(saved := BytesIO(), "png", compress_level=3)

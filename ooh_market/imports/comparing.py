@@ -86,7 +86,7 @@ def _group_rows(batch: "Batch", contracts: Any) -> Iterable[RowGroup]:
         advertisers = Advertiser.objects.filter(contracts__in=ids).distinct().in_bulk()
         for each in filter(None, (by_id[pk].contract for pk in ids)):
             each.advertiser = advertisers[each.advertiser_id]
-        prefetch_related_objects([by_id[pk].contract for pk in ids], "agency", "rep")
+        prefetch_related_objects(list(filter(None, (by_id[pk].contract for pk in ids))), "agency", "rep")
         for pk in ContractEvent.objects.filter(contract__in=ids).values_list("contract", flat=True):
             by_id[pk].has_steps = True
         # Without their faces and flights, which only the few that change need.

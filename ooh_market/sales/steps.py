@@ -80,7 +80,9 @@ class LineField(forms.ModelChoiceField):
 
 class FaceCodesField(forms.CharField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"label": "Face codes", "help_text": "With commas between them."} | options)
+        options.setdefault("label", "Face codes")
+        options.setdefault("help_text", "With commas between them.")
+        super().__init__(**options)
 
     def clean(self, value: Any) -> list[Face]:
         codes = {fold(code): code.strip() for code in re.split("[,;]", super().clean(value)) if fold(code)}
