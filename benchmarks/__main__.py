@@ -22,6 +22,7 @@ NAMES = (
     "delivery",
     "logs",
     "profit",
+    "ageing",
 )
 
 

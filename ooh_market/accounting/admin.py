@@ -33,7 +33,7 @@ class FilesForm(forms.Form):
             self.add_error("last", "It must be on the first day or within a year of it.")
 
 
-@page("accountant/", permission="ooh_market.view_invoice", menu=Menu(Entry.BOOKS, 40, "Accountant's files"))
+@page("accountant/", permission="ooh_market.view_invoice", menu=Menu(Entry.BOOKS, 40, "Accountant’s files"))
 def accountants_files(request: HttpRequest) -> Any:
     last = Installation.current().today().replace(day=1) - timedelta(days=1)
     form = FilesForm(request.GET or None, initial={"first": last.replace(day=1), "last": last})

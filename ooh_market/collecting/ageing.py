@@ -29,7 +29,7 @@ _SUMS = """
 @dataclass
 class Row:
     payer_id: int = 0
-    name: str = ""
+    name: str = "No longer matched"  # a receipt of a closed month whose matching was undone since
     thousandths: list[int] = field(default_factory=lambda: [0] * (_UNAPPLIED + 1))
 
     @property

@@ -1,5 +1,6 @@
 """Storing a bank's statement, so that the same line never counts twice, and writing all payments out."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 COLUMNS = ("number", "date", "amount", "currency", "reference", "payer")
+GOING_OUT = re.compile(r"d[eé]bit|\bout\b|withdraw|spent|soll|belastung|ausgang|cargo", re.IGNORECASE)
 
 
 class Stored(NamedTuple):
@@ -39,6 +41,7 @@ class Stored(NamedTuple):
 
 
 def check_lines(batch: "Batch") -> None:
+    _reject_missing_amounts(batch)
     frame, installation = batch.frame, Installation.current()
     is_out = frame["amount"].map(lambda amount: not (isinstance(amount, Decimal) and amount > 0)).astype(bool)
     if "direction" in frame:
@@ -54,6 +57,17 @@ def check_lines(batch: "Batch") -> None:
         batch.reject_where(
             foreign.fillna(False), "currency", f"the books are kept in {installation.currency}"
         )
+
+
+def _reject_missing_amounts(batch: "Batch") -> None:
+    """A row may lack one only if money going out has its own column, or if it states the balance."""
+    if batch.table and any(GOING_OUT.search(header) for header in batch.table.headers):
+        return
+    missing = batch.frame["amount"].isna()
+    if "reference" in batch.frame:
+        missing &= ~batch.frame["reference"].str.contains("balance|saldo|solde", case=False, na=False)
+    batch.reject_where(missing, "amount", "it is empty")
+    batch.drop_rejected()
 
 
 def store_lines(batch: "Batch") -> None:
@@ -95,7 +109,8 @@ def _stored(first: date, last: date) -> dict[tuple[date, Decimal], list[Stored]]
                 found[receipt.day, amount].append(Stored(receipt.reference, receipt.payer_as_written))
     # Payments that were entered on an invoice's page, and the parts of receipts that our own export lists.
     paid = Payment.objects.filter(day__range=(first, last)).exclude(
-        Q(receipt__amount=F("amount"), receipt__day=F("day")) & ~Q(receipt__reference="")
+        Q(receipt__amount=F("amount"), receipt__day=F("day"))
+        & (Q(receipt__source=Receipt.Source.BANK) | ~Q(receipt__reference=""))
     )
     for day, amount, reference, invoice_id, receipt_id in paid.values_list(
         "day", "amount", "reference", "invoice", "receipt"

@@ -22,7 +22,7 @@ class InvoiceTill(Till):
 
     def paid(self, record: Invoice, payment: CardPayment) -> None:
         assert payment.paid_on
-        reference = f"Card {payment.intent_id}" + " (test mode)" * payment.is_test
+        reference = "Card payment" + " (test mode)" * payment.is_test
         fields = {"source": Receipt.Source.CARD, "card_payment": payment}
         receipt = receipts.receive(record.payer, payment.amount, payment.paid_on, reference, **fields)
         receipts.pay_as_far_as_it_goes(receipt, [record.pk])

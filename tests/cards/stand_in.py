@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from secrets import token_hex
 from urllib.parse import parse_qsl, urlsplit
 
+from django.utils import timezone
 from stripe.params import RefundCreateParams
 from stripe.params.checkout import SessionCreateParams
 
@@ -164,7 +165,7 @@ class StandIn:
         raise Invalid("Unrecognized request URL.", 404)
 
     def _open_session(self, fields):
-        if not 30 * 60 <= int(fields["expires_at"]) - time.time() <= 24 * 3600:
+        if not 30 * 60 <= int(fields["expires_at"]) - timezone.now().timestamp() <= 24 * 3600:
             raise Invalid("expires_at must be 30 minutes to 24 hours from now.")
         price = "line_items[0][price_data]"
         amount, currency = int(fields[f"{price}[unit_amount]"]), fields[f"{price}[currency]"]
@@ -181,7 +182,7 @@ class StandIn:
         made = {
             "id": f"{prefix}_{token_hex(12)}",
             "object": kind,
-            "created": int(time.time()),
+            "created": int(timezone.now().timestamp()),
             "livemode": False,
         }
         return self.objects.setdefault(made["id"], made | fields)

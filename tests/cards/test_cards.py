@@ -1,8 +1,11 @@
 """The package alone, with a till that only takes notes. Faces stand for whatever is paid for."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from decimal import Decimal
 
 import pytest
+from django.db import connection
 
 from tests.cards.stand_in import SECRET_KEY, WEBHOOK_SECRET
 from tests.factories import make_face
@@ -136,3 +139,17 @@ def test_keys_are_checked_before_they_are_stored_and_never_shown(stripe, owner_c
     owner_client.post(page, {"forget": ""})
     with pytest.raises(Refusal, match="not set up"):
         start()
+
+
+@pytest.mark.race
+@pytest.mark.django_db(transaction=True)
+def test_news_that_comes_four_times_at_once_is_one_payment(stripe, heard):
+    stripe.pay(payment := start())
+
+    def ask(_):
+        with closing(connection):
+            return sync(CardPayment.objects.get(pk=payment.pk)).state
+
+    with ThreadPoolExecutor(4) as threads:
+        assert set(threads.map(ask, range(4))) == {"paid"}
+    assert (heard, balance(Account.FEES)) == ([("paid", 100)], Decimal("3.20"))

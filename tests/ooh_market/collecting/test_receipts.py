@@ -114,7 +114,12 @@ def test_statements_as_banks_write_them(text):
 
 
 @pytest.mark.parametrize(
-    ("row", "cause"), [("2072-01-01,5,USD", "still to come"), ("2020-01-01,5,EUR", "kept in USD")]
+    ("row", "cause"),
+    [
+        ("2072-01-01,5,USD", "still to come"),
+        ("2020-01-01,5,EUR", "kept in USD"),
+        ("2020-01-01,,USD", "empty"),
+    ],
 )
 def test_a_bad_line_stops_the_file(row, cause):
     with pytest.raises(Stopped, match=cause):

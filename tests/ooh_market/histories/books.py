@@ -7,7 +7,7 @@ from hypothesis.stateful import invariant, precondition, rule
 
 from ooh_market.billing.corrections import settle_by_credit
 from ooh_market.billing.invoicing import issue_invoices
-from ooh_market.billing.models import Invoice, InvoiceLine, Payment
+from ooh_market.billing.models import Invoice, InvoiceLine, Payment, WriteOff
 from ooh_market.billing.payments import record_payment
 from ooh_market.contracts import changes
 from ooh_market.fulfilment.make_goods import find_make_goods
@@ -27,11 +27,14 @@ class Books(World):
     def the_ledger_balances(self):
         assert not Leg.objects.values("entry").annotate(sum=Sum("amount")).exclude(sum=0).exists()
         balances, documents = trial_balance(), list(Invoice.objects.values_list("total", "tax"))
-        paid = sum(Payment.objects.values_list("amount", flat=True))
+        paid = sum(Payment.objects.filter(receipt=None).values_list("amount", flat=True)) + self.on_account
+        written_off = sum(WriteOff.objects.values_list("amount", flat=True))
         assert sum(balances.values()) == 0
         spent = Leg.objects.filter(account=Account.CASH, entry__source_type__in=SPENDING).total()
-        assert balances.get(Account.CASH, 0) == paid + spent
-        assert balances.get(Account.RECEIVABLE, 0) == sum(total for total, _ in documents) - paid
+        assert balances.get(Account.CASH, 0) == paid + spent + self.other_cash
+        assert (
+            balances.get(Account.RECEIVABLE, 0) == sum(total for total, _ in documents) - paid - written_off
+        )
         assert balances.get(Account.TAX, 0) == -sum(tax for _, tax in documents)
 
     @precondition(lambda self: self.sold_lines())

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
 from tests.ooh_market.histories.amending import Amending
-from tests.ooh_market.histories.billing import Billing
 from tests.ooh_market.histories.books import Books
 from tests.ooh_market.histories.campaigns import SellingImpressions
+from tests.ooh_market.histories.collecting import Collecting
 from tests.ooh_market.histories.delivering import Delivering
 from tests.ooh_market.histories.leasing import Leasing
 from tests.ooh_market.histories.outages import Outages
@@ -25,7 +25,7 @@ HISTORIES = int(os.environ.get("WAYPOST_HISTORIES", 0))
 
 
 class Business(
-    SellingImpressions, Amending, Leasing, Outages, AgreeingTerms, Selling, Delivering, Billing, Books
+    SellingImpressions, Amending, Leasing, Outages, AgreeingTerms, Selling, Delivering, Collecting, Books
 ):
     def begin(self, draw):
         super().begin(draw)

@@ -64,6 +64,7 @@ class World(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.today, self.sales, self._undo = date(2027, 1, 20), [], ExitStack()
+        self.on_account = self.other_cash = 0  # of receipts whose payer is known, and of the others
         self._undo.enter_context(patch("django.utils.timezone.now", self.now))
         self._undo.enter_context(transaction.atomic())
 
