@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import sem, t
 
 from benchmarks.switching.city import LARGE, SEEDS, SMALL, City, Size
-from waypost.learning.switching.game import profits
+from waypost.learning.switching.game import Policy, profits
 from waypost.learning.switching.maddpg import train_maddpg
 from waypost.learning.switching.rules import CoordinatedGreedy, Rotation, independent_greedy
 from waypost.learning.switching.study import PAPER_FORMS
@@ -15,7 +15,7 @@ CURVE_EPISODES = (1, 3, 10, 20)
 
 
 def measure(city: City) -> dict[str, float]:
-    figures = {}
+    figures: dict[str, float] = {}
     for label, size in (("small", SMALL), ("large", LARGE)):
         by_seed = [_over_greedy(city, size, seed) for seed in MORE_SEEDS]
         earned = {name: np.array([each[name] for each in by_seed]) for name in by_seed[0]}
@@ -37,7 +37,7 @@ def measure(city: City) -> dict[str, float]:
 def _over_greedy(city: City, size: Size, seed: int) -> dict[str, float]:
     scenario = city.scenario(size, seed)
     market, training, test = scenario.market, scenario.part_of(city.training), scenario.part_of(city.test)
-    policies = {"rotation": Rotation(), "independent_greedy": independent_greedy}
+    policies: dict[str, Policy] = {"rotation": Rotation(), "independent_greedy": independent_greedy}
     for form, settings in PAPER_FORMS.items():
         steps = [policy for policy, _ in train_maddpg(training, market, settings, seed)]
         policies[form] = steps[-1]

@@ -167,7 +167,7 @@ def fit_weights(history: pd.DataFrame, effects: np.ndarray) -> np.ndarray:
     for origin in range(length - 1, FEWEST_DAYS, -ORIGINS_APART):
         past, ahead = days[max(origin - WINDOW_DAYS, 0) : origin], days[origin : origin + len(bands)]
         level, signals = read_signals(past, counts.before(length - origin).usual_days())
-        was_counted = past.effects.any(axis=2)
+        was_counted = past.effects.sum(axis=2) > 0
         is_case = was_counted[:, -1] & (was_counted.sum(axis=1) >= FEWEST_DAYS / 2)
         expected = ahead.expected(level) * is_case[:, None, None]
         misses = (ahead.people / (expected + 1e-9)).clip(1 / WORST_MISS, WORST_MISS) - 1
