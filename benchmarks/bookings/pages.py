@@ -17,6 +17,7 @@ from etourism.bookings.quotes import Party
 from etourism.catalogue.models import Departure, SiteSettings, Trip
 from waypost.accounts.models import User
 from waypost.core.models import Installation
+from waypost.jobs.queue import enqueue
 
 DEPARTURES_A_TRIP, TURNS = 10, 7
 
@@ -25,6 +26,7 @@ DEPARTURES_A_TRIP, TURNS = 10, 7
 def fill(trip_count: int) -> None:
     Installation(has_media=False).save()
     SiteSettings(takes_payment_on_the_day=True).save()
+    enqueue("expire_trip_requests")  # the row that the bare view reads
     random, now = np.random.default_rng(0), timezone.now()
     trips = Trip.objects.bulk_create(
         Trip(
