@@ -38,6 +38,7 @@ class Profits(Resource):
     area = "sites"
     serializer_class = ProfitRowSerializer
     pagination_class = None
+    filter_backends = ()
 
     @takes(query=ProfitQuerySerializer, is_costly=True, responses={200: ProfitRowSerializer(many=True)})
     def list(self, first: date, last: date, by: str, area: str) -> Response:
