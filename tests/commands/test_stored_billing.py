@@ -38,13 +38,19 @@ print(json.dumps({
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_an_upgrade_keeps_every_figure_and_shows_what_was_overbilled(new_site, release):
-    site, before = new_site(), json.loads((RELEASED / f"billing-{release}.json").read_text())
+    site = new_site()
     site.folder.mkdir()
     with closing(sqlite3.connect(site.folder / "waypost.sqlite3")) as database:
-        database.executescript(
-            gzip.decompress((RELEASED / f"billing-{release}.sql.gz").read_bytes()).decode()
-        )
+        load(release, database)
+    check_upgrade(site, release)
 
+
+def load(release, database):
+    database.executescript(gzip.decompress((RELEASED / f"billing-{release}.sql.gz").read_bytes()).decode())
+
+
+def check_upgrade(site, release):
+    before = json.loads((RELEASED / f"billing-{release}.json").read_text())
     after = json.loads(site.python(READ))
     assert after["billable"] == before["billable"]
     assert after["owed"] == {"OVERBILLED": "-100.00", "STOPPED": "-100.00"}
