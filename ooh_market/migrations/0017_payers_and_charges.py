@@ -88,7 +88,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='invoice',
             name='token',
-            field=models.CharField(max_length=40, null=True),
+            field=models.CharField(max_length=50, null=True),
         ),
         migrations.AddField(
             model_name='invoiceline',
