@@ -1,4 +1,4 @@
-FROM python:3.12-slim
+FROM python:3.11-slim
 RUN pip install --no-cache-dir torch==2.13.0 --index-url https://download.pytorch.org/whl/cpu
 COPY . /source
 RUN pip install --no-cache-dir /source && rm -r /source \
