@@ -46,7 +46,8 @@ def _invoices() -> list[tuple[int, date]]:
     today, fields = Installation.current().today(), Invoice._meta.concrete_fields[1:]
     usual = Invoice(period_start=today, period_end=today, net=TOTAL, tax=0, total=TOTAL, seller="x" * 150)
     row = {each.attname: each.get_db_prep_save(getattr(usual, each.attname), connection) for each in fields}
-    days, values = [today - timedelta(DAYS - DAYS * each // INVOICES) for each in range(INVOICES)], []
+    days = [today - timedelta(DAYS - DAYS * each // INVOICES) for each in range(INVOICES)]
+    values: list[object] = []
     for place, day in enumerate(days):
         own = {"number": f"INV-{place}", "sequence": place + 1, "token": str(place), "issued_on": str(day)}
         own |= {"due_on": str(day + timedelta(30)), "payer_id": payers[place * 7 // 3 % PAYERS].pk}

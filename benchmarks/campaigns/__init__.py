@@ -23,7 +23,7 @@ def run(data: Path | None, counts: Path | None = None, zone: str = "UTC") -> dic
         if counts:
             places = {"": cities.from_file(counts, zone)}
         elif data:
-            places = {"": cities.melbourne(data)[0][0], "wuerzburg_": cities.wuerzburg(data)[0]}
+            places = {"": cities.melbourne(data)[0], "wuerzburg_": cities.wuerzburg(data)[0]}
         else:
             places = {"": cities.simulated()[0]}
         replayed: dict[str, float] = {}

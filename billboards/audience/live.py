@@ -67,7 +67,7 @@ class Forecaster:
         recent = Recent(self.model.recent.last_hours[rows], self.model.recent.days[rows])
         venues = {face.venue_type for face in faces if face.pk not in self.rows}
         shapes = {venue: self._shape_of(venue) for venue in venues}
-        for at in np.flatnonzero(rows < 0):
+        for at in np.flatnonzero(rows < 0).tolist():
             recent.days[at] = stated_days(faces[at], shapes[faces[at].venue_type])
         places = {face.pk: at for at, face in enumerate(faces)}
         followed = RecentAudience.objects.filter(face__in=places, version=self.stored.version_id)

@@ -111,7 +111,7 @@ def choices_by_facet(catalogue: Catalogue, search: Search) -> dict[str, list[Cho
 def _relevance(catalogue: Catalogue, text: str) -> np.ndarray:
     if not text:
         return catalogue.visible
-    return catalogue.visible * catalogue.search_index(get_language()).relevance(text)
+    return catalogue.visible * catalogue.search_index(get_language() or "").relevance(text)
 
 
 def _narrowed(catalogue: Catalogue, search: Search, relevance: np.ndarray, but: str = "") -> np.ndarray:

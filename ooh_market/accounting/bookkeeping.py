@@ -116,7 +116,7 @@ def quickbooks_accruals(first: date | None, last: date | None) -> Rows:
     chart, written = ChartOfAccounts.current(), date_format()
     for lines in (lines for lines in _documents(first, last) if not _is_plain(lines)):
         head, tax = (lines[0].number, f"{lines[0].day:{written}}"), sum(each.tax for each in lines)
-        total = sum(each.amount for each in lines) + tax
+        total = sum((each.amount for each in lines), Decimal(tax))
         if total:  # QuickBooks' own account, which needs a customer's name
             yield *head, "Accounts Receivable (A/R)", *sides(total), lines[0].reference, lines[0].payer
         legs = [*((each.account, each.amount, each.description) for each in lines), (Account.TAX, tax, "Tax")]

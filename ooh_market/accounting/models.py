@@ -10,7 +10,7 @@ NOT_IN_ISO_3166 = {"AC", "CP", "CQ", "DG", "EA", "EU", "EZ", "IC", "QO", "TA", "
 
 def countries() -> list[tuple[str, str]]:
     names = Locale("en").territories
-    codes = [code for code in names if code.isalpha() and code not in NOT_IN_ISO_3166]
+    codes = [code for code in map(str, names) if code.isalpha() and code not in NOT_IN_ISO_3166]
     return sorted(((code, names[code]) for code in codes), key=lambda each: each[1])
 
 

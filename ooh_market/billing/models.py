@@ -188,7 +188,11 @@ class Invoice(WrittenOnce):
         for line in self.lines.all():
             by_rate[line.tax_percent].append(line)
         return [
-            Tax(percent, sum(line.amount for line in lines), sum(line.tax for line in lines))
+            Tax(
+                percent,
+                sum((line.amount for line in lines), Decimal(0)),
+                sum((line.tax for line in lines), Decimal(0)),
+            )
             for percent, lines in sorted(by_rate.items(), reverse=True)
         ]
 

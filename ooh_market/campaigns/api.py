@@ -84,13 +84,13 @@ class OfferTermsSerializer(Input):
 class OfferSerializer(OfferTermsSerializer):
     fits = serializers.BooleanField()
     most = Count(help_text="The greatest goal that can be promised.")
-    screens = ListField(child=CodeField())
+    screens = ListField(child=CodeField(Face.objects.all()))
     left_out = Count(help_text="Screens with no rate, audience figures or room, or not on sale.")
     measured_part = serializers.FloatField(help_text="Of the audience, the part on screens with a counter.")
     nearest = OfferTermsSerializer(many=True, source="others", help_text="Offers that fit, if this does not.")
 
 
-class DeliveredSerializer(Input):
+class CampaignDeliverySerializer(Input):
     plays = Count()
     impressions = Count()
     measured = Count()
@@ -110,8 +110,8 @@ class CampaignSerializer(Input):
     goal = Count()
     cpm = AmountField()
     price = AmountField()
-    delivered = DeliveredSerializer(source="total")
-    by_screen = serializers.DictField(child=DeliveredSerializer(), source="by_code")
+    delivered = CampaignDeliverySerializer(source="total")
+    by_screen = serializers.DictField(child=CampaignDeliverySerializer(), source="by_code")
     expected = Count(source="outlook.expected", allow_null=True, help_text="By its end, at the last plan.")
     risk = serializers.CharField(source="outlook.risk", default="", help_text="Why it may end short.")
 

@@ -1,4 +1,5 @@
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -161,7 +162,7 @@ class PayerAdmin(StepsAdmin):
         return response
 
     def owes(self, payer: Any) -> str:
-        return format_money(payer.owed or 0)
+        return format_money(Decimal(payer.owed or 0))
 
     @admin.display(description="Credit limit", ordering="credit_limit")
     def limit(self, payer: Payer) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
+from typing import Any
 
 from django.db import connection
 
@@ -66,7 +67,7 @@ def added_up(rows: list[Row]) -> Row:
 
 def _sums(model: type[Invoice | Receipt], day: date, payer: Advertiser | None) -> list[tuple[int, int, int]]:
     stored_day = connection.ops.adapt_datefield_value
-    band, values = str(_UNAPPLIED), list[object]()
+    band, values = str(_UNAPPLIED), list[Any]()
     if model is Invoice:
         whens = " ".join(
             f"WHEN document.due_on >= %s THEN {number}" for number in range(len(_MOST_DAYS_LATE))
@@ -89,4 +90,4 @@ def _sums(model: type[Invoice | Receipt], day: date, payer: Advertiser | None) -
 
 
 def _amount(thousandths: int) -> Decimal:
-    return Leg._meta.get_field("amount").from_db_value(thousandths)  # type: ignore[union-attr]
+    return Leg._meta.get_field("amount").from_db_value(thousandths)  # type: ignore[return-value]

@@ -3,6 +3,7 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -36,6 +37,7 @@ class PartSerializer(Input):
     amount = AmountField()
 
 
+@extend_schema_serializer(component_name="PaymentReceipt")  # a play log has a receipt too
 class ReceiptSerializer(serializers.ModelSerializer[Receipt]):
     unapplied = AmountField()
     payments = PartSerializer(many=True, help_text="A negative one took money off its invoice again.")
@@ -223,6 +225,7 @@ class StatementLineSerializer(Input):
 class StatementLines(Resource):
     area = "billing"
     serializer_class = StatementLineSerializer
+    filter_backends = []
     pagination_class = None
 
     @takes(query=WhichStatementSerializer, is_costly=True)
@@ -249,6 +252,7 @@ class WhichDaySerializer(Input):
 class Ageing(Resource):
     area = "billing"
     serializer_class = AgedSerializer
+    filter_backends = []
 
     @takes(query=WhichDaySerializer, is_costly=True)
     def list(self, day: date | None = None) -> Response:

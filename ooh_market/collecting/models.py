@@ -84,7 +84,7 @@ class ReminderSettings(SettingsModel):
         "days after the due date",
         max_length=100,
         default="7, 21, 45",
-        validators=[days_in],
+        validators=[days_in],  # type: ignore[list-item]  # Django drops what it gives
         help_text="One reminder goes out on each. A negative number is before the due date.",
     )
     least_amount = money_field(

@@ -102,7 +102,7 @@ class RefundCard(Step[Receipt]):
         super().__init__(record, data)
         overpaid = sum(max(-each.balance, Decimal(0)) for each in receipts.applied_to(record))
         earlier = record.card_payment.refunds.count() if record.card_payment else 0
-        self.initial |= {"amount": record.unapplied + overpaid or None, "earlier": earlier}
+        self.initial.update(amount=record.unapplied + overpaid or None, earlier=earlier)
 
     @classmethod
     def suits(cls, record: Receipt) -> bool:

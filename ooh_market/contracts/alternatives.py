@@ -93,7 +93,8 @@ def kilometres(
 ) -> np.ndarray:
     """Distances from a point; NaN where either position is unknown."""
     points = np.array([(latitude, longitude), *((face.latitude, face.longitude) for face in faces)], float)
-    return kilometres_between(*np.split(unit_vectors(points), [1]))[0]
+    vectors = unit_vectors(points)
+    return kilometres_between(vectors[:1], vectors[1:])[0]
 
 
 def _nearby(face: Face, excluded: set[int]) -> list[tuple[Face, float | None]]:

@@ -56,7 +56,8 @@ class MoneyFormField(forms.DecimalField):
     """Takes as many places as the currency has when the form is shown or sent."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"max_digits": None, "decimal_places": None})
+        options.update(max_digits=None, decimal_places=None)
+        super().__init__(**options)
 
     def validate(self, value: Any) -> None:
         super().validate(value)
@@ -71,7 +72,8 @@ class MoneyField(models.DecimalField):
         return value if value is None or value != (cents := value.quantize(CENT)) else cents
 
     def formfield(self, *args: Any, **options: Any) -> Any:
-        return super().formfield(*args, **{"form_class": MoneyFormField} | options)
+        options.setdefault("form_class", MoneyFormField)
+        return super().formfield(*args, **options)
 
 
 def money_field(verbose_name: str | None = None, **options: Any) -> Any:

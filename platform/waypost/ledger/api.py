@@ -24,7 +24,7 @@ class LegSerializer(serializers.ModelSerializer[Leg]):
     amount = AmountField(help_text="A debit or, if negative, a credit.")
     party = serializers.CharField(source="party.name", default=None, allow_null=True)
     face = CodeField(allow_null=True)
-    source = serializers.CharField(source="entry.label")
+    source = serializers.CharField(source="entry.label")  # type: ignore[assignment]
     arose_on = DayField(source="entry.arose_on", allow_null=True, help_text="Only if that day was closed.")
 
     class Meta:
@@ -72,6 +72,7 @@ class Months(Resource):
     area = "billing"
     serializer_class = MonthSerializer
     pagination_class = None
+    filter_backends = []
 
     @takes(query=DaysSerializer, is_costly=True)
     def list(self, first: date, last: date) -> Response:
