@@ -258,6 +258,11 @@ class SiteSettings(SettingsModel):
         "bank details for transfers", blank=True, help_text="With these, travellers may pay by transfer."
     )
     takes_payment_on_the_day = models.BooleanField("travellers may pay on the day", default=False)
+    bills_requests = models.BooleanField(
+        "ask for payment on trips that are on request",
+        default=False,
+        help_text="When you confirm a request. Otherwise you settle its money outside Waypost.",
+    )
     tax_percent = models.DecimalField(
         "tax in trips' prices, %",
         max_digits=6,

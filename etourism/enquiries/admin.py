@@ -81,6 +81,7 @@ def trip_request(request: HttpRequest, request_id: int) -> HttpResponse:
             departures=coming_departures(booking.trip)[:DEPARTURES_SHOWN],
             terms=cancellation_terms(booking, booking.date),
             going_back=going_back(booking),
+            asks_to_pay=bool(requesting.ways_to_pay_for(booking)),
             may_answer=request.user.has_perm("etourism.change_booking"),
             **steps,
         )

@@ -82,10 +82,16 @@ def confirm(
         request.set_lines(adjusted(request.lines, price))
     elif before != (day, request.departure_id):
         _refuse_another_price(request)
-    ways = lifecycle.ways_to_pay()
+    ways = ways_to_pay_for(request)
     request.is_billed = bool(ways) and request.price is not None
     request.method = Method.ON_THE_DAY if ways == [Method.ON_THE_DAY] else ""
     lifecycle.confirm(request, reply)
+
+
+def ways_to_pay_for(request: Booking) -> list[Method]:
+    """None until the operator chooses to take this trip's money here: card keys may be only for invoices."""
+    is_chosen = request.trip.is_instant or SiteSettings.current().bills_requests
+    return lifecycle.ways_to_pay() if is_chosen else []
 
 
 @transaction.atomic

@@ -1,3 +1,4 @@
+import re
 from datetime import time, timedelta
 from functools import partial
 
@@ -199,13 +200,22 @@ def test_the_balance_is_asked_for_once_when_it_is_due(traveller, stripe):
     assert (pay(stripe, booking).paid, booking.balance) == (1260, 0)
 
 
-@pytest.mark.parametrize("has_ways", [False, True])
-def test_a_confirmed_request_is_billed_only_where_there_is_a_way_to_pay(has_ways):
-    if has_ways:
-        allow_other_ways()
-    departure = make_departure(is_instant=False)
+@pytest.mark.parametrize(
+    ("is_instant", "bills_requests", "due"), [(False, False, 0), (False, True, 315), (True, False, 315)]
+)
+def test_card_keys_alone_ask_no_confirmed_request_to_pay(stripe, is_instant, bills_requests, due):
+    SiteSettings(bills_requests=bills_requests).save()
+    departure = make_departure(is_instant=is_instant)
     confirm(asked := request_trip(departure.trip, Enquiry("A", EMAIL, 3, departure.date, children=1)))
-    assert (asked.price, asked.due_now) == (1260, 315 * has_ways)
+    assert (asked.price, asked.due_now) == (1260, due)
+    assert bool(re.search(r"\bpay\b", Mail.objects.to(EMAIL).first().body)) == bool(due)
+
+
+def test_a_request_is_not_billed_without_a_way_to_pay():
+    SiteSettings(bills_requests=True).save()
+    departure = make_departure()
+    confirm(asked := request_trip(departure.trip, Enquiry("A", EMAIL, 3, departure.date, children=1)))
+    assert (asked.price, asked.balance) == (1260, 0)
 
 
 def test_checkouts_that_were_left_are_forgotten():

@@ -34,6 +34,7 @@ def seed(demo: Demo) -> None:
     site = SiteSettings.current()
     site.takes_payment_on_the_day, site.tax_percent = True, Decimal(8)
     site.transfer_details = "Example Bank, account 000123456789"
+    site.bills_requests = True
     site.save()
     shared = Trip.objects.filter(price_per=Trip.PricePer.PERSON)
     shared.update(is_instant=True, cancellation_percent=100)
