@@ -11,9 +11,11 @@ from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.rates import CpmCard, venue_family
+from ooh_market.contracts.holds import lines_allowed
 from ooh_market.contracts.plans import MAX_LINES
 from ooh_market.contracts.prices import price_of_impressions
 from ooh_market.pricing.rules import broken_rule, sold_for
+from ooh_market.sites.restrictions import banned_faces, why_banned
 from waypost.core.models import Installation
 from waypost.core.money import round_money
 from waypost.errors import Refusal
@@ -67,6 +69,8 @@ class Offer:
     """Of that room, the part on screens with a counter. The rest is billed by its estimate."""
     left_out: int
     """Screens that were asked for, but have no rate, no audience figures or no room, or are not on sale."""
+    awaiting_approval: int = 0
+    """Further screens, which a newcomer can have once it is approved."""
     nearest: list[tuple[str, "Offer"]] = field(default_factory=list)
     """If it does not fit, offers that do, each with how it differs."""
 
@@ -97,6 +101,12 @@ def make_offer(advertiser: Advertiser, brief: Brief, *, with_nearest: bool = Tru
     if not screens:
         rule = broken_rule(asked[0], brief.first, brief.last) or "It has no CPM rate."
         raise Refusal(f"None of those screens is sold by the impression on those dates. {asked[0]}: {rule}")
+    banned = banned_faces(advertiser.industry, brief.first, brief.last)
+    if not (screens := [each for each in screens if each.pk not in banned]):
+        raise Refusal(f"None of those screens can be offered. {why_banned(advertiser.industry)}")
+    on_sale = len(screens)
+    if not advertiser.is_approved and 0 < (allowed := lines_allowed(advertiser)) < on_sale:
+        screens = sorted(screens, key=lambda each: -(each.weekly_impressions or 0))[:allowed]
     if len(screens) > MAX_LINES:
         raise Refusal(
             f"That is {len(screens):,} screens, and a campaign has at most {MAX_LINES:,}. Choose an area."
@@ -117,7 +127,10 @@ def make_offer(advertiser: Advertiser, brief: Brief, *, with_nearest: bool = Tru
             sum(room.values()) or 1
         )
         fall = max(headroom.bearable_fall(goal), round(1 - prospects.trust, 2)) if goal <= most else None
-        return Offer(brief, goal, cpm, most, room, fall, measured, len(asked) - len(room))
+        withheld = on_sale - len(screens)
+        return Offer(
+            brief, goal, cpm, most, room, fall, measured, len(asked) - withheld - len(room), withheld
+        )
 
     offer = offer_for(brief, Prospects(screens, brief.first, brief.last, *buyer))
     if offer.goal < LEAST_GOAL:
@@ -130,7 +143,8 @@ def make_offer(advertiser: Advertiser, brief: Brief, *, with_nearest: bool = Tru
     prospects, tries = Prospects(screens, brief.first, latest, *buyer), []
     if offer.most >= LEAST_GOAL:
         tries.append(("Fewer impressions", replace(brief, goal=offer.most, budget=None)))
-    if later := prospects.earliest_end(offer.goal, brief.last, brief.windows):
+    later = prospects.earliest_end(offer.goal, brief.last, brief.windows)
+    if later and banned_faces(advertiser.industry, brief.last, later).isdisjoint(each.pk for each in screens):
         tries.append(("A later last day", replace(brief, last=later)))
     if brief.windows:
         tries.append(

@@ -7,18 +7,20 @@ from decimal import Decimal
 from django.db import transaction
 from django.utils.formats import date_format
 
-from billboards.creatives.fit import misfit
-from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
+from billboards.occupancy.windows import DAY
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.offers import LEAST_GOAL, Brief, check_days, make_offer
 from ooh_market.contracts import holds, plans
 from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.bases import PricedBy
+from ooh_market.contracts.credit_limits import within_credit
+from ooh_market.contracts.flights import share_artwork
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.prices import share_goal
 from ooh_market.fulfilment.thousands import count_campaigns
+from ooh_market.sites.restrictions import check_bans
 from waypost.accounts.models import User
 from waypost.core.money import format_money
 from waypost.errors import Conflict, Refusal
@@ -86,29 +88,29 @@ def change_campaign(
     if goal < least:
         raise Refusal(f"The goal must be at least {least:,}: what has been delivered stays owed.")
 
-    for line in [line for line in lines if (line.end or end) >= min(like.end, end)]:
-        line.end = end  # a screen that was dropped stays so
+    # A screen that was dropped stays so.
+    running = [line for line in lines if (line.end or end) >= min(like.end, end)]
+    later = [
+        ContractLine(face=line.face, start=like.end + DAY, end=end) for line in running if end > like.end
+    ]
+    for line in running:
+        line.end = end
     more = [
         ContractLine(
             contract=contract, face=face, start=max(first, face.today()), end=end, windows=like.windows
         )
         for face in new
     ]
+    check_bans(contract.advertiser.industry, [*later, *more])
     share_goal(
         [*lines, *more], goal, like.cpm, [*(line.impressions or 0 for line in lines), *[0] * len(more)]
     )
     contract.change_request = ""
-    holds.claim(contract, [*lines, *more])
-    _share_artwork(contract, more)
+    with within_credit(contract):
+        holds.claim(contract, [*lines, *more])
+    share_artwork(contract, more)
     detail = (
         f"It is for {goal:,} impressions on {len(lines) + len(more):,} screens by {date_format(end)}, "
         f"at {format_money(like.cpm)} a thousand."
     )
     record(contract, "Campaign changed", detail, by=by)
-
-
-def _share_artwork(contract: Contract, lines: list[ContractLine]) -> None:
-    creatives = list(Creative.objects.filter(flights__line__contract=contract).distinct())
-    for line in lines:
-        assert line.flight
-        line.flight.creatives.set([each for each in creatives if not misfit(each, line.face)])

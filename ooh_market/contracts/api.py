@@ -41,7 +41,7 @@ class LineSerializer(serializers.ModelSerializer[ContractLine]):
 
     class Meta:
         model = ContractLine
-        exclude = ["contract", "frozen", "is_dropped"]
+        exclude = ["contract", "frozen", "is_dropped", "is_given_up"]
 
 
 class ChargeSerializer(serializers.ModelSerializer[Charge]):

@@ -1,6 +1,7 @@
 """Changing what was booked. A line's dates and price always say what it really runs, and what that costs."""
 
 from datetime import date
+from decimal import Decimal
 
 from django.db.models import ProtectedError
 from django.utils.formats import date_format
@@ -10,6 +11,7 @@ from billboards.occupancy.models import Reservation
 from billboards.occupancy.windows import DAY
 from ooh_market.contracts import charges, prices
 from ooh_market.contracts.amendments import numbered
+from ooh_market.contracts.credit_limits import within_credit
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
@@ -33,15 +35,21 @@ def extend(contract: Contract, last: date, *, by: User | None, only: ContractLin
     lines = [
         line
         for line in latest
-        if line.end and line.face.today() - DAY <= line.end < last and line not in written_off
+        if line.end
+        and line.face.today() - DAY <= line.end < last
+        and line not in written_off
+        and (only or not line.is_given_up)
     ]
     if not lines:
         raise Refusal(f"Nothing that is still running ends before {date_format(last)}. Renew what is over.")
     added = [ContractLine(face=line.face, start=line.end + DAY, end=last) for line in lines if line.end]
     check_bans(contract.advertiser.industry, added)
-    _move_ends([(line, last) for line in lines])
+    for line in lines:
+        line.is_given_up = False
     contract.change_request = ""
-    claim(contract, lines)
+    with within_credit(contract):
+        _move_ends([(line, last) for line in lines])
+        claim(contract, lines)
     record(contract, "Contract extended", f"{_codes(lines)}: now to {date_format(last)}.", by=by)
 
 
@@ -60,6 +68,7 @@ def end_early(
     if not lines:
         raise Refusal(f"Nothing runs after {date_format(last)}.")
     fee = cut_short(contract, lines, last, waive_fee=waive_fee)
+    charges.withdraw_for_faces_gone(contract, [line.face for line in lines])
     record(contract, "Ended early", f"{_codes(lines)}: nothing runs after {date_format(last)}.{fee}", by=by)
 
 
@@ -75,6 +84,8 @@ def cut_short(contract: Contract, lines: list[ContractLine], last: date, *, waiv
     fee = "" if waive_fee else charges.charge_for_short_notice(contract, lines, last + DAY)
     shortened = [line for line in lines if line.start <= last]
     _move_ends([(line, last) for line in shortened])
+    if any(line.is_guaranteed for line in dropped):
+        shortened = _keeping_the_goal(contract, shortened, dropped)
     _drop(dropped)
     contract.change_request = ""
     claim(contract, shortened)
@@ -109,6 +120,16 @@ def _move_ends(moves: list[tuple[ContractLine, date]]) -> None:
     for line, last in moves:
         check_dates(line.face, line.start, last)
         prices.move_end(line, last, price_list)
+
+
+def _keeping_the_goal(
+    contract: Contract, shortened: list[ContractLine], dropped: list[ContractLine]
+) -> list[ContractLine]:
+    """A campaign's other lines, which take over the impressions of those that are dropped."""
+    kept = shortened + [line for line in lines_of(contract) if line not in (*shortened, *dropped)]
+    goal = sum(line.impressions or 0 for line in (*kept, *dropped))
+    prices.share_goal(kept, goal, dropped[0].cpm or Decimal(0), [line.impressions or 1 for line in kept])
+    return kept
 
 
 def _drop(lines: list[ContractLine]) -> None:

@@ -106,7 +106,13 @@ def _undelivered(lines: list[ContractLine], today: date, last: date) -> Decimal:
     return price_of_impressions(max(missing, 0), lines[0].cpm or Decimal(0)) * within / left
 
 
-def withdraw_charges_to_come(contract: Contract) -> None:
-    for charge in contract.charges.filter(day__gt=Installation.current().today(), is_withdrawn=False):
+def withdraw_for_faces_gone(contract: Contract, faces: Iterable[Face]) -> None:
+    """Work that is still to be done on a face is not owed once that face has left the contract."""
+    gone = {face.pk for face in faces} - set(contract.lines.values_list("face", flat=True))
+    withdraw_charges_to_come(contract, face__in=gone)
+
+
+def withdraw_charges_to_come(contract: Contract, **only: object) -> None:
+    for charge in contract.charges.filter(day__gt=Installation.current().today(), is_withdrawn=False, **only):
         charge.is_withdrawn = True
         charge.save()

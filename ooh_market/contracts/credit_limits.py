@@ -1,6 +1,7 @@
 """A payer that has used up its credit takes no more faces off the market."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 
 from ooh_market.advertisers.models import Advertiser
@@ -20,8 +21,28 @@ def credit_used(payer: Advertiser) -> Decimal:
 
 
 def check_credit(plan: Contract, lines: Sequence[ContractLine]) -> None:
-    limit = Advertiser.objects.values_list("credit_limit", flat=True).get(pk=plan.payer.pk)
-    if limit is None or (excess := credit_used(plan.payer) + _worth(plan, lines) - limit) <= 0:
+    if (limit := _limit_of(plan.payer)) is not None:
+        _check(plan, _worth(plan, lines), limit)
+
+
+@contextmanager
+def within_credit(contract: Contract) -> Iterator[None]:
+    """Around an amendment, in its transaction. One that costs no more is never refused."""
+    if (limit := _limit_of(contract.payer)) is None:
+        yield
+        return
+    before = _worth(contract, lines_of(contract))
+    yield
+    if (more := _worth(contract, lines_of(contract)) - before) > 0:
+        _check(contract, more, limit)
+
+
+def _limit_of(payer: Advertiser) -> Decimal | None:
+    return Advertiser.objects.values_list("credit_limit", flat=True).get(pk=payer.pk)
+
+
+def _check(plan: Contract, more: Decimal, limit: Decimal) -> None:
+    if (excess := credit_used(plan.payer) + more - limit) <= 0:
         return
     # The advertiser may be reading this, and an agency's figures are none of its business.
     by = f" by {format_money(excess)}" if plan.payer == plan.advertiser else ""

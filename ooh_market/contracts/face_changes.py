@@ -8,10 +8,12 @@ from django.utils.formats import date_format
 
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import DAY
-from ooh_market.contracts import plans, prices
+from ooh_market.contracts import charges, plans, prices
 from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.changes import cut_short
+from ooh_market.contracts.credit_limits import within_credit
+from ooh_market.contracts.flights import share_artwork
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine
@@ -45,7 +47,8 @@ def add(
     if price is not None:
         for line in lines:
             prices.set_price(line, price)
-    _book(contract, lines)
+    with within_credit(contract):
+        _book(contract, lines)
     record(
         contract,
         "Faces added",
@@ -80,11 +83,14 @@ def swap(
         contract=contract, face=face, start=first, end=old.end, slots=min(old.slots, face.slots)
     )
     new.windows, new.is_flexible = old.windows, old.is_flexible and face.is_digital
+    new.is_given_up = old.is_given_up  # its later days may have gone to yet another face
     _quote(contract, [new], waive_rules=waive_rules)
     if not at_its_own_rate:
         prices.carry_over(old, new)
-    _book(contract, [new])
-    cut_short(contract, [old], first - DAY, waive_fee=True)
+    old.is_given_up = True
+    with within_credit(contract):
+        _book(contract, [new])
+        cut_short(contract, [old], first - DAY, waive_fee=True)
     record(
         contract, "Face swapped", f"{face.code} replaces {old.face.code} from {date_format(first)}.", by=by
     )
@@ -96,7 +102,9 @@ def drop(contract: Contract, line: ContractLine, *, by: User | None, waive_fee: 
     """Stop one line at once. Its days up to yesterday stay owed."""
     lock(contract, Contract.Status.BOOKED)
     old = _still_to_run(contract, line)
+    old.is_given_up = True
     fee = cut_short(contract, [old], old.face.today() - DAY, waive_fee=waive_fee)
+    charges.withdraw_for_faces_gone(contract, [old.face])
     record(contract, "Face dropped", f"{old.face.code} runs no more.{fee}", by=by)
 
 
@@ -131,3 +139,4 @@ def _book(contract: Contract, lines: list[ContractLine]) -> None:
         raise Refusal(f"{', '.join(unpriced)} has no rate. Give it a price.")
     contract.change_request = ""
     claim(contract, lines)
+    share_artwork(contract, lines)

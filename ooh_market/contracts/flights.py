@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from billboards.creatives.fit import misfit
 from billboards.creatives.models import Creative
 from billboards.guarantees.selling import keeping_guarantees
 from billboards.inventory.models import Change, Face
@@ -39,6 +40,15 @@ def save_with_flights(lines: Sequence[ContractLine]) -> None:
         if line.pk:
             line.save()
     ContractLine.objects.bulk_create([line for line in lines if not line.pk])
+
+
+def share_artwork(contract: Contract, added: Sequence[ContractLine]) -> None:
+    """Put what the contract shows on each of its new faces that it fits, so that none goes dark."""
+    live = [Creative.Status.PENDING, Creative.Status.APPROVED]
+    creatives = list(Creative.objects.filter(flights__line__contract=contract, status__in=live).distinct())
+    for line in added:
+        assert line.flight
+        line.flight.creatives.set([each for each in creatives if not misfit(each, line.face)])
 
 
 def label_of(contract: Contract) -> str:

@@ -171,6 +171,14 @@ def decline(contract: Contract, reason: str = "", *, by: User | None) -> None:
     record(contract, "Request declined", reason, by=by)
 
 
+def lines_allowed(advertiser: Advertiser) -> int:
+    """How many a new hold of its can have."""
+    if advertiser.is_approved:
+        return plans.MAX_LINES
+    held = ContractLine.objects.filter(contract__in=advertiser.contracts.on_hold()).count()
+    return max(LINES_HELD_BEFORE_APPROVAL - held, 0)
+
+
 def claim(contract: Contract, lines: Sequence[ContractLine]) -> None:
     """Save the contract and its lines, with a refusal that is fit for an advertiser to read."""
     contract.save()
@@ -217,8 +225,7 @@ def _check_standing(advertiser: Advertiser, wanted: int) -> None:
         raise Refusal(f"{advertiser} was declined, and cannot hold faces.")
     if not advertiser.has_confirmed_address():
         raise Refusal("Confirm your email address first, with the link that we sent you.")
-    held = ContractLine.objects.filter(contract__in=advertiser.contracts.on_hold()).count()
-    if held + wanted > LINES_HELD_BEFORE_APPROVAL:
+    if wanted > lines_allowed(advertiser):
         raise Refusal(f"Until your account is approved, you can hold {LINES_HELD_BEFORE_APPROVAL} faces.")
 
 

@@ -436,6 +436,12 @@ class ContractLine(models.Model):
     is_dropped = models.BooleanField(
         default=False, editable=False, help_text="It left its contract, and is kept only for its invoices."
     )
+    is_given_up = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="Its face was swapped or dropped, so the contract is extended and renewed without it.",
+    )
 
     objects = LinesInForce()
     with_dropped = models.Manager()

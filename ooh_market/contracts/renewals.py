@@ -36,7 +36,7 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
         runs[line.face_id, line.share].append(line)
     lines = []
     for run in runs.values():
-        if (old := run[-1]).end and old.face.is_for_sale:
+        if (old := run[-1]).end and old.face.is_for_sale and not old.is_given_up:
             start = old.end + DAY
             if start < old.face.today():
                 start = next_start(old.face, start)
@@ -44,7 +44,7 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
             end = start + max(each.end - each.start for each in run if each.end)
             lines.append(ContractLine(contract=renewal, face=old.face, start=start, end=end, **share))
     if not lines:
-        raise Refusal("There is nothing to renew: its faces run until further notice, or are off sale.")
+        raise Refusal("There is nothing to renew: its faces have no end, were given up, or are off sale.")
     estimate(renewal, lines)
     ContractLine.objects.bulk_create(lines)
     _copy_rules(contract, renewal)

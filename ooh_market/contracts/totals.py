@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from ooh_market.contracts.models import Charge, ContractLine
+from ooh_market.contracts.bases import PricedBy
+from ooh_market.contracts.models import Charge, Contract, ContractLine
 from waypost.core.money import format_money, round_money
 
 
@@ -31,6 +32,8 @@ class Totals:
     unmeasured: int
     cpm: Decimal | None
     """Of the lines that have both a price and an audience."""
+    is_ceiling: bool
+    """A cancelled campaign keeps its goal's price, of which it owes only what was delivered."""
 
     @property
     def breakdown(self) -> list[tuple[str, Decimal]]:
@@ -68,6 +71,8 @@ class Totals:
     def label(self) -> str:
         if self.unpriced:
             return "On request"
+        if self.is_ceiling:
+            return f"At most {format_money(self.total)}"
         rates = [f"{format_money(amount)} / {period}" for period, amount in self.recurring.items()]
         return " + ".join([format_money(self.total), *rates] if self.total or not rates else rates)
 
@@ -110,6 +115,8 @@ def total_up(lines: Sequence[ContractLine], tax_percent: Decimal) -> Totals:
         impressions=sum(audiences) if audiences else None,
         unmeasured=len(lines) - len(audiences),
         cpm=blended_cpm((line.basis.total, line.impressions) for line in lines),
+        is_ceiling=bool(contract and contract.status == Contract.Status.CANCELLED)
+        and any(line.priced_by == PricedBy.THOUSAND for line in lines),
     )
 
 

@@ -3,9 +3,10 @@ from decimal import Decimal
 import pytest
 
 from ooh_market.advertisers.models import Contact
-from ooh_market.contracts import changes, face_changes, negotiation, parties
+from ooh_market.contracts import changes, charges, face_changes, negotiation, parties, renewals
 from ooh_market.contracts.summaries import summarise
-from tests.factories import day, make_face
+from tests.billboards.support import make_creative
+from tests.factories import day, make_advertiser, make_face, make_screen
 from tests.ooh_market.shopping import booked, claimed_days, shopper, take
 from waypost.core.models import Mail
 from waypost.errors import Conflict, Refusal
@@ -91,3 +92,56 @@ def test_a_refused_amendment_changes_nothing_and_uses_no_number():
         face_changes.add(contract, [make_face(rate=1)], day(-1), day(37), by=None, waive_rules=True)
     negotiation.agree_price(contract.lines.get(), Decimal(2000), by=None)
     assert (total(contract), contract.amendments.get().number) == (2000, 1)
+
+
+@pytest.mark.parametrize("swapped_on", [0, 8])
+def test_a_face_that_was_swapped_or_dropped_is_not_extended_or_renewed(swapped_on):
+    old, new = make_face(rate=700), make_face(rate=700)
+    contract = booked(old, -6, 21)
+    face_changes.swap(contract, contract.lines.get(), new, day(swapped_on), by=None)
+    changes.extend(contract, day(28), by=None)
+    assert total(contract) == 5 * 700
+    assert [line.face for line in renewals.renew(contract, by=None).lines.all()] == [new]
+
+
+def test_a_dropped_face_comes_back_only_when_it_is_named():
+    contract = booked(make_face(rate=700), -7, 20)
+    dropped = contract.lines.get()
+    face_changes.add(contract, [make_face(rate=70)], day(0), day(20), by=None, waive_rules=True)
+    face_changes.drop(contract, dropped, by=None)
+    changes.extend(contract, day(27), by=None)
+    assert total(contract) == 700 + 280
+    changes.extend(contract, day(6), by=None, only=dropped)
+    assert total(contract) == 1400 + 280
+
+
+def test_a_screen_that_is_swapped_in_or_added_plays_the_artwork():
+    contract = booked(make_screen(rate=700), 10, 37)
+    creative = make_creative(owner=contract.advertiser.owner_key)
+    creative.flights.add(contract.lines.get().flight)
+    swapped = face_changes.swap(contract, contract.lines.get(), make_screen(rate=700), by=None)
+    [added] = face_changes.add(contract, [make_screen(rate=700)], day(10), day(37), by=None)
+    assert set(creative.flights.all()) >= {swapped.flight, added.flight}
+
+
+def test_a_dropped_face_is_not_charged_for_its_installation():
+    contract = booked(make_face(rate=700), 10, 37)
+    [line] = face_changes.add(contract, [make_face(rate=70)], day(10), day(37), by=None)
+    for each in contract.lines.all():
+        charges.add_charge(contract, "installation", Decimal(90), face=each.face, by=None)
+    face_changes.drop(contract, line, by=None)
+    assert total(contract) == 2800 + 90
+
+
+def test_an_amendment_that_buys_more_keeps_to_the_credit_limit():
+    contract = booked(make_face(rate=700), 10, 37, make_advertiser(credit_limit=3000))
+    with pytest.raises(Refusal, match=r"credit limit by \$200"):
+        face_changes.add(contract, [make_face(rate=800)], day(10), day(37), by=None)
+    with pytest.raises(Refusal, match=r"credit limit by \$500"):
+        changes.extend(contract, day(72), by=None)
+    with pytest.raises(Refusal, match="credit limit"):
+        face_changes.swap(contract, contract.lines.get(), make_face(rate=9000), by=None, at_its_own_rate=True)
+    contract.advertiser.credit_limit = 0
+    contract.advertiser.save()
+    face_changes.swap(contract, contract.lines.get(), make_face(rate=9000), by=None)
+    assert (total(contract), contract.amendments.count()) == (2800, 1)
