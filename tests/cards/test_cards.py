@@ -12,7 +12,7 @@ from tests.factories import make_face
 from waypost.cards import tills
 from waypost.cards.gateway import Unreachable
 from waypost.cards.models import CardPayment, CardRefund, CardSettings
-from waypost.cards.paying import refund, start_payment, withdraw
+from waypost.cards.paying import refund, start_payment, takes_cards, withdraw
 from waypost.cards.syncing import sync
 from waypost.core.models import Installation
 from waypost.errors import Conflict, Refusal
@@ -139,6 +139,19 @@ def test_keys_are_checked_before_they_are_stored_and_never_shown(stripe, owner_c
     owner_client.post(page, {"forget": ""})
     with pytest.raises(Refusal, match="not set up"):
         start()
+
+
+def test_a_made_up_card_pays_nothing_on_a_real_installation(stripe, settings, owner_client, heard):
+    stripe.pay(start())
+    settings.STRIPE_TEST_MODE = False
+    assert (takes_cards(), stripe.deliver(owner_client), heard) == (False, [503], [])
+    with pytest.raises(Refusal, match="test key"):
+        start()
+    page, keys = "/admin/settings/cards/", {"secret_key": SECRET_KEY, "webhook_secret": WEBHOOK_SECRET}
+    owner_client.post(page, {"forget": ""})
+    assert "Enter the live key" in owner_client.post(page, keys).text
+    assert not CardSettings.current().secret_key
+    assert CardSettings(secret_key="sk_live_1").is_usable
 
 
 @pytest.mark.race

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from waypost.cards.gateway import calling
 from waypost.cards.models import CardPayment, CardSettings
+from waypost.cards.paying import takes_cards
 from waypost.cards.views import EVENTS
 from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.mail import absolute_url
@@ -43,7 +44,7 @@ class KeysForm(forms.ModelForm[CardSettings]):
 @page("settings/cards/", permission="cards.change_cardsettings", menu=Menu(Entry.SETTINGS, 25, "Cards"))
 def card_settings(request: HttpRequest) -> HttpResponse:
     if "forget" in request.POST:
-        if CardPayment.objects.unsettled().exists():
+        if takes_cards() and CardPayment.objects.unsettled().exists():
             messages.error(request, "Some payments or refunds are still under way. Try again in an hour.")
         else:
             CardSettings().save()

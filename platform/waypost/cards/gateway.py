@@ -45,6 +45,11 @@ def calling(secret_key: str = "") -> Iterator[stripe.StripeClient]:
     secret_key = secret_key or CardSettings.current().secret_key
     if not (secret_key and settings.STRIPE_ADDRESS):
         raise Unreachable("Card payments are not set up." if not secret_key else "The demo takes no cards.")
+    if not CardSettings(secret_key=secret_key).is_usable:
+        raise Unreachable(
+            "With a test key, a made-up card would pay real bills. Enter the live key, "
+            "or start an installation that you will throw away with WAYPOST_STRIPE_TEST_MODE=1."
+        )
     try:
         yield stripe.StripeClient(
             secret_key,

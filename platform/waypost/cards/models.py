@@ -4,6 +4,7 @@ from secrets import token_urlsafe
 from typing import Any, Self
 
 from django.apps import apps
+from django.conf import settings
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
@@ -38,6 +39,11 @@ class CardSettings(SettingsModel):
     @property
     def is_test(self) -> bool:
         return "_test_" in self.secret_key[:8]
+
+    @property
+    def is_usable(self) -> bool:
+        """With test keys a made-up card pays, and nothing in the ledger can be erased."""
+        return bool(self.secret_key) and (settings.STRIPE_TEST_MODE or not self.is_test)
 
 
 class CardPaymentQuerySet(models.QuerySet["CardPayment"]):

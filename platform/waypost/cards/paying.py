@@ -24,7 +24,7 @@ SHORTEST, LONGEST = timedelta(minutes=31), timedelta(hours=23, minutes=59)
 
 
 def takes_cards() -> bool:
-    return bool(CardSettings.current().secret_key)
+    return CardSettings.current().is_usable
 
 
 def start_payment(

@@ -16,7 +16,7 @@ TILES = [
         470,
         is_needed=lambda: CardSettings.current().is_test,
         page=at("card_settings"),
-        hint="With test keys, a made-up card number counts as a payment.",
+        hint="With test keys, no real card can pay.",
         permission="cards.change_cardsettings",
     ),
 ]
