@@ -12,6 +12,7 @@ from typing import Any
 
 from django.db import transaction
 
+from billboards.delivery.matching import match_plays
 from billboards.occupancy.windows import days_between
 from ooh_market.billing.billed import Billed, billed_so_far
 from ooh_market.billing.credits import settle_excesses
@@ -36,6 +37,7 @@ Earning = tuple[date, Account, Decimal]
 
 @accrual
 def accrue_revenue(progress: Progress) -> None:
+    match_plays()  # a log may have come before its contract, and no worker have run since
     ids = billable_contracts(Installation.current().today())
     # Also those that no longer count, as after a cancellation on the first day.
     ids.update(
