@@ -4,6 +4,7 @@ from django.db import transaction
 
 from billboards.creatives.models import Creative
 from billboards.occupancy.models import Flight
+from ooh_market.accounting.models import TaxDetails
 from ooh_market.advertisers.models import Advertiser, Invitation, Membership
 from ooh_market.contracts import holds
 from ooh_market.contracts.flights import update_flights
@@ -67,7 +68,11 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
     if into.latitude is None and (duplicate.is_door_known or not into.is_door_known):
         into.latitude, into.longitude = duplicate.latitude, duplicate.longitude
     into.credit_limit = duplicate.credit_limit if into.credit_limit is None else into.credit_limit
+    into.payment_days = duplicate.payment_days if into.payment_days is None else into.payment_days
+    into.has_one_invoice |= duplicate.has_one_invoice
     into.save()
+    if not TaxDetails.objects.filter(payer=into).exists():
+        TaxDetails.objects.filter(payer=duplicate).update(payer=into)
     update_flights(into)
     merge_parties(duplicate, into)  # last, since it locks the books
     duplicate.delete()

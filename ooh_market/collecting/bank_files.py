@@ -32,7 +32,7 @@ class Stored(NamedTuple):
 
     def is_same_as(self, line: Line, named: list[int]) -> bool:
         """The day and the amount are the same already."""
-        same_words = fold(self.reference[:200]) == fold(line.reference[:200])
+        same_words = fold(self.reference[:200]) in (fold(line.reference[:200]), fold(line.words[:200]))
         if self.invoice_id:
             return self.invoice_id in named and (self.is_by_hand or same_words)
         return same_words and (
@@ -95,10 +95,9 @@ def store_lines(batch: "Batch") -> None:
 
 
 def _line(row: dict[str, Any]) -> Line:
-    elsewhere = " ; ".join([row.get("invoice", ""), *map(str, row.get("notes", {}).values())])
-    return Line(
-        row["date"], row["amount"], row.get("reference", "")[:500], row.get("payer", "")[:200], elsewhere
-    )
+    reference, payer, invoice = (row.get(name, "") for name in ("reference", "payer", "invoice"))
+    elsewhere = " ; ".join([invoice, *map(str, row.get("notes", {}).values())])
+    return Line(row["date"], row["amount"], reference[:500], payer[:200], elsewhere, invoice[:500])
 
 
 def _stored(first: date, last: date) -> dict[tuple[date, Decimal], list[Stored]]:

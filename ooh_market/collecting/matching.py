@@ -26,6 +26,12 @@ class Line(NamedTuple):
     payer: str = ""
     elsewhere: str = ""
     """The text of its other columns."""
+    invoice: str = ""
+
+    @property
+    def words(self) -> str:
+        """What tells it from another payment of the same day and amount."""
+        return self.reference or self.invoice
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class Matcher:
 
     def named_in(self, line: Line) -> Named:
         """Bare digits count only in the reference: other columns are full of them."""
-        named = self._numbers.find(line.reference)
+        named = self._numbers.find(line.words)
         return Named(
             named.plainly + self._numbers.find(f"{line.payer} ; {line.elsewhere}").plainly, named.perhaps
         )
@@ -58,7 +64,7 @@ class Matcher:
         verdict = self._judge(line)
         fields = {name: getattr(verdict, name) for name in ("doubt", "suggestion", "is_set_aside")}
         fields |= {"source": Receipt.Source.BANK, "payer_as_written": line.payer}
-        receipt = receipts.receive(verdict.payer, line.amount, line.day, line.reference, **fields)
+        receipt = receipts.receive(verdict.payer, line.amount, line.day, line.words, **fields)
         if verdict.pays:
             receipts.pay_as_far_as_it_goes(receipt, verdict.pays)
         return receipt

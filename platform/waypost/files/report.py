@@ -113,7 +113,7 @@ class Report:
 
     def summary(self) -> str:
         counts = f"{self.new:,} new, {self.changed:,} changed, {self.unchanged:,} unchanged, {self.bad:,} bad"
-        return f"{self.kind.capitalize()}: {counts}."
+        return f"{self.kind.replace('_', ' ').capitalize()}: {counts}."
 
     def control_totals(self) -> str:
         figures = (f"{name} {total}" for name, total in self.totals.items())

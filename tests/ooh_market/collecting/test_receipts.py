@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from ooh_market.accounting.models import TaxDetails
 from ooh_market.advertisers.review import merge
 from ooh_market.billing.corrections import cancel_invoice, issue_credit_note
 from ooh_market.billing.models import Receipt
@@ -37,6 +38,26 @@ def test_one_receipt_pays_two_invoices_and_the_same_file_adds_nothing():
     assert bank("5000,Thanks INV-00001/inv 2,ACME LTD").unchanged == 1
     assert load("payments", "".join(csv_chunks(*export_table("payments")))).unchanged == 3
     assert trial_balance() == books
+
+
+def test_payments_that_differ_only_in_their_invoice_column_both_count():
+    first = invoice(300)
+    second = invoice(300, first.payer)
+    files = [f"Date,Amount,Invoice\n{day(0)},300,{each.number}\n" for each in (first, second)]
+    assert [load("payments", each).new for each in files * 2] == [1, 1, 0, 0]
+    assert load("payments", "".join(csv_chunks(*export_table("payments")))).unchanged == 2
+    assert (fresh(first).state, fresh(second).state) == ("paid", "paid")
+
+
+def test_a_merge_keeps_the_terms_and_tax_details_that_only_the_duplicate_had():
+    duplicate, kept = payer("Acme Ltd"), payer()
+    duplicate.payment_days, duplicate.has_one_invoice = 90, True
+    duplicate.save()
+    TaxDetails.objects.create(payer=duplicate, vat_number="DE123456789")
+    merge(duplicate, kept)
+    kept.refresh_from_db()
+    assert (kept.payment_days, kept.has_one_invoice) == (90, True)
+    assert kept.tax_details.vat_number == "DE123456789"
 
 
 def test_equal_lines_are_separate_payments_also_across_overlapping_files():
