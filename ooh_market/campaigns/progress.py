@@ -13,8 +13,8 @@ from billboards.guarantees.models import Outlook
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.thousands import count_campaigns
 from ooh_market.contracts.totals import cost_per_thousand
-from ooh_market.fulfilment.thousands import count_campaigns
 from waypost.core.models import Installation
 from waypost.core.tiles import day_names
 

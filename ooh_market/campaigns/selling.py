@@ -17,9 +17,9 @@ from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.credit_limits import within_credit
 from ooh_market.contracts.flights import share_artwork
 from ooh_market.contracts.history import lines_of, lock, record
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import Billing, Contract, ContractLine
 from ooh_market.contracts.prices import share_goal
-from ooh_market.fulfilment.thousands import count_campaigns
+from ooh_market.contracts.thousands import count_campaigns
 from ooh_market.sites.restrictions import check_bans
 from waypost.accounts.models import User
 from waypost.core.money import format_money
@@ -42,7 +42,7 @@ def hold_campaign(
     windows = [window.to_json() for window in brief.windows]
     with transaction.atomic():
         plans.lock_advertiser(advertiser)
-        plan = plans.start_plan(advertiser, name or f"{offer.goal:,} impressions")
+        plan = plans.start_plan(advertiser, name or f"{offer.goal:,} impressions", billing=Billing.DELIVERED)
         lines = [
             ContractLine(contract=plan, face=face, start=brief.first, end=brief.last, windows=windows)
             for face in offer.screens

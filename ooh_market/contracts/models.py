@@ -302,7 +302,7 @@ class Contract(AgreedTerms, HowBilled):
                 f"{float(self.cancellation_percent):g}% of their price."
             )
         billing = "It is invoiced for what has been delivered."
-        if self.billing == Billing.ADVANCE:
+        if self.billing == Billing.ADVANCE and not (self.pk and self.is_campaign):
             billing = f"It is invoiced in advance, {self.get_cycle_display().lower()}."
         return [billing, f"{self.payer} pays each invoice {due}.", cancelling]
 

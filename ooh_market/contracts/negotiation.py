@@ -50,6 +50,8 @@ def agree_price(
 def agree_discount(contract: Contract, percent: Decimal, *, by: User | None) -> None:
     """In place of any earlier one, and off the frozen prices. Lines with an agreed price keep it."""
     lock(contract, *OPEN)
+    if contract.is_campaign:
+        raise Refusal("A campaign has one CPM. For a lower price, make a new offer at an agreed CPM.")
     if not 0 <= percent <= 100:
         raise Refusal("A discount is between 0 and 100%.")
     contract.discount_percent = percent

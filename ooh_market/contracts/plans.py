@@ -14,6 +14,7 @@ from billboards.inventory.models import Face
 from billboards.occupancy.availability import Calendar
 from billboards.occupancy.windows import DAY, Window
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.history import lines_of, lock
 from ooh_market.contracts.models import BillingTerms, Contract, ContractLine, Terms
 from ooh_market.contracts.prices import estimate, quote_afresh
@@ -58,6 +59,7 @@ def usual_terms(advertiser: Advertiser, agency: Advertiser | None) -> dict[str, 
 def current_plan(advertiser: Advertiser) -> Contract | None:
     """The one that the portal adds faces to."""
     drafts = advertiser.contracts.filter(status=Contract.Status.DRAFT, agency=advertiser.bought_through)
+    drafts = drafts.exclude(lines__priced_by=PricedBy.THOUSAND)
     return drafts.exclude(opened_at=None).order_by("-opened_at").first()
 
 
@@ -100,6 +102,8 @@ def add_faces(
 ) -> list[ContractLine]:
     """Add a line for each face, in place of any that the plan has for it in those days and hours."""
     lock(plan, Contract.Status.DRAFT)
+    if plan.is_campaign:
+        raise Refusal("A campaign is sold by its impressions. Start another plan for faces sold by time.")
     lines = [
         ContractLine(
             contract=plan,

@@ -15,10 +15,10 @@ from billboards.delivery.promise import Promise, first_counted_days, last_day_on
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import DAY, days_between
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.thousands import count_campaigns
 from ooh_market.fulfilment.figures import Entry, Figures, Report
 from ooh_market.fulfilment.models import MakeGood
 from ooh_market.fulfilment.tallies import displaced_plays, flight_of, sold_lines, tally
-from ooh_market.fulfilment.thousands import count_campaigns
 from waypost.core.models import Installation
 from waypost.errors import Refusal
 

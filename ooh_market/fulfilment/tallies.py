@@ -16,8 +16,8 @@ from billboards.occupancy.models import Flight, Reservation
 from billboards.playout import displacement
 from ooh_market.contracts.bases import Basis, PerPlay, PricedBy
 from ooh_market.contracts.models import ContractLine
+from ooh_market.contracts.thousands import Counted, count_campaigns
 from ooh_market.fulfilment.models import MakeGood
-from ooh_market.fulfilment.thousands import Counted, count_campaigns
 from waypost.core.batches import batched
 
 CONTRACTS_AT_ONCE = 250

@@ -12,6 +12,7 @@ from ooh_market.advertisers.models import Rep
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.negotiation import SOLD
+from ooh_market.contracts.thousands import count_campaigns
 from ooh_market.orders.models import Proposal
 from waypost.core.models import Installation
 from waypost.core.money import round_money
@@ -54,10 +55,18 @@ def sales_by_rep(first: date, last: date) -> list[Sales]:
         "pk", "rep", "commission_percent"
     )
     contracts = {pk: Contract(pk=pk, rep_id=rep, commission_percent=percent) for pk, rep, percent in terms}
+    # A cancelled campaign keeps its goal's price, but has sold only what it delivered.
+    stopped = lines.filter(priced_by=PricedBy.THOUSAND, contract__status=Contract.Status.CANCELLED)
+    stopped_ids = set(stopped.values_list("contract", flat=True))
+    delivered: dict[int, Decimal] = defaultdict(Decimal)
+    for each in count_campaigns(stopped_ids):
+        delivered[each.line_id] += each.amount if first <= each.seen.day <= last else 0
     for line in lines.order_by().iterator():
         contract = contracts[line.contract_id]
         is_inside = line.priced_by == PricedBy.TERM and first <= line.start and (line.end or date.max) <= last
         gross = (line.price if is_inside else line.basis.agreed(first, last)) or Decimal(0)
+        if line.is_guaranteed and contract.pk in stopped_ids:
+            gross = delivered[line.pk]
         sales = found[contract.rep_id]
         sales.contract_ids.add(contract.pk)
         sales.gross += gross

@@ -1,12 +1,12 @@
 """Every face scored for one advertiser, by the live model or, while there is none, by the repeat rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.recommendations.history import History, as_buyer, current_history
+from ooh_market.recommendations.history import History, as_buyer, booked_lines, current_history
 from waypost.jobs.model_files import LoadedModel, live_model
 from waypost.learning.media import rules
 from waypost.learning.media.ledger import Faces
@@ -51,9 +51,19 @@ class Recommender:
         self.scorer = _scorer(model, self.history.market.faces) if model else None
 
     def rank(self, advertiser: Advertiser) -> Ranking:
+        buyer, agency = as_buyer(advertiser), advertiser.bought_through
+        if (
+            agency
+            and booked_lines()
+            .filter(contract__advertiser=advertiser)
+            .exclude(contract__agency=agency)
+            .exists()
+        ):
+            # The lists and their reasons would tell the agency what its client has bought without it.
+            buyer = replace(buyer, key="", name="")
         return Ranking(
             self.history.face_ids,
-            Situation(self.history.market, as_buyer(advertiser)),
+            Situation(self.history.market, buyer),
             self.scorer,
             advertiser.is_door_known,
         )

@@ -121,3 +121,15 @@ def test_merging_agencies_keeps_clients_contracts_and_contacts(agency):
     review.merge(twin, agency)
     contract = Contract.objects.get(pk=contract.pk, lines__start=day(10))
     assert (contract.agency, contract.advertiser.agency, agency.contacts.count()) == (agency, agency, 1)
+
+
+def test_recommendations_tell_an_agency_nothing_of_what_its_client_bought_direct(agency):
+    client, buyer = make_advertiser(agency=agency), shopper(agency)
+    booked(make_face(rate=700), -60, -33, through(agency, client))
+    buyer.post(f"/advertise/clients/{client.pk}/")
+    assert len(buyer.get("/advertise/").context["book_again"]) == 1
+    booked(make_face(rate=700), -60, -33, client)
+    page = buyer.get("/advertise/")
+    assert (page.context["book_again"], len(page.context["new_for_you"])) == ([], 2)
+    assert "You booked" not in page.text
+    assert len(shopper(client).get("/advertise/").context["book_again"]) == 2

@@ -13,8 +13,10 @@ from ooh_market.billing.invoicing import issue_invoice, issue_invoices
 from ooh_market.campaigns.progress import Progress
 from ooh_market.contracts import changes
 from ooh_market.contracts.models import Contract
+from ooh_market.contracts.summaries import summarise
 from ooh_market.fulfilment.make_goods import find_make_goods
 from ooh_market.fulfilment.reports import delivery_report
+from ooh_market.orders.reps import sales_by_rep
 from tests.billboards.support import at, set_clock
 from tests.ooh_market.campaigns.support import campaign, screen
 from waypost.ledger.accruing import post_accrued
@@ -97,3 +99,5 @@ def test_a_cancelled_campaign_owes_what_it_delivered_however_far_ahead_it_was(co
     changes.cancel(contract, by=None)
     # The fee is for one of the two days in which the last $800 was to come.
     assert bill(contract, 2).net == 7200 + 200
+    assert summarise(contract).totals.label == "At most $8,200.00"
+    assert [each.gross for each in sales_by_rep(at(0).date(), at(9).date())] == [7200]

@@ -1,10 +1,12 @@
 """A campaign keeps to leases' bans, credit limits and a newcomer's allowance, and keeps its goal."""
 
+from decimal import Decimal
+
 import pytest
 
 from ooh_market.campaigns.offers import make_offer
 from ooh_market.campaigns.selling import change_campaign
-from ooh_market.contracts import changes, face_changes
+from ooh_market.contracts import changes, face_changes, holds, negotiation, plans
 from ooh_market.contracts.summaries import summarise
 from tests.factories import day, make_advertiser, make_user
 from tests.ooh_market.campaigns.support import A_DAY, brief, campaign, held, screen
@@ -53,3 +55,15 @@ def test_the_goal_stays_when_a_screen_is_dropped_before_it_has_run():
         face_changes.drop(tight, tight.lines.first(), by=None)
     changes.cancel(tight, by=None)
     assert summarise(tight).totals.label == "$0.00"
+
+
+def test_a_released_campaign_takes_no_faces_by_time_and_promises_no_instalments():
+    plan, other = held([screen()], 10_000), screen()
+    assert plan.terms_in_words[0] == "It is invoiced for what has been delivered."
+    with pytest.raises(Refusal, match="agreed CPM"):
+        negotiation.agree_discount(plan, Decimal(10), by=None)
+    holds.release(plan, by=None)
+    plans.make_current(plan)
+    assert plans.add_to_current_plan(plan.advertiser, [other], day(10), day(37)) != plan
+    with pytest.raises(Refusal, match="Start another plan"):
+        plans.add_faces(plan, [other], day(10), day(37))
