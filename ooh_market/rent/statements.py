@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import ExpressionWrapper, F, Max, Min, Q, QuerySet, Sum
 
 from billboards.occupancy.windows import DAY
+from ooh_market.contracts.models import ContractLine
 from ooh_market.rent.accruals import accrue_rent
 from ooh_market.rent.models import RentLine, RentMonth, RentStatement
 from ooh_market.sites.models import Lease, today
@@ -79,10 +80,9 @@ def run_rent(through: date, *, paid_on: date | None = None) -> list[RentStatemen
         raise Refusal(
             f"Rent is stated through the last day of a month that has come, such as {last_month_end()}."
         )
-    accrued_at = Books.objects.values_list("accrued_at", flat=True).first()
-    if accrued_at and accrued_at.astimezone(Installation.current().zone).date() > through:
+    if _is_revenue_posted(through):
         accrue_rent()
-    else:  # no worker has posted the month's revenue
+    else:
         post_accrued()
     with transaction.atomic():
         take_turn("rent")
@@ -101,6 +101,15 @@ def run_rent(through: date, *, paid_on: date | None = None) -> list[RentStatemen
         if paid_on and statements:
             record_payments(RentStatement.objects.filter(pk__gte=statements[0].pk), paid_on)
     return statements
+
+
+def _is_revenue_posted(through: date) -> bool:
+    """Not if no worker has run since, or if contracts that a landlord has a share in came in after it did."""
+    accrued_at = Books.objects.values_list("accrued_at", flat=True).first()
+    if not accrued_at or accrued_at.astimezone(Installation.current().zone).date() <= through:
+        return False
+    new = ContractLine.objects.filter(contract__created_at__gte=accrued_at, start__lte=through)
+    return not new.filter(face__leases__share__gt=0).exists()
 
 
 @transaction.atomic

@@ -89,6 +89,9 @@ class Lease(models.Model):
         if self.pk and self.landlord_id and stated.exclude(landlord=self.landlord_id).exists():
             message = "Its landlord has had a statement. End this lease, and add one for the new landlord."
             raise ValidationError({"landlord": message})
+        if self.pk and self.paid_through and stated.exclude(paid_through__gte=self.paid_through).exists():
+            message = "It cannot move later: those days are on a statement, and would count as paid twice."
+            raise ValidationError({"paid_through": message})
 
     @property
     def is_trued_up(self) -> bool:

@@ -11,6 +11,7 @@ from tests.files.support import exported, load
 from tests.ooh_market.sites.leasing import make_lease
 from waypost.api.models import ApiKey
 from waypost.errors import Conflict, Refusal
+from waypost.files.report import BadRows
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import balance, trial_balance
 from waypost.ledger.models import Account, Entry
@@ -56,6 +57,25 @@ def test_a_lease_imported_mid_term_owes_only_what_the_old_system_left(face):
     assert run_rent(LAST)[0].total == Decimal("1019.18") + 3000
     assert balance(Account.PAYABLE, party=lease.landlord, through=LAST) == -Decimal("6024.66")
     assert (trial_balance(LAST)[Account.RENT], balance(Account.RECEIVABLE)) == (15_000, 0)
+
+
+def test_contracts_imported_since_the_daily_posting_are_in_the_run(face):
+    make_lease([face], FIRST, annual_rent=12_000, share=20, rule="greater")
+    post_accrued()
+    sell(75_000)
+    assert run_rent(LAST)[0].total == 15_000
+
+
+@pytest.mark.parametrize("before", ["", "2026-03-31"])
+def test_days_on_a_statement_cannot_also_be_paid_elsewhere(face, before):
+    table = "code,landlord,face,start,annual_rent,paid_through\nL1,Acme,A,2026-01-01,36500,"
+    make_lease([face], FIRST, code="L1", annual_rent=36_500, paid_through=before or None)
+    load("leases", table + before)
+    run_rent(date(2026, 11, 30), paid_on=LAST)
+    load("leases", table + before)
+    with pytest.raises(BadRows, match="paid twice"):
+        load("leases", table + "2026-11-30")
+    assert run_rent(LAST)[0].total == 3100
 
 
 def test_rent_rises_on_each_anniversary_and_a_short_last_year_pays_its_days(face):
