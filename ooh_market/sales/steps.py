@@ -69,6 +69,12 @@ class ContractStep(Step[Contract]):
         return None
 
 
+class ByTimeStep(ContractStep):
+    @classmethod
+    def suits(cls, record: Contract) -> bool:
+        return super().suits(record) and not record.is_campaign
+
+
 def step(title: str, *statuses: str, previewed: bool = False) -> Callable[[Form], Form]:
     return STEPS.add(title, statuses=statuses, is_previewed=previewed)
 
@@ -97,7 +103,7 @@ def _waiver() -> forms.BooleanField:
 
 
 @step("Add faces", DRAFT)
-class AddFaces(ContractStep):
+class AddFaces(ByTimeStep):
     codes = FaceCodesField(required=False)
     network = forms.ModelChoiceField(Network.objects.all(), label="Or a share of a network", required=False)
     first = DayField(label="First day")
@@ -218,7 +224,7 @@ class ShowReach(ContractStep):
 
 
 @step("Give a discount", *negotiation.OPEN, previewed=True)
-class Discount(ContractStep):
+class Discount(ByTimeStep):
     discount_percent = forms.DecimalField(label="Percent", max_digits=5, decimal_places=2)
 
     def take(self, by: User) -> None:
@@ -238,7 +244,7 @@ class Answer(ContractStep):
 
 
 @step("Renew", BOOKED, previewed=True)
-class Renew(ContractStep):
+class Renew(ByTimeStep):
     def take(self, by: User) -> Contract:
         return renewals.renew(self.record, by=by)
 
@@ -267,12 +273,6 @@ class FeeStep(ContractStep):
 class EndEarly(FeeStep, Extend):
     def take(self, by: User) -> None:
         changes.end_early(self.record, by=by, **self.cleaned_data)
-
-
-class ByTimeStep(ContractStep):
-    @classmethod
-    def suits(cls, record: Contract) -> bool:
-        return super().suits(record) and not record.is_campaign
 
 
 @step("Add faces by amendment", BOOKED, previewed=True)
@@ -317,7 +317,7 @@ class Drop(ContractStep):
 
 
 @step("Set a line’s price", *negotiation.OPEN, *negotiation.SOLD, previewed=True)
-class Price(ContractStep):
+class Price(ByTimeStep):
     line = LineField(empty_label=None)
     price = MoneyFormField(help_text="For each period, if it was sold that way.")
     production_charge = MoneyFormField(required=False, help_text="Empty: as it is.")

@@ -67,3 +67,8 @@ def test_a_released_campaign_takes_no_faces_by_time_and_promises_no_instalments(
     assert plans.add_to_current_plan(plan.advertiser, [other], day(10), day(37)) != plan
     with pytest.raises(Refusal, match="Start another plan"):
         plans.add_faces(plan, [other], day(10), day(37))
+
+
+def test_a_campaigns_page_offers_no_step_that_is_only_for_faces_sold_by_time(owner_client):
+    page = owner_client.get(f"/admin/deals/{campaign([screen()], 10_000).pk}/").text
+    assert [step for step in ("extend", "renew", "price") if f'value="{step}"' in page] == ["extend"]
