@@ -58,6 +58,7 @@ class Amending(World):
         sale.lines.append(new := self.as_held(stored, start, was.end, range(7)))
         new.model.agree(was.agreed(was.end) - was.agreed(start - DAY))
         new.model.production = was.production * (start == was.start)
+        new.notes["given_up"], old.notes["given_up"] = old.notes.get("given_up"), True
         self.stop(sale, old, start - DAY)
 
     def droppable(self):
@@ -69,4 +70,5 @@ class Amending(World):
         sale = pick(self.droppable(), which)
         line = pick(self.running(sale), which)
         self.amend(sale, face_changes.drop, line.stored)
+        line.notes["given_up"] = True
         self.stop(sale, line, self.today - DAY)

@@ -148,6 +148,7 @@ class Selling(World):
         last = line.model.end + days * DAY
         changes.extend(sale.stored, last, by=self.staff, only=line.stored)
         line.model.move_end(last)
+        line.notes["given_up"] = False
 
     def stoppable(self):
         return [sale for sale in self.sales_that_are("booked") if self.running(sale)]
@@ -171,11 +172,15 @@ class Selling(World):
         for line in sale.lines:
             line.model.cancel(self.today)
 
+    def kept(self, sale):
+        return [line for line in sale.lines if not line.notes.get("given_up")]
+
     def renewable(self):
         return [
             sale
             for sale in self.sales_that_are("booked")
             if "renewed" not in sale.notes
+            and self.kept(sale)
             and all(line.model.end and (line.model.end - line.model.start).days > 2 for line in sale.lines)
         ]
 
@@ -184,7 +189,7 @@ class Selling(World):
     def renew(self, which):
         sale = pick(self.renewable(), which)
         renewal, lines = renewals.renew(sale.stored, by=self.staff), []
-        for old in sale.lines:
+        for old in self.kept(sale):
             start = max(old.model.end + DAY, self.today)
             stored = renewal.lines.get(face=old.stored.face)
             lines.append(
