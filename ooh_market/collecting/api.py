@@ -32,7 +32,7 @@ def _one_of(model: Any) -> Any:
     )
 
 
-class PartSerializer(Input):
+class AllocationSerializer(Input):
     invoice = _one_of(Invoice)
     amount = AmountField()
 
@@ -40,7 +40,7 @@ class PartSerializer(Input):
 @extend_schema_serializer(component_name="PaymentReceipt")  # a play log has a receipt too
 class ReceiptSerializer(serializers.ModelSerializer[Receipt]):
     unapplied = AmountField()
-    payments = PartSerializer(many=True, help_text="A negative one took money off its invoice again.")
+    payments = AllocationSerializer(many=True, help_text="A negative one took money off its invoice again.")
 
     class Meta:
         model = Receipt
@@ -48,7 +48,7 @@ class ReceiptSerializer(serializers.ModelSerializer[Receipt]):
 
 
 class SplitSerializer(Input):
-    invoices = ListField(child=PartSerializer(), max_length=1000, default=list)
+    invoices = ListField(child=AllocationSerializer(), max_length=1000, default=list)
 
     def validate_invoices(self, parts: list[dict[str, Any]]) -> dict[Invoice, Decimal]:
         split = {part["invoice"]: part["amount"] for part in parts}
@@ -127,7 +127,7 @@ class WriteOffSerializer(serializers.ModelSerializer[WriteOff]):
         fields = ["id", "invoice", "day", "amount", "reason"]
 
 
-class NewWriteOffSerializer(PartSerializer):
+class NewWriteOffSerializer(AllocationSerializer):
     reason = serializers.CharField(max_length=300)
 
 
