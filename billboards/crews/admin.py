@@ -91,7 +91,8 @@ class WorkOrderAdmin(StepsAdmin):
             return give, f"give_to_{crew.pk}", f"Give to {crew}".replace("%", "%%")
 
         crews = Crew.objects.all() if request.user.has_perm("billboards.change_workorder") else []
-        return {action[1]: action for action in map(give_to, crews)}
+        own = {action[1]: action for action in map(give_to, crews)}
+        return super().get_actions(request, *args, **kwargs) | own
 
     @admin.display(ordering="face__code")
     def work(self, order: WorkOrder) -> str:

@@ -37,7 +37,7 @@ def test_an_operator_answers_the_previews_questions(page, sign_in):
     make_face(code="OAK-01")
     imports.seed_history(None)
     run_queued_jobs()
-    sign_in(make_user(role="traffic"))
+    sign_in(make_user(role="owner"))  # who may change both faces and their rates
     page.goto(Upload.objects.get().get_absolute_url())
     page.get_by_label("What kind is “Totem”").select_option("digital")
     page.get_by_label("What period are the rates").select_option("four_weeks")

@@ -21,7 +21,7 @@ def test_an_operator_draws_a_network_watches_it_and_replays_a_day(page, sign_in,
     assert set(Network.objects.get().faces.all()) == {west, middle}
 
     page.goto(reverse("admin:switching_now"))
-    expect(page.locator("#status")).to_contain_text("No switching model is live")
+    expect(page.locator("#status")).to_contain_text("No switching model has been trained")
 
     store_road_traces(hours=3)
     serve_road_model()

@@ -114,7 +114,10 @@ def test_a_side_that_is_off_has_no_files_to_import_or_export(owner_client):
         "clicks",
         "departures",
         "journal",
+        "monthly_journal",
+        "quickbooks_journal",
         "trips",
+        "xero_journal",
     ]
 
 
