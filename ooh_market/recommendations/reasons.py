@@ -6,18 +6,20 @@ from billboards.inventory.models import Face
 from ooh_market.recommendations.ranking import Ranking
 from waypost.learning.media.causes import main_causes
 
-TO_THE_ADVERTISER = {"you": "you", "your": "your", "yours": "yours"}
-TO_STAFF = {"you": "they", "your": "their", "yours": "theirs"}
+TO_THE_ADVERTISER = {"you": "you", "your": "your"}
+TO_STAFF = {"you": "they", "your": "their"}
+SMALLEST_CROWD = 3  # with fewer competitors, what "your industry" books tells what one of them did
 WORDING = {
     "own": "{you} have booked it {times}, most recently for {month}",
     "own_once": "{you} booked it for {month}",
     "industry": "booked by others in {your} industry",
+    "others": "booked by other businesses",
     "industry_area": "{your} industry often advertises in {area}",
     "industry_format": "the kind of face that {your} industry tends to book",
     "popular": "booked more often than most faces",
     "trending": "in demand lately",
     "together": "booked by advertisers who chose the same faces as {you} did",
-    "namesakes": "booked by businesses like {yours}",
+    "namesakes": "booked by other businesses",
     "area": "in {area}, where {you} have advertised before",
     "format": "the kind of face that {you} usually book",
     "near_faces": "close to {past}, which {you} have booked",
@@ -39,6 +41,7 @@ def reasons_for(
         cause: int(ranking.face_ids[cause.past_face]) for cause in causes if cause.past_face is not None
     }
     past_faces = Face.objects.only("code", "name").in_bulk(past_ids.values())
+    is_telling = voice is TO_THE_ADVERTISER and _competitors(ranking) < SMALLEST_CROWD
     reasons = []
     for (row, face), cause in zip(faces.items(), causes, strict=True):
         name = cause.name
@@ -48,6 +51,8 @@ def reasons_for(
             facts |= _own_bookings(ranking, row)
         elif cause in past_ids:
             facts["past"] = past_faces[past_ids[cause]].title
+        elif name.startswith("industry") and is_telling:
+            name = "others" if name == "industry" else ""
         elif name == "interest":
             name = "first_interest"
         elif name == "near_door" and not ranking.is_door_known:
@@ -55,6 +60,12 @@ def reasons_for(
         reason = WORDING[name].format(**voice, **facts)
         reasons.append(reason[0].upper() + reason[1:])
     return reasons
+
+
+def _competitors(ranking: Ranking) -> int:
+    own, ledger = ranking.situation.buyer, ranking.situation.market.ledger
+    booked = (ledger.buyers[row] for row in ledger.rows_by_buyer)
+    return sum(other.industry == own.industry and other.key != own.key for other in booked)
 
 
 def _own_bookings(ranking: Ranking, row: int) -> dict[str, str]:

@@ -48,8 +48,12 @@ def test_a_new_advertiser_gets_its_industrys_faces_and_no_names(cafe):
 
     first, second = recommend(cafe, *DATES).new_for_you
 
-    assert (first.face, first.reason) == (coffee, "Booked by others in your industry")
+    assert (first.face, first.reason) == (coffee, "Booked by other businesses")  # it has only one competitor
     assert (second.face, second.reason) == (popular, "Booked more often than most faces")
+
+    for start in (-20, -10):
+        make_contract(coffee, day(start), day(start), make_advertiser(industry="coffee"))
+    assert recommend(cafe, *DATES).new_for_you[0].reason == "Booked by others in your industry"
 
 
 def test_lists_hold_only_what_can_be_booked_for_the_dates(cafe):
