@@ -41,7 +41,7 @@ def test_a_newcomer_is_offered_what_it_can_hold():
 
 def test_a_higher_goal_keeps_to_the_credit_limit():
     contract = campaign([screen()], 10_000, make_advertiser(credit_limit=100))
-    with pytest.raises(Refusal, match=r"credit limit by \$60"):
+    with pytest.raises(Refusal, match=r"credit limit by \$140"):
         change_campaign(contract, goal=30_000, by=None)
     change_campaign(contract, last=day(12), by=None)
 

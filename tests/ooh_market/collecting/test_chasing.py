@@ -8,18 +8,23 @@ from django.utils import timezone
 from pypdf import PdfReader
 
 from ooh_market.billing.corrections import issue_credit_note
+from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.billing.models import InvoiceSettings, Receipt
 from ooh_market.billing.payments import record_payment
 from ooh_market.collecting import chasing, receipts, statements
 from ooh_market.collecting.models import ReminderSettings
 from ooh_market.contracts import holds
-from tests.factories import day, make_face
+from ooh_market.contracts.credit_limits import credit_used
+from ooh_market.contracts.models import BillingTerms
+from tests.factories import day, make_contract, make_face
+from tests.ooh_market.billing.test_ledger import posted
 from tests.ooh_market.collecting.helpers import bank, fresh, invoice, overdue, payer
-from tests.ooh_market.shopping import link_mailed_to, plan_for, press, told
+from tests.ooh_market.shopping import booked, link_mailed_to, plan_for, press, told
 from waypost.cards.models import CardPayment
 from waypost.cards.syncing import sync
 from waypost.core.models import Installation, Mail
 from waypost.errors import Refusal
+from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import balance
 from waypost.ledger.models import Account
 
@@ -77,6 +82,29 @@ def test_a_credit_limit_stops_new_holds_until_more_is_paid():
     holds.hold(second, by=None)
     chasing.set_credit_limit(acme, Decimal(0))
     holds.accept(first, by=None)
+
+
+def test_booked_days_use_credit_once_whether_they_are_to_come_have_run_or_are_invoiced():
+    Installation(go_live=day(-30)).save()
+    acme = payer()
+    chasing.set_credit_limit(acme, Decimal(1000))
+    first = booked(make_face(rate=700), 30, 36, acme)
+    with pytest.raises(Refusal, match=r"credit limit by \$400"):
+        booked(make_face(rate=700), 30, 36, acme)
+    first.billing, first.cycle = "advance", "once"
+    first.save()
+    BillingTerms(days_ahead=30).save()
+    bill = issue_invoice(first, day(0))
+    assert credit_used(acme) == 700
+    record_payment(bill, Decimal(700), day(0))
+    assert credit_used(acme) == 0
+
+    running = posted(-9, 10, 2000).contract
+    assert credit_used(running.payer) == 2000
+    post_accrued()
+    assert balance(Account.UNBILLED_REVENUE) > 0 and credit_used(running.payer) == 2000
+    moved_in = make_contract(make_face(), day(-40), day(9), price=5000)
+    assert credit_used(moved_in.payer) == 4000
 
 
 def test_a_statement_is_mailed_as_a_link_that_needs_no_login(client):

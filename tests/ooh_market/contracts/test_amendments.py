@@ -135,9 +135,9 @@ def test_a_dropped_face_is_not_charged_for_its_installation():
 
 def test_an_amendment_that_buys_more_keeps_to_the_credit_limit():
     contract = booked(make_face(rate=700), 10, 37, make_advertiser(credit_limit=3000))
-    with pytest.raises(Refusal, match=r"credit limit by \$200"):
+    with pytest.raises(Refusal, match=r"credit limit by \$3,000"):
         face_changes.add(contract, [make_face(rate=800)], day(10), day(37), by=None)
-    with pytest.raises(Refusal, match=r"credit limit by \$500"):
+    with pytest.raises(Refusal, match=r"credit limit by \$3,300"):
         changes.extend(contract, day(72), by=None)
     with pytest.raises(Refusal, match="credit limit"):
         face_changes.swap(contract, contract.lines.get(), make_face(rate=9000), by=None, at_its_own_rate=True)
