@@ -133,7 +133,9 @@ class BillingTerms(SettingsModel, HowBilled):
 
 class ContractQuerySet(models.QuerySet["Contract"]):
     def bought_by(self, buyer: Advertiser) -> "ContractQuerySet":
-        return self.filter(models.Q(agency=buyer) | models.Q(advertiser=buyer, agency=None))
+        """Of an agency's, only those for a client that it still has."""
+        for_client = models.Q(agency=buyer, advertiser__agency=buyer)
+        return self.filter(for_client | models.Q(advertiser=buyer, agency=None))
 
     def open_to(self, account: Advertiser) -> "ContractQuerySet":
         """What its users may see: all that it buys, and what an agency has booked for it."""

@@ -66,6 +66,8 @@ def ready() -> list[tuple[Wait, date]]:
         for wait in waits.select_related("face", "advertiser", "agency", "by")
         if (start := next_start(wait.face, wait.start)) <= wait.end
         and not broken_rule(wait.face, start, wait.end)
+        # An agency's own wait lapses when the client leaves it.
+        and (wait.agency_id in (None, wait.advertiser.agency_id) or (wait.by and wait.by.is_staff))
     }
     taken = set(map(id, plans.lines_gone(list(wanted.values()))))
     return [(wait, line.start) for wait, line in wanted.items() if id(line) not in taken]

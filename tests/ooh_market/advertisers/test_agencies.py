@@ -3,12 +3,16 @@
 from decimal import Decimal
 
 import pytest
+from django.urls import resolve
 
 from ooh_market.advertisers import review
 from ooh_market.advertisers.models import Advertiser, Contact, Purpose
+from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.contracts import holds, negotiation, parties, plans
-from ooh_market.contracts.models import Contract, Terms
+from ooh_market.contracts.models import BillingTerms, Contract, Terms
 from ooh_market.contracts.summaries import summarise
+from ooh_market.waiting import offers
+from ooh_market.waiting.models import Wait
 from tests.factories import day, make_advertiser, make_face, make_user
 from tests.ooh_market.shopping import booked, dates, plan_for, shopper, take
 from waypost.core.models import Installation, Mail
@@ -133,3 +137,33 @@ def test_recommendations_tell_an_agency_nothing_of_what_its_client_bought_direct
     assert (page.context["book_again"], len(page.context["new_for_you"])) == ([], 2)
     assert "You booked" not in page.text
     assert len(shopper(client).get("/advertise/").context["book_again"]) == 2
+
+
+def test_an_agency_keeps_only_its_invoices_when_a_client_leaves(agency):
+    client, buyer = through(agency), shopper(agency)
+    plan, held = (plan_for(make_face(rate=700), 10, 37, client) for _ in range(2))
+    holds.hold(held, by=None)
+    contract = booked(make_face(rate=700), 10, 37, client)
+    Contract.objects.update(billing="advance", cycle="once")
+    BillingTerms(days_ahead=10).save()
+    invoice = issue_invoice(Contract.objects.get(pk=contract.pk), day(0))
+    Wait.objects.create(
+        advertiser=client, agency=agency, face=make_face(rate=700), start=day(10), end=day(37)
+    )
+    steps = [
+        (plan, "hold/"),
+        (held, "renew-hold/"),
+        (contract, "renew/"),
+        (held, "release/"),
+        (contract, "change/"),
+    ]
+    steps = [each.get_absolute_url() + step for each, step in steps]
+    assert all(resolve(step) for step in steps) and offers.ready()
+
+    Advertiser.objects.filter(pk=client.pk).update(agency=None)
+    assert {buyer.post(step, {"message": "More"}).status_code for step in steps} == {404}
+    assert buyer.get(contract.get_absolute_url()).status_code == 404
+    assert not offers.ready()
+    listed = buyer.get("/advertise/invoices/").text
+    assert invoice.number in listed and f'"{contract.get_absolute_url()}' not in listed
+    assert buyer.get(invoice.pay_link).status_code == 200
