@@ -10,7 +10,8 @@ from django.db.models import Sum
 
 from waypost.core.models import Installation
 from waypost.ledger.accruing import post_accrued
-from waypost.ledger.models import Account, ChartOfAccounts, DayTotal
+from waypost.ledger.faces import NOTHING
+from waypost.ledger.models import Account, ChartOfAccounts, DayTotal, Leg
 from waypost.ledger.months import months_in_use, read_month
 
 MONTHLY = ("month", "account", "opening", "debit", "credit", "closing")
@@ -58,6 +59,25 @@ def _moved(
 ) -> Iterator[tuple[date, date, Account, Decimal]]:
     post_accrued()
     for days in months_in_use(first, last):
-        totals = DayTotal.objects.filter(day__range=days).exclude(source_type__in=without)
-        sums = dict(totals.values_list("account").annotate(Sum("amount")))
-        yield from ((*days, account, sums[account]) for account in Account if sums.get(account))
+        yield from ((*days, *each) for each in _new_to_the_accountant(*days, without).items())
+
+
+def journal_total(first: date, last: date) -> Decimal:
+    """The debits, and so the credits, of a month's journal for Xero or QuickBooks."""
+    return sum((max(each, NOTHING) for each in _new_to_the_accountant(first, last).values()), NOTHING)
+
+
+def _new_to_the_accountant(first: date, last: date, without: Collection[str] = ()) -> dict[Account, Decimal]:
+    """What is entered against the opening balances is in the old books already."""
+    legs = Leg.objects.filter(day__range=(first, last))
+    history = (
+        legs.filter(entry__in=legs.filter(account=Account.OPENING_BALANCES).values("entry"))
+        .exclude(entry__in=legs.filter(account=Account.PAYABLE).values("entry"))
+        .exclude(entry__source_type__in=without)
+    )
+    totals = DayTotal.objects.filter(day__range=(first, last)).exclude(source_type__in=without)
+    whole, known = (dict(each.values_list("account").annotate(Sum("amount"))) for each in (totals, history))
+    new = {each: whole.get(each, NOTHING) - known.get(each, NOTHING) for each in Account}
+    # Only rent can be partly paid by the old system and partly payable, in one entry.
+    new[Account.RENT] += new.pop(Account.OPENING_BALANCES)
+    return {account: amount for account, amount in new.items() if amount}

@@ -16,6 +16,7 @@ from waypost.core.models import Installation
 from waypost.jobs.queue import enqueue
 from waypost.ledger import months
 from waypost.ledger.balances import by_month
+from waypost.ledger.journals import journal_total
 from waypost.ledger.models import PROFIT_COLUMNS, REVENUE, Account, ChartOfAccounts
 
 
@@ -48,6 +49,7 @@ def month_page(request: HttpRequest, year: int, month: int) -> HttpResponse:
         "ledger/month.html",
         f"{first:%B %Y}",
         month=figures,
+        journal_total=journal_total(first, figures.last),
         is_closed=figures.last <= closed,
         is_last_closed=figures.last == closed,
         is_over=figures.last < Installation.current().today(),

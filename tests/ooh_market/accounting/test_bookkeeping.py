@@ -15,8 +15,10 @@ from ooh_market.contracts.models import Contract
 from tests.factories import day, make_contract, make_face
 from tests.ooh_market.collecting.helpers import invoice
 from waypost.core.models import Installation
+from waypost.ledger import journals
 from waypost.ledger.balances import trial_balance
 from waypost.ledger.models import Account
+from waypost.ledger.posting import Transfer, post
 
 pytestmark = pytest.mark.django_db
 
@@ -60,3 +62,21 @@ def test_a_long_file_is_cut_between_invoices(owner_client, monkeypatch):
     for _ in range(3):
         invoice(10)
     assert [len(rows) for rows in download(owner_client, "quickbooks").values()] == [2, 1]
+
+
+def test_history_that_the_old_books_have_is_in_no_journal(owner_client):
+    Installation(go_live=day(-2)).save()
+    make_contract(make_face(), day(-9), day(-5), price=500, production_charge=30)
+    for program in FILES:
+        assert not any(download(owner_client, program).values())
+    assert trial_balance()[Account.OPENING_BALANCES] == 530
+    invoice(50)
+    assert [row[-1] for row in journals.xero_rows(None, None)] == [50, -50]
+    assert len(list(journals.quickbooks_rows(None, None))) == 2
+    assert journals.journal_total(day(-60), day(0)) == 50
+
+
+def test_of_rent_that_was_partly_paid_elsewhere_the_journal_has_the_rest():
+    parts = (Account.OPENING_BALANCES, Decimal(70)), (Account.PAYABLE, Decimal(30))
+    post(make_face(), "Rent", day(0), [Transfer(Account.RENT, *each) for each in parts])
+    assert {row[3]: row[-1] for row in journals.xero_rows(None, None)} == {"rent": 30, "payable": -30}
