@@ -67,7 +67,7 @@ def avails(
             "impressions": audience and round(audience * PERIOD_DAYS / days),
             "periods": round(float(periods), 2),
             "production": quote.production_charge,
-            "installation": whole(Decimal(0)),  # a face's production charge covers posting it
+            "installation": None,  # a face's production charge covers posting it
             "spot_seconds": face.spot_seconds if face.is_digital else None,
             "loop_seconds": face.loop_seconds if face.is_digital else None,
             "artwork_deadline": start - timedelta(face.lead_days + DAYS_TO_REVIEW) if length else None,

@@ -107,7 +107,7 @@ def test_avails_give_each_faces_longest_free_run_and_its_price():
     a, b, c = (dict(zip(columns, row, strict=True)) for row in rows)
     wanted = {"free_days": 17, "free_from": day(24), "free_to": day(37), "periods": 0.5, "card_rate": 2800}
     wanted |= {"net_total": 1400, "impressions": 280_000, "cpm": 10, "artwork_deadline": day(19)}
-    assert a.items() >= (wanted | {"lit": "Y", "audience_id": "30412"}).items()
+    assert a.items() >= (wanted | {"lit": "Y", "audience_id": "30412", "installation": None}).items()
     assert (b["free_days"], b["free_from"]) == (0, None)
     assert (c["free_days"], c["net_rate"], c["loop_seconds"]) == (28, None, 60)
 
