@@ -19,9 +19,9 @@ from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
 from billboards.occupancy.windows import DAY, days_between
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.campaigns.offers import Brief, make_offer
 from ooh_market.campaigns.selling import hold_campaign
+from ooh_market.pricing.models import CpmRate
 from waypost.operations.upgrades import bring_up_to_date
 
 SCREENS, CAMPAIGNS, SLOTS_SOLD, INDUSTRIES, DAYS_COUNTED = 1000, 200, 1000, 20, 14

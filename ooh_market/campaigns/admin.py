@@ -14,12 +14,12 @@ from billboards.inventory.pickers import SCREENS
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.actions import checked
 from ooh_market.campaigns.forms import StaffBriefForm, TakeForm
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.campaigns.offers import GREATEST_GOAL, LEAST_GOAL
 from ooh_market.campaigns.progress import Progress, at_risk, campaigns
 from ooh_market.campaigns.selling import change_campaign, hold_campaign
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.totals import total_up
+from ooh_market.pricing.models import CpmRate
 from waypost.accounts.models import User
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.forms import DayField

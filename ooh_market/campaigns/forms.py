@@ -13,7 +13,7 @@ from billboards.inventory.venues import venue_names
 from billboards.occupancy.windows import EVERY_DAY
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.offers import GREATEST_GOAL, LEAST_GOAL, Brief, Offer, make_offer
-from ooh_market.campaigns.rates import venue_family
+from ooh_market.pricing.cpm import venue_family
 from ooh_market.sales.advertiser_pages import ADVERTISERS
 from waypost.core.forms import DayField
 from waypost.core.models import Installation

@@ -10,10 +10,10 @@ from billboards.audience.models import has_counts
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.campaigns.rates import CpmCard, venue_family
 from ooh_market.contracts.holds import lines_allowed
 from ooh_market.contracts.plans import MAX_LINES
 from ooh_market.contracts.prices import price_of_impressions
+from ooh_market.pricing.cpm import CpmCard, venue_family
 from ooh_market.pricing.rules import broken_rule, sold_for
 from ooh_market.sites.restrictions import banned_faces, why_banned
 from waypost.core.models import Installation

@@ -44,13 +44,22 @@ def hold_campaign(
         plans.lock_advertiser(advertiser)
         plan = plans.start_plan(advertiser, name or f"{offer.goal:,} impressions", billing=Billing.DELIVERED)
         lines = [
-            ContractLine(contract=plan, face=face, start=brief.first, end=brief.last, windows=windows)
+            ContractLine(
+                contract=plan,
+                face=face,
+                start=brief.first,
+                end=brief.last,
+                windows=windows,
+                is_price_agreed=True,
+            )
             for face in offer.screens
         ]
         share_goal(lines, offer.goal, offer.cpm, list(offer.screens.values()))
         ContractLine.objects.bulk_create(lines)
         # The offer took no lock. This does, and sees again that everything fits.
         (holds.request_booking if is_requested else holds.hold)(plan, by=by, price_seen=price_seen)
+        if not brief.cpm:  # held at the offer's CPM, it follows the rates if it becomes a plan again
+            plan.lines.update(is_price_agreed=False)
     return plan
 
 

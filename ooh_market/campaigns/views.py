@@ -8,10 +8,10 @@ from ooh_market.advertisers.access import advertiser_view, for_client, signed_in
 from ooh_market.advertisers.actions import checked, portal_action
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.forms import BriefForm, TakeForm
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.campaigns.progress import Progress, campaigns
 from ooh_market.campaigns.selling import hold_campaign
 from ooh_market.contracts.models import Contract
+from ooh_market.pricing.models import CpmRate
 from waypost.core.limits import within_limit
 
 OFFERS_A_MINUTE = 30

@@ -7,9 +7,12 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
+
 from billboards.audience.impressions import face_impressions, shares_in_windows
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.pricing.cpm import CpmCard
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.runs import FrozenPrice, to_money
 from waypost.core.money import round_money
@@ -62,7 +65,11 @@ def freeze_agreed(lines: Iterable[ContractLine]) -> None:
     """Spread evenly over its days each price that was set for a whole term."""
     price_list = PriceList()
     for line in lines:
-        if line.price is not None and not line.frozen and line.priced_by != PricedBy.VOID:
+        if (
+            line.price is not None
+            and not line.frozen
+            and line.priced_by not in (PricedBy.VOID, PricedBy.THOUSAND)
+        ):
             line.price, line.is_price_agreed = round_money(Decimal(line.price)), True
             line.production_charge = round_money(Decimal(line.production_charge))
             if not line.end:
@@ -103,9 +110,22 @@ def share_goal(lines: Sequence[ContractLine], goal: int, cpm: Decimal, weights: 
     for line, its_weight in zip(lines, weights, strict=True):
         weight += Fraction(its_weight)
         reached = round(goal * weight / whole)
-        line.priced_by, line.cpm, line.slots, line.is_price_agreed = PricedBy.THOUSAND, cpm, 0, True
+        line.priced_by, line.cpm, line.slots = PricedBy.THOUSAND, cpm, 0
         line.impressions, line.price = reached - given, price_of_impressions(reached, cpm) - priced
         given, priced = reached, priced + line.price
+
+
+def follow_cpm_rates(plan: Contract, all_lines: Iterable[ContractLine]) -> None:
+    """A campaign's CPM stays only if staff agreed it, or if a screen has no rate any more."""
+    lines = [line for line in all_lines if line.priced_by == PricedBy.THOUSAND]
+    goals = [line.impressions or 0 for line in lines]
+    if not any(goals) or any(line.is_price_agreed for line in lines):
+        return
+    card, screens = CpmCard(plan.advertiser), [line.face for line in lines]
+    if all(map(card.rate, screens)):
+        first, last = min(line.start for line in lines), max(line.end or line.start for line in lines)
+        audience = np.outer(goals, np.ones((last - first).days + 1))
+        share_goal(lines, sum(goals), card.blended(screens, first, last, audience), goals)
 
 
 def price_of_impressions(impressions: int, cpm: Decimal) -> Decimal:
@@ -148,6 +168,7 @@ def _store(line: ContractLine, frozen: FrozenPrice) -> None:
 def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
     """Saves nothing. A price that staff agreed stays as it is."""
     price_list = PriceList(contract.advertiser, contract.discount_percent)
+    follow_cpm_rates(contract, lines)
     by_dates: dict[tuple[date, date], list[ContractLine]] = defaultdict(list)
     for line in lines:
         if line.is_guaranteed:

@@ -6,9 +6,9 @@ from django import template
 from django.urls import reverse
 
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.contracts.plans import current_lines, current_plan
 from ooh_market.contracts.totals import total_up
+from ooh_market.pricing.models import CpmRate
 
 register = template.Library()
 

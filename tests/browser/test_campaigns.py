@@ -3,9 +3,9 @@ from playwright.sync_api import expect
 
 from billboards.delivery.plays import PlayReport, record_plays
 from billboards.guarantees.planning import plan_guarantees
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.contracts import holds
 from ooh_market.contracts.models import Contract
+from ooh_market.pricing.models import CpmRate
 from tests.billboards.support import at, make_creative, set_clock
 from tests.factories import day, make_advertiser, make_user
 from tests.ooh_market.campaigns.support import screen

@@ -4,8 +4,8 @@ from re import search
 import pytest
 
 from billboards.guarantees.planning import plan_guarantees
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.contracts.models import Contract
+from ooh_market.pricing.models import CpmRate
 from tests.api.conftest import api, client_with  # noqa: F401
 from tests.factories import day, make_advertiser
 from tests.ooh_market.campaigns.support import campaign, screen

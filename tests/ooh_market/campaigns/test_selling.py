@@ -13,13 +13,12 @@ from billboards.guarantees.models import GuaranteePlan, GuaranteePolicy
 from billboards.guarantees.selling import Oversold
 from billboards.occupancy.booking import block_for_maintenance
 from billboards.rules.models import CategoryBan, FrequencyCap, SeparationWaiver
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.campaigns.offers import make_offer
 from ooh_market.campaigns.selling import change_campaign
 from ooh_market.contracts import changes, holds, negotiation, renewals
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.summaries import summarise
-from ooh_market.pricing.models import Discount, Season
+from ooh_market.pricing.models import CpmRate, Discount, Season
 from tests.factories import day, make_advertiser, make_contract, make_face
 from tests.files.support import load
 from tests.ooh_market.campaigns.support import brief, campaign, held, most, screen
@@ -34,6 +33,18 @@ A_SLOT = 54_000  # for ten days, less the margin
 @pytest.fixture(autouse=True)
 def _margin(db):
     GuaranteePolicy(margin_percent=10).save()
+
+
+@pytest.mark.parametrize(("agreed", "cpm"), [(None, 12), (Decimal(8), 8)])
+def test_a_released_campaign_follows_the_rates_unless_its_cpm_was_agreed(agreed, cpm):
+    CpmRate.objects.create(cpm=8)
+    contract = held([screen(), screen()], 10_000, cpm=agreed)
+    CpmRate.objects.update(cpm=12)
+    assert summarise(contract).totals.media == 80
+    holds.release(contract, by=None)
+    assert summarise(contract).totals.media == 10 * cpm
+    holds.hold(contract, by=None)
+    assert list(contract.lines.values_list("cpm", "price", "impressions")) == [(cpm, 5 * cpm, 5000)] * 2
 
 
 def test_an_offer_is_a_third_of_the_loop_less_the_margin_and_whatever_is_taken():

@@ -15,12 +15,12 @@ from billboards.occupancy.windows import DAY, days_between
 from billboards.rules.clock import HOUR
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.artwork.models import Artwork
-from ooh_market.campaigns.models import CpmRate
 from ooh_market.campaigns.offers import Brief, make_offer
 from ooh_market.campaigns.selling import hold_campaign
 from ooh_market.contracts import holds
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.prices import share_goal
+from ooh_market.pricing.models import CpmRate
 from waypost.demo.context import Demo
 from waypost.demo.parts.artwork import PITCHES, still
 from waypost.demo.parts.faces import ROADSIDE_BILLBOARD, URBAN_PANEL

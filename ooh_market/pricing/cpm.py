@@ -10,7 +10,7 @@ import numpy as np
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.campaigns.models import CpmRate
+from ooh_market.pricing.models import CpmRate
 from ooh_market.pricing.quotes import PriceList
 from waypost.core.money import round_money, smallest_unit
 
