@@ -60,5 +60,7 @@ def checked(form: Form) -> Form:
 
 
 def first_error(form: forms.BaseForm) -> str:
+    if not form.is_bound:
+        return "Fill in the form first."
     name, errors = next(iter(form.errors.items()))
     return f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0])

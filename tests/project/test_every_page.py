@@ -47,7 +47,7 @@ def _demo(django_db_setup, django_db_blocker):
 
 def ask(cookies, method, path, **headers):
     """Whatever the request changes is undone."""
-    client = Client(headers=headers)
+    client = Client(raise_request_exception=False, headers=headers)
     client.cookies.load(cookies)
     with transaction.atomic():
         response = client.generic(method, path)
@@ -139,7 +139,7 @@ def test_each_address_lets_in_exactly_those_that_the_table_names():
                     is_right = answer in ("refused", 404, 405) or was_missing
                 else:  # some records are added, changed or deleted by nobody
                     is_right = answer != "refused" or (is_form and (is_writing or "change" not in record[3]))
-                if not is_right:
+                if answer == 500 or not is_right:
                     wrong.append(f"{actor} {method} {route}: {answer}")
             if (
                 actor == "advertiser"
@@ -194,8 +194,9 @@ def test_no_admin_lists_query_count_grows_with_its_rows(owner_client, monkeypatc
         for rows in (2, 12):
             monkeypatch.setattr(record_admin, "list_per_page", rows)
             counts.append(queries(owner_client, f"/admin/{model._meta.app_label}/{model._meta.model_name}/"))
-        if counts[1].total() > counts[0].total():
-            growing[model] = counts[1] - counts[0]
+        # A query that only some rows need may appear, but once for the page.
+        if repeated := [query for query in counts[1] - counts[0] if counts[1][query] > 1]:
+            growing[model] = repeated
     assert growing == {}
 
 
@@ -203,7 +204,7 @@ def test_no_api_lists_query_count_grows_with_its_rows(owner):
     secret = ApiKey(name="Lists", scopes=list(dict(SCOPES)), created_by=owner).issue()
     client = Client(headers={"authorization": f"Bearer {secret}"})
     for prefix, resource, _ in router.registry:
-        if resource.queryset is not None:
+        if resource.queryset is not None and hasattr(resource, "list"):
             days = {"first": day(1), "last": day(7)} if prefix == "availability" else {}
             few, many = (queries(client, f"/api/v1/{prefix}/", limit=rows, **days) for rows in (2, 40))
             assert many.total() == few.total(), prefix
