@@ -10,7 +10,7 @@ from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.offers import GREATEST_GOAL, LEAST_GOAL, Brief, make_offer
-from ooh_market.campaigns.progress import Progress, campaigns
+from ooh_market.campaigns.progress import Progress, Readings, campaigns
 from ooh_market.campaigns.selling import change_campaign, hold_campaign
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.plans import MAX_LINES
@@ -116,7 +116,7 @@ class CampaignSerializer(Input):
     risk = serializers.CharField(source="outlook.risk", default="", help_text="Why it may end short.")
 
     def to_representation(self, contract: Contract) -> Any:
-        return super().to_representation(Progress(contract))
+        return super().to_representation(Progress(contract, self.context.get("readings")))
 
 
 @served_at("campaigns")
@@ -125,6 +125,11 @@ class Campaigns(Records):
     queryset = campaigns().order_by("pk")
     serializer_class = CampaignSerializer
     filterset_fields = {"advertiser": ["exact"], "status": ["exact"]}
+
+    def get_serializer(self, *args: Any, **options: Any) -> Any:
+        if options.get("many"):
+            options["context"] = {**self.get_serializer_context(), "readings": Readings(args[0])}
+        return super().get_serializer(*args, **options)
 
     @post_action()
     @takes(BriefSerializer, is_costly=True, responses=OfferSerializer)

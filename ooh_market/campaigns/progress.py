@@ -1,6 +1,7 @@
 """How far a campaign has come, for its report."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -13,7 +14,7 @@ from billboards.guarantees.models import Outlook
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
 from ooh_market.contracts.models import Contract, ContractLine
-from ooh_market.contracts.thousands import count_campaigns
+from ooh_market.contracts.thousands import Counted, count_campaigns
 from ooh_market.contracts.totals import cost_per_thousand
 from waypost.core.models import Installation
 from waypost.core.tiles import day_names
@@ -48,22 +49,35 @@ class Delivered:
         return self.measured + self.estimated
 
 
+class Readings:
+    """What some campaigns' progress is worked out from, read for all of them at once."""
+
+    def __init__(self, contracts: Sequence[Contract]) -> None:
+        sold = ContractLine.objects.filter(contract__in=contracts, cpm__isnull=False).select_related("face")
+        self.lines: dict[int, dict[int, ContractLine]] = defaultdict(dict)
+        self.counted: dict[int, list[Counted]] = defaultdict(list)
+        contract_of = {}
+        for line in sold:
+            self.lines[line.contract_id][line.pk], contract_of[line.pk] = line, line.contract_id
+        for counted in count_campaigns(list(self.lines)):
+            self.counted[contract_of[counted[0]]].append(counted)
+        self.outlooks = Outlook.objects.in_bulk([each.campaign_key for each in contracts if each.is_booked])
+
+
 class Progress:
-    def __init__(self, contract: Contract) -> None:
-        self.contract = contract
-        lines = {line.pk: line for line in contract.lines.filter(cpm__isnull=False).select_related("face")}
+    def __init__(self, contract: Contract, readings: Readings | None = None) -> None:
+        self.contract, readings = contract, readings or Readings([contract])
+        lines = readings.lines[contract.pk]
         self.goal = sum(line.impressions or 0 for line in lines.values())
         self.price = sum((line.price or Decimal(0) for line in lines.values()), Decimal(0))
         self.first = min(line.start for line in lines.values())
         self.last = max(line.end or line.start for line in lines.values())
         one = next(iter(lines.values()))
         self.cpm, self.windows = one.cpm, one.play_windows
-        self.outlook = (
-            Outlook.objects.filter(pk=contract.campaign_key).first() if contract.is_booked else None
-        )
+        self.outlook = readings.outlooks.get(contract.campaign_key)
         self.total, self.by_day = Delivered(), Counter[date]()
         self.by_screen = {line.face: Delivered() for line in lines.values()}
-        for line_id, seen, within_goal, amount in count_campaigns([contract.pk]):
+        for line_id, seen, within_goal, amount in readings.counted[contract.pk]:
             self.by_day[seen.day] += seen.total
             for figures in (self.total, self.by_screen[lines[line_id].face]):
                 figures.plays += sum(seen.hourly_plays)

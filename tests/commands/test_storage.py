@@ -27,7 +27,8 @@ from billboards.traces.storage import read_traces
 from waypost.jobs.model_files import live_model
 
 part = media_response(RequestFactory().get("/", headers={"Range": "bytes=1-3"}), Creative.objects.get().file)
-print(part.content.decode(), sum(map(len, read_traces(TraceFile.objects.get()))), live_model("media").variant)
+fixes = sum(map(len, read_traces(TraceFile.objects.get())))
+print(part.getvalue().decode(), fixes, live_model("media").variant)
 """
 
 

@@ -183,7 +183,7 @@ def queries(client, path, **query):
     with CaptureQueriesContext(connection) as captured:
         assert client.get(path, query).status_code in (200, 302)
     return Counter(
-        re.sub(r"\d+|'.*?'", "", each["sql"])[:200] for each in captured if "core_" not in each["sql"]
+        re.sub(r"\d+|'.*?'|, ", "", each["sql"]) for each in captured if "core_" not in each["sql"]
     )
 
 

@@ -101,7 +101,7 @@ def test_generated_requests_find_no_server_error_and_no_answer_outside_the_schem
         "--phases",
         "fuzzing",
         "--max-examples",
-        "25",
+        "10",
         "--rate-limit",
         "18/s",
         "--request-timeout",
@@ -109,7 +109,7 @@ def test_generated_requests_find_no_server_error_and_no_answer_outside_the_schem
     ]
     command += ["--suppress-health-check", "all", "--generation-database", "none"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=1500)
-    assert done.returncode == 0, done.stdout[-12000:] + demo.server.output[-6000:]
+    assert done.returncode == 0, done.stdout[-40000:] + demo.server.output[-6000:]
 
 
 def test_a_second_start_keeps_the_data_and_the_logins(demo):

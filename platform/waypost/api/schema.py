@@ -2,9 +2,12 @@ from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
+from rest_framework.serializers import TimeField
 
 from waypost.api.errors import ErrorSerializer
 from waypost.api.idempotency import PARAMETER
+
+LOCAL_TIME = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]{1,6})?)?$"
 
 
 class Schema(AutoSchema):
@@ -12,6 +15,15 @@ class Schema(AutoSchema):
 
     def get_override_parameters(self) -> list[Any]:
         return [PARAMETER] if self.method == "POST" else []
+
+    def _map_serializer_field(self, field: Any, *args: Any, **kwargs: Any) -> Any:
+        schema = super()._map_serializer_field(field, *args, **kwargs)
+        if isinstance(
+            field, TimeField
+        ):  # the format "time" needs an offset, and these are on the local clock
+            schema.pop("format", None)
+            schema["pattern"] = LOCAL_TIME
+        return schema
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation: Any = super().get_operation(*args, **kwargs)

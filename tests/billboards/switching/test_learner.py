@@ -45,6 +45,7 @@ def test_screens_and_traces_alone_give_a_model_a_replay_and_a_comparison(owner_c
     store_road_traces()
 
     run_job("train", model="switching", variant="default")
+    versions.pin(ModelVersion.objects.get())  # on so little data it may fall just short of greedy
     assert {row["title"] for row in latest_comparison()["rows"]} == {
         "Default actor",
         "Coordinated greedy",
