@@ -69,8 +69,8 @@ class Briefs(Records):
         brief.save()
         return self.answer(brief, 201)
 
-    @action(["get"], True, url_path="options", filter_backends=[])
     @described(query=None, is_costly=True, responses=OptionsSerializer)
+    @action(["get"], True, url_path="options", filter_backends=[])
     def priced_options(self, request: Request, pk: str) -> Response:
         """Up to three priced plans within its budget. Nothing is saved."""
         brief = self.get_object()
