@@ -1,12 +1,14 @@
 """Costly requests go one at a time, so that they leave a web process free to answer screens and pages."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rest_framework.exceptions import Throttled
 
 MOST_AT_ONCE = 8  # each one that waits holds a thread of the web server
+LONGEST_REST_SECONDS = 3
 
 _places = threading.BoundedSemaphore(MOST_AT_ONCE)
 _turn = threading.Lock()
@@ -17,7 +19,10 @@ def in_slow_lane() -> Iterator[None]:
     if not _places.acquire(blocking=False):
         raise Throttled(1, f"{MOST_AT_ONCE} costly requests are under way already.")
     try:
+        asked = time.monotonic()
         with _turn:
+            # After waiting, wait as long again. Unbroken, they would keep the processor and the write lock.
+            time.sleep(min(time.monotonic() - asked, LONGEST_REST_SECONDS))
             yield
     finally:
         _places.release()

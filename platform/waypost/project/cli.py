@@ -12,6 +12,7 @@ from waypost.core.data_folder import insist_on_installation
 from waypost.errors import Refusal
 
 NEED_NO_DATABASE = {"help", "--help", "-h", "version", "--version", "check", "makemigrations", "migrate"}
+BATCH_WORK = {"import_data", "export_data", "bill", "backup"}
 
 
 def main() -> None:
@@ -21,6 +22,8 @@ def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if command == "serve" and "--demo" in sys.argv:
         os.environ["WAYPOST_DEMO"] = "1"
+    if command in BATCH_WORK and hasattr(os, "nice"):
+        os.nice(10)  # screens and pages on the same machine come first
     try:
         is_help = {"--help", "-h"} & set(sys.argv)
         if command == "backup" and not is_help:
