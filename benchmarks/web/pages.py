@@ -74,6 +74,9 @@ def _api_lists(owner: User) -> Iterator[Page]:
     queries = dict.fromkeys(("availability", "forecasts", "schedules", "delivery"), days)
     flight = f"first={today + timedelta(weeks=2)}&last={today + timedelta(weeks=6)}"
     queries["recommendations"] = f"?advertiser={Advertiser.objects.earliest('pk').pk}&{flight}"
+    year = f"?first={today - timedelta(days=364)}&last={today}"
+    queries |= {"profit": year, "months": year}
+    queries["statement-lines"] = f"{year}&payer={Advertiser.objects.earliest('pk').pk}"
     for name, resource, _ in router.registry:
         if hasattr(resource, "list"):
             yield f"api:{name}", system, f"/api/v1/{name}/{queries.get(name, '')}"
