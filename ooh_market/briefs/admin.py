@@ -110,6 +110,7 @@ def brief_page(request: HttpRequest, pk: int) -> HttpResponse:
     listed = Paginator(shown, 50).get_page(request.GET.get("page"))
     faces = Face.objects.in_bulk([each.face.pk for each in listed])
     price_list, dates = PriceList(brief.advertiser), (brief.first, brief.last)
+    price_list.read(faces.values(), *dates)
     audiences = slot_impressions(list(faces.values()), *dates)
     layout = AvailsLayout.objects.filter(agency=brief.agency).first() if brief.agency else None
     return render_page(

@@ -42,6 +42,7 @@ def avails(
     days, coin = (last - first).days + 1, smallest_unit()
     is_free, audiences = free_slots(faces, first, last) > 0, slot_impressions(faces, first, last)
     price_list, kept = PriceList(advertiser), (agency.commission_percent if agency else Decimal(0)) / 100
+    price_list.read(faces, first, last)
 
     def whole(amount: Decimal) -> Decimal:
         return amount.quantize(coin, ROUND_HALF_UP)

@@ -97,7 +97,11 @@ def make_offer(advertiser: Advertiser, brief: Brief, *, with_nearest: bool = Tru
 
     _check(brief)
     asked, card = _screens(brief), CpmCard(advertiser)
-    screens = [each for each in sold_for(asked, brief.first, brief.last) if brief.cpm or card.rate(each)]
+
+    def has_cpm(screen: Face, last: date) -> bool:
+        return bool(brief.cpm) or card.covers(screen, brief.first, last)
+
+    screens = [each for each in sold_for(asked, brief.first, brief.last) if has_cpm(each, brief.last)]
     if not screens:
         rule = broken_rule(asked[0], brief.first, brief.last) or "It has no CPM rate."
         raise Refusal(f"None of those screens is sold by the impression on those dates. {asked[0]}: {rule}")
@@ -144,8 +148,10 @@ def make_offer(advertiser: Advertiser, brief: Brief, *, with_nearest: bool = Tru
     if offer.most >= LEAST_GOAL:
         tries.append(("Fewer impressions", replace(brief, goal=offer.most, budget=None)))
     later = prospects.earliest_end(offer.goal, brief.last, brief.windows)
-    if later and banned_faces(advertiser.industry, brief.last, later).isdisjoint(each.pk for each in screens):
-        tries.append(("A later last day", replace(brief, last=later)))
+    if later:
+        banned = banned_faces(advertiser.industry, brief.last, later)
+        if all(each.pk not in banned and has_cpm(each, later) for each in screens):
+            tries.append(("A later last day", replace(brief, last=later)))
     if brief.windows:
         tries.append(
             ("All hours of every day", replace(brief, from_hour=0, until_hour=24, weekdays=EVERY_DAY))

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from auditlog.registry import auditlog
 from django.conf import settings
@@ -572,6 +572,61 @@ class Amendment(models.Model):
 
     def __str__(self) -> str:
         return f"Amendment {self.number}"
+
+
+class Shortfall(NamedTuple):
+    name: str
+    net: Decimal
+    """After discounts and commission."""
+    floor: Decimal
+
+    @property
+    def under_by(self) -> Decimal:
+        return self.floor - self.net
+
+
+class PriceApproval(models.Model):
+    """An owner's word on one version of a contract whose price is below a floor. Advertisers never see it."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        APPROVED = "approved"
+        DECLINED = "declined"
+        LAPSED = "lapsed"
+
+    contract = models.ForeignKey(Contract, models.CASCADE, related_name="approvals")
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
+    summary = models.CharField("for", max_length=100)
+    step = models.JSONField(editable=False, help_text="The use case that approving runs, with arguments.")
+    version_before = models.CharField(max_length=16, editable=False)
+    version = models.CharField(max_length=16, help_text="Of the contract, once the step is taken.")
+    shortfalls = models.JSONField(help_text="Each line under its floor: name, net price and floor.")
+    total_before = models.CharField(max_length=200)
+    total_after = models.CharField(max_length=200)
+    asked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    asked_at = models.DateTimeField(auto_now_add=True)
+    note = models.CharField(max_length=1000, blank=True, help_text="The asker's, for the owner.")
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    reason = models.CharField(max_length=1000, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.summary}: {self.contract}"
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status == self.Status.WAITING
+
+    @property
+    def below_floor(self) -> list[Shortfall]:
+        return [Shortfall(name, Decimal(net), Decimal(floor)) for name, net, floor in self.shortfalls]
+
+    @property
+    def under_by(self) -> Decimal:
+        return sum((each.under_by for each in self.below_floor), Decimal(0))
 
 
 class ContractEvent(models.Model):

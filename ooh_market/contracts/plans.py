@@ -17,8 +17,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.history import lines_of, lock
 from ooh_market.contracts.models import BillingTerms, Contract, ContractLine, Terms
-from ooh_market.contracts.prices import estimate, follow_cpm_rates, quote_afresh
-from ooh_market.pricing.quotes import PriceList
+from ooh_market.contracts.prices import estimate, follow_cpm_rates, price_list_for, quote_afresh
 from ooh_market.pricing.rules import broken_rule, check_dates
 from ooh_market.pricing.shares import played_share
 from ooh_market.sites.restrictions import bans, check_bans
@@ -177,8 +176,8 @@ def current_lines(contract: Contract) -> list[ContractLine]:
 def follow_rates(plan: Contract, lines: Iterable[ContractLine]) -> None:
     """Today's prices and tax, without the cost of estimating its audience again. Saves nothing."""
     plan.tax_percent = Installation.current().tax_percent
-    price_list = PriceList(plan.advertiser, plan.discount_percent)
     lines = list(lines)
+    price_list = price_list_for(plan, lines)
     for line in lines:
         quote_afresh(line, price_list)
     follow_cpm_rates(plan, lines)

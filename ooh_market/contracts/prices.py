@@ -19,6 +19,14 @@ from waypost.core.money import round_money
 from waypost.errors import Refusal
 
 
+def price_list_for(contract: Contract, lines: Sequence[ContractLine]) -> PriceList:
+    price_list = PriceList(contract.advertiser, contract.discount_percent)
+    if lines:
+        first, last = min(line.start for line in lines), max(line.end or line.start for line in lines)
+        price_list.read([line.face for line in lines], first, last)
+    return price_list
+
+
 def quote_afresh(line: ContractLine, price_list: PriceList) -> None:
     """From today's rates, as a plan is. An agreed price stays, and gets a list price to compare with."""
     if line.is_guaranteed:
@@ -97,7 +105,8 @@ def move_end(line: ContractLine, last: date, price_list: PriceList) -> None:
     if last < end:
         after = before.cut(last)
     else:
-        after = price_list.extend(before, line.face, (line.start, end), last, line.play_windows)
+        slots = None if line.is_price_agreed else line.slots
+        after = price_list.extend(before, line.face, (line.start, end), last, line.play_windows, slots)
     _store(line, after)
     if line.is_price_agreed:  # its list price is only there to compare with, and keeps in proportion
         growth = after.list_price() / before.list_price() if before.list_price() else by_days
@@ -122,8 +131,8 @@ def follow_cpm_rates(plan: Contract, all_lines: Iterable[ContractLine]) -> None:
     if not any(goals) or any(line.is_price_agreed for line in lines):
         return
     card, screens = CpmCard(plan.advertiser), [line.face for line in lines]
-    if all(map(card.rate, screens)):
-        first, last = min(line.start for line in lines), max(line.end or line.start for line in lines)
+    first, last = min(line.start for line in lines), max(line.end or line.start for line in lines)
+    if all(card.covers(screen, first, last) for screen in screens):
         audience = np.outer(goals, np.ones((last - first).days + 1))
         share_goal(lines, sum(goals), card.blended(screens, first, last, audience), goals)
 
@@ -167,7 +176,7 @@ def _store(line: ContractLine, frozen: FrozenPrice) -> None:
 
 def estimate(contract: Contract, lines: Sequence[ContractLine]) -> None:
     """Saves nothing. A price that staff agreed stays as it is."""
-    price_list = PriceList(contract.advertiser, contract.discount_percent)
+    price_list = price_list_for(contract, lines)
     follow_cpm_rates(contract, lines)
     by_dates: dict[tuple[date, date], list[ContractLine]] = defaultdict(list)
     for line in lines:

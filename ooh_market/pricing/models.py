@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from billboards.inventory.models import Face
+from billboards.inventory.models import Face, RatePeriod
 from billboards.inventory.venues import venue_names
 from ooh_market.advertisers.models import Advertiser
 from waypost.core.models import PERCENT
@@ -74,7 +74,64 @@ auditlog.register(Season)
 auditlog.register(Discount)
 
 
-class CpmRate(models.Model):
+class DatedAmount(models.Model):
+    """What one slot of a face costs from a day on, or for some days.
+
+    One with no last day holds until the face's next such one. One with a last day comes before those,
+    and overlaps no other. `pricing.cards` reads them, and `pricing.dating` writes them.
+    """
+
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
+    first_day = models.DateField()
+    last_day = models.DateField(null=True, blank=True, help_text="Empty means until the next change.")
+    amount = money_field(validators=[MinValueValidator(0)], help_text="For one slot, if digital.")
+    period = models.CharField(
+        "per", max_length=10, choices=RatePeriod, help_text="The face's rate period when this was set."
+    )
+
+    class Meta:
+        abstract = True
+        ordering = ["-first_day", "face_id", "pk"]
+        indexes = [models.Index(fields=["face", "first_day"])]
+
+    def __str__(self) -> str:
+        return f"{self.face.code}, {self.first_day} to {self.last_day or 'the next change'}"
+
+
+class DatedRate(DatedAmount):
+    """It takes the place of the face's own rate."""
+
+
+class Floor(DatedAmount):
+    """The least that is taken without an owner's approval, after discounts and commission. Zero is none."""
+
+
+class CpmScope(models.Model):
+    """The screens and days that a price for a thousand impressions is for."""
+
+    area = models.CharField(max_length=100, blank=True, help_text="Empty means everywhere.")
+    venue_type = models.PositiveIntegerField(
+        null=True, blank=True, help_text="An OpenOOH 1.1 id, which takes in its children. Empty means all."
+    )
+    first_day = models.DateField(null=True, blank=True, help_text="Empty means from the start.")
+    last_day = models.DateField(null=True, blank=True, help_text="Empty means until the next change.")
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        venue = venue_names().get(self.venue_type or 0, self.venue_type or "All screens")
+        return f"{venue} in {self.area}" if self.area else str(venue)
+
+    def clean(self) -> None:
+        if self.first_day and self.last_day and self.last_day < self.first_day:
+            raise ValidationError({"last_day": "The last day is before the first."})
+
+    def covers(self, day: date) -> bool:
+        return (self.first_day or day) <= day <= (self.last_day or day)
+
+
+class CpmRate(CpmScope):
     """What a thousand impressions cost. Advertisers are offered only the screens that one covers."""
 
     cpm = money_field(
@@ -82,18 +139,27 @@ class CpmRate(models.Model):
         validators=[MinValueValidator(Decimal("0.01"))],
         help_text="For a thousand impressions, before seasons, discounts and tax.",
     )
-    area = models.CharField(max_length=100, blank=True, help_text="Empty means everywhere.")
-    venue_type = models.PositiveIntegerField(
-        null=True, blank=True, help_text="An OpenOOH 1.1 id, which takes in its children. Empty means all."
-    )
 
     class Meta:
         verbose_name = "CPM rate"
         ordering = ["area", "venue_type", "pk"]
 
-    def __str__(self) -> str:
-        venue = venue_names().get(self.venue_type or 0, self.venue_type or "All screens")
-        return f"{venue} in {self.area}" if self.area else str(venue)
+
+class CpmFloor(CpmScope):
+    """The least that a campaign pays without an owner's approval."""
+
+    cpm = money_field(
+        "CPM",
+        validators=[MinValueValidator(0)],
+        help_text="For a thousand impressions, after discounts and commission. Zero is no floor.",
+    )
+
+    class Meta:
+        verbose_name = "CPM floor"
+        ordering = ["area", "venue_type", "pk"]
 
 
+auditlog.register(DatedRate)
+auditlog.register(Floor)
 auditlog.register(CpmRate)
+auditlog.register(CpmFloor)

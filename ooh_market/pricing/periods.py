@@ -17,6 +17,7 @@ DAYS_IN: dict[str, int] = {
     RatePeriod.FOUR_WEEKS: 28,
 }
 MONTHS_IN: dict[str, int] = {RatePeriod.MONTH: 1, RatePeriod.YEAR: 12}
+USUAL_DAYS = {**DAYS_IN, RatePeriod.MONTH: 30, RatePeriod.YEAR: 365}
 
 
 def parts_of_periods(period: str, start: date, first: date, last: date) -> Iterator[Run]:

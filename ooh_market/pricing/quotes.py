@@ -1,6 +1,6 @@
 """The price of a face for some dates. Fractions keep it exact until one rounding to money."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
@@ -13,7 +13,8 @@ from django.db.models import Q
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import Window, days_between
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.pricing.models import Discount, Season
+from ooh_market.pricing.cards import Card, Span
+from ooh_market.pricing.models import DatedRate, Discount, Season
 from ooh_market.pricing.periods import parts_of_periods
 from ooh_market.pricing.rules import broken_rule
 from ooh_market.pricing.runs import DAY, FrozenPrice, Run, joined
@@ -46,12 +47,20 @@ class Quote:
 
 
 class PriceList:
-    """The seasons and one advertiser's discounts, read once for any number of quotes."""
+    """The dated rates, the seasons and one advertiser's discounts, read once for any number of quotes."""
 
     def __init__(self, advertiser: Advertiser | None = None, extra_discount: Decimal = Decimal(0)) -> None:
         self._advertiser, self._extra_discount = advertiser, Fraction(extra_discount)
         self._smallest_coin = round_money(Decimal(0))
         self._known_weights: dict[tuple[object, ...], tuple[Run, ...]] = {}
+        self._card = Card(DatedRate)
+
+    def read(self, faces: Iterable[Face], first: date, last: date | None) -> None:
+        """Before many quotes within those days, which would otherwise take a query each."""
+        self._card.read(faces, first, last or first)
+
+    def rates(self, face: Face, first: date, last: date) -> tuple[Span, ...]:
+        return self._card.spans(face, first, last, face.rate)
 
     def quote(
         self, face: Face, first: date, last: date | None, slots: int = 1, windows: Sequence[Window] = ()
@@ -65,12 +74,13 @@ class PriceList:
             problem=broken_rule(face, first, last),
         )
 
-    def costs(self, faces: Iterable[Face], first: date, last: date) -> dict[int, Decimal | None]:
+    def costs(self, faces: Collection[Face], first: date, last: date) -> dict[int, Decimal | None]:
         """Each face's `Quote.cost` for one slot, all day, by face id."""
         prices: dict[tuple[object, ...], Decimal | None] = {}  # thousands of faces have few rates
         costs = {}
+        self.read(faces, first, last)
         for face in faces:
-            alike = (face.rate, face.rate_period, *self._seasons_of(face))
+            alike = (self.rates(face, first, last), face.rate_period, *self._seasons_of(face))
             if alike not in prices:
                 prices[alike] = self._prices(face, first, last, 1, ())[1]
             price = prices[alike]
@@ -84,15 +94,24 @@ class PriceList:
         self, face: Face, first: date, last: date | None, slots: int = 1, windows: Sequence[Window] = ()
     ) -> FrozenPrice | None:
         """Today's price, day by day. None is price on request."""
-        if face.rate is None:
-            return None
-        rate, shares = Fraction(face.rate) * slots, claimed_shares(face, windows)
+        shares = claimed_shares(face, windows)
         days = (last - first).days + 1 if last else face.minimum_days
         best = Fraction(self.standing_discount(days))
         if last is None:
-            return FrozenPrice(rate * sum(shares) / 7, face.rate_period, (), best, self._extra_discount)
-        weights = self._weights(face.rate_period, first, first, last, self._seasons_of(face), shares)
-        return FrozenPrice(rate, face.rate_period, _times(weights, rate), best, self._extra_discount)
+            if (standing := self._card.standing(face, first, face.rate)) is None:
+                return None
+            rate = Fraction(standing) * slots * sum(shares) / 7
+            return FrozenPrice(rate, face.rate_period, (), best, self._extra_discount)
+        runs: list[Run] = []
+        for since, until, amount in self.rates(face, first, last):
+            if amount is None:
+                return None
+            rate = Fraction(amount) * slots
+            weights = self._weights(face.rate_period, first, since, until, self._seasons_of(face), shares)
+            runs += _times(weights, rate)
+        if face.rate is not None:  # what added days cost where no dated rate covers them
+            rate = Fraction(face.rate) * slots
+        return FrozenPrice(rate, face.rate_period, joined(runs), best, self._extra_discount)
 
     def spread(
         self, price: Decimal, face: Face, first: date, last: date, windows: Sequence[Window] = ()
@@ -113,13 +132,36 @@ class PriceList:
         )
 
     def extend(
-        self, frozen: FrozenPrice, face: Face, term: tuple[date, date], last: date, windows: Sequence[Window]
+        self,
+        frozen: FrozenPrice,
+        face: Face,
+        term: tuple[date, date],
+        last: date,
+        windows: Sequence[Window],
+        slots: int | None,
     ) -> FrozenPrice:
-        """With the days from the term's end to `last`, at the frozen rate and their own seasons."""
+        """With the days from the term's end to `last`, at their dated or else the frozen rate, with seasons.
+
+        Without `slots` the price was agreed, and its rate holds whatever the card says.
+        """
         start, end = term
         seasons = tuple(each for each in self._seasons_of(face) if each.pk not in frozen.seasons_in_rate)
-        weights = self._weights(frozen.period, start, end + DAY, last, seasons, claimed_shares(face, windows))
-        return frozen.extended(_times(weights, frozen.rate))
+        shares = claimed_shares(face, windows)
+        spans = self._card.spans(face, end + DAY, last) if slots else [Span(end + DAY, last, None)]
+        for since, until, dated in spans:
+            period, rate = frozen.period, frozen.rate
+            if slots and dated is not None:
+                period, rate = face.rate_period, Fraction(dated) * slots
+            frozen = frozen.extended(
+                _times(self._weights(period, start, since, until, seasons, shares), rate)
+            )
+        return frozen
+
+    def floor(self, face: Face, start: date, span: Span, slots: int, windows: Sequence[Window]) -> Fraction:
+        """What a span's amount comes to, without seasons, on a line that began on `start`."""
+        shares = claimed_shares(face, windows)
+        weights = self._weights(face.rate_period, start, span.first, span.last, (), shares)
+        return _total(weights) * Fraction(span.amount or 0) * slots
 
     def standing_discount(self, days: int) -> Decimal:
         """The best percentage for a flight of that length."""
@@ -177,10 +219,11 @@ class PriceList:
 
 
 def quote_faces(
-    faces: Iterable[Face], first: date, last: date, advertiser: Advertiser | None = None
+    faces: Collection[Face], first: date, last: date, advertiser: Advertiser | None = None
 ) -> dict[int, Quote]:
-    """One slot of each face, all day, by face id. Two queries, however many faces."""
+    """One slot of each face, all day, by face id. Three queries, however many faces."""
     price_list = PriceList(advertiser)
+    price_list.read(faces, first, last)
     return {face.pk: price_list.quote(face, first, last) for face in faces}
 
 

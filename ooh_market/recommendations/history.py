@@ -14,12 +14,11 @@ from django.db.models import Count, Max, QuerySet, Sum
 from billboards.inventory.models import Face, RatePeriod
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract, ContractLine
-from ooh_market.pricing.periods import DAYS_IN
+from ooh_market.pricing.periods import USUAL_DAYS
 from waypost.learning.media.ledger import FACE_FIELDS, Buyer, Faces, Ledger
 from waypost.learning.media.market import Market
 
 MOST_BOOKINGS = 50_000
-USUAL_DAYS = {**DAYS_IN, RatePeriod.MONTH: 30, RatePeriod.YEAR: 365}
 FACE_COLUMNS = (
     "pk", "area", "kind", "size", "venue_type", "rate", "rate_period",
     "slots", "latitude", "longitude", "weekly_impressions",

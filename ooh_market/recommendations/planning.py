@@ -137,22 +137,21 @@ def adopt(
 
 def lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
     first, last = brief.first, brief.last
-    faces = (
-        Face.objects.filter(is_for_sale=True, rate__isnull=False).exclude(pk__in=brief.dropped).defer("notes")
-    )
+    faces = Face.objects.filter(is_for_sale=True).exclude(pk__in=brief.dropped).defer("notes")
     faces = faces.exclude(pk__in=plans.lines_secured(advertiser, first, last).values("face"))
     faces = faces.exclude(pk__in=banned_faces(advertiser.industry, first, last))
     if brief.area:
         faces = faces.filter(models.Q(area=brief.area) | models.Q(pk__in=brief.pinned))
     allowed = [face for face in faces if brief.among is None or face.pk in brief.among]
     bookable = free_faces([face for face in allowed if not broken_rule(face, first, last)], first, last)
-    if missing := set(brief.pinned) - {face.pk for face in bookable}:
+    lines = [ContractLine(face=face, start=first, end=last) for face in bookable]
+    estimate(Contract(advertiser=advertiser), lines)
+    lines = [line for line in lines if line.price is not None]
+    if missing := set(brief.pinned) - {line.face_id for line in lines}:
         names = ", ".join(map(str, Face.objects.filter(pk__in=missing, is_for_sale=True))) or "A pinned face"
         raise Refusal(
             f"{names} cannot be booked at a known price for these dates. Unpin it, or change the dates."
         )
-    lines = [ContractLine(face=face, start=first, end=last) for face in bookable]
-    estimate(Contract(advertiser=advertiser), lines)
     return lines
 
 

@@ -18,7 +18,7 @@ CHANGED_BY = {
         "billboards": "Rate GuaranteePolicy GuaranteePlan Outlook",
         "ooh_market": """
             Advertiser Contact Rep Membership Invitation
-            Season Discount CpmRate
+            DatedRate Season Discount CpmRate
             Terms Contract ContractLine ContractEvent FirstHold ImportedRow Charge
             Brief AvailsLayout Proposal SignedOrder Amendment Wait
             Opening Prospect
@@ -62,6 +62,7 @@ CHANGED_BY = {
     },
     Role.OWNER: {
         "files": "Upload SavedMapping SavedWord",  # to import a file is to change the records that it holds
+        "ooh_market": "Floor CpmFloor PriceApproval",
         "jobs": "Job WorkerHeartbeat ModelVersion",
     },
 }

@@ -114,6 +114,6 @@ def test_the_next_start_is_the_first_that_the_rules_allow(lead, cycle, anchor, w
 
 def test_quoting_many_faces_takes_no_query_for_each(django_assert_max_num_queries):
     faces = [Face(pk=number, rate=Decimal(number), lead_days=number) for number in range(300)]
-    with django_assert_max_num_queries(3):
+    with django_assert_max_num_queries(4):
         quotes = quote_faces(faces, day(10), day(23))
     assert (quotes[10].price, quotes[10].is_allowed, quotes[11].is_allowed) == (20, True, False)
