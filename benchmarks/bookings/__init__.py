@@ -1,4 +1,4 @@
-"""The trip site and the operator's pages, with 10,000 trips, 100,000 departures and 100,000 bookings."""
+"""Trip and staff pages, with 10,000 trips and 100,000 each of departures, bookings and reviews."""
 
 import tempfile
 from pathlib import Path

@@ -15,6 +15,8 @@ from etourism.bookings.checkout import hold
 from etourism.bookings.models import Booking, Method, Status
 from etourism.bookings.quotes import Party
 from etourism.catalogue.models import Departure, SiteSettings, Trip
+from etourism.reviews.models import Review
+from etourism.reviews.ratings import recount
 from waypost.accounts.models import User
 from waypost.core.models import Installation
 from waypost.jobs.queue import enqueue
@@ -53,6 +55,22 @@ def fill(trip_count: int) -> None:
             )
             for each in map(departures.__getitem__, chosen)
         )
+    booked = Booking.objects.values_list("pk", "trip", "date")
+    Review.objects.bulk_create(
+        (
+            Review(
+                booking_id=pk,
+                trip_id=trip,
+                travelled_on=day,
+                stars=1 + pk % 5,
+                text="Well planned, and never rushed. " * 8,
+                is_read=pk % 1000 > 0,
+            )
+            for pk, trip, day in booked
+        ),
+        batch_size=5000,
+    )
+    recount(trip.pk for trip in trips)
 
 
 def time_pages() -> dict[str, float]:
@@ -68,6 +86,7 @@ def time_pages() -> dict[str, float]:
         "ticket": Booking.objects.earliest("pk").get_absolute_url(),
         "today": "/admin/",
         "bookings": "/admin/etourism/booking/",
+        "reviews": "/admin/etourism/review/",
         "calendar": "/admin/trips/calendar/",
         "departure": f"/admin/trips/departures/{departure.pk}/",
     }

@@ -134,6 +134,7 @@ class Booking(Terms):
     expires_at = models.DateTimeField()
     closed_at = models.DateTimeField("answered or ended at", null=True, blank=True)
     checked_in_at = models.DateTimeField(null=True, blank=True)
+    review_asked_at = models.DateTimeField(null=True, blank=True)
 
     token = models.CharField(max_length=40, unique=True, default=new_token)
     visitor = models.ForeignKey(Visitor, models.SET_NULL, null=True, blank=True, related_name="bookings")
@@ -243,6 +244,16 @@ class Booking(Terms):
     @property
     def has_started(self) -> bool:
         return self.date is not None and has_started(self.date, self.start_time)
+
+    @property
+    def ends_at(self) -> datetime.datetime | None:
+        """Without both a start time and a duration, it lasts until its last day is over."""
+        if self.date is None:
+            return None
+        zone, length, day = Installation.current().zone, self.trip.duration, timedelta(days=1)
+        if self.start_time and length:
+            return datetime.datetime.combine(self.date, self.start_time, zone) + length
+        return datetime.datetime.combine(self.date, time.min, zone) + day * ceil((length or day) / day)
 
     @property
     def can_cancel(self) -> bool:

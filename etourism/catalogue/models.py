@@ -263,6 +263,9 @@ class SiteSettings(SettingsModel):
         default=False,
         help_text="When you confirm a request. Otherwise you settle its money outside Waypost.",
     )
+    invites_reviews = models.BooleanField(
+        "invite travellers to review", default=True, help_text="By one mail, soon after their trip."
+    )
     tax_percent = models.DecimalField(
         "tax in trips' prices, %",
         max_digits=6,

@@ -11,14 +11,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from etourism.bookings.models import PERSONAL_FIELDS, Booking, Bookings
+from etourism.bookings.seats import lock_trip
 from etourism.catalogue.models import Trip
 from etourism.privacy.choices import reset
+from etourism.reviews import reviewing
+from etourism.reviews.models import Review
 from etourism.visitors.models import Click, Visitor
 from etourism.visitors.recording import MOST_KEPT
 from waypost.accounts.models import User
 from waypost.core.models import Mail, MailQuerySet
 
 EXPORT_FORMAT = 1
+OF_A_REVIEW = "stars", "text", "author", "language", "written_at", "reply", "hidden_because"
 LAST_MAIL_KEPT = timedelta(days=1)
 """The mail that says a request has ended needs time to go out."""
 
@@ -84,7 +88,7 @@ def _booking(booking: Booking) -> dict[str, Any]:
         "method",
         "language",
     )
-    learned = "source", "placement", "position", "checked_in_at"
+    learned = "source", "placement", "position", "checked_in_at", "review_asked_at"
     return {
         "trip__name": booking.trip.name,
         **{field: getattr(booking, field) for field in (*kept, *PERSONAL_FIELDS, *learned)},
@@ -92,6 +96,7 @@ def _booking(booking: Booking) -> dict[str, Any]:
             {"name": line.label, "quantity": line.quantity, "each": line.each} for line in booking.lines
         ],
         "payments": list(booking.payments.values("day", "amount", "method")),
+        "review": Review.objects.filter(booking=booking).values(*OF_A_REVIEW).first(),
     }
 
 
@@ -103,6 +108,9 @@ def _settled(bookings: Bookings) -> Bookings:
 @transaction.atomic
 def erase_bookings(bookings: Bookings) -> None:
     """Each keeps its name and address while its trip is still to come, or a refund is owed."""
+    for trip_id in sorted(set(bookings.values_list("trip", flat=True))):
+        lock_trip(trip_id)  # before any booking's row, and so that no review is being written
+    reviewing.delete(Review.objects.filter(booking__in=bookings))
     bookings.update(is_to_be_erased=True)
     for booking in _settled(bookings):
         booking.erase_traveller()

@@ -22,6 +22,7 @@ from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import price_text
 from etourism.privacy import personal_data
 from etourism.privacy.identity import Visit
+from etourism.reviews.reviewing import can_review, review_of
 from etourism.site.forms import DepartureChoice
 from etourism.site.visits import site_view
 from waypost.cards.paying import takes_cards
@@ -72,6 +73,8 @@ def private_page(request: HttpRequest, visit: Visit, booking: Booking) -> HttpRe
         "can_resume": can_resume,
         "can_change_date": changes.can_change_date(booking),
         "has_receipt": booking.payments.exists(),
+        "review": review_of(booking),
+        "can_review": can_review(booking),
     }
     if booking.state == Status.CONFIRMED:
         context["code"] = documents.ticket_code(booking)

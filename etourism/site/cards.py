@@ -15,6 +15,7 @@ from etourism.catalogue.models import Trip
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
 from etourism.ranking.lists import Listing
+from etourism.reviews.ratings import Score, current_scores
 from etourism.search.snapshot import Catalogue
 
 WIDE_PLACES = (0, 9)
@@ -43,9 +44,11 @@ def cards(
         return ""
     is_mosaic = listing.placement == "main" and len(listing.trips) == 10
     edition, shown = (catalogue.mark, get_language()), []
+    scores = current_scores()
     for position, (trip, reason) in enumerate(zip_longest(listing.trips, reasons)):
         size = "wide" if is_mosaic and position in WIDE_PLACES else "card"
-        card = _card(edition, trip, catalogue.lowest_prices[trip.pk], size, trip.pk in wishes, bool(reason))
+        price, score = catalogue.lowest_prices[trip.pk], scores.get(trip.pk)
+        card = _card(edition, trip, price, score, size, trip.pk in wishes, bool(reason))
         shown.append((card, reason))
     query = urlencode({"list": listing.id or (), "month": months}, doseq=True)
     return render_to_string(
@@ -58,12 +61,17 @@ def _card(
     edition: tuple[str, str],
     trip: Trip,
     price: Decimal | None,
+    score: Score | None,
     size: str,
     is_wished: bool,
     is_suggested: bool,
 ) -> dict[str, str]:
     """`edition` is only part of the key: another catalogue or language has other cards."""
-    context = trip_facts(trip, price) | {"wished": str(is_wished).lower(), "is_suggested": is_suggested}
+    context = trip_facts(trip, price) | {
+        "wished": str(is_wished).lower(),
+        "is_suggested": is_suggested,
+        "score": score,
+    }
     texts = {
         "size": size,
         "picture": picture_address(trip, size),

@@ -1,6 +1,7 @@
 """What search engines read."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 from xml.sax.saxutils import escape
@@ -8,10 +9,13 @@ from xml.sax.saxutils import escape
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from etourism.catalogue.models import Departure, Trip
 from etourism.catalogue.pictures import picture_address
+from etourism.reviews.models import Review
+from etourism.reviews.ratings import Score
 from etourism.search.snapshot import Catalogue, current_catalogue
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
@@ -62,7 +66,9 @@ def robots(request: HttpRequest) -> HttpResponse:
     return HttpResponse("\n".join(lines) + "\n", content_type="text/plain")
 
 
-def structured_data(trip: Trip, departures: list[tuple[Departure, int | None]]) -> SafeString:
+def structured_data(
+    trip: Trip, departures: list[tuple[Departure, int | None]], score: Score | None, reviews: Iterable[Review]
+) -> SafeString:
     """A schema.org TouristTrip, safe inside a script element."""
     installation = Installation.current()
     offers = [(trip.price_on(departure), left, departure.key) for departure, left in departures[:MOST_OFFERS]]
@@ -94,4 +100,29 @@ def structured_data(trip: Trip, departures: list[tuple[Departure, int | None]]) 
             if price is not None
         ],
     }
+    if score:
+        described |= _rated(score, reviews)
     return mark_safe(json.dumps(described).replace("<", "\\u003c"))
+
+
+def _rated(score: Score, reviews: Iterable[Review]) -> dict[str, Any]:
+    """A TouristTrip has no rating of its own, but a Product has. Generated reviews have no author to give."""
+    return {
+        "@type": ["TouristTrip", "Product"],
+        "aggregateRating": {
+            "@type": "AggregateRating",
+            "ratingValue": float(score.average),
+            "ratingCount": score.reviews,
+        },
+        "review": [
+            {
+                "@type": "Review",
+                "author": {"@type": "Person", "name": review.author or _("A traveller")},
+                "datePublished": review.written_at.date().isoformat(),
+                "reviewBody": review.text,
+                "reviewRating": {"@type": "Rating", "ratingValue": review.stars},
+            }
+            for review in reviews
+            if not review.is_generated
+        ],
+    }

@@ -23,6 +23,7 @@ from etourism.search.snapshot import current_catalogue
 from etourism.site.cards import cards, trip_facts
 from etourism.site.forms import RequestForm, TripForm
 from etourism.site.previews import structured_data
+from etourism.site.reviews import trip_reviews
 from etourism.site.visits import site_view
 from etourism.visitors.recording import record_request, record_view
 from waypost.core.limits import within_limit
@@ -63,7 +64,9 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
 
     catalogue, wishes = current_catalogue(), visit.visitor.wishes if visit.visitor else []
     lowest_price = trip.lowest_price(each.price for each, left in departures if left != 0)
+    reviews = trip_reviews(request, trip)
     context = trip_facts(trip, lowest_price) | {
+        **reviews,
         "asks_consent": visit.asks_consent,
         "form": form,
         "is_instant": is_instant,
@@ -80,7 +83,7 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
         "markers": _markers(trip),
         "next_departure": next((departure for departure, left in departures if left != 0), None),
         "similar": cards(catalogue, similar_trips(catalogue, visitor, trip), wishes),
-        "structured_data": structured_data(trip, departures),
+        "structured_data": structured_data(trip, departures, **reviews),
         "site_address": absolute_url(""),
     }
     return render(request, "etourism/site/trip.html", context, status=status)

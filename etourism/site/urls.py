@@ -1,6 +1,6 @@
 from django.urls import path
 
-from etourism.site import booking, checkout, guide, home, personal, previews, trip
+from etourism.site import booking, checkout, guide, home, personal, previews, reviews, trip
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -16,6 +16,7 @@ urlpatterns = [
     path("bookings/<slug:token>/pay/", booking.pay, name="pay"),
     path("bookings/<slug:token>/date/", booking.change_date, name="change_date"),
     path("bookings/<slug:token>/cancel/", booking.cancel, name="cancel"),
+    path("bookings/<slug:token>/review/", reviews.review_page, name="review"),
     path("bookings/<slug:token>/trip.ics", booking.calendar, name="calendar"),
     path("bookings/<slug:token>/receipt.pdf", booking.receipt, name="receipt"),
     path("bookings/<slug:token>/data.json", booking.download, name="booking_data"),

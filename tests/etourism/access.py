@@ -12,7 +12,7 @@ ADDRESSES = [
         bookings/<slug:token>/pay/ bookings/<slug:token>/date/ bookings/<slug:token>/cancel/
         bookings/<slug:token>/trip.ics bookings/<slug:token>/receipt.pdf
         bookings/<slug:token>/data.json bookings/<slug:token>/delete/
-        tickets/<slug:reference>/ guide/<slug:token>/""",
+        bookings/<slug:token>/review/ tickets/<slug:reference>/ guide/<slug:token>/""",
     ),
     (ROLES, TRIPS, "admin/trips/requests/<int:request_id>/ admin/trips/traffic/ admin/trips/ranking/"),
     (ROLES, TRIPS, "admin/trips/calendar/ admin/trips/departures/<int:departure_id>/ admin/pick/trips/"),
@@ -24,8 +24,9 @@ RECORDS = [
         ROLES,
         TRIPS,
         """etourism.trip etourism.departure etourism.sitesettings etourism.triprequest etourism.booking
+        etourism.review
         etourism.synonym etourism.failedsearch etourism.visitor etourism.servedlist etourism.click""",
     ),
 ]
 
-API = {"trips": "trips departures clicks requests bookings synonyms"}
+API = {"trips": "trips departures clicks requests bookings reviews synonyms"}

@@ -55,7 +55,7 @@ CHANGED_BY = {
     Role.TRIPS: {
         "etourism": """
             Trip TripPhoto Extra Departure SiteSettings Synonym
-            Booking TripRequest BookingPayment
+            Booking TripRequest BookingPayment Review Rating
             Visitor ServedList Click DailyViews FailedSearch Checkpoint
         """,
         "project": "PromotingScreen Promotion",

@@ -39,6 +39,7 @@ IN_THE_DOWNLOAD = {
     "etourism.Booking": "requests",
     "etourism.TripRequest": "requests",
     "etourism.BookingPayment": "requests",
+    "etourism.Review": "requests",
     "project.RememberedAnswer": "requests",
 }
 """Every table that can hold a visitor's data, with the part of the download that gives it."""
@@ -47,7 +48,7 @@ IMPERSONAL = {
     "A signed user id, worth nothing without its account": "sessions.Session",
     "Unused: confirmation links are signed, not stored": "account.EmailConfirmation",
     "Amounts and Stripe's ids": "cards.CardPayment cards.CardRefund cards.CardSettings",
-    "Totals": "etourism.DailyViews etourism.Checkpoint",
+    "Totals": "etourism.DailyViews etourism.Checkpoint etourism.Rating",
     "The operator's": "etourism.Trip etourism.TripPhoto etourism.Extra etourism.Departure "
     "etourism.SiteSettings core.Installation admin.LogEntry auth.Permission auth.Group "
     "contenttypes.ContentType etourism.Synonym",

@@ -1,0 +1,1 @@
+"""What those who travelled say of a trip, and its rating."""
