@@ -11,7 +11,7 @@ from benchmarks.load.clients import Crowd
 from benchmarks.web.processes import call_on
 
 SECONDS = 30
-POSTGRES_PROCESSES = 2
+SCREENS, POSTGRES_SCREENS, POSTGRES_PROCESSES = 1000, 3000, 2
 
 
 def run(data: Path | None) -> dict[str, float]:
@@ -30,9 +30,10 @@ def measure(folder: Path, seconds: int = SECONDS, processes: int | None = None) 
     call = partial(call_on, folder, database_url=postgres)
     if postgres:
         site.run("move_to_postgres")
-    cast = call("load.preparing.prepare", traffic.SCREENS)
+    screens = POSTGRES_SCREENS if postgres else SCREENS
+    cast = call("load.preparing.prepare", screens)
     processes = processes or (POSTGRES_PROCESSES if postgres else 1)
-    figures = {"screens": float(traffic.SCREENS), "web_processes": float(processes)}
+    figures = {"screens": float(screens), "web_processes": float(processes)}
     with site.serving(processes) as (port, web), site.started("worker", "--queue=routine") as worker:
         crowd = Crowd(port, **cast)
 
@@ -52,6 +53,7 @@ def measure(folder: Path, seconds: int = SECONDS, processes: int | None = None) 
             if not call("load.preparing.is_training"):
                 raise RuntimeError("Training ended before the load did. Use more data, or fewer seconds.")
         office = call("load.preparing.prepare_back_office", back_office.PLAN_LINES)
+        crowd.screens = SCREENS  # beside this work, the same number on both databases
         with back_office.busy(site, port, folder, **office):
             hold("busy", web=web, worker=worker)
     return figures

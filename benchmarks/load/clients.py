@@ -7,6 +7,7 @@ import threading
 import time
 from html import unescape
 from http.client import HTTPConnection, HTTPException, HTTPResponse
+from itertools import cycle
 
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 PATIENCE_SECONDS = 10
@@ -19,28 +20,32 @@ PORTAL_PAGES = ("/advertise/", "/advertise/faces/", "/advertise/contracts/")
 class Crowd:
     """Each method makes one request, as the client whose turn `number` is."""
 
-    def __init__(self, port: int, tokens: list[str], house_creative: int, sessions: list[str]) -> None:
+    def __init__(self, port: int, tokens: list[str], sessions: list[str]) -> None:
         self._port, self._tokens, self._sessions = port, tokens, sessions
+        self.screens = len(tokens)
         self._connections = threading.local()
         self._etags = [""] * len(tokens)
-        self._showing = [{"creative": house_creative, "flight": None} for _ in tokens]
+        self._loops: list[list[dict[str, int | None]]] = [[] for _ in tokens]
         self._cookies, self._links = [""] * TRAVELLERS, [""] * TRAVELLERS
 
     def poll(self, number: int) -> None:
-        screen = number % len(self._tokens)
+        screen = number % self.screens
         headers = {"If-None-Match": self._etags[screen], "Accept-Encoding": "gzip"}
         response, body = self._ask(f"/player/{self._tokens[screen]}/playlist.json", headers)
         if not self._etags[screen]:
             items = json.loads(gzip.decompress(body))["days"][0]["items"]
-            if sold := next((item for item in items if item.get("flight")), None):
-                self._showing[screen] = {"creative": sold["creative"], "flight": sold["flight"]}
+            ads = [item for item in items if "creative" in item]
+            if not any(ad["flight"] for ad in ads):
+                raise HTTPException("nothing is booked on it")
+            ads.sort(key=lambda ad: not ad["flight"])
+            self._loops[screen] = [{name: ad[name] for name in ("creative", "flight")} for ad in ads]
         self._etags[screen] = response.headers["ETag"]
 
     def report(self, number: int) -> None:
-        screen, now = number % len(self._tokens), time.time()
+        screen, now = number % self.screens, time.time()
         plays = [
-            self._showing[screen] | {"start": now - PLAY_SECONDS * back, "seconds": PLAY_SECONDS}
-            for back in range(PLAYS_A_REPORT, 0, -1)
+            ad | {"start": now - PLAY_SECONDS * back, "seconds": PLAY_SECONDS}
+            for back, ad in zip(range(PLAYS_A_REPORT, 0, -1), cycle(self._loops[screen]))
         ]
         _, body = self._ask(f"/player/{self._tokens[screen]}/plays", {}, json.dumps({"plays": plays}))
         if (receipt := json.loads(body))["stored"] != len(plays):

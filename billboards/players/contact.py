@@ -1,8 +1,11 @@
 """Who is calling. Every poll starts here, so it is one query and at most one write, which may be skipped."""
 
+import threading
+import time
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from django.db import transaction
 from django.utils import timezone
 
 from billboards.inventory.models import Face
@@ -12,11 +15,13 @@ from billboards.players.models import Player
 from billboards.players.writing import try_writing
 from billboards.playout.models import UrgentMark
 from billboards.playout.pictures import picture_size
-from billboards.playout.queries import fetch, update
+from billboards.playout.queries import fetch, update, update_each
 from billboards.playout.rundowns import Revision
 from waypost.core.tokens import hash_of
 
 NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to know
+OVERDUE = 3 * NOTED_EVERY
+GATHERED_SECONDS = 1
 _NOTE = f"UPDATE {Player._meta.db_table} SET last_seen = %s, playing = %s"
 _CALLER = f"""
     SELECT player.id, revoked_at, last_seen, playing, ledger, spot_seconds, pixel_width, pixel_height,
@@ -42,6 +47,27 @@ class Caller(NamedTuple):
     revision: Revision
 
 
+class _Gathered:
+    """Contacts that can wait for a later poll to write them, since a commit costs more than a poll."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, tuple[datetime, str, int, datetime]] = {}
+        self._lock, self._written_at = threading.Lock(), 0.0
+
+    def add(self, player_id: int, last_seen: datetime, playing: str) -> None:
+        with self._lock:
+            self._rows[player_id] = timezone.now(), playing, player_id, last_seen
+            if time.monotonic() - self._written_at < GATHERED_SECONDS:
+                return
+            rows, self._rows, self._written_at = self._rows, {}, time.monotonic()
+        # One that was noted meanwhile is left alone. If none can be written, the next polls add them again.
+        sql = f"{_NOTE} WHERE id = %s AND last_seen = %s"
+        try_writing(transaction.atomic(lambda: update_each(sql, [rows[each] for each in sorted(rows)])))
+
+
+_gathered = _Gathered()
+
+
 def identify(token: str) -> Caller | None:
     return identify_by_hash(hash_of(token), token)
 
@@ -55,9 +81,11 @@ def identify_by_hash(token_hash: str, token: str = "") -> Caller | None:
 
 
 def note_contact(caller: Caller, playing: str = "") -> None:
-    is_due = caller.last_seen is None or timezone.now() - caller.last_seen >= NOTED_EVERY
-    if is_due or (playing and not caller.playing):
+    now, last_seen = timezone.now(), caller.last_seen
+    if last_seen is None or now - last_seen >= OVERDUE or (playing and not caller.playing):
         note_playing(caller, playing)
+    elif now - last_seen >= NOTED_EVERY and not caller.revoked_at:
+        _gathered.add(caller.player_id, last_seen, playing if read_key(playing) else caller.playing)
 
 
 def note_playing(caller: Caller, key: str) -> None:

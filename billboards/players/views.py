@@ -11,6 +11,7 @@ from hashlib import blake2s
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -42,8 +43,8 @@ View = Callable[..., HttpResponseBase]
 CODES_AN_HOUR = 300  # from one address, behind which a whole site's screens may stand
 
 logger = logging.getLogger(__name__)
-# A log waits for the database, so only a few may hold a thread that a poll could need.
-_uploads = threading.Semaphore(4)
+# A log waits for the database, so it may not take every thread that a poll could need.
+_uploads = threading.Semaphore(settings.WEB_THREADS // 4)
 
 
 def for_player(*methods: str, even_revoked: bool = False) -> Callable[[View], View]:

@@ -1,5 +1,6 @@
 """Plain SQL for what runs on every poll, where building an ORM query costs several times running it."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -21,6 +22,11 @@ def update(sql: str, *parameters: Any) -> int:
     with connection.cursor() as cursor:
         cursor.execute(sql, _adapted(parameters))
         return cursor.rowcount
+
+
+def update_each(sql: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, [_adapted(row) for row in rows])
 
 
 def _adapted(parameters: tuple[Any, ...]) -> list[Any]:

@@ -86,6 +86,9 @@ def test_too_many_objects_or_fields_are_refused_before_they_are_read(api):
     assert api.post("/api/v1/faces/", [{}] * 100_000).json()["code"] == "too_large"
     wide = dict.fromkeys(map(str, range(1001)), 1)
     assert api.post("/api/v1/faces/", wide).json()["message"] == "A row can have at most 1,000 fields."
+    assert api.post("/api/v1/plans/", wide).json()["message"] == "A row can have at most 1,000 fields."
+    quoting = {"code": "A", "kind": "static", "remarks": '":' * 1001}
+    assert "fields" not in api.post("/api/v1/faces/", quoting).json().get("message", "")
 
 
 def test_costly_requests_past_those_that_may_wait_are_told_to_return(api, monkeypatch):

@@ -1,5 +1,6 @@
 """What every resource shares."""
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from decimal import Decimal
@@ -10,7 +11,8 @@ from auditlog.context import set_actor
 from django.core.exceptions import RequestDataTooBig
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Upper
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -24,11 +26,14 @@ from waypost.api.lane import in_slow_lane
 from waypost.api.paging import LogPaging, Paging
 from waypost.core.forms import EARLIEST_DAY, LATEST_DAY
 from waypost.core.money import MOST_PLACES, WHOLE_DIGITS, MoneyField, written_places
+from waypost.errors import Refusal
 
 Input = serializers.Serializer[Any]
 Served = TypeVar("Served", bound="Resource")
 router = SimpleRouter()
 MOST_JSON_OBJECTS = 100_000  # ten for each row of the longest list
+MOST_FIELDS = 1000
+_FLAT = re.compile(rb"[^{}]+")
 
 
 class DayField(serializers.DateField):
@@ -76,9 +81,9 @@ class CodeField(serializers.SlugRelatedField[Any]):
     def to_internal_value(self, data: Any) -> Any:
         code = serializers.CharField(max_length=100).run_validation(data)
         records: Any = self.get_queryset()
-        return records.filter(code__iexact=code).first() or self.fail(
-            "does_not_exist", slug_name="code", value=code
-        )
+        # Unlike `iexact` on SQLite, this uses the code's index.
+        named = records.alias(upper=Upper("code")).filter(upper=Upper(Value(code))).order_by()
+        return next(iter(named[:1]), None) or self.fail("does_not_exist", slug_name="code", value=code)
 
 
 class ListField(serializers.ListField):
@@ -115,7 +120,7 @@ class Resource(viewsets.GenericViewSet[Any]):
         super().initial(request, *args, **kwargs)
         refuse_unknown_parameters(self, getattr(self._handler, "query", None))
         if request.content_type.lower().startswith("application/json"):
-            _refuse_too_many_objects(request.body)
+            _refuse_what_would_swell(request.body)
         if request.auth and request.method != "GET":
             self._held.enter_context(set_actor(request.user))
         if getattr(self._handler, "is_costly", False):
@@ -134,10 +139,18 @@ class Resource(viewsets.GenericViewSet[Any]):
         return Response(self.get_serializer(self.get_queryset().get(pk=record.pk)).data, status)
 
 
-def _refuse_too_many_objects(document: bytes) -> None:
-    """Counted before parsing, since an empty object grows twentyfold in memory."""
+def _refuse_what_would_swell(document: bytes) -> None:
+    """Counted before parsing, since empty objects and short fields grow twentyfold in memory."""
     if document.count(b"{") + document.count(b"[") > MOST_JSON_OBJECTS:
         raise RequestDataTooBig
+    if any(
+        len(each[0]) > MOST_FIELDS and _fields_in(each[0]) > MOST_FIELDS for each in _FLAT.finditer(document)
+    ):
+        raise Refusal(f"A row can have at most {MOST_FIELDS:,} fields.")
+
+
+def _fields_in(part: bytes) -> int:
+    return part.count(b'":') - part.count(b'\\":')  # the second are inside a text
 
 
 class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):

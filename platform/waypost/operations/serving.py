@@ -10,9 +10,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from waypost.errors import Refusal
+from django.conf import settings
 
-THREADS = 20  # in each process: enough that polls get one while slow requests and waiting writers hold theirs
+from waypost.errors import Refusal
 
 
 def wait_for_stop_signal(while_alive: "subprocess.Popen[bytes] | None" = None) -> None:
@@ -41,7 +41,7 @@ def web_server(host: str, port: int, processes: int) -> Iterator["subprocess.Pop
         "host": address,
         "port": port,
         "workers": processes,
-        "blocking-threads": THREADS,
+        "blocking-threads": settings.WEB_THREADS,
         "backpressure": 4096,
         "workers-kill-timeout": 3,
         "log-level": "error",

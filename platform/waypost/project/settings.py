@@ -114,6 +114,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
     }
+# At most, in each web process. Polls must find one while others wait for SQLite's one writer.
+WEB_THREADS = 160 if DATABASES["default"]["ENGINE"].endswith("sqlite3") else 20
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CACHES = {

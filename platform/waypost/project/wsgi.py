@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -17,3 +18,4 @@ get_resolver().url_patterns  # noqa: B018  # imports the views now, not while th
 from billboards.players import beacons  # noqa: E402  # its models need Django set up
 
 beacons.resume()
+gc.freeze()  # a full collection would otherwise walk every loaded module, with all requests stopped

@@ -1,10 +1,13 @@
 """Pairing, health and their pages."""
 
+import math
 import re
+from datetime import timedelta
 
 import pytest
 from django.urls import reverse
 
+from billboards.players import contact
 from billboards.players.health import State, read_health
 from billboards.players.models import Pairing, Player
 from billboards.players.tokens import begin_pairing, pair
@@ -50,6 +53,24 @@ def test_the_health_page_shows_what_a_screen_says_it_is_playing(client, owner_cl
     client.get(address_for(face) + "playlist.json", headers={"Waypost-Playing": f"creative-{creative.pk}"})
     assert [each.state for each in read_health()] == [State.ONLINE, State.UNPAIRED]
     assert "Winter sale" in owner_client.get(reverse("admin:screen_health")).text
+
+
+def test_routine_contacts_are_written_together_and_an_overdue_one_at_once(client, monkeypatch):
+    addresses = [address_for(make_screen()) + "playlist.json" for _ in range(3)]
+
+    def seen_after_poll(second, address):
+        set_clock(monkeypatch, at(1, 9) + timedelta(seconds=second))
+        client.get(address)
+        return [
+            (each.last_seen - at(1, 9)).seconds for each in Player.objects.order_by("pk") if each.last_seen
+        ]
+
+    assert [seen_after_poll(0, address) for address in addresses][-1] == [0, 0, 0]
+    monkeypatch.setattr(contact, "GATHERED_SECONDS", math.inf)
+    assert seen_after_poll(25, addresses[0]) == seen_after_poll(26, addresses[1]) == [0, 0, 0]
+    assert seen_after_poll(60, addresses[1]) == [0, 60, 0]
+    monkeypatch.setattr(contact, "GATHERED_SECONDS", 0)
+    assert seen_after_poll(27, addresses[2]) == [25, 60, 27]
 
 
 def test_silence_is_mailed_once_and_only_in_open_hours(client, monkeypatch):
