@@ -47,7 +47,7 @@ def movable_plays(rundown: Rundown, hour: int, part_seconds: int) -> tuple[np.nd
     an ad's own gives it at least, whatever the other parts are given to, but before caps.
     """
     grid, ads = rundown.grid, range(len(rundown.ads))
-    span = _hour_span(rundown, hour)
+    span = hour_span(rundown, hour)
     part = np.arange(span.start, span.stop) * grid.spot_seconds % HOUR // part_seconds
     flexible = [row for row in ads if rundown.ads[row].is_flexible]
     vacated, taken = _reach(rundown, rundown.spots, ads, span, part, before=flexible)
@@ -56,7 +56,7 @@ def movable_plays(rundown: Rundown, hour: int, part_seconds: int) -> tuple[np.nd
     return (at_risk @ in_part).astype(int), (taken @ in_part).astype(int)
 
 
-def _hour_span(rundown: Rundown, hour: int) -> range:
+def hour_span(rundown: Rundown, hour: int) -> range:
     begins = rundown.grid.start + hour * HOUR
     return rundown.grid.starting(begins, begins + HOUR)
 
@@ -66,7 +66,7 @@ def _take(rundown: Rundown, spots: np.ndarray, row: int, span: range, before: li
     if not span:
         return
     [vacated], [taken] = _reach(rundown, spots, [row], span, np.zeros(len(span), int), before)
-    hour = _hour_span(rundown, span.start * rundown.grid.spot_seconds // HOUR)
+    hour = hour_span(rundown, span.start * rundown.grid.spot_seconds // HOUR)
     in_span, in_hour = spots[span.start : span.stop], spots[hour.start : hour.stop]
     rooms = [
         cap.plays_an_hour - np.isin(in_hour, cap.ads).sum() + np.isin(in_span[vacated], cap.ads).sum()

@@ -1,6 +1,6 @@
 """Deciding one slice for every switching screen. The scheduler's switches carry it to air."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -13,7 +13,7 @@ from billboards.switching.live_model import served_model
 from billboards.switching.markets import live_market
 from billboards.switching.memory import Memory
 from billboards.switching.models import Slice
-from billboards.switching.offers import SLICE, UNCAPPED, Offers, read_offers
+from billboards.switching.offers import SLICE, Offers, read_offers
 from billboards.switching.prospects import Prospect, look_ahead
 from billboards.switching.screens import switching_screens
 from billboards.traces.sights import SIGHT_FIELDS, sights_of
@@ -62,16 +62,26 @@ def decide_slice(start: datetime) -> Decision | None:
     roster = Roster(prospect.vehicles, face_ids, np.array([each.pk for each in creatives], np.int64))
 
     settled, views = _views(memory, earlier, start, roster, prospect, sights)
-    debts = _debts(memory, offers, earlier[0].start if earlier else start, start)
+    debts, carried = _debts(memory, offers, earlier[0].start if earlier else start, start)
+    # An earlier hour's debt freed none of this hour's cap. What has no room under it waits for the next.
+    payable = np.minimum(carried, offers.shares.headroom.clip(0))
+    offers = replace(offers, shares=replace(offers.shares, headroom=offers.shares.headroom - payable))
+    waiting = np.stack([carried - payable, np.zeros_like(carried)], axis=2)
+    debts -= waiting
     expected = prospect.chances.sum(axis=1)
     chosen, reasons = _choose(model, roster, creatives, offers, prospect, views, debts, start)
 
     screens = np.arange(len(faces))
     lost = offers.shares.debts_after(debts[..., 0])[screens, chosen] - debts[..., 0]
-    debts += np.stack([lost, lost * expected[:, None]], axis=2)
+    debts += waiting + np.stack([lost, lost * expected[:, None]], axis=2)
     booked = offers.flights > 0
     memory = Memory(
-        roster.vehicles, roster.products, settled.astype(np.float16), offers.flights[booked], debts[booked]
+        roster.vehicles,
+        roster.products,
+        settled.astype(np.float16),
+        offers.flights[booked],
+        debts[booked],
+        carried[booked],
     )
     flight_ids, creative_ids = (
         np.where(chosen < 0, 0, ids[screens, chosen]) for ids in (offers.flights, offers.creatives)
@@ -140,13 +150,18 @@ def _views(
     return settled, settled + views_in(start - SLICE)
 
 
-def _debts(memory: Memory, offers: Offers, last: datetime, start: datetime) -> np.ndarray:
-    """(screens, flights, plays and views). A new hour forgets a lead, but not a debt."""
-    debts = take_known(memory.debts, index_in(memory.flights, offers.flights), axis=0)
+def _debts(memory: Memory, offers: Offers, last: datetime, start: datetime) -> tuple[np.ndarray, np.ndarray]:
+    """As (screens, flights, plays and views), and the plays that were owed when the hour began.
+
+    A new hour forgets a lead, but not a debt.
+    """
+    known = index_in(memory.flights, offers.flights)
+    debts = take_known(memory.debts, known, axis=0)
+    carried = np.zeros(known.shape) if memory.carried is None else take_known(memory.carried, known, axis=0)
     slices_done = SLICES_AN_HOUR - 1 - offers.shares.slices_left
     is_new_hour = _slice_number(start) - _slice_number(last) > slices_done
-    carried = debts.clip(0) * (offers.shares.headroom == UNCAPPED)[..., None]
-    return np.where(is_new_hour[:, None, None], carried, debts)
+    debts = np.where(is_new_hour[:, None, None], debts.clip(0), debts)
+    return debts, np.where(is_new_hour[:, None], debts[..., 0], carried)
 
 
 def _choose(

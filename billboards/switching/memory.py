@@ -23,6 +23,8 @@ class Memory:
     flights: np.ndarray = field(default_factory=_ids)
     debts: np.ndarray = field(default_factory=lambda: np.zeros((0, 2)))
     """(flights, 2): the plays, and the tracked vehicles' expected views, that each is behind by."""
+    carried: np.ndarray | None = None
+    """(flights,): of those plays, the ones that it was owed when the hour began."""
 
     @classmethod
     def of(cls, decided: Slice | None) -> "Memory":
@@ -30,5 +32,7 @@ class Memory:
         return cls(**arrays) if arrays.pop("format", None) == FORMAT_VERSION else cls()
 
     def pack(self) -> bytes:
-        arrays = {name: np.ascontiguousarray(array) for name, array in vars(self).items()}
+        arrays = {
+            name: np.ascontiguousarray(array) for name, array in vars(self).items() if array is not None
+        }
         return safetensors.numpy.save(arrays | {"format": np.array(FORMAT_VERSION)})

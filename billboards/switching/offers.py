@@ -14,7 +14,7 @@ from django.core.cache import cache
 
 from billboards.inventory.models import Face
 from billboards.playout.rundowns import Rundown, read_revisions, rundowns
-from billboards.playout.switches import movable_plays
+from billboards.playout.switches import hour_span, movable_plays
 from billboards.rules.clock import HOUR
 from waypost.learning.switching.repayment import SLICES_AN_HOUR, SliceShares
 from waypost.learning.switching.traffic import SLICE_SECONDS
@@ -74,10 +74,13 @@ def _hour_table(day: Rundown, hour: int) -> np.ndarray:
     if_chosen[:, : _slices_held(day, hour)] = 0
     later[:, -2::-1] = np.maximum.accumulate(ordinary[:, :0:-1], axis=1)
     later_if_chosen[:, -2::-1] = np.minimum.accumulate(if_chosen[:, :0:-1], axis=1)
+    span = hour_span(day, hour)
+    spots = day.spots[span.start : span.stop]
     for at, row in enumerate(rows):
         flight_ids[at], creative_ids[at] = day.ads[row].flight_id, day.ads[row].creatives[0].id
         caps = (cap for cap in day.caps if row in cap.ads)
-        rooms = ((cap.plays_an_hour - ordinary[at].sum()) * (len(cap.ads) == 1) for cap in caps)
+        # Flights under one cap share its room, so that none counts on what another takes.
+        rooms = ((cap.plays_an_hour - np.isin(spots, cap.ads).sum()) // len(cap.ads) for cap in caps)
         headroom[at] = min(rooms, default=UNCAPPED)
     return table
 

@@ -140,6 +140,21 @@ def test_the_air_expects_what_the_simulation_would_from_each_fleets_feed(lags, s
     assert np.count_nonzero(simulated.any(axis=0)) == (12 if lags[1] > 300 else 24)
 
 
+@pytest.mark.parametrize("cap", [None, 90, 64])
+def test_what_a_stopped_worker_left_owing_is_repaid_within_the_cap(road, switch, cap):
+    face, golf, coffee = road
+    if cap:
+        FrequencyCap.objects.create(campaign=golf.campaign, plays_an_hour=cap)
+    switch(NINE, slices=2)
+    assert plays(face, NINE)[golf.pk] == 50
+
+    switch(NINE + HOUR, slices=36)
+
+    hours = [plays(face, NINE + number * HOUR) for number in (1, 2, 3)]
+    assert sum(hour[golf.pk] - 60 for hour in hours) >= 10
+    assert all(60 <= hour[golf.pk] <= (cap or 360) and hour[coffee.pk] >= 60 for hour in hours)
+
+
 def test_a_new_worker_finds_a_days_first_offers_ready(road, set_clock, switch, monkeypatch):
     midnight = at(1, 0)
     set_clock(midnight - 3 * MINUTE)
