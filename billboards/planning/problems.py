@@ -27,16 +27,25 @@ def missing_forecasts(day: Day) -> list[str]:
     """A forecast for only some hours may be meant. None for a whole day is an oversight."""
     return [
         f"{ad.label} has a trigger, and this screen has no forecast to judge it by, so it neither plays "
-        "nor is billed. Enter or import the weather for its area."
+        "nor is billed. Turn on the weather feed, or enter the weather for its area."
         for ad in day.ads
         if len(day.unforecast_hours(ad)) == day.is_open.sum()
     ]
 
 
-def shortfalls(day: Day, plays: np.ndarray, quotas: np.ndarray) -> list[str]:
+def shortfalls(day: Day, plays: np.ndarray, quotas: np.ndarray, reached: np.ndarray) -> list[str]:
+    """`reached` is each ad's part of the audience that it was sold, or NaN where there is no forecast.
+
+    The plays that are left may be in the quieter hours, so their number alone would understate the loss.
+    """
     return [
         f"{ad.label} gets {got:,} of its {sold:,} plays, because of {' and '.join(_causes(day, plays, row))}."
-        for row, (ad, got, sold) in enumerate(zip(day.ads, plays.sum(1), quotas, strict=True))
+        + (
+            f" It reaches {int(100 * part + 1e-9)}% of the audience that it was sold."
+            if got and part < 1
+            else ""
+        )
+        for row, (ad, got, sold, part) in enumerate(zip(day.ads, plays.sum(1), quotas, reached, strict=True))
         if got < sold
     ]
 

@@ -135,7 +135,14 @@ def _faults(problem: Problem, plays: np.ndarray) -> list[str]:
         f"{day.ads[row].label} reaches fewer people than in even rotation, to make way for the other rules."
         for row in np.flatnonzero(problem.below_floor(plays) & is_whole)
     ]
-    return shortfalls(day, plays, problem.quotas) + missed_pins(day, plays, problem.is_past) + floors
+    short = shortfalls(day, plays, problem.quotas, _reached(problem, plays))
+    return short + missed_pins(day, plays, problem.is_past) + floors
+
+
+def _reached(problem: Problem, plays: np.ndarray) -> np.ndarray:
+    """Each ad's forecast audience over that of its whole share in even rotation."""
+    sold = problem.impressions(problem.day.share)
+    return np.divide(problem.impressions(plays), sold, out=np.full(len(sold), np.nan), where=sold > 0)
 
 
 def _catch_up(days: Sequence[Day]) -> dict[date, dict[int, int]]:

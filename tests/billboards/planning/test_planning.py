@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import time, timedelta
 from unittest.mock import Mock
 
 import numpy as np
@@ -9,6 +9,7 @@ from billboards.audience.models import Condition
 from billboards.creatives.models import HousePlacement
 from billboards.delivery.models import DailyDelivery
 from billboards.inventory.models import Change, Face
+from billboards.occupancy.windows import Window
 from billboards.planning.models import Schedule
 from billboards.planning.plans import stale_screens
 from billboards.planning.solver import solve
@@ -194,6 +195,24 @@ def test_competitors_that_cannot_be_kept_apart_are_named_until_separation_is_wai
     plan(face)
     assert Schedule.objects.get().problems == []
     assert [hourly_plays(face, flight).sum() for flight in flights] == [1440] * 4
+
+
+def test_a_crowded_flights_warning_gives_the_audience_that_it_loses(face):
+    rush = [Window(time(6), time(11)).to_json()]
+    crowded = sell(face, 2, category="Coffee")
+    for _ in range(2):
+        sell(face, 2, category="Coffee", windows=rush)
+    plan(face)
+    [warning] = [
+        each
+        for each in Schedule.objects.get().problems
+        if each.startswith(f"{day(1):%a}") and "of its 2,880" in each
+    ]
+    people = 100 + 900 * np.exp(-((((np.arange(24) - 8 + 12) % 24 - 12) / 4) ** 2))
+    plays = hourly_plays(face, crowded)
+    reached = plays @ people / (120 * people.sum())
+    assert reached < plays.sum() / 2880 - 0.1
+    assert f"It reaches {int(100 * reached)}% of the audience" in warning
 
 
 def test_a_solver_failure_is_named_and_the_schedule_stays(face, monkeypatch):

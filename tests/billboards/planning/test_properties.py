@@ -103,9 +103,11 @@ def test_a_schedule_keeps_every_rule_or_names_what_it_cannot(db, monkeypatch, se
     assert list(checker.unmet_promises(spots, problems)) == []
     if seed % 6:
         for flight, got, even in audience_by_flight(checker, spots, flights):
-            kept, due = checker.named(flight.pk, problems, r"gets ([\d,]+) of its ([\d,]+)") or (1, 1)
+            kept, _ = checker.named(flight.pk, problems, r"gets ([\d,]+) of its ([\d,]+)") or (1, 1)
             is_named = checker.named(flight.pk, problems, "reaches fewer") is not None
-            assert got >= even * kept / due - 1e-6 or is_named
+            percent = checker.named(flight.pk, problems, r"gets .* It reaches (\d+)%")
+            least = percent[0] / 100 if percent else bool(kept)
+            assert got >= even * least - 1e-6 or is_named
 
 
 @pytest.mark.parametrize("seed", range(100, 106))
