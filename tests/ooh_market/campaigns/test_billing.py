@@ -18,6 +18,8 @@ from ooh_market.fulfilment.make_goods import find_make_goods
 from ooh_market.fulfilment.reports import delivery_report
 from ooh_market.orders.reps import sales_by_rep
 from tests.billboards.support import at, set_clock
+from tests.factories import day
+from tests.files.support import exported
 from tests.ooh_market.campaigns.support import campaign, screen
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import trial_balance
@@ -40,6 +42,18 @@ def play(contract, ahead, plays, which=0, hour=10):
     creative = line.flight.creatives.get()
     starts = (at(ahead, hour) + timedelta(seconds=20 * each) for each in range(plays))
     record_plays(line.face, [PlayReport(creative.pk, start, 20) for start in starts])
+
+
+def test_campaigns_are_exported_with_what_each_screen_delivered(contract):
+    play(contract, 1, 60)
+    play(contract, 2, 50, which=1)
+
+    [row] = exported("campaigns")
+    assert (row["reference"], row["goal"], row["impressions"]) == (contract.reference, "1000000", "1100000")
+    assert Decimal(row["spend"]) == Decimal(row["price"]) == 8000
+    assert [Decimal(each["spend"]) for each in exported("campaign_screens")] == [4800, 3200]
+    assert exported("campaigns", day(3), day(9)) == [row]
+    assert exported("campaigns", day(4), day(9)) == []
 
 
 def bill(contract, ahead=4):
