@@ -73,8 +73,7 @@ def _shown(batch: "Batch") -> str | None:
         return "kelvin"
     if (readings > HOTTEST).mean() > 0.1:  # fewer may be a faulty sensor's
         return "fahrenheit"
-    # The API's own documentation says Celsius.
-    if not batch.file or _is_stored_already(batch):
+    if _is_stored_already(batch):
         return "celsius"
     if not _is_where_fahrenheit_is_used(batch):
         return "celsius" if (readings > HOT_IN_CELSIUS).mean() <= 0.1 else None
