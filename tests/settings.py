@@ -13,6 +13,7 @@ if os.environ.get("WAYPOST_TEST_OWNER") != _owner:
     os.environ["WAYPOST_TEST_OWNER"] = _owner
     os.environ["WAYPOST_DATA"] = tempfile.mkdtemp(prefix="waypost-test-")
     os.environ["WAYPOST_MAP_TILES"] = ""
+    os.environ["WAYPOST_WEATHER_ADDRESS"] = ""
     os.environ["WAYPOST_STRIPE_TEST_MODE"] = "1"
     os.environ["WAYPOST_STRIPE_ADDRESS"] = ""  # nowhere, until the `stripe` fixture names its stand-in
     atexit.register(shutil.rmtree, os.environ["WAYPOST_DATA"], ignore_errors=True)

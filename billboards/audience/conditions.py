@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from django.db import transaction
 
-from billboards.audience.models import Condition
+from billboards.audience.models import Condition, FeedHour, area_key
 from billboards.inventory.models import Change, Face, FaceQuerySet
 from waypost.errors import Refusal
 
@@ -44,6 +44,33 @@ def announce(
     )
     screens_under(area).touch(Change.PLAYOUT)
     return hours
+
+
+def conditions_in_force(areas: set[str], span: tuple[datetime, datetime]) -> dict[str, dict[int, Condition]]:
+    """By area key and Unix time. What an area's own leaves empty is taken from everywhere's, then the feed's.
+
+    One has an id only if somebody entered something for its hour.
+    """
+    by_area: dict[str, dict[int, Condition]] = {area: {} for area in areas}
+    fed = FeedHour.objects.filter(area__in=areas, time__range=span)
+    for area, time, weather, degrees in fed.values_list("area", "time", "weather", "temperature"):
+        by_area[area][int(time.timestamp())] = Condition(time=time, weather=weather, temperature=degrees)
+    for row in Condition.objects.filter(time__range=span).order_by("area"):
+        hour = int(row.time.timestamp())
+        for area in areas & {area_key(row.area)} if row.area else areas:
+            under = by_area[area].get(hour)
+            by_area[area][hour] = row if under is None else _laid_over(row, under)
+    return by_area
+
+
+def _laid_over(row: Condition, under: Condition) -> Condition:
+    return Condition(
+        pk=row.pk,
+        time=row.time,
+        weather=row.weather or under.weather,
+        temperature=under.temperature if row.temperature is None else row.temperature,
+        event=row.event or under.event,
+    )
 
 
 def screens_under(area: str) -> FaceQuerySet:

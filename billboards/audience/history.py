@@ -8,10 +8,10 @@ from operator import or_
 
 import numpy as np
 import pandas as pd
-from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Cast, Coalesce
 
-from billboards.audience.models import AudienceCount, Condition
+from billboards.audience.models import AudienceCount, Condition, FeedHour, area_key
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from waypost.errors import NotEnoughData
@@ -57,12 +57,16 @@ def _by_hour(counts: QuerySet[AudienceCount], zone: str, context: Sequence[str] 
     return readings if readings.empty else by_hour(readings, zone)
 
 
-def condition_table(conditions: QuerySet[Condition]) -> pd.DataFrame:
-    rows = conditions.order_by("known_at").values_list(
-        _as_text("time"), _as_text("known_at"), "area", *CONDITIONS
+def condition_table(faces: Sequence[Face], when: Q) -> pd.DataFrame:
+    """What was entered for those times, and what the feed forecast for these faces' areas."""
+    common = _as_text("time"), _as_text("known_at"), "area", "weather", "temperature"
+    entered = Condition.objects.filter(when).order_by("known_at").values_list(*common, "event", Value(False))
+    fed = FeedHour.objects.filter(when, area__in={area_key(face.area) for face in faces})
+    table = pd.DataFrame(
+        [*entered, *fed.values_list(*common, Value(""), Value(True))],
+        columns=["time", "known_at", "area", *CONDITIONS, "is_fed"],
     )
-    table = pd.DataFrame(list(rows), columns=["time", "known_at", "area", *CONDITIONS])
-    return table.astype({"temperature": float}).assign(
+    return table.astype({"temperature": float, "is_fed": bool}).assign(
         time=_seconds(table["time"]), known_at=_seconds(table["known_at"])
     )
 
@@ -110,5 +114,5 @@ def records_of(faces: Sequence[Face], seconds: int) -> Records:
         history.astype({"weather": "category", "event": "category"}),
         face_table(faces),
         dict(Creative.objects.values_list("pk", "category")),
-        condition_table(Condition.objects.filter(time__gte=since)),
+        condition_table(faces, Q(time__gte=since)),
     )

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.db.models import Count, Max, Min, Sum
 from django.utils import timezone
 
-from billboards.audience.models import AudienceCount, Condition, has_counts
+from billboards.audience.models import AudienceCount, Condition, FeedHour, has_counts
 from billboards.inventory.models import Change, Face
 from waypost.jobs.learners import Learner, register
 from waypost.learning.results import Backtest, Progress, Trained
@@ -52,8 +52,8 @@ def advice() -> list[str]:
         "Name the creative in each count, so that it learns which ads draw people when.": (
             not counts.exclude(creative=None).exists()
         ),
-        "Import or type in weather forecasts and planned events for the days ahead.": (
-            not Condition.objects.filter(time__gte=timezone.now()).exists()
+        "Turn on the weather feed, or enter the weather and planned events for the days ahead.": (
+            not any(each.objects.filter(time__gte=timezone.now()).exists() for each in (Condition, FeedHour))
         ),
     }
     return [line for line, applies in lines.items() if applies]

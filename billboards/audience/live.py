@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+from django.db.models import Q
 
 from billboards.audience.history import condition_table, face_table
-from billboards.audience.models import Condition, RecentAudience
+from billboards.audience.models import RecentAudience
 from billboards.audience.usual_weeks import stated_days
 from billboards.inventory.models import Face
 from waypost.jobs.model_files import LoadedModel, live_model
@@ -42,13 +43,16 @@ class Forecaster:
         categories = labels(pd.Series([category for _, category in ads]))
         ad_table = pd.DataFrame({"ad": [creative or "" for creative, _ in ads], "category": categories})
         span = pd.to_datetime([times.min() - HOUR, times.max() + HOUR], unit="s", utc=True)
-        announced = condition_table(Condition.objects.filter(time__range=tuple(span.to_pydatetime())))
+        announced = condition_table(faces, Q(time__range=tuple(span.to_pydatetime())))
         table, recent = face_table(faces), self.recent(faces)
 
         audience = np.empty((len(faces), len(ads), len(times)), np.float32)
-        has_own = table["area"].isin(labels(announced["area"]))
+        # Areas with nothing of their own are forecast together, but the feed's for no area is not theirs.
+        areas = labels(announced["area"])
+        has_own = table["area"].isin(areas) | announced["is_fed"].any()
         for area, at in table.groupby(np.where(has_own, table["area"], "")).indices.items():
-            fields = announced_fields(announced, pd.Categorical([area]).repeat(len(times)), times)
+            its_own = announced[areas.isin([area, ""])]
+            fields = announced_fields(its_own, pd.Categorical([area]).repeat(len(times)), times)
             theirs = Recent(recent.last_hours[at], recent.days[at])
             audience[at] = self.model.grid(table.iloc[at], theirs, ad_table, hours.assign(**fields))
         return audience

@@ -65,4 +65,24 @@ class Condition(models.Model):
         return f"{self.event or self.weather} at {self.time:%Y-%m-%d %H:%M} UTC"
 
 
+class FeedHour(models.Model):
+    """What the weather feed forecast. It is kept apart from conditions, which always come before it."""
+
+    area = models.CharField(max_length=300, help_text="In lower case. Empty for the faces that have none.")
+    time = models.DateTimeField()
+    weather = models.CharField(max_length=50, blank=True)
+    temperature = models.FloatField(null=True, help_text="In degrees Celsius.")
+    known_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["area", "time"], name="one_feed_hour_an_area")]
+
+    def __str__(self) -> str:
+        return f"{self.weather} at {self.time:%Y-%m-%d %H:%M} UTC"
+
+
+def area_key(area: str) -> str:
+    return area.strip().casefold()
+
+
 auditlog.register(Condition)

@@ -7,7 +7,8 @@ from datetime import UTC, date, datetime, time
 
 from django.db.models import Q
 
-from billboards.audience.models import Condition
+from billboards.audience.conditions import conditions_in_force
+from billboards.audience.models import Condition, area_key
 from billboards.creatives.fit import cannot_play
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
@@ -105,7 +106,7 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
     # A day either side takes in every zone.
     span = datetime.combine(first - DAY, time(0), UTC), datetime.combine(last + 2 * DAY, time(0), UTC)
     conditions = (
-        _conditions({face.area.casefold() for face in faces}, span) if triggers else defaultdict(dict)
+        conditions_in_force({area_key(face.area) for face in faces}, span) if triggers else defaultdict(dict)
     )
     rules = {
         face.pk: ScreenRules(
@@ -113,7 +114,7 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
             [ban for ban in bans if ban.applies_to(face)],
             [cap for cap in caps if cap.applies_to(face)],
             [trigger for trigger in triggers if trigger.applies_to(face)],
-            conditions[face.area.casefold()],
+            conditions[area_key(face.area)],
         )
         for face in faces
     }
@@ -180,16 +181,3 @@ def _ad(
             f"“{media.name}” is not played: {fault}." for media, fault in faults.items() if fault
         ),
     )
-
-
-def _conditions(areas: set[str], span: tuple[datetime, datetime]) -> dict[str, dict[int, Condition]]:
-    """Each area's own, with what it leaves empty taken from the row for everywhere."""
-    by_area: dict[str, dict[int, Condition]] = {area: {} for area in areas}
-    for row in Condition.objects.filter(time__range=span).order_by("area"):
-        hour = int(row.time.timestamp())
-        for area in areas & {row.area.casefold()} if row.area else areas:
-            if general := by_area[area].get(hour):
-                row.weather, row.event = row.weather or general.weather, row.event or general.event
-                row.temperature = general.temperature if row.temperature is None else row.temperature
-            by_area[area][hour] = row
-    return by_area

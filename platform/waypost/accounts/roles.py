@@ -28,7 +28,7 @@ CHANGED_BY = {
         "billboards": """
             Site Face FacePhoto Creative
             Reservation Claim Flight PlannedShare
-            AudienceCount RecentAudience Condition
+            AudienceCount RecentAudience Condition FeedHour WeatherArea
             CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement
             Schedule DayPlan OwedPlays UrgentMessage UrgentMark
             Player Pairing LeaseReport
@@ -61,6 +61,7 @@ CHANGED_BY = {
         "project": "PromotingScreen Promotion",
     },
     Role.OWNER: {
+        "billboards": "WeatherFeed",
         "files": "Upload SavedMapping SavedWord",  # to import a file is to change the records that it holds
         "ooh_market": "Floor CpmFloor PriceApproval",
         "jobs": "Job WorkerHeartbeat ModelVersion",

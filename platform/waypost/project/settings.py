@@ -40,6 +40,7 @@ ROOT_URLCONF = "waypost.project.urls"
 MAP_TILES = env.str("WAYPOST_MAP_TILES", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")
 MAP_ATTRIBUTION = env.str("WAYPOST_MAP_ATTRIBUTION", "© OpenStreetMap contributors")
 MAP_STREETS = env.str("WAYPOST_MAP_STREETS", "/static/demo/streets.json" if DEMO else "")
+WEATHER_ADDRESS = env.str("WAYPOST_WEATHER_ADDRESS", "" if DEMO else "https://api.met.no").rstrip("/")
 STRIPE_ADDRESS = env.str("WAYPOST_STRIPE_ADDRESS", "" if DEMO else "https://api.stripe.com")
 STRIPE_TEST_MODE = env.bool("WAYPOST_STRIPE_TEST_MODE", False)
 STRIPE_CHECKOUT = env.str("WAYPOST_STRIPE_CHECKOUT", "https://checkout.stripe.com").rstrip("/")

@@ -17,20 +17,22 @@ Regions = dict[str, str | None]
 
 
 def announced_fields(announced: pd.DataFrame, areas: pd.Categorical, times: np.ndarray) -> dict:
-    """The conditions in each area at each time: the area's own, or else those for everywhere."""
+    """The conditions in each area at each time: the area's own, or those for everywhere, or the feed's."""
     fields, hours = condition_fields(announced), times // HOUR
     # One number for each area and hour; the last area is "everywhere".
     names = pd.Index([*areas.categories.drop("", errors="ignore"), ""])
     where = names.get_indexer(labels(announced["area"]).astype(str))
-    keys = announced["time"].to_numpy() // HOUR * len(names) + where
-    wanted = [
-        hours * len(names) + at for at in (names.get_indexer(areas.categories)[areas.codes], len(names) - 1)
-    ]
+    is_fed = np.asarray(announced.get("is_fed", False))
+    keys = (announced["time"].to_numpy() // HOUR * len(names) + where) * 2 + is_fed
+    own, everywhere = (
+        (hours * len(names) + at) * 2
+        for at in (names.get_indexer(areas.categories)[areas.codes], len(names) - 1)
+    )
     for name, values in fields.items():
         given = pd.Series(values, keys)[(values != "") & (where >= 0)]
         given = given[~given.index.duplicated(keep="last")]
-        own, everywhere = (given.index.get_indexer(key) for key in wanted)
-        fields[name] = pd.Categorical([*given, ""])[np.where(own >= 0, own, everywhere)]
+        found = [given.index.get_indexer(key) for key in (own, everywhere, own + 1)]
+        fields[name] = pd.Categorical([*given, ""])[np.select([at >= 0 for at in found], found, -1)]
     return fields
 
 
@@ -43,7 +45,7 @@ class Records:
     categories: Mapping[int, str]
     """By ad."""
     announced: pd.DataFrame
-    """Forecasts and planned events: `time`, `area`, the conditions, and the time `known_at`."""
+    """Forecasts and planned events: `time`, `area`, the conditions, `known_at`, and perhaps `is_fed`."""
     memory: int = MEMORY
 
     def past(self, origin: float = np.inf, regions: Regions | None = None) -> tuple[pd.DataFrame, Regions]:
