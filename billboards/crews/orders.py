@@ -1,6 +1,5 @@
 """Making work orders, and recording what came of them."""
 
-import secrets
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from uuid import UUID, uuid4
@@ -20,7 +19,7 @@ from waypost.core.mail import absolute_url
 from waypost.core.pictures import inspect_picture
 from waypost.core.serving import EXTENSIONS
 from waypost.core.sql import take_turn
-from waypost.core.tokens import hash_of
+from waypost.core.tokens import hash_of, new_token
 from waypost.errors import Conflict, Refusal
 from waypost.jobs.queue import enqueue
 
@@ -31,7 +30,7 @@ MOST_PHOTOS = 12
 
 def new_link(crew: Crew) -> str:
     """Any earlier one stops working. Only its hash is kept, so it is shown this once."""
-    token = secrets.token_urlsafe(24)
+    token = new_token()
     crew.token_hash = hash_of(token)
     crew.save()
     return absolute_url(reverse("crew:page", args=[token]))

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Max, Q
-from tzfpy import get_tz
 
 from billboards.creatives.fit import cannot_play
 from billboards.creatives.models import Creative
@@ -15,6 +14,7 @@ from billboards.inventory.venues import venue_names
 from billboards.occupancy.availability import Calendar
 from billboards.occupancy.models import Claim, Reservation
 from waypost.core.models import Installation
+from waypost.core.time_zones import zone_name_at
 
 DEFAULT_LOOP_SLOTS = 6
 DECIDE_WHAT_PLAYS = ("kind", "venue_type", "spot_seconds", "allows_motion")
@@ -23,8 +23,7 @@ FIXED_WHILE_SOLD = ("kind", "timezone", "daypart_starts")
 
 def zone_at(latitude: float | None, longitude: float | None) -> str:
     """The time zone there, or the installation's for a face that is not mapped."""
-    known = latitude is not None and longitude is not None and get_tz(longitude, latitude)
-    return known or Installation.current().timezone
+    return zone_name_at(latitude, longitude) or Installation.current().timezone
 
 
 def slots_for(face: Face, kind: str) -> int:

@@ -13,6 +13,8 @@ from waypost.cards.models import CardPayment, CardRefund
 from waypost.errors import Refusal
 from waypost.ledger.models import type_of
 
+OWN_KEY = "refund "
+
 
 def payment_page(booking: Booking, amount: Decimal) -> str:
     """The address at which to pay. Call it outside a transaction."""
@@ -32,6 +34,11 @@ def going_back(booking: Booking) -> Decimal:
     return sum(_asked().filter(payment__record_id=booking.pk).values_list("amount", flat=True), ZERO)
 
 
+def was_asked_for(refund: CardRefund) -> bool:
+    """By `give_back`, and not made in Stripe's dashboard."""
+    return refund.key.startswith(OWN_KEY)
+
+
 def give_back(booking: Booking) -> None:
     """Ask for what is overpaid to go back to its cards. It bears repeating. Hold the trip's lock."""
     owed = booking.refund_owed and booking.refund_owed - going_back(booking)
@@ -40,7 +47,7 @@ def give_back(booking: Booking) -> None:
     for payment in CardPayment.objects.of(booking).paid().exclude(pk__in=refused) if owed > 0 else ():
         if (amount := min(owed, payment.refundable)) > 0:
             with suppress(Refusal):  # less than a card can carry
-                paying.refund(payment, amount, key=f"refund {payment.refunds.count() + 1}")
+                paying.refund(payment, amount, key=f"{OWN_KEY}{payment.refunds.count() + 1}")
                 owed -= amount
 
 

@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from etourism.bookings import cards, lifecycle
 from etourism.bookings.accruals import save_with_books
 from etourism.bookings.checkout import Details
-from etourism.bookings.models import ENDED, ZERO, Booking, Status, new_token
+from etourism.bookings.models import ENDED, ZERO, Booking, Status
 from etourism.bookings.notices import tell_operator, tell_traveller
 from etourism.bookings.quotes import Line, adjusted, fares, total
 from etourism.bookings.seats import reread, seat
 from etourism.catalogue.models import Departure
-from waypost.core.models import Installation
 from waypost.core.money import round_money
+from waypost.core.tokens import new_token
 from waypost.errors import Conflict, Refusal
 
 
@@ -113,7 +113,7 @@ def check_in(booking: Booking, *, is_here: bool = True) -> None:
     reread(booking)
     if booking.status != Status.CONFIRMED:
         raise Conflict(f"{booking} is {booking.state.value}.")
-    if booking.date is None or booking.date > Installation.current().today():
+    if booking.date is None or booking.date > booking.today():
         raise Refusal(_("Check-in opens on the day of the trip."))
     booking.checked_in_at = (booking.checked_in_at or timezone.now()) if is_here else None
     booking.save(update_fields=["checked_in_at"])

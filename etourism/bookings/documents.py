@@ -1,6 +1,6 @@
 """What a traveller takes away: the ticket's code, a calendar entry and a receipt."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import segno
 from django.urls import reverse
@@ -29,7 +29,9 @@ def calendar_entry(booking: Booking) -> bytes:
     trip, event, now = booking.trip, Event(), timezone.now()
     length = trip.duration or timedelta(hours=1)
     if booking.start_time:
-        start = datetime.combine(booking.date, booking.start_time)  # in no zone: the time where it leaves
+        start = datetime.combine(booking.date, booking.start_time)
+        if trip.timezone:  # otherwise it stays in no zone, and so is right wherever the traveller then is
+            start = start.replace(tzinfo=trip.zone).astimezone(UTC)
         event.add("dtstart", start)
         event.add("dtend", start + length)
     else:

@@ -1,5 +1,4 @@
 import datetime
-import secrets
 from datetime import time, timedelta
 from decimal import Decimal
 from math import ceil
@@ -13,20 +12,16 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from etourism.bookings.quotes import EXTRA, GROUP, Line, Party, tax_in, total
-from etourism.catalogue.models import Departure, Terms, Trip, has_started
+from etourism.catalogue.models import Departure, Terms, Trip
 from etourism.visitors.models import ServedList, Visitor
 from waypost.api.models import RememberedAnswer
 from waypost.core.models import Installation, Mail, MailQuerySet
 from waypost.core.money import money_field
-from waypost.core.tokens import readable_code
+from waypost.core.tokens import new_token, readable_code
 from waypost.ledger.models import WrittenOnce, WrittenOnceQuerySet
 
 PERSONAL_FIELDS = ("name", "email", "phone", "travellers", "pickup", "message", "reply")
 ZERO = Decimal(0)
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(24)
 
 
 def new_reference() -> str:
@@ -80,7 +75,9 @@ class Bookings(models.QuerySet["Booking"]):
         )
 
     def upcoming(self) -> "Bookings":
-        return self.holding_seats().filter(Q(date=None) | Q(date__gte=Installation.current().today()))
+        today = Installation.current().today()
+        may_be_today = Q(date=today - timedelta(days=1)) & ~Q(trip__timezone="")  # in the trip's own zone
+        return self.holding_seats().filter(Q(date=None) | Q(date__gte=today) | may_be_today)
 
     def placed(self) -> "Bookings":
         """Without the checkouts that were left before any details were given."""
@@ -160,6 +157,9 @@ class Booking(Terms):
     def get_absolute_url(self) -> str:
         return reverse("trips:request" if self.is_request else "trips:booking", args=[self.token])
 
+    def today(self) -> datetime.date:
+        return self.trip.today()
+
     @property
     def admin_address(self) -> str:
         return reverse("admin:trip_request", args=[self.pk])
@@ -237,20 +237,20 @@ class Booking(Terms):
     @property
     def due_now(self) -> Decimal:
         """What is left of the deposit or, from the day that the balance is due, of the price."""
-        if self.method == Method.ON_THE_DAY and self.date and self.date > Installation.current().today():
+        if self.method == Method.ON_THE_DAY and self.date and self.date > self.today():
             return ZERO
         return min(self.balance, max(ZERO, self.first_payment(self.charge, self.date) - self.paid))
 
     @property
     def has_started(self) -> bool:
-        return self.date is not None and has_started(self.date, self.start_time)
+        return self.date is not None and self.trip.has_started(self.date, self.start_time)
 
     @property
     def ends_at(self) -> datetime.datetime | None:
         """Without both a start time and a duration, it lasts until its last day is over."""
         if self.date is None:
             return None
-        zone, length, day = Installation.current().zone, self.trip.duration, timedelta(days=1)
+        zone, length, day = self.trip.zone, self.trip.duration, timedelta(days=1)
         if self.start_time and length:
             return datetime.datetime.combine(self.date, self.start_time, zone) + length
         return datetime.datetime.combine(self.date, time.min, zone) + day * ceil((length or day) / day)

@@ -10,12 +10,12 @@ from django.utils import timezone
 from etourism.bookings import cards, lifecycle
 from etourism.bookings.accruals import enter_payment, save_with_books
 from etourism.bookings.checkout import retake_seats
-from etourism.bookings.models import ENDED, Booking, Bookings, Method, Status
+from etourism.bookings.models import ENDED, ZERO, Booking, Bookings, Method, Status
 from etourism.bookings.notices import tell_operator, tell_traveller
 from etourism.bookings.quotes import adjusted
 from etourism.bookings.seats import reread
 from waypost.core.models import Installation
-from waypost.core.money import check_whole, format_money
+from waypost.core.money import check_whole, format_money, round_money
 from waypost.errors import Conflict, Refusal
 
 DAYS_TO_PAY = timedelta(days=3)
@@ -79,6 +79,22 @@ def refund(booking: Booking, amount: Decimal, reply: str = "") -> None:
     save_with_books(booking)
     cards.give_back(booking)
     tell_traveller(booking, "reduced", amount=amount, refund=going_back, reply=reply)
+
+
+def allow_for_refund(booking: Booking, amount: Decimal) -> None:
+    """Staff gave this back in Stripe's dashboard. It comes off the price, so that it is not asked for again.
+
+    Call it just before the refund is entered, which saves the booking.
+    """
+    given = min(booking.charge, amount - max(ZERO, booking.refund_owed - cards.going_back(booking)))
+    if given <= 0:
+        return
+    had_paid_deposit = booking.paid >= round_money(booking.charge * booking.deposit_percent / 100)
+    booking.set_lines(adjusted(booking.lines, booking.charge - given))
+    if had_paid_deposit and booking.charge:  # what is left of it is then enough
+        left = int(100 * (booking.paid - amount) / booking.charge)
+        booking.deposit_percent = max(0, min(booking.deposit_percent, left))
+    tell_operator(booking, f"Refunded {format_money(given)} in Stripe, off the price. It keeps its seats")
 
 
 def balances_to_ask_for() -> list[Booking]:

@@ -10,7 +10,6 @@ from django.utils.translation import ngettext
 
 from etourism.bookings.models import Booking
 from etourism.catalogue.models import Departure, Trip
-from waypost.core.models import Installation
 from waypost.errors import Conflict, Refusal
 
 
@@ -41,7 +40,7 @@ def seats_taken_of_each() -> Coalesce:
 
 def coming_departures(trip: Trip) -> list[tuple[Departure, int | None]]:
     """Each with its seats left; None where there is no limit."""
-    coming = trip.departures.running().filter(date__gte=Installation.current().today())
+    coming = trip.departures.running().filter(date__gte=trip.today())
     return [
         (each, None if each.seats is None else max(0, each.seats - each.taken))
         for each in coming.annotate(taken=seats_taken_of_each())
@@ -69,7 +68,7 @@ def departure_on(trip: Trip, day: date | None, start_time: time | None = None) -
 def seat(booking: Booking, day: date | None, which: Departure | time | None = None) -> None:
     """Put a booking on a day, and on that day's departure if there is one. It saves nothing."""
     departure = which if isinstance(which, Departure) else departure_on(booking.trip, day, which)
-    if (day and day < Installation.current().today()) or (departure and departure.has_started):
+    if (day and day < booking.today()) or (departure and departure.has_started):
         raise Refusal(_("That date has passed."))
     if departure and departure.cancelled_at:
         raise Conflict(_("That departure has been cancelled."))
@@ -107,7 +106,7 @@ def check_departure_change(
 def check_departure_removal(departure: Departure) -> None:
     """Bookings that have ended keep their date without it. Call it in the transaction that deletes."""
     lock_trip(departure.trip_id)
-    if departure.date >= Installation.current().today() and (taken := seats_taken(departure)):
+    if departure.date >= departure.trip.today() and (taken := seats_taken(departure)):
         raise Conflict(
             f"{taken} seats on {departure.date} are confirmed or held. Cancel the departure first."
         )

@@ -1,8 +1,8 @@
 from datetime import date
 
-from etourism.bookings import payments
+from etourism.bookings import cards, payments
 from etourism.bookings.accruals import enter_payment
-from etourism.bookings.models import ENDED, ZERO, Booking, Method
+from etourism.bookings.models import ENDED, ZERO, Booking, Method, Status
 from etourism.bookings.seats import lock_trip, reread
 from waypost.cards.models import CardPayment, CardRefund
 from waypost.cards.tills import Till, till_for
@@ -20,6 +20,8 @@ class BookingTill(Till):
         reread(record)
         if record.status in ENDED and not refund.is_chargeback:  # made in Stripe's dashboard, it waives a fee
             record.kept = max(ZERO, min(record.kept, record.paid - refund.amount))
+        if record.status == Status.CONFIRMED and not refund.is_chargeback and not cards.was_asked_for(refund):
+            payments.allow_for_refund(record, refund.amount)
         enter_payment(record, -refund.amount, Method.CARD, day)
 
     def refund_undone(self, record: Booking, refund: CardRefund, day: date) -> None:

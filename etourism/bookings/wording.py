@@ -10,7 +10,6 @@ from django.utils.translation import ngettext
 
 from etourism.bookings.quotes import Line, tax_in, total
 from etourism.catalogue.models import Terms
-from waypost.core.models import Installation
 
 
 def price_summary(lines: list[Line], tax_percent: Decimal, terms: Terms, day: date | None) -> dict[str, Any]:
@@ -30,7 +29,7 @@ def cancellation_terms(terms: Terms, day: date | None) -> list[str]:
     fee = terms.cancellation_percent if terms.free_cancellation_days > (terms.no_refund_days or 0) else 0
     if not fee and not terms.no_refund_days:
         return [_("Free cancellation until the trip starts.")]
-    today = Installation.current().today()
+    today = terms.today()
     steps = [
         (
             terms.free_cancellation_days if fee else terms.no_refund_days or 0,

@@ -62,6 +62,9 @@ class TripForm(CheckedForm):
                 self.add_error(name, f"A {name} is between -{limit} and {limit}.")
         if (duration := fields.get("duration")) and duration.total_seconds() < 600:
             self.add_error("duration", "That is under ten minutes. Write “3 days”, or “6 hours”.")
+        if not self.errors and not (fields.get("timezone") and "timezone" in self.changed_data):
+            place = fields.get("latitude"), fields.get("longitude")
+            fields["timezone"] = (self.instance if fields.get("timezone") else Trip()).zone_if_moved(*place)
         return fields
 
 
@@ -123,7 +126,7 @@ class TripAdmin(RecordAdmin):
                 "description": "A booking keeps the terms that stood when it was made.",
             },
         ),
-        ("Place", {"fields": [("city", "country"), ("latitude", "longitude")]}),
+        ("Place", {"fields": [("city", "country"), ("latitude", "longitude"), "timezone"]}),
         ("Page", {"fields": ["description", "itinerary", ("photo", "picture")]}),
     ]
 

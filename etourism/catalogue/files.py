@@ -11,7 +11,19 @@ from django.utils import timezone
 
 from etourism.catalogue.models import Extra, Trip
 from waypost.core.money import places, written_places
-from waypost.files.cells import Choice, Code, Duration, Flag, Integer, Money, Parsed, Reference, Text, words
+from waypost.files.cells import (
+    Choice,
+    Code,
+    Duration,
+    Flag,
+    Integer,
+    Money,
+    Parsed,
+    Reference,
+    Text,
+    Zone,
+    words,
+)
 from waypost.files.photos import PHOTO, attach_photo
 from waypost.files.registry import Field, Kind, coordinates, register
 from waypost.files.storing import save_by_code
@@ -120,6 +132,7 @@ TRIP_FIELDS = (
     Field("free_cancellation_days", DAYS),
     Field("cancellation_percent", Integer(0, 100, "%"), synonyms="cancellation fee percent"),
     Field("no_refund_days", DAYS),
+    Field("timezone", Zone(), synonyms="tz, zeitzone", example="Europe/Vienna"),
 )
 
 
@@ -144,6 +157,8 @@ def store_trips(batch: "Batch") -> None:
         low, high = values.get("price_min", trip.price_min), values.get("price_max", trip.price_max)
         if low is not None and high is not None and high < low:
             raise ValidationError({"price_min": "the lowest price is above the highest"})
+        if "latitude" in values and "timezone" not in values:
+            values["timezone"] = trip.zone_if_moved(values["latitude"], values.get("longitude"))
         attach_photo(batch, trip, values)
         if (extras := values.pop("extras", None)) and extras != stored_extras.get(trip.pk):
             new_extras.append((trip, extras))

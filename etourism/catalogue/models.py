@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 from auditlog.registry import auditlog
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -14,14 +15,11 @@ from django.utils.text import slugify
 
 from waypost.core.models import PERCENT, Installation, SettingsModel
 from waypost.core.money import money_field, round_money
+from waypost.core.time_zones import zone_name_at
+from waypost.core.validators import validate_timezone
 
 USUAL_PARTY = 2
 """Prices compare by what each of so many travellers pays."""
-
-
-def has_started(day: date, start_time: time | None) -> bool:
-    """What has no start time can be booked or cancelled until its day is over."""
-    return datetime.combine(day, start_time or time.max, Installation.current().zone) <= timezone.now()
 
 
 def _days(verbose_name: str, **options: Any) -> Any:
@@ -57,16 +55,20 @@ class Terms(models.Model):
     class Meta:
         abstract = True
 
+    def today(self) -> date:
+        """Where the trip leaves from."""
+        raise NotImplementedError
+
     def first_payment(self, price: Decimal, day: date | None) -> Decimal:
         """The deposit, or the whole price once the balance for a trip on that day is due."""
-        is_near = day is not None and (day - Installation.current().today()).days <= self.balance_days
+        is_near = day is not None and (day - self.today()).days <= self.balance_days
         return price if is_near else round_money(price * self.deposit_percent / 100)
 
     def fee_percent(self, day: date | None) -> int:
         """What it costs to cancel, today, a trip on that day."""
         if day is None:
             return 0
-        left = (day - Installation.current().today()).days
+        left = (day - self.today()).days
         if self.no_refund_days is not None and left < self.no_refund_days:
             return 100
         return self.cancellation_percent if left < self.free_cancellation_days else 0
@@ -104,6 +106,13 @@ class Trip(Terms):
     itinerary = models.TextField(blank=True, help_text="A line for each day or stop.")
     latitude = models.FloatField(null=True, blank=True)
     longitude = models.FloatField(null=True, blank=True)
+    timezone = models.CharField(
+        "time zone",
+        max_length=64,
+        blank=True,
+        validators=[validate_timezone],
+        help_text="Of its dates and start times. Left empty, it follows the coordinates, or else Settings.",
+    )
     photo = models.ImageField(upload_to="trips/", blank=True)
     notes = models.JSONField(default=dict, blank=True, help_text="Imported columns that no field takes.")
     is_hidden = models.BooleanField("hidden", default=False)
@@ -122,6 +131,23 @@ class Trip(Terms):
 
     def get_absolute_url(self) -> str:
         return reverse("trips:trip", args=[self.pk, slugify(str(self))[:60] or "trip"])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone) if self.timezone else Installation.current().zone
+
+    def today(self) -> date:
+        return timezone.localdate(timezone=self.zone)
+
+    def has_started(self, day: date, start_time: time | None) -> bool:
+        """What has no start time can be booked or cancelled until its day is over."""
+        return datetime.combine(day, start_time or time.max, self.zone) <= timezone.now()
+
+    def zone_if_moved(self, latitude: float | None, longitude: float | None) -> str:
+        """Its zone follows its coordinates, unless someone has given it another."""
+        if self.timezone not in ("", zone_name_at(self.latitude, self.longitude)):
+            return self.timezone
+        return zone_name_at(latitude, longitude)
 
     @property
     def place(self) -> str:
@@ -235,7 +261,7 @@ class Departure(models.Model):
 
     @property
     def has_started(self) -> bool:
-        return has_started(self.date, self.start_time)
+        return self.trip.has_started(self.date, self.start_time)
 
 
 class SiteSettings(SettingsModel):

@@ -11,7 +11,6 @@ from etourism.bookings.changes import call_off
 from etourism.bookings.models import ENDED, Booking, Bookings
 from etourism.bookings.seats import lock_trip, reread
 from etourism.catalogue.models import Departure
-from waypost.core.models import Installation
 from waypost.errors import Conflict
 from waypost.jobs.queue import enqueue
 
@@ -23,7 +22,7 @@ def cancel_departure(departure: Departure, note: str = "") -> None:
     departure.refresh_from_db()
     if departure.cancelled_at:
         raise Conflict("This departure is cancelled already.")
-    if departure.date < Installation.current().today():
+    if departure.date < departure.trip.today():
         raise Conflict("This departure has passed. Refund its bookings one by one.")
     departure.cancelled_at, departure.cancellation_note = timezone.now(), note
     departure.save()

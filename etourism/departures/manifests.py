@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from etourism.bookings.models import ZERO, Booking, new_token
+from etourism.bookings.models import ZERO, Booking
 from etourism.catalogue.models import Departure
-from waypost.core.models import Installation
+from waypost.core.tokens import new_token
 
 LINK_OUTLASTS = timedelta(days=2)
 
@@ -31,7 +31,7 @@ class Manifest:
     @property
     def is_open(self) -> bool:
         """For check-in."""
-        return self.departure.date <= Installation.current().today()
+        return self.departure.date <= self.departure.trip.today()
 
 
 def manifest_of(departure: Departure) -> Manifest:
@@ -52,4 +52,4 @@ def link_ends_on(departure: Departure) -> date:
 def departure_of_guide(token: str) -> Departure | None:
     """The link shows people's needs and addresses, so it ends soon after the trip."""
     found = Departure.objects.select_related("trip").filter(guide_token=token).first() if token else None
-    return found if found and Installation.current().today() <= link_ends_on(found) else None
+    return found if found and found.trip.today() <= link_ends_on(found) else None

@@ -110,7 +110,7 @@ def weekly_pattern(request: HttpRequest) -> HttpResponse:
 class GuideLink(Step[Departure]):
     @classmethod
     def suits(cls, record: Departure) -> bool:
-        return not record.cancelled_at and Installation.current().today() <= manifests.link_ends_on(record)
+        return not record.cancelled_at and record.trip.today() <= manifests.link_ends_on(record)
 
     def take(self, by: User) -> None:
         manifests.renew_guide_link(self.record)
@@ -128,7 +128,7 @@ class CancelDeparture(Step[Departure]):
 
     @classmethod
     def suits(cls, record: Departure) -> bool:
-        return not record.cancelled_at and record.date >= Installation.current().today()
+        return not record.cancelled_at and record.date >= record.trip.today()
 
     def take(self, by: User) -> None:
         cancel_departure(self.record, **self.cleaned_data)

@@ -26,7 +26,7 @@ def add_weekly(
     child_price: Decimal | None = None,
 ) -> int:
     """Monday is 0. It leaves the departures that exist, cancelled ones too, and counts those that it adds."""
-    if not Installation.current().today() <= first <= last:
+    if not min(trip.today(), Installation.current().today()) <= first <= last:
         raise Refusal("The first day must be today or later, and the last not before it.")
     span = (first + timedelta(days=offset) for offset in range((last - first).days + 1))
     days = [day for day in span if day.weekday() in weekdays]

@@ -2,6 +2,7 @@ import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 import etourism.bookings.models
+import waypost.core.tokens
 import waypost.core.money
 from decimal import Decimal
 from django.db import migrations, models
@@ -299,7 +300,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='booking',
             name='token',
-            field=models.CharField(default=etourism.bookings.models.new_token, max_length=40, unique=True),
+            field=models.CharField(default=waypost.core.tokens.new_token, max_length=40, unique=True),
         ),
         migrations.AlterField(
             model_name='booking',

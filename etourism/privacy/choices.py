@@ -1,6 +1,5 @@
 """A traveller's say over what is learned about them, and for how long."""
 
-import secrets
 from datetime import timedelta
 
 from django.db import transaction
@@ -13,6 +12,7 @@ from etourism.visitors.consent import may_learn, strictest
 from etourism.visitors.models import Click, FailedSearch, ServedList, Visitor
 from etourism.visitors.recording import MOST_KEPT, changing
 from waypost.accounts.models import User
+from waypost.core.tokens import new_token
 
 LONGEST_VISIT = timedelta(hours=12)
 """Browsers restore session cookies, so the server ends a visit too."""
@@ -87,7 +87,7 @@ def end_visits() -> int:
 
 
 def member_for(user: User) -> Visitor:
-    return Visitor.objects.get_or_create(user=user, defaults={"key": secrets.token_urlsafe(24)})[0]
+    return Visitor.objects.get_or_create(user=user, defaults={"key": new_token()})[0]
 
 
 def join_account(guest: Visitor, user: User) -> None:

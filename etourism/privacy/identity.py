@@ -1,6 +1,5 @@
 """Who is asking for a page, and whether they may be learned from."""
 
-import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
@@ -18,6 +17,7 @@ from etourism.visitors.consent import Consent, may_learn, strictest
 from etourism.visitors.models import Visitor
 from waypost.accounts.models import User
 from waypost.core.limits import client_address
+from waypost.core.tokens import new_token
 
 COOKIE = "visitor"
 OFF_COOKIE = "personalisation"
@@ -81,7 +81,7 @@ class Visit:
             if self.request.user.is_authenticated:
                 self.visitor = choices.member_for(self.request.user)
             else:
-                key = secrets.token_urlsafe(24)
+                key = new_token()
                 self.visitor = Visitor.objects.create(key=key, consent=self.browser_choice)
                 self.needs_cookie = True
         return self.visitor

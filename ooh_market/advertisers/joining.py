@@ -1,7 +1,6 @@
 """How a person comes to act for an advertiser: by founding it, or by invitation. Never by its name."""
 
 from datetime import timedelta
-from secrets import token_urlsafe
 
 from allauth.account.models import EmailAddress
 from django.db import transaction
@@ -12,7 +11,7 @@ from django.utils import timezone
 from ooh_market.advertisers.models import Advertiser, Invitation, Membership
 from waypost.accounts.models import User
 from waypost.core import mail
-from waypost.core.tokens import hash_of
+from waypost.core.tokens import hash_of, new_token
 from waypost.errors import Conflict, Refusal
 
 INVITATION_DAYS = 7
@@ -36,7 +35,7 @@ def invite(advertiser: Advertiser, email: str) -> None:
         raise Refusal(f"{advertiser} can have more users once it is approved.")
     if advertiser.memberships.filter(user__email__iexact=email).exists():
         raise Conflict(f"{email} is a user of {advertiser} already.")
-    token = token_urlsafe(24)
+    token = new_token()
     terms = {"token_hash": hash_of(token), "expires_at": timezone.now() + timedelta(days=INVITATION_DAYS)}
     Invitation.objects.update_or_create(advertiser=advertiser, email=email, defaults=terms)
     link = mail.absolute_url(reverse("portal:invitation", args=[token]))

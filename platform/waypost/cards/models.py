@@ -1,6 +1,5 @@
 from datetime import timedelta
 from decimal import Decimal
-from secrets import token_urlsafe
 from typing import Any, Self
 
 from django.apps import apps
@@ -11,13 +10,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from waypost.core.models import SettingsModel
+from waypost.core.tokens import new_token
 from waypost.ledger.models import AmountField, type_of
 
 FEE_AWAITED_FOR = timedelta(days=7)
-
-
-def new_token() -> str:
-    return token_urlsafe(24)
 
 
 class CardSettings(SettingsModel):

@@ -1,10 +1,16 @@
 """Secrets in addresses and keys, and codes that people read out."""
 
 from hashlib import blake2b, sha256
+from secrets import token_urlsafe
 
 from django.utils.crypto import get_random_string
 
 UNMISTAKABLE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+
+
+def new_token() -> str:
+    """192 random bits, fit for an address."""
+    return token_urlsafe(24)
 
 
 def hash_of(token: str) -> str:

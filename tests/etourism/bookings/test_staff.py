@@ -20,6 +20,7 @@ from tests.etourism.bookings.support import (
 from tests.factories import day
 from tests.support import run_queued_jobs
 from waypost.api.models import ApiKey
+from waypost.cards.models import CardPayment
 from waypost.console.home import waiting_for
 
 pytestmark = pytest.mark.django_db
@@ -96,3 +97,23 @@ def test_the_api_books_and_runs_a_departure(owner):
     run_queued_jobs()
     assert api.get("/api/v1/bookings/").json()["results"][0]["refund_owed"] == "300.00"
     assert post(f"bookings/{made['id']}/record_refund", amount=300)["paid"] == "0.00"
+
+
+@pytest.mark.parametrize(
+    ("in_full", "cents", "balance"), [(True, 10_000, 0), (True, 126_000, 0), (False, 5000, 945)]
+)
+def test_a_refund_in_stripes_dashboard_is_not_asked_for_again(stripe, in_full, cents, balance):
+    booking = paid_by_card(stripe, make_departure(), in_full=in_full)
+    stripe.refund(CardPayment.objects.get().intent_id, cents)
+    stripe.deliver(Client())
+    booking.refresh_from_db()
+    assert (booking.price, booking.balance, booking.due_now) == (1260 - cents // 100, balance, 0)
+    assert books(booking).get("cash", 0) == booking.paid and len(stripe.all("refund")) == 1
+
+
+def test_a_chargeback_is_still_owed(stripe):
+    booking = paid_by_card(stripe, make_departure())
+    stripe.charge_back(CardPayment.objects.get().intent_id)
+    stripe.deliver(Client())
+    booking.refresh_from_db()
+    assert booking.balance == 1260

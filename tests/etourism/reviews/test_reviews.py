@@ -6,6 +6,7 @@ import pytest
 from auditlog.models import LogEntry
 from django.core.cache import caches
 from django.utils import timezone
+from rest_framework.test import APIClient
 
 from etourism.bookings import changes
 from etourism.bookings.models import Booking
@@ -15,6 +16,7 @@ from etourism.reviews.models import Review
 from etourism.reviews.ratings import score_of
 from tests.etourism.bookings.support import by_phone, mailed_link, make_departure, subjects
 from tests.factories import day
+from waypost.api.models import ApiKey, RememberedAnswer
 from waypost.core.models import Mail
 from waypost.errors import Conflict
 
@@ -130,3 +132,17 @@ def test_the_download_has_it_and_deleting_leaves_nothing(traveller):
     traveller.post(address(booking), WORDS)
     assert not Review.objects.exists() and not Mail.objects.linking_to(own).exists()
     assert "quinces" not in str(list(LogEntry.objects.values()))
+
+
+def test_the_api_answers_and_hides_and_forgets_what_it_said(owner):
+    secret = ApiKey(name="Desk", scopes=["trips:read", "trips:write"], created_by=owner).issue()
+    api = APIClient(headers={"Authorization": f"Bearer {secret}"})
+    review = reviewing.write(travelled()[0], **WORDS)
+    own = f"/api/v1/reviews/{review.pk}/"
+    assert api.get("/api/v1/reviews/?is_read=false").json()["results"][0].items() >= WORDS.items()
+    answer = api.post(f"{own}reply/", {"text": "Thanks"}, format="json", headers={"Idempotency-Key": "a"})
+    assert (answer.json()["reply"], api.post(f"{own}hide/", {}, format="json").status_code) == ("Thanks", 400)
+    api.post(f"{own}hide/", {"hidden_because": "abuse"}, format="json")
+    assert score_of(review.trip_id) is None and APIClient().get(own).status_code == 401
+    reviewing.delete(Review.objects.all())
+    assert "quinces" not in str(RememberedAnswer.objects.get().body)

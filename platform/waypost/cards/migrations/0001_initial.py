@@ -2,7 +2,7 @@
 
 import django.core.validators
 import django.db.models.deletion
-import waypost.cards.models
+import waypost.core.tokens
 import waypost.ledger.models
 from django.db import migrations, models
 
@@ -40,7 +40,7 @@ class Migration(migrations.Migration):
                 ('paid_on', models.DateField(null=True)),
                 ('fee', waypost.ledger.models.AmountField(null=True)),
                 ('is_test', models.BooleanField(default=False, verbose_name="made in Stripe's test mode")),
-                ('token', models.CharField(default=waypost.cards.models.new_token, max_length=40, unique=True)),
+                ('token', models.CharField(default=waypost.core.tokens.new_token, max_length=40, unique=True)),
                 ('return_to', models.CharField(max_length=500)),
                 ('url', models.TextField(help_text="Stripe's page, to send the buyer to.")),
                 ('session_id', models.CharField(max_length=255, unique=True)),
@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ('is_chargeback', models.BooleanField(default=False)),
                 ('error', models.TextField(blank=True)),
                 ('needs_attention', models.BooleanField(default=False)),
-                ('token', models.CharField(default=waypost.cards.models.new_token, max_length=40, unique=True)),
+                ('token', models.CharField(default=waypost.core.tokens.new_token, max_length=40, unique=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('payment', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='refunds', to='cards.cardpayment')),
             ],

@@ -1,0 +1,80 @@
+from datetime import UTC, date, datetime, time, timedelta
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from icalendar import Calendar
+
+from etourism.bookings import changes, documents
+from etourism.bookings.seats import coming_departures
+from etourism.catalogue.models import Departure, Trip
+from tests.etourism.bookings.support import by_phone, trip_form
+from tests.factories import make_trip
+from tests.files.support import load
+from waypost.errors import Refusal
+
+pytestmark = pytest.mark.django_db
+DAY = date(2040, 3, 10)
+TOKYO, LIMA = {"latitude": 35.68, "longitude": 139.69}, {"latitude": -12.05, "longitude": -77.04}
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    def to(day, hour):
+        monkeypatch.setattr("django.utils.timezone.now", lambda: datetime(2040, 3, day, hour, tzinfo=UTC))
+
+    return to
+
+
+def departure_in(zone, hour):
+    terms = {"cancellation_percent": 100, "duration": timedelta(hours=2)}
+    trip = make_trip(timezone=zone, price_min=10, **terms)
+    return Departure.objects.create(trip=trip, date=DAY, start_time=time(hour))
+
+
+def test_a_trip_to_the_east_closes_and_stops_being_free_to_cancel_by_its_own_clock(set_clock):
+    departure = departure_in("Asia/Tokyo", 7)
+    booking = by_phone(departure)
+    [event] = Calendar.from_ical(documents.calendar_entry(booking)).walk("vevent")
+    assert event["dtstart"].dt == datetime(2040, 3, 9, 22, tzinfo=UTC)
+    set_clock(9, 14)
+    assert changes.can_change_date(booking)
+    set_clock(9, 16)
+    assert booking.fee_percent(DAY) == 100 and coming_departures(departure.trip)
+    set_clock(9, 23)
+    assert not coming_departures(departure.trip) and not booking.can_cancel
+    with pytest.raises(Refusal, match="has passed"):
+        by_phone(departure)
+    changes.check_in(booking)
+
+
+def test_an_evening_trip_to_the_west_is_on_sale_after_the_operators_midnight(set_clock):
+    departure = departure_in("Pacific/Honolulu", 19)
+    set_clock(11, 3)
+    assert coming_departures(departure.trip) and by_phone(departure).can_cancel
+
+
+def test_the_zone_follows_the_coordinates_unless_another_is_given(owner_client):
+    def imported(row):
+        load("trips", f"code,latitude,longitude,timezone\nT,{row}")
+        return Trip.objects.get().timezone
+
+    def edited(**fields):
+        address = f"/admin/etourism/trip/{Trip.objects.get().pk}/change/"
+        inlines = {
+            f"{name}-{count}_FORMS": 0 for name in ("photos", "departures") for count in ("TOTAL", "INITIAL")
+        }
+        assert owner_client.post(address, trip_form(code="T", **fields) | inlines).status_code == 302
+        return Trip.objects.get().timezone
+
+    rows = "35.68,139.69,", "-12.05,-77.04,", ",,Asia/Kolkata", "35.68,139.69,"
+    assert list(map(imported, rows)) == ["Asia/Tokyo", "America/Lima", "Asia/Kolkata", "Asia/Kolkata"]
+    assert edited(timezone="Asia/Kolkata", **LIMA) == "Asia/Kolkata"
+    assert edited(**LIMA) == "America/Lima"
+    assert edited(timezone="America/Lima", **TOKYO) == "Asia/Tokyo"
+
+
+def test_stored_trips_get_the_zone_of_their_coordinates():
+    make_trip(**TOKYO), make_trip()
+    import_module("etourism.migrations.0014_fill_trips_time_zones").follow_coordinates(apps, None)
+    assert list(Trip.objects.order_by("pk").values_list("timezone", flat=True)) == ["Asia/Tokyo", ""]
