@@ -18,7 +18,6 @@ from ooh_market.fulfilment.make_goods import find_make_goods
 from ooh_market.fulfilment.reports import delivery_report
 from ooh_market.orders.reps import sales_by_rep
 from tests.billboards.support import at, set_clock
-from tests.factories import day
 from tests.files.support import exported
 from tests.ooh_market.campaigns.support import campaign, screen
 from waypost.ledger.accruing import post_accrued
@@ -52,8 +51,8 @@ def test_campaigns_are_exported_with_what_each_screen_delivered(contract):
     assert (row["reference"], row["goal"], row["impressions"]) == (contract.reference, "1000000", "1100000")
     assert Decimal(row["spend"]) == Decimal(row["price"]) == 8000
     assert [Decimal(each["spend"]) for each in exported("campaign_screens")] == [4800, 3200]
-    assert exported("campaigns", day(3), day(9)) == [row]
-    assert exported("campaigns", day(4), day(9)) == []
+    assert exported("campaigns", at(3).date()) == [row]
+    assert exported("campaigns", at(4).date()) == []
 
 
 def bill(contract, ahead=4):
