@@ -1,7 +1,13 @@
 from auditlog.registry import auditlog
 from django.db import models
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 
 from billboards.inventory.models import Face
+from billboards.traces.models import TraceFile
+from waypost.jobs.models import Job
+from waypost.jobs.queue import cancel
+from waypost.jobs.versions import start_afresh
 
 
 class Network(models.Model):
@@ -54,6 +60,15 @@ class Replay(models.Model):
 
     def __str__(self) -> str:
         return f"Replay of {self.day}"
+
+
+@receiver(post_delete, sender=TraceFile)
+def _forget_deleted_traces(**signal: object) -> None:
+    """A model keeps where traffic went, and a replay where each vehicle was."""
+    for job in Job.objects.filter(kind="replay_day", status__in=Job.UNFINISHED):
+        cancel(job.pk)
+    start_afresh("switching")
+    Replay.objects.all().delete()
 
 
 auditlog.register(Network, m2m_fields={"faces"})

@@ -9,7 +9,8 @@ from django.db import transaction
 from waypost.errors import Refusal
 from waypost.jobs import model_files
 from waypost.jobs.learners import Learner, get_learner
-from waypost.jobs.models import ModelVersion
+from waypost.jobs.models import Job, ModelVersion
+from waypost.jobs.queue import cancel, enqueue
 
 VERSIONS_KEPT = 10
 WENT_LIVE = "Went live: no worse than the simple rule or the version before it."
@@ -50,6 +51,22 @@ def unpin(learner_name: str) -> None:
         version.verdict, live = objection or WENT_LIVE, live if objection else version
     ModelVersion.objects.bulk_update(versions, ["verdict"])
     _serve(learner_name, live, pinned=False)
+
+
+@transaction.atomic
+def start_afresh(learner_name: str) -> None:
+    """For when its data is deleted: no version stays, pinned or in training, and it learns from the rest."""
+    training = Job.objects.filter(kind="train", arguments__model=learner_name, status=Job.Status.RUNNING)
+    for job_id in training.values_list("pk", flat=True):
+        cancel(job_id)
+    for version in ModelVersion.objects.filter(learner=learner_name):
+        _delete(version)
+    transaction.on_commit(partial(_train_again, learner_name))
+
+
+def _train_again(learner_name: str) -> None:
+    if get_learner(learner_name).data_mark():
+        enqueue("train", model=learner_name, variant="default")
 
 
 def _damage(version: ModelVersion) -> str:
@@ -113,5 +130,9 @@ def _serve(learner_name: str, version: ModelVersion | None, *, pinned: bool) -> 
 
 def _prune(learner: Learner) -> None:
     for version in ModelVersion.objects.filter(learner=learner.name, is_live=False)[VERSIONS_KEPT:]:
-        transaction.on_commit(partial(default_storage.delete, str(version.file.name)))
-        version.delete()
+        _delete(version)
+
+
+def _delete(version: ModelVersion) -> None:
+    transaction.on_commit(partial(default_storage.delete, str(version.file.name)))
+    version.delete()

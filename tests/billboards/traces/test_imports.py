@@ -4,16 +4,21 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from billboards.switching.models import Replay
 from billboards.traces import recent, storage
 from billboards.traces.models import Place, Preference, TraceFile, vehicle_key
 from billboards.traces.storage import read_traces
+from tests.factories import make_screen
 from waypost.errors import Refusal
 from waypost.files.exporting import export_table
 from waypost.files.importing import import_files, import_rows
 from waypost.files.options import Options
 from waypost.files.writing import csv_chunks
+from waypost.jobs.models import Job, ModelVersion
+from waypost.jobs.queue import enqueue
 from waypost.learning.switching.traffic import Grid
 
 pytestmark = pytest.mark.django_db
@@ -158,3 +163,21 @@ def test_inferred_preferences_come_back_as_inferred():
     text = "vehicle,attribute,inferred\nab,golf,yes\ncd,coffee,\ncd,coffee,yes\n"
     assert load("likes.csv", text, "preferences").changed == 1
     assert not Preference.objects.filter(is_inferred=True).exists()
+
+
+def test_no_model_or_replay_outlives_deleted_traces(owner_client, django_capture_on_commit_callbacks):
+    make_screen(latitude=1, longitude=1)
+    for vehicle in "ab":
+        load(f"{vehicle}.csv", f"vehicle,time,latitude,longitude\n{vehicle},2026-03-01 10:00,1,1")
+    file = default_storage.save("models/learned", ContentFile(b"model"))
+    ModelVersion.objects.create(learner="switching", file=file, backtest={}, is_live=True, is_pinned=True)
+    other = ModelVersion.objects.create(learner="trips", backtest={})
+    Replay.objects.create(day="2026-03-01", content={})
+    training = enqueue("train", model="switching", variant="default")
+    Job.objects.filter(pk=training.pk).update(status="running")
+    with django_capture_on_commit_callbacks(execute=True):
+        owner_client.post(f"/admin/billboards/tracefile/{TraceFile.objects.first().pk}/delete/", {"post": 1})
+    assert list(ModelVersion.objects.all()) == [other]
+    assert not (default_storage.exists(file) or Replay.objects.exists())
+    states = Job.objects.filter(kind="train").order_by("pk").values_list("status", flat=True)
+    assert list(states) == ["cancelled", "queued"]
