@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 import pandas as pd
+from django.db.models import Max, Min
 
 from billboards.delivery.models import DailyDelivery
 from billboards.delivery.retention import stored_plays
@@ -15,8 +16,8 @@ from waypost.files import zones
 from waypost.files.batches import Batch
 from waypost.files.checking import zone_of_file
 
-MOST_FACES, MOST_ROWS = 5, 50_000
-"""A wrong zone shows on every screen, so a sample of each table is enough."""
+MOST_PIECES, MOST_ROWS = 3, 50_000
+"""Any screen may be the only one that is stored already, but so much of its log is enough to tell."""
 WIDEST_SHIFT = timedelta(hours=27)
 HOUR_MS = 3_600_000
 
@@ -26,13 +27,18 @@ Log = dict[int, np.ndarray]
 
 def check_for_shift(batch: Batch) -> None:
     frame = batch.frame.dropna(subset=["face", "creative", "time"])
-    if frame.empty or batch.tally["rows compared"] >= MOST_ROWS:
+    if frame.empty:
         return
     days = (frame["time"].min() - WIDEST_SHIFT).date(), (frame["time"].max() + WIDEST_SHIFT).date()
-    reported = set(DailyDelivery.objects.filter(day__range=days).values_list("face", flat=True).distinct())
-    for face_id in frame["face"][frame["face"].isin(reported)].value_counts().index[:MOST_FACES]:
-        face, rows = batch.related["face"][face_id], frame[frame["face"] == face_id][:MOST_ROWS]
-        batch.tally["rows compared"] += len(rows)
+    by_face = DailyDelivery.objects.filter(day__range=days).order_by().values_list("face")
+    reported = {face: days for face, *days in by_face.annotate(Min("day"), Max("day"))}
+    for face_id, own in frame[frame["face"].isin(reported)].groupby("face"):
+        first, last = (pd.Timestamp(day, tz="UTC") for day in reported[face_id])
+        rows = own[own["time"].between(first - WIDEST_SHIFT * 2, last + WIDEST_SHIFT * 3)][:MOST_ROWS]
+        face, compared = batch.related["face"][face_id], f"pieces compared on face {face_id}"
+        if rows.empty or batch.tally[compared] >= MOST_PIECES:
+            continue
+        batch.tally[compared] += 1
         if found := _shift_of(face, rows, zone_of_file(batch, "time")):
             shift, plays = found
             hours = f"{abs(shift) / HOUR_MS:g} h {'earlier' if shift < 0 else 'later'}"
@@ -53,7 +59,8 @@ def _shift_of(face: Face, rows: pd.DataFrame, stated_zone: str) -> tuple[int, in
         return None
     ends = rows["period_end"].fillna(rows["time"])
     new = _log(pd.DataFrame({0: rows["creative"], 1: rows["time"], 2: ends, 3: rows["count"]}))
-    span = first - WIDEST_SHIFT, last + WIDEST_SHIFT
+    reach = timedelta(milliseconds=max(shifts) + HOUR_MS)
+    span = first - reach, ends.max().to_pydatetime() + reach
     singles = ((creative, start, start, 1) for start, creative in stored_plays(face, *span))
     sums = overlapping(face, *span).values_list("creative", "start", "end", "plays")
     if not (stored := _log(pd.DataFrame([*singles, *sums]))):

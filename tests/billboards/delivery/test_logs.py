@@ -283,3 +283,17 @@ def test_a_refused_log_does_not_say_that_plays_were_set_aside():
         plays(SINGLES, *rows)
     assert "Set aside" not in said(stop.value.report)
     assert "Set aside" in said(plays(SINGLES, *rows, skip_bad_rows=True))
+
+
+def test_the_one_screen_that_is_stored_in_another_zone_is_found_among_busier_ones():
+    def on(code, start, count):
+        return [f"{code},ad,{start + timedelta(minutes=each)},10" for each in range(count)]
+
+    others = [make_screen(timezone="America/New_York").code for _ in range(6)]
+    plays(
+        SINGLES, *on("S", TEN, 20), *(on(code, TEN - timedelta(hours=9), 1)[0] for code in others), zone="UTC"
+    )
+    with pytest.raises(OpenQuestions, match="20 of its plays on S are already stored"):
+        plays(
+            SINGLES, *(row for code in others for row in on(code, TEN, 30)), *on("S", TEN, 20), zone="local"
+        )
