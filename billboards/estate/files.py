@@ -3,9 +3,9 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from billboards.estate.importing import store_faces, store_rates
+from billboards.estate.importing import store_faces, store_photos, store_rates
 from billboards.estate.trade_words import RATE_HEADERS, KindOfFace, Period, period_in
-from billboards.inventory.models import Face, Rate
+from billboards.inventory.models import Face, FacePhoto, Rate
 from billboards.inventory.sizes import read_size
 from billboards.inventory.venues import read_venue
 from waypost.files.cells import Code, Integer, Money, Parsed, Reference, Text, Zone
@@ -150,5 +150,22 @@ register(
         export=lambda first, last: Face.objects.values_list("code", *Rate.FIELDS).iterator(),
         description="The rate card: what each face costs.",
         api_area="sales",
+    )
+)
+register(
+    Kind(
+        "photos",
+        FacePhoto,
+        (
+            Field("face", Reference(kind="faces"), True, f"code, {FIELDS[0].synonyms}", "12B"),
+            replace(PHOTO, required=True, example="12B-night.jpg"),
+            Field("caption", Text(200), synonyms="title, description", example="By night"),
+            Field("order", Integer(0, 1000), synonyms="position", example="1"),
+        ),
+        store_photos,
+        key=("face", "photo"),
+        export=lambda first, last: FacePhoto.objects.values_list("face__code", "photo", "caption", "order"),
+        description="Faces' further photos, in one zip with the table that names them.",
+        api_area="inventory",
     )
 )

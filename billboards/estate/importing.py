@@ -3,15 +3,17 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from django.core.exceptions import ValidationError
+
 from billboards.estate.changes import DEFAULT_LOOP_SLOTS, check_change, slots_for, zone_at
 from billboards.estate.sites import group_into_sites
 from billboards.estate.swaps import Swaps
 from billboards.estate.trade_words import TIME_WORDS
-from billboards.inventory.models import Face, Rate, RatePeriod
+from billboards.inventory.models import Face, FacePhoto, Rate, RatePeriod
 from billboards.inventory.sizes import height_first_in, read_size
 from waypost.core.models import Installation
 from waypost.files.cells import words
-from waypost.files.photos import attach_photo
+from waypost.files.photos import attach_photo, picture_named
 from waypost.files.questions import Question
 from waypost.files.report import counted, quoted
 from waypost.files.storing import save_by_code, save_records
@@ -41,6 +43,27 @@ def store_rates(batch: "Batch") -> None:
 
     save_records(batch, batch.related["face"], lambda values: values["face"].pk, prepare)
     _note(batch, assumed)
+
+
+def store_photos(batch: "Batch") -> None:
+    """A photo is known by its face and its content, or by the name that an export gave it."""
+    kept = FacePhoto.objects.filter(face__in=batch.related["face"])
+    stored = {(each.face_id, each.photo.name): each for each in kept}
+    names, seen = {}, set()
+    for row, values in batch.records():
+        face, named = values["face"].pk, values["photo"]
+        try:
+            name = named if (face, named) in stored else picture_named(batch, FacePhoto(), named)
+        except ValidationError as error:
+            batch.reject([row], "photo", error.messages[0])
+            continue
+        if (face, name) in seen:
+            batch.reject([row], "photo", "another row gives this face the same picture")
+        names[row] = name
+        seen.add((face, name))
+    batch.drop_rejected()
+    batch.frame = batch.frame.assign(photo=[names[row] for row in batch.frame.index])
+    save_records(batch, stored, lambda values: (values["face"].pk, values["photo"]))
 
 
 def _note(batch: "Batch", assumed: Counter[str]) -> None:

@@ -49,7 +49,7 @@ RECORDS = [
 ]
 
 API = {
-    "inventory": "faces availability",
+    "inventory": "faces face-photos availability",
     "audience": "audience-counts conditions forecasts",
     "positions": "positions",
     "playout": "schedules plays delivery",

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from billboards.inventory.models import Face
 from tests.factories import make_face, make_user
-from tests.files.support import load
+from tests.files.support import load, picture, zipped
 from tests.support import run_job, run_queued_jobs
 from waypost.core.models import Mail
 from waypost.files.lists import list_as_table
@@ -107,6 +107,8 @@ def test_old_uploads_are_deleted(owner_client):
 def test_every_template_imports(owner_client):
     for kind in sorted(importable(), key=lambda name: name not in ("faces", "trips", "creatives")):
         template = owner_client.get(f"/admin/files/templates/{kind}.xlsx").getvalue()
+        if kind == "photos":
+            template = zipped({"photos.xlsx": template, "12B-night.jpg": picture()})
         report = load(kind, template, create_missing=True)
         assert (report.unchanged if kind == "rates" else report.new) == 1, kind  # the face came with its rate
 

@@ -39,13 +39,20 @@ def attach_photo(batch: "Batch", record: Any, values: dict[str, Any]) -> None:
         values["notes"] = values.get("notes", {}) | {"photo": named}
         return
     try:
-        content = _find(importing.pictures, named)
-        name = values["photo"] = _name_for(record, content)
+        values["photo"] = picture_named(batch, record, named)
     except ValidationError as error:
         raise ValidationError({"photo": error}) from None
+
+
+def picture_named(batch: "Batch", record: Any, named: str) -> str:
+    """Keep that picture of the archive for the record's `photo` field, and give its stored name."""
+    importing = batch.importing
+    content = _find(importing.pictures, named)
+    name = _name_for(record, content)
     if not (importing.options.dry_run or record.photo.storage.exists(name)):
         record.photo.storage.save(name, ContentFile(content))
         importing.unless_saved(lambda: record.photo.storage.delete(name))
+    return name
 
 
 def store_photo(record: Any, content: bytes) -> str:

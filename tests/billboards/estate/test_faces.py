@@ -6,11 +6,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
+from rest_framework.test import APIClient
 
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Claim
 from tests.factories import day, make_contract, make_face, make_screen, make_user
 from tests.files.support import counts, exported_text, load, picture, zipped
+from waypost.api.models import ApiKey
 from waypost.files.report import BadRows
 
 pytestmark = pytest.mark.django_db
@@ -170,3 +172,30 @@ def test_a_reader_sees_a_face_in_words(client):
     assert "00:00, 07:00" in text
     assert "Landlord: &lt;City&gt;" in text
     assert "30102" not in text
+
+
+def test_further_photos_come_from_an_archive_once():
+    face, pictures = make_face(code="A"), {"day.jpg": picture(), "night.jpg": picture("navy")}
+    archive = zipped({"p.csv": "Panel,Image,Caption\na,day,By day\nA,NIGHT.jpg,\n"} | pictures)
+    assert counts(load("photos", archive)) == (2, 0, 0, 0)
+    assert [each.photo.read() for each in face.photos.all()] == list(pictures.values())
+    assert counts(load("photos", archive)) == counts(load("photos", exported_text("photos"))) == (0, 0, 2, 0)
+    rows = "face,photo,caption\nA,night.jpg,Lit\nA,night,\nA,lost.jpg,\n"
+    with pytest.raises(BadRows, match=r"(?s)the same picture.*no picture with this name"):
+        load("photos", zipped({"p.csv": rows} | pictures))
+    assert counts(load("photos", zipped({"p.csv": rows} | pictures), skip_bad_rows=True)) == (0, 1, 0, 2)
+
+
+def test_further_photos_in_the_api(owner):
+    secret = ApiKey(name="Sync", scopes=["inventory:read", "inventory:write"], created_by=owner).issue()
+    api, face = APIClient(headers={"Authorization": f"Bearer {secret}"}), make_face()
+
+    def upload(content, **fields):
+        sent = {"face": face.code, "file": SimpleUploadedFile("a.jpg", content)} | fields
+        return api.post("/api/v1/face-photos/upload/", sent, format="multipart").status_code
+
+    assert [upload(picture()), upload(picture(), caption="Lit"), upload(b"<svg/>")] == [201, 200, 400]
+    [photo] = api.get("/api/v1/face-photos/", {"face__code__iexact": face.code}).json()["results"]
+    own = f"/api/v1/face-photos/{photo['id']}/"
+    assert (photo["caption"], api.get(f"{own}file/").getvalue()) == ("Lit", picture())
+    assert api.delete(own).status_code == 204 and not face.photos.exists()
