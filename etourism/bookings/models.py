@@ -15,7 +15,7 @@ from etourism.bookings.quotes import EXTRA, GROUP, Line, Party, tax_in, total
 from etourism.catalogue.models import Departure, Terms, Trip
 from etourism.visitors.models import ServedList, Visitor
 from waypost.api.models import RememberedAnswer
-from waypost.core.models import Installation, Mail, MailQuerySet
+from waypost.core.models import Mail, MailQuerySet
 from waypost.core.money import money_field
 from waypost.core.tokens import new_token, readable_code
 from waypost.ledger.models import WrittenOnce, WrittenOnceQuerySet
@@ -73,11 +73,6 @@ class Bookings(models.QuerySet["Booking"]):
         return self.filter(
             Q(status=Status.CONFIRMED) | Q(status__in=UNSETTLED, expires_at__gt=timezone.now())
         )
-
-    def upcoming(self) -> "Bookings":
-        today = Installation.current().today()
-        may_be_today = Q(date=today - timedelta(days=1)) & ~Q(trip__timezone="")  # in the trip's own zone
-        return self.holding_seats().filter(Q(date=None) | Q(date__gte=today) | may_be_today)
 
     def placed(self) -> "Bookings":
         """Without the checkouts that were left before any details were given."""

@@ -101,13 +101,15 @@ def _booking(booking: Booking) -> dict[str, Any]:
 
 
 def _settled(bookings: Bookings) -> Bookings:
-    """Those that no longer need their traveller: the trip is not still to come, and no refund is owed."""
-    return bookings.exclude(pk__in=bookings.upcoming()).exclude(pk__in=bookings.owed_a_refund())
+    """Those that no longer need their traveller: the trip is over or off, and no refund is owed."""
+    live, now = bookings.holding_seats().select_related("trip", "departure"), timezone.now()
+    not_over = [each.pk for each in live if not each.ends_at or each.ends_at > now]
+    return bookings.exclude(pk__in=not_over).exclude(pk__in=bookings.owed_a_refund())
 
 
 @transaction.atomic
 def erase_bookings(bookings: Bookings) -> None:
-    """Each keeps its name and address while its trip is still to come, or a refund is owed."""
+    """Each keeps its name and address until its trip is over and no refund is owed."""
     for trip_id in sorted(set(bookings.values_list("trip", flat=True))):
         lock_trip(trip_id)  # before any booking's row, and so that no review is being written
     reviewing.delete(Review.objects.filter(booking__in=bookings))

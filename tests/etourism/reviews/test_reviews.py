@@ -146,3 +146,9 @@ def test_the_api_answers_and_hides_and_forgets_what_it_said(owner):
     assert score_of(review.trip_id) is None and APIClient().get(own).status_code == 401
     reviewing.delete(Review.objects.all())
     assert "quinces" not in str(RememberedAnswer.objects.get().body)
+
+
+def test_a_traveller_who_is_still_away_stays_on_the_manifest(traveller):
+    [booking] = travelled(duration=timedelta(days=9))
+    traveller.post(f"{booking.get_absolute_url()}delete/")
+    assert Booking.objects.values_list("name", "is_to_be_erased").get() == ("A Traveller", True)
