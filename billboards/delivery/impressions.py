@@ -16,7 +16,7 @@ from billboards.audience.forecasts import forecast_audience
 from billboards.audience.history import by_zone, hourly_counts
 from billboards.audience.hours import is_open, local_hours
 from billboards.audience.models import AudienceCount
-from billboards.delivery.models import day_start
+from billboards.delivery.models import FormerLoop, day_start
 from billboards.delivery.promise import Promise, last_day_on_air
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import DAY, days_between
@@ -42,6 +42,10 @@ class Audiences:
         """By face id, as (3, hours): people measured, people estimated, and 1 where neither is known."""
         self._is_open: dict[int, np.ndarray] = {}
         self._hours_of_day: dict[tuple[str, date], slice] = {}
+        self._starts: dict[str, np.ndarray] = {}
+        self._former_loops: dict[int, list[FormerLoop]] = {}
+        for loop in FormerLoop.objects.filter(until__date__gte=first - DAY).order_by("-until"):
+            self._former_loops.setdefault(loop.face_id, []).append(loop)
         for zone, positions in by_zone(faces).items():
             group, hours = [faces[at] for at in positions], local_hours(zone, first, last)
             starts, ids = hours.as_unit("s").asi8, [face.pk for face in group]
@@ -53,12 +57,25 @@ class Audiences:
             measured = _counted(group, starts, midnights[first], midnights[last + DAY])
             estimated = np.where(np.isnan(measured), forecast_audience(group, hours), 0)
             people = np.nan_to_num(np.stack([measured, estimated, np.isnan(estimated)], axis=1))
+            self._starts[zone] = starts
             self._people.update(zip(ids, people, strict=True))
             self._is_open.update(zip(ids, is_open(group, hours), strict=True))
 
     def of_plays(self, face: Face, day: date, hourly_plays: Sequence[int] | np.ndarray) -> Impressions:
-        people = self._people[face.pk][:, self._hours_of_day[face.timezone, day]]
-        return _impressions(people @ hourly_plays[: people.shape[1]], face.audience_share_per_play)
+        hours = self._hours_of_day[face.timezone, day]
+        people, share = self._people[face.pk][:, hours], face.audience_share_per_play
+        plays = np.array(hourly_plays[: people.shape[1]], float)
+        if loops := self._former_loops.get(face.pk):
+            middles, shares = self._starts[face.timezone][hours] + 1800, np.full(len(plays), share)
+            for loop in loops:  # the latest first
+                then = Face(
+                    slots=loop.slots,
+                    spot_seconds=loop.spot_seconds,
+                    impression_formula=face.impression_formula,
+                )
+                shares[middles <= loop.until.timestamp()] = then.audience_share_per_play
+            plays *= shares / share
+        return _impressions(people @ plays, share)
 
     def of_poster(self, face: Face, day: date) -> Impressions:
         hours = self._hours_of_day[face.timezone, day]

@@ -10,6 +10,7 @@ from django.db import models
 from django.db.models.functions import Coalesce
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
+from django.utils import timezone
 
 from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
@@ -77,6 +78,22 @@ def keep_face_as_sold(instance: Face, **_: Any) -> None:
         SoldFace.objects.bulk_create(
             [SoldFace(flight=each, **stored) for each in sold], ignore_conflicts=True
         )
+        loop = {name: stored[name] for name in ("slots", "spot_seconds")}
+        is_another = loop != {name: getattr(instance, name) for name in loop}
+        if is_another and sold.filter(reservation__goal__isnull=False).exists():
+            FormerLoop.objects.create(face=instance, until=timezone.now(), **loop)
+
+
+class FormerLoop(models.Model):
+    """A screen's loop before an edit, kept where impressions are sold, so past plays keep their worth."""
+
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
+    slots = models.PositiveSmallIntegerField()
+    spot_seconds = models.PositiveSmallIntegerField()
+
+    def __str__(self) -> str:
+        return f"The loop of face {self.face_id} until {self.until:%Y-%m-%d %H:%M} UTC"
 
 
 class TriggerWait(models.Model):

@@ -79,7 +79,8 @@ def items(first: date | None, last: date | None) -> Iterator[Item]:
         )
     for each in WriteOff.objects.filter(day__range=days).select_related("invoice__payer").iterator():
         head = f"WO-{each.pk}", each.invoice.payer.name, each.invoice.number, each.day, each.day
-        yield Item(*head, each.reason, Account.BAD_DEBTS, -each.amount, Decimal(0), Decimal(0), True)
+        for part in each.taxes:
+            yield Item(*head, each.reason, Account.BAD_DEBTS, -part.net, part.percent, -part.tax, True)
 
 
 def _account_of(line: InvoiceLine) -> Account:

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -6,9 +8,11 @@ from auditlog.registry import auditlog
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 
-from waypost.core.models import PERCENT
+from waypost.core.models import PERCENT, Installation
 from waypost.core.money import money_field
 
 LONGEST_TERM = [MaxValueValidator(365)]
@@ -50,6 +54,39 @@ class Rep(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """A new rate counts from today. Only the first that they are given counts for the past too."""
+        before = self.pk and Rep.objects.values_list("commission_percent", flat=True).get(pk=self.pk)
+        super().save(*args, **kwargs)
+        if before not in (None, self.commission_percent) and (before or self.former_rates.exists()):
+            yesterday = Installation.current().today() - timedelta(days=1)
+            self.former_rates.get_or_create(last_day=yesterday, defaults={"commission_percent": before})
+
+    def rates_between(self, first: date, last: date) -> Iterator[tuple[date, Decimal]]:
+        """Each rate that held on those days, in order, after the last of them on which it did."""
+        for rate in self.former_rates.all():
+            if first <= rate.last_day:
+                yield min(last, rate.last_day), rate.commission_percent
+            if last <= rate.last_day:
+                return
+        yield last, self.commission_percent
+
+
+class FormerRate(models.Model):
+    """What a rep earned on the media that ran up to a day."""
+
+    rep = models.ForeignKey(Rep, models.CASCADE, related_name="former_rates")
+    last_day = models.DateField()
+    commission_percent = percent_field()
+
+    class Meta:
+        ordering = ["last_day"]
+        constraints = [models.UniqueConstraint(fields=["rep", "last_day"], name="one_former_rate_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.commission_percent}% through {self.last_day}"
+
 
 class Advertiser(models.Model):
     """A business that buys: for itself, or as an agency for its clients."""
@@ -60,6 +97,7 @@ class Advertiser(models.Model):
         DECLINED = "declined"
 
     name = models.CharField(max_length=200, db_index=True)
+    former_names = models.JSONField(default=list, editable=False, help_text="Files may still use them.")
     industry = models.CharField(max_length=100, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.APPROVED)
     signed_up = models.BooleanField(
@@ -143,6 +181,31 @@ class Advertiser(models.Model):
         return list(dict.fromkeys(each.lower() for each in found or contacts.filter(is_buyer=True)))
 
 
+class FormerAgency(models.Model):
+    """An agency that a client has left. It hears no more of the contracts that it made before then."""
+
+    client = models.ForeignKey(Advertiser, models.CASCADE, related_name="former_agencies")
+    agency = models.ForeignKey(Advertiser, models.CASCADE, related_name="former_clients")
+    left_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "former agencies"
+
+    def __str__(self) -> str:
+        return f"{self.agency}, formerly for {self.client}"
+
+
+@receiver(pre_save, sender=Advertiser)
+def _remember_name_and_agency(instance: Advertiser, raw: bool, update_fields: Any, **signal: Any) -> None:
+    stored = Advertiser.objects.filter(pk=instance.pk).only("name", "agency")
+    if raw or update_fields or not instance.pk or not (before := stored.first()):
+        return
+    if before.agency_id not in (None, instance.agency_id):
+        FormerAgency.objects.create(client=instance, agency_id=before.agency_id)
+    if before.name != instance.name and not instance.signed_up:
+        instance.former_names = [*instance.former_names, before.name]
+
+
 class Contact(models.Model):
     """A person at an advertiser or agency who gets mail, and needs no login."""
 
@@ -192,3 +255,4 @@ auditlog.register(Advertiser)
 auditlog.register(Contact)
 auditlog.register(Membership)
 auditlog.register(Rep)
+auditlog.register(FormerRate)

@@ -47,6 +47,9 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
         if relation.field.name == "agency" or relation.related_model.__name__ in FOLLOW_A_MERGE:
             moving = relation.related_model._base_manager.filter(**{relation.field.name: duplicate})
             moving.update(**{relation.field.name: into})
+    duplicate.former_agencies.update(client=into)
+    if duplicate.agency_id and into.agency_id not in (None, duplicate.agency_id):
+        into.former_agencies.create(agency_id=duplicate.agency_id)
     duplicate.invitations.filter(email__in=into.invitations.values("email")).delete()
     discounts = Discount.objects.filter(advertiser=duplicate)
     records: list[Contract | Invitation | Discount] = [
@@ -62,6 +65,7 @@ def merge(duplicate: Advertiser, into: Advertiser) -> None:
         Membership.objects.create(user=membership.user, advertiser=into)
     Creative.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
     Flight.objects.filter(owner=duplicate.owner_key).update(owner=into.owner_key)
+    into.former_names += duplicate.former_names + [duplicate.name] * (not duplicate.signed_up)
     into.industry = into.industry or duplicate.industry
     into.agency_id, into.rep_id = into.agency_id or duplicate.agency_id, into.rep_id or duplicate.rep_id
     into.postal_address = into.postal_address or duplicate.postal_address

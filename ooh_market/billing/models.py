@@ -389,7 +389,8 @@ class WriteOff(WrittenOnce):
 
     invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="write_offs")
     day = models.DateField()
-    amount = money_field()
+    amount = money_field(help_text="With its tax.")
+    stored_taxes = models.JSONField("by tax rate", default=list, editable=False)
     reason = models.CharField(max_length=300)
 
     objects = WrittenOnceQuerySet.as_manager()
@@ -400,6 +401,16 @@ class WriteOff(WrittenOnce):
 
     def __str__(self) -> str:
         return f"Write-off on {self.invoice.number}"
+
+    @property
+    def taxes(self) -> list[Tax]:
+        """Its amount, by the rates of its invoice."""
+        stored = self.stored_taxes or [(0, self.amount, 0)]
+        return [Tax(*map(Decimal, each)) for each in stored]
+
+    @property
+    def tax(self) -> Decimal:
+        return sum((each.tax for each in self.taxes), Decimal(0))
 
 
 class CreditWatch(models.Model):

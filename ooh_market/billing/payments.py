@@ -7,11 +7,12 @@ from decimal import Decimal
 from django.db import transaction
 from django.db.models import QuerySet
 
+from ooh_market.billing.credits import Left, left_to_credit
 from ooh_market.billing.models import Invoice, InvoiceLine, Payment, Receipt, WriteOff
 from ooh_market.contracts.models import Contract
 from waypost.cards.paying import withdraw
 from waypost.core.models import Installation
-from waypost.core.money import check_whole
+from waypost.core.money import check_whole, round_money
 from waypost.errors import Conflict, Refusal
 from waypost.ledger.models import Account
 from waypost.ledger.posting import Transfer, lock_books, post
@@ -131,10 +132,40 @@ def write_off(
 
 
 def _write_off(invoice: Invoice, amount: Decimal, day: date, reason: str) -> WriteOff:
-    record = WriteOff.objects.create(invoice=invoice, amount=amount, day=day, reason=reason)
-    transfer = Transfer(Account.BAD_DEBTS, Account.RECEIVABLE, amount, item=invoice)
-    post(record, str(record), day, [transfer], party=invoice.payer, allow_fractions=True)
+    taxes = [[str(rate), str(part.net), str(part.tax)] for rate, part in _by_rate(invoice, amount).items()]
+    record = WriteOff.objects.create(
+        invoice=invoice, amount=amount, stored_taxes=taxes, day=day, reason=reason
+    )
+    transfers = [
+        Transfer(Account.BAD_DEBTS, Account.RECEIVABLE, amount - record.tax, item=invoice),
+        Transfer(Account.TAX, Account.RECEIVABLE, record.tax, item=invoice),
+    ]
+    post(record, str(record), day, transfers, party=invoice.payer, allow_fractions=True)
     return record
+
+
+def _by_rate(invoice: Invoice, amount: Decimal) -> dict[Decimal, Left]:
+    """A further write-off's shares. All together hold the same share of each rate that the credit notes left.
+
+    So writing off the whole takes back exactly its tax, and undoing a write-off leaves none behind.
+    """
+    parts: dict[Decimal, Left] = defaultdict(Left)
+    for earlier in WriteOff.objects.filter(invoice=invoice):
+        amount += earlier.amount
+        for each in earlier.taxes:
+            parts[each.percent].net -= each.net
+            parts[each.percent].tax -= each.tax
+    standing = {rate: left for rate, left in left_to_credit([invoice.pk])[invoice.pk].items() if left.net > 0}
+    whole = sum(left.net + left.tax for left in standing.values())
+    for rate, left in sorted(standing.items(), reverse=True):
+        gross = left.net + left.tax
+        share = amount if gross == whole else round_money(amount * gross / whole)
+        tax = round_money(share * left.tax / gross)
+        parts[rate].net += share - tax
+        parts[rate].tax += tax
+        amount, whole = amount - share, whole - gross
+    parts[Decimal(0)].net += amount  # nothing, unless credit notes have left nothing of the invoice
+    return {rate: part for rate, part in parts.items() if part.net or part.tax}
 
 
 def locked(invoice: Invoice, balance_seen: Decimal | None) -> Invoice:

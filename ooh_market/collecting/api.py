@@ -122,9 +122,11 @@ class Receipts(Records):
 
 
 class WriteOffSerializer(serializers.ModelSerializer[WriteOff]):
+    tax = AmountField(help_text="In the amount.")
+
     class Meta:
         model = WriteOff
-        fields = ["id", "invoice", "day", "amount", "reason"]
+        fields = ["id", "invoice", "day", "amount", "tax", "reason"]
 
 
 class NewWriteOffSerializer(AllocationSerializer):

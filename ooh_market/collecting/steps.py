@@ -214,7 +214,7 @@ class SettleDispute(Step[Invoice]):
 
 
 @INVOICE_STEPS.add(
-    "Write off", text="It becomes a bad debt, and the payer is not told. They can still pay it."
+    "Write off", text="It becomes a bad debt, less its tax. The payer is not told, and can still pay it."
 )
 class BadDebt(InvoiceStep):
     amount = MoneyFormField(help_text="Negative to take a write-off back.")

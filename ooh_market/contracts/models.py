@@ -312,8 +312,21 @@ class Contract(AgreedTerms, HowBilled):
         """It is rounded line by line, on proposals as on invoices."""
         return round_money(media * self.commission_percent / 100)
 
+    @property
+    def has_lost_its_agency(self) -> bool:
+        """Its client has since left the agency that made it."""
+        if self.agency_id is None or self.agency_id == self.advertiser.agency_id:
+            return False
+        return self.advertiser.former_agencies.filter(
+            agency=self.agency_id, left_at__gte=self.created_at
+        ).exists()
+
     def addresses(self, purpose: Purpose) -> list[str]:
         """Who gets its mail. Artwork often comes from the advertiser, even where an agency buys."""
+        if purpose != Purpose.ACCOUNTS and self.has_lost_its_agency:
+            # The client may see what was booked for it, but never the agency's plans.
+            is_sold = self.status in (self.Status.BOOKED, self.Status.CANCELLED)
+            return self.advertiser.addresses(purpose) if is_sold else []
         found = (self.payer if purpose == Purpose.ACCOUNTS else self.buyer).addresses(purpose)
         if purpose == Purpose.ARTWORK and self.agency:
             found += self.advertiser.contacts.filter(is_artwork=True).values_list("email", flat=True)

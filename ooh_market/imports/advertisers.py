@@ -11,12 +11,19 @@ ADVERTISER_HEADERS = (
 )
 
 
+def is_called(advertiser: Advertiser, name: str) -> bool:
+    """Now, or before it was renamed or merged."""
+    return fold(name) in map(fold, (advertiser.name, *advertiser.former_names))
+
+
 def find_or_create(named: Iterable[tuple[str, str]]) -> dict[str, Advertiser]:
     """For (name, industry) pairs, the advertisers by `fold`ed name. Each keeps the first industry given.
 
-    Anyone can sign up under any name, so those who did are never matched.
+    Anyone can sign up under any name, so those who did are matched only by what staff merged into them.
     """
-    known = {fold(each.name): each for each in Advertiser.objects.filter(signed_up=False).order_by("-pk")}
+    stored = Advertiser.objects.order_by("-pk")
+    known = {fold(name): each for each in stored for name in each.former_names}
+    known |= {fold(each.name): each for each in stored if not each.signed_up}
     for name, industry in named:
         advertiser = known.get(fold(name)) or known.setdefault(fold(name), Advertiser(name=name))
         if industry and not advertiser.industry:

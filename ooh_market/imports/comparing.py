@@ -14,6 +14,7 @@ from billboards.occupancy.booking import MAX_YEARS_AHEAD
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Contract, ContractEvent, ContractLine, ImportedRow
 from ooh_market.contracts.parties import is_invoiced
+from ooh_market.imports.advertisers import is_called
 from ooh_market.imports.lines import (
     OF_A_CONTRACT,
     OF_A_LINE,
@@ -113,7 +114,8 @@ class _Planner:
         for entry in group.entries:
             row = entry.row
             face, end, today = row["face"], row.get("end", date.max), self._todays[row["face"].pk]
-            if fold(row["advertiser"]) != fold(advertiser):
+            is_theirs = fold(row["advertiser"]) == fold(advertiser)
+            if not (is_theirs or (contract and is_called(contract.advertiser, row["advertiser"]))):
                 fault = "advertiser", f"{row['reference']} is a contract of {advertiser}"
             elif contract and contract.status == Status.DRAFT:
                 fault = "reference", "a plan that is still being made has this reference"

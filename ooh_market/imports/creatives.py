@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from billboards.creatives.models import Creative
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.imports.advertisers import ADVERTISER_HEADERS, find_or_create
+from ooh_market.imports.advertisers import ADVERTISER_HEADERS, find_or_create, is_called
 from waypost.files.cells import Code, Money, Tags, Text, fold
 from waypost.files.registry import Field, Kind, register
 from waypost.files.storing import save_records, stored_by_code
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def store_creatives(batch: "Batch") -> None:
-    stored, names = stored_by_code(batch), _names_by_owner()
+    stored, owners = stored_by_code(batch), _advertisers_by_owner()
     owned = {code for code, creative in stored.items() if creative.owner or creative.is_house}
     advertisers = find_or_create(
         (values["advertiser"], "")
@@ -28,14 +28,14 @@ def store_creatives(batch: "Batch") -> None:
         name = values.pop("advertiser", None)
         if name and fold(values["code"]) not in owned:
             values["owner"] = advertisers[fold(name)].owner_key
-        elif name and fold(name) != fold(owner := names.get(creative.owner, "the house")):
-            raise ValidationError({"advertiser": f"this creative belongs to {owner}"})
+        elif name and not ((owner := owners.get(creative.owner)) and is_called(owner, name)):
+            raise ValidationError({"advertiser": f"this creative belongs to {owner or 'the house'}"})
 
     save_records(batch, stored, lambda values: fold(values["code"]), prepare)
 
 
 def export_creatives(first: date | None, last: date | None) -> Iterator[Sequence[Any]]:
-    names = _names_by_owner()
+    names = {key: advertiser.name for key, advertiser in _advertisers_by_owner().items()}
     creatives = Creative.objects.order_by("code").values_list(
         "code", "owner", "category", "attributes", "profit"
     )
@@ -43,8 +43,8 @@ def export_creatives(first: date | None, last: date | None) -> Iterator[Sequence
         yield code, names.get(owner), *rest
 
 
-def _names_by_owner() -> dict[str, str]:
-    return {advertiser.owner_key: advertiser.name for advertiser in Advertiser.objects.only("name")}
+def _advertisers_by_owner() -> dict[str, Advertiser]:
+    return {each.owner_key: each for each in Advertiser.objects.only("name", "former_names")}
 
 
 register(

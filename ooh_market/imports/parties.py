@@ -33,10 +33,12 @@ class Percent(Cell):
 
 
 def spell_as_stored(batch: "Batch") -> None:
-    """So that a name in another letter case is no change."""
+    """So that a name in another letter case, or an agency's former name, is no change."""
     stored: dict[str, Any] = {"agency": Advertiser.objects.filter(signed_up=False), "rep": Rep.objects}
     for field in stored.keys() & {*batch.frame}:
         names = {fold(name): name for name in stored[field].order_by("-pk").values_list("name", flat=True)}
+        for name, former in stored[field].values_list("name", "former_names") if field == "agency" else ():
+            names = dict.fromkeys(map(fold, former), name) | names if former else names
         given = batch.frame[field].dropna().unique()
         spellings = {name: names.setdefault(fold(name), name) for name in given}
         batch.frame[field] = batch.frame[field].map(spellings).astype("string")

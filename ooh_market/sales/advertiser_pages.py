@@ -10,12 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.html import format_html
+from unfold.admin import TabularInline
 
 from billboards.rules.forms import CATEGORY_SOURCES
 from ooh_market.advertisers import joining, review
 from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.forms import InviteForm
-from ooh_market.advertisers.models import Advertiser, Contact, Rep
+from ooh_market.advertisers.models import Advertiser, Contact, FormerRate, Rep
 from ooh_market.contracts.flights import update_flights
 from ooh_market.contracts.models import Contract
 from waypost.accounts.models import User
@@ -38,12 +39,20 @@ class ContactAdmin(RecordAdmin):
     search_fields = ["name", "email", "advertiser__name"]
 
 
+class FormerRateInline(TabularInline):
+    model = FormerRate
+    verbose_name_plural = "Former rates (a changed rate counts from today, and the old one is kept here)"
+    extra = 0
+    hide_title = True
+
+
 @admin.register(Rep)
 class RepAdmin(RecordAdmin):
     menu = Menu(Entry.ADVERTISERS, 30)
     introduction = "A rep looks after advertisers, and earns commission on what they buy."
     list_display = ["name", "user", "commission_percent"]
     list_select_related = ["user"]
+    inlines = [FormerRateInline]
     search_fields = ["name"]
 
 

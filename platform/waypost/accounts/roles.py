@@ -17,7 +17,7 @@ CHANGED_BY = {
     Role.SALES: {
         "billboards": "Rate GuaranteePolicy GuaranteePlan Outlook",
         "ooh_market": """
-            Advertiser Contact Rep Membership Invitation
+            Advertiser Contact Rep FormerRate FormerAgency Membership Invitation
             DatedRate Season Discount CpmRate
             Terms Contract ContractLine ContractEvent FirstHold ImportedRow Charge
             Brief AvailsLayout Proposal SignedOrder Amendment Wait
@@ -33,7 +33,7 @@ CHANGED_BY = {
             Schedule DayPlan OwedPlays UrgentMessage UrgentMark
             Player Pairing LeaseReport
             Play PackedPlays PlaySum SetAsidePlay DailyDelivery Posting DeliveryPolicy SoldFace TriggerWait
-            FrozenImpressions
+            FrozenImpressions FormerLoop
             Crew WorkOrder WorkReport WorkPhoto Outage
             TraceFile Place Preference TrafficSample Fleet LiveTrail
             Network Slice Switch Replay

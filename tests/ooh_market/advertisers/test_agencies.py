@@ -1,5 +1,6 @@
 """Contacts get the mail that concerns them, and an agency buys for its own clients only."""
 
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -9,6 +10,7 @@ from ooh_market.advertisers import review
 from ooh_market.advertisers.models import Advertiser, Contact, Purpose
 from ooh_market.billing.invoicing import issue_invoice
 from ooh_market.contracts import holds, negotiation, parties, plans
+from ooh_market.contracts.history import record
 from ooh_market.contracts.models import BillingTerms, Contract, Terms
 from ooh_market.contracts.summaries import summarise
 from ooh_market.waiting import offers
@@ -17,6 +19,9 @@ from tests.factories import day, make_advertiser, make_face, make_user
 from tests.ooh_market.shopping import booked, dates, plan_for, shopper, take
 from waypost.core.models import Installation, Mail
 from waypost.errors import Conflict
+from waypost.ledger import journals, months
+from waypost.ledger.models import Account, Leg
+from waypost.ledger.posting import Transfer, post
 
 pytestmark = pytest.mark.django_db
 
@@ -167,3 +172,37 @@ def test_an_agency_keeps_only_its_invoices_when_a_client_leaves(agency):
     listed = buyer.get("/advertise/invoices/").text
     assert invoice.number in listed and f'"{contract.get_absolute_url()}' not in listed
     assert buyer.get(invoice.pay_link).status_code == 200
+
+
+def test_a_former_agency_is_mailed_only_its_invoices(agency):
+    client = through(agency)
+    for owner, address in ((agency, "agency@example.com"), (client, "client@example.com")):
+        Contact.objects.create(advertiser=owner, email=address, is_buyer=True)
+    contract, plan = booked(make_face(rate=700), 10, 37, client), plan_for(make_face(), 10, 37, client)
+    client.agency = None
+    client.save()
+    contract, plan = (Contract.objects.get(pk=each.pk) for each in (contract, plan))
+    Mail.objects.all().delete()
+    record(contract, "Extended", by=make_user(role="sales"))
+    assert [mail.recipient for mail in Mail.objects.all()] == contract.addresses(Purpose.ARTWORK)
+    assert (contract.addresses(Purpose.BUYER), plan.addresses(Purpose.BUYER)) == (["client@example.com"], [])
+    assert contract.addresses(Purpose.ACCOUNTS) == ["agency@example.com"]
+    once_more = plan_for(make_face(), 10, 37, Advertiser.objects.get(pk=client.pk))
+    parties.set_agency(once_more, agency, by=None)
+    assert once_more.addresses(Purpose.BUYER) == ["agency@example.com"]
+
+
+def test_a_merge_moves_no_figure_of_a_closed_month():
+    duplicate, kept, last = make_advertiser(), make_advertiser(), day(0).replace(day=1) - timedelta(days=1)
+    post(
+        kept, "Sale", last, [Transfer(Account.RECEIVABLE, Account.OTHER_REVENUE, Decimal(9))], party=duplicate
+    )
+    months.close_month(last.replace(day=1))
+
+    def closed():
+        legs = Leg.objects.values_list("pk", "entry", "day", "account", "amount", "face_id")
+        return list(legs), months.read_month(last.replace(day=1)), list(journals.xero_rows(None, last))
+
+    before = closed()
+    review.merge(duplicate, kept)
+    assert closed() == before and set(Leg.objects.values_list("party__record_id", flat=True)) == {kept.pk}

@@ -114,3 +114,15 @@ def test_a_cancelled_campaign_owes_what_it_delivered_however_far_ahead_it_was(co
     assert bill(contract, 2).net == 7200 + 200
     assert summarise(contract).totals.label == "At most $8,200.00"
     assert [each.gross for each in sales_by_rep(at(0).date(), at(9).date())] == [7200]
+
+
+def test_a_longer_spot_does_not_raise_what_earlier_plays_earned(contract, monkeypatch):
+    play(contract, 1, 50)
+    set_clock(monkeypatch, at(2, 12))
+    face = Face.objects.get(pk=contract.lines.first().face_id)
+    face.spot_seconds *= 2
+    face.save()
+    set_clock(monkeypatch, at(4, 12))
+    play(contract, 2, 10)
+    play(contract, 3, 1)
+    assert sum(line.quantity for line in bill(contract).lines.all()) == 620_000

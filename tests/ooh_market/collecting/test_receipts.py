@@ -5,13 +5,14 @@ import pytest
 from ooh_market.accounting.models import TaxDetails
 from ooh_market.advertisers.review import merge
 from ooh_market.billing.corrections import cancel_invoice, issue_credit_note
+from ooh_market.billing.invoicing import Written, write_invoice
 from ooh_market.billing.models import Receipt
 from ooh_market.billing.payments import record_payment, write_off
 from ooh_market.collecting import receipts
 from ooh_market.collecting.ageing import ageing
 from ooh_market.collecting.numbers import NumberFinder
 from ooh_market.collecting.statements import statement_of
-from tests.factories import day
+from tests.factories import day, make_advertiser
 from tests.ooh_market.collecting.helpers import bank, fresh, invoice, load, overdue, payer
 from tests.ooh_market.shopping import press
 from waypost.errors import Refusal
@@ -231,3 +232,18 @@ def test_merging_payers_keeps_their_whole_account():
     receipts.allocate(last_receipt(), {owed: Decimal(30)})
     assert [row.total for row in ageing(day(0))] == [75]
     assert statement_of(kept, day(0), day(0)).closing == balance(Account.RECEIVABLE, party=kept) == 75
+
+
+def test_a_write_off_takes_its_share_of_each_rates_tax_and_gives_it_back():
+    lines = [
+        Written("Media", Decimal(100), tax_percent=Decimal(20)),
+        Written("Fee", Decimal(80), tax_percent=Decimal(0)),
+    ]
+    owed = write_invoice(make_advertiser(), "Work", lines)
+    assert write_off(owed, Decimal(50), "Doubtful").taxes == [(20, 25, 5), (0, 20, 0)]
+    write_off(owed, Decimal(150), "Gone")
+    assert (balance(Account.TAX), balance(Account.BAD_DEBTS)) == (0, 180)
+    record_payment(owed, Decimal("33.33"), day(0))
+    assert balance(Account.TAX) == Decimal("-3.33")
+    issue_credit_note(owed, fresh(owed).written_off, "Settled")
+    assert balance(Account.BAD_DEBTS) == 0 == sum(each.tax for each in owed.write_offs.all())

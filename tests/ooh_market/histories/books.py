@@ -29,13 +29,17 @@ class Books(World):
         balances, documents = trial_balance(), list(Invoice.objects.values_list("total", "tax"))
         paid = sum(Payment.objects.filter(receipt=None).values_list("amount", flat=True)) + self.on_account
         written_off = sum(WriteOff.objects.values_list("amount", flat=True))
+        relieved = sum(each.tax for each in WriteOff.objects.all())
+        assert all(
+            sum(net + tax for _, net, tax in each.taxes) == each.amount for each in WriteOff.objects.all()
+        )
         assert sum(balances.values()) == 0
         spent = Leg.objects.filter(account=Account.CASH, entry__source_type__in=SPENDING).total()
         assert balances.get(Account.CASH, 0) == paid + spent + self.other_cash
         assert (
             balances.get(Account.RECEIVABLE, 0) == sum(total for total, _ in documents) - paid - written_off
         )
-        assert balances.get(Account.TAX, 0) == -sum(tax for _, tax in documents)
+        assert balances.get(Account.TAX, 0) == relieved - sum(tax for _, tax in documents)
 
     @precondition(lambda self: self.sold_lines())
     @rule()

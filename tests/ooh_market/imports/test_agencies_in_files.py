@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from ooh_market.advertisers.models import Advertiser, Rep
+from ooh_market.advertisers.review import merge
 from ooh_market.contracts import parties
 from ooh_market.contracts.models import Contract
 from tests.factories import day, make_advertiser, make_face
@@ -63,3 +64,19 @@ def test_commission_without_an_agency_is_asked_about():
         load("contracts", file(",5,,"))
     load("contracts", file(",5,,"), answers={"commission": "none"})
     assert Contract.objects.get().commission_percent == 0
+
+
+def test_files_may_go_on_using_a_name_that_was_merged_or_changed():
+    old_file, artwork = file("Northside,15,PO-7,"), "code,advertiser\nad,{}\n"
+    load("contracts", old_file)
+    client, agency = (getattr(Contract.objects.get(), name) for name in ("advertiser", "agency"))
+    load("creatives", artwork.format(client.name))
+    kept = make_advertiser(name="Holdings", signed_up=True)
+    merge(client, kept)
+    agency.name = "Northside Group"
+    agency.save()
+    assert load("contracts", old_file).new == 0
+    assert load("creatives", artwork.format(client.name)).unchanged == 1
+    load("opening_balances", f"payer,balance,number,date\n{client.name},5,A1,2026-01-01\n")
+    assert Advertiser.objects.count() == 2 and kept.invoices.count() == 1
+    assert Contract.objects.values_list("advertiser", "agency").get() == (kept.pk, agency.pk)

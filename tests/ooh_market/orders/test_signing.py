@@ -10,12 +10,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Rep
 from ooh_market.contracts import changes, holds, negotiation, parties, plans, proposals
-from ooh_market.contracts.models import Terms
+from ooh_market.contracts.models import Contract, Terms
 from ooh_market.orders import signing
 from ooh_market.orders.models import Proposal, SignedOrder
 from ooh_market.orders.reps import sales_by_rep
 from tests.console.test_today import waiting
-from tests.factories import day, make_advertiser, make_face, make_user
+from tests.factories import day, make_advertiser, make_contract, make_face, make_user
 from tests.ooh_market.shopping import booked, claimed_days, plan_for, run_out, take
 from waypost.core.models import Mail
 
@@ -143,3 +143,22 @@ def test_a_rep_earns_on_the_net_media_that_runs(owner_client):
     rows = [each.row()[:6] for each in sales_by_rep(day(0), day(10) + timedelta(13))]
     assert rows == [("East desk", 1, 1400, 210, 1190, Decimal("59.50")), ("No rep", 1, 140, 0, 140, 0)]
     assert "$119.00" in owner_client.get("/admin/proposals/reps/", {"first": day(0), "last": day(99)}).text
+
+
+def test_a_new_rate_leaves_a_reps_past_commission(owner_client):
+    rep = Rep.objects.create(name="East desk")
+    Contract.objects.filter(pk=make_contract(make_face(), day(-10), day(9), price=2000).pk).update(rep=rep)
+    for rate in (5, 7, 10):
+        rep.commission_percent = rate
+        rep.save()
+    spans = (-10, -6), (-10, -1), (0, 9), (-10, 9)
+    assert [sales_by_rep(day(first), day(last))[0].rep_commission for first, last in spans] == [
+        25,
+        50,
+        100,
+        150,
+    ]
+    assert (
+        "5%, then 10%" in owner_client.get("/admin/proposals/reps/", {"first": day(-9), "last": day(9)}).text
+    )
+    assert str(day(-1)) in owner_client.get(f"/admin/ooh_market/rep/{rep.pk}/change/").text
