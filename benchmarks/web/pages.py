@@ -71,7 +71,7 @@ def _api_lists(owner: User) -> Iterator[Page]:
     secret = ApiKey(name="Benchmark", scopes=[scope for scope, _ in SCOPES], created_by=owner).issue()
     system, today = client_of(None, authorization=f"Bearer {secret}"), Installation.current().today()
     days = f"?first={today - timedelta(days=3)}&last={today + timedelta(days=3)}"
-    queries = dict.fromkeys(("availability", "forecasts", "schedules", "delivery"), days)
+    queries = dict.fromkeys(("availability", "forecasts", "schedules", "delivery", "rate-card"), days)
     flight = f"first={today + timedelta(weeks=2)}&last={today + timedelta(weeks=6)}"
     queries["recommendations"] = f"?advertiser={Advertiser.objects.earliest('pk').pk}&{flight}"
     year = f"?first={today - timedelta(days=364)}&last={today}"

@@ -116,7 +116,7 @@ class FaceAdmin(RecordAdmin):
     def venue(self, face: Face) -> str:
         return venue_names().get(face.venue_type or 0, "").rpartition(" › ")[2]
 
-    @admin.display(ordering="rate")
+    @admin.display(description="Own rate", ordering="rate")
     def price(self, face: Face) -> str:
         if face.rate is None:
             return "On request"
@@ -151,30 +151,6 @@ class FacePhotoAdmin(RecordAdmin):
     @admin.display(description="Photo")
     def thumbnail(self, each: FacePhoto) -> str:
         return format_html('<img src="{}" alt="" loading="lazy" style="height: 2.25rem">', each.photo.url)
-
-
-@admin.register(Rate)
-class RateAdmin(RecordAdmin):
-    menu = Menu(Entry.RATES, 5, "Rate card")
-    introduction = "Each face has a rate, from which new plans are priced."
-    list_before_template = "billboards/estate/rate_links.html"
-    list_display = ["code", "name", "kind", "area", *Rate.FIELDS]
-    list_filter = ["kind", ("rate", admin.EmptyFieldListFilter), "area"]
-    search_fields = ["code", "name", "area"]
-    fields = Rate.FIELDS
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def save_model(self, request: HttpRequest, obj: Rate, form: Any, change: bool) -> None:
-        """As a face, since the audit log hears nothing of a proxy's changes."""
-        face = Face.objects.get(pk=obj.pk)
-        for name in Rate.FIELDS:
-            setattr(face, name, getattr(obj, name))
-        face.save(update_fields=[*Rate.FIELDS, "changed_at"])
 
 
 def _image(face: Face, style: str) -> str:

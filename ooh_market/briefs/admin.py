@@ -19,6 +19,7 @@ from ooh_market.briefs.avails import avails, laid_out
 from ooh_market.briefs.columns import USUAL, read_layout
 from ooh_market.briefs.forms import BriefForm, FilterForm, LayoutForm, PickForm
 from ooh_market.briefs.models import AvailsLayout, Brief
+from ooh_market.contracts import approvals
 from ooh_market.pricing.quotes import PriceList
 from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
 from waypost.core.money import format_money
@@ -155,7 +156,8 @@ def _make_plan(request: HttpRequest, brief: Brief) -> HttpResponse:
     picked = checked(PickForm(request.POST)).cleaned_data
     if "send" in request.POST:
         plan = answering.propose(brief, picked["faces"], picked["total_seen"], by=signed_in_user(request))
-        messages.success(request, f"The proposal is sent to {', '.join(plan.addresses(Purpose.BUYER))}.")
+        sent = f"The proposal is sent to {', '.join(plan.addresses(Purpose.BUYER))}."
+        messages.success(request, sent if plan.share_token else approvals.ASKED)
     else:
         plan = answering.make_plan(brief, picked["faces"])
     return redirect("admin:contract_page", plan.pk)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
@@ -15,7 +16,7 @@ from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Purpose
 from ooh_market.briefs.avails import nearest
 from ooh_market.briefs.models import Brief
-from ooh_market.contracts import holds, plans
+from ooh_market.contracts import approvals, holds, plans
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.orders import signing
@@ -123,11 +124,14 @@ def make_plan(brief: Brief, faces: Sequence[Face], total_seen: Decimal | None = 
 def propose(
     brief: Brief, faces: Sequence[Face], total_seen: Decimal | None = None, *, by: User | None
 ) -> Contract:
-    """Hold the faces, so that their prices stand, and send the proposal to the buyer."""
+    """Hold the faces, so that their prices stand, and send the proposal to the buyer.
+
+    One that is below a floor is sent when an owner approves it.
+    """
     if not brief.buyer.addresses(Purpose.BUYER):
         raise Refusal(f"{brief.buyer} has no buyer to send it to. Give their email address in the brief.")
     plans.lock_advertiser(brief.advertiser)
     plan = make_plan(brief, faces, total_seen)
     holds.hold(plan, by=by)
-    signing.send(plan, by=by)
+    approvals.take_or_ask(partial(signing.send, plan, by=by))
     return plan

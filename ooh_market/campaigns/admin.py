@@ -1,5 +1,6 @@
-"""Impression campaigns as staff sell and follow them, and their rates."""
+"""Impression campaigns as staff sell and follow them."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -17,32 +18,19 @@ from ooh_market.campaigns.forms import StaffBriefForm, TakeForm
 from ooh_market.campaigns.offers import GREATEST_GOAL, LEAST_GOAL
 from ooh_market.campaigns.progress import Progress, at_risk, campaigns
 from ooh_market.campaigns.selling import change_campaign, hold_campaign
+from ooh_market.contracts import approvals
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.totals import total_up
 from ooh_market.pricing.models import CpmRate
 from waypost.accounts.models import User
-from waypost.core.console import Entry, Menu, RecordAdmin, page, render_page
+from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.forms import DayField
-from waypost.core.money import format_money
 from waypost.core.settings_admin import SettingsAdmin
 from waypost.core.steps import Step, Steps
 from waypost.errors import Refusal
 
 PAGE_SIZE = 25
 STEPS = Steps("admin:campaign_page")
-
-
-@admin.register(CpmRate)
-class CpmRateAdmin(RecordAdmin):
-    menu = Menu(Entry.RATES, 30, "CPM rates")
-    introduction = (
-        "Add a price for a thousand impressions, and advertisers can buy audiences on your screens."
-    )
-    list_display = ["__str__", "price"]
-
-    @admin.display(description="CPM", ordering="cpm")
-    def price(self, rate: CpmRate) -> str:
-        return format_money(rate.cpm)
 
 
 admin.site.register(GuaranteePolicy, SettingsAdmin)
@@ -82,7 +70,12 @@ def campaign_offer(request: HttpRequest) -> HttpResponse:
         except Refusal as refusal:
             messages.error(request, str(refusal))
         else:
-            messages.success(request, "The impressions are held. Accept the hold to book them.")
+            done = (
+                approvals.ASKED
+                if held.is_draft
+                else "The impressions are held. Accept the hold to book them."
+            )
+            messages.success(request, done)
             return redirect("admin:contract_page", held.pk)
     context = form.context(form.offer_to(advertiser) if advertiser else None)
     return render_page(request, "ooh_market/campaigns/console_offer.html", "Sell impressions", **context)
@@ -117,4 +110,5 @@ class ChangeCampaign(Step[Contract]):
         return record.is_booked
 
     def take(self, by: User) -> None:
-        change_campaign(self.record, by=by, **self.cleaned_data)
+        if approvals.take_or_ask(partial(change_campaign, self.record, by=by, **self.cleaned_data)):
+            self.done = approvals.ASKED

@@ -12,6 +12,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.offers import GREATEST_GOAL, LEAST_GOAL, Brief, make_offer
 from ooh_market.campaigns.progress import Progress, Readings, campaigns
 from ooh_market.campaigns.selling import change_campaign, hold_campaign
+from ooh_market.contracts.api import AsksForApproval
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.plans import MAX_LINES
 from waypost.api.base import (
@@ -120,7 +121,7 @@ class CampaignSerializer(Input):
 
 
 @served_at("campaigns")
-class Campaigns(Records):
+class Campaigns(AsksForApproval, Records):
     area = "sales"
     queryset = campaigns().order_by("pk")
     serializer_class = CampaignSerializer
@@ -141,7 +142,7 @@ class Campaigns(Records):
     def create(
         self, advertiser: Advertiser, name: str, price: Decimal | None = None, **brief: Any
     ) -> Response:
-        """Hold the impressions for a few days."""
+        """Hold the impressions for a few days. A CPM that needs approval leaves it a `draft` until then."""
         return self.answer(
             hold_campaign(advertiser, Brief(**brief), name, by=self.user, price_seen=price), 201
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 from django.db import transaction
 from django.utils.formats import date_format
@@ -11,11 +12,12 @@ from billboards.inventory.models import Face
 from billboards.occupancy.windows import DAY
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.campaigns.offers import LEAST_GOAL, Brief, check_days, make_offer
-from ooh_market.contracts import holds, plans
+from ooh_market.contracts import approvals, holds, plans
 from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.credit_limits import within_credit
 from ooh_market.contracts.flights import share_artwork
+from ooh_market.contracts.floors import floored
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Billing, Contract, ContractLine
 from ooh_market.contracts.prices import share_goal
@@ -35,7 +37,10 @@ def hold_campaign(
     price_seen: Decimal | None = None,
     is_requested: bool = False,
 ) -> Contract:
-    """Hold the impressions at the offer's price, and perhaps ask the operator to accept."""
+    """Hold the impressions at the offer's price, and perhaps ask the operator to accept.
+
+    At an agreed CPM that needs an owner's approval, it stays a plan until it has that.
+    """
     offer = make_offer(advertiser, brief, with_nearest=False)
     if not offer.fits:
         raise Conflict(f"At most {offer.most:,} impressions can be promised now, not {offer.goal:,}.")
@@ -57,12 +62,22 @@ def hold_campaign(
         share_goal(lines, offer.goal, offer.cpm, list(offer.screens.values()))
         ContractLine.objects.bulk_create(lines)
         # The offer took no lock. This does, and sees again that everything fits.
-        (holds.request_booking if is_requested else holds.hold)(plan, by=by, price_seen=price_seen)
-        if not brief.cpm:  # held at the offer's CPM, it follows the rates if it becomes a plan again
-            plan.lines.update(is_price_agreed=False)
+        if brief.cpm:
+            approvals.take_or_ask(partial(hold_at_agreed_cpm, plan, price_seen, is_requested, by=by))
+        else:
+            (holds.request_booking if is_requested else holds.hold)(plan, by=by, price_seen=price_seen)
+            plan.lines.update(is_price_agreed=False)  # it follows the rates if it becomes a plan again
     return plan
 
 
+@floored("An agreed CPM", is_offer=True)
+def hold_at_agreed_cpm(
+    plan: Contract, price_seen: Decimal | None, is_requested: bool, *, by: User | None
+) -> None:
+    (holds.request_booking if is_requested else holds.hold)(plan, by=by, price_seen=price_seen)
+
+
+@floored("Changing the campaign")
 @numbered
 def change_campaign(
     contract: Contract,

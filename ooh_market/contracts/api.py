@@ -14,7 +14,17 @@ from rest_framework.response import Response
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import EVERY_DAY, Window
 from ooh_market.advertisers.models import Advertiser, Rep
-from ooh_market.contracts import changes, charges, face_changes, holds, negotiation, plans, renewals
+from ooh_market.contracts import (
+    approvals,
+    changes,
+    charges,
+    face_changes,
+    holds,
+    negotiation,
+    plans,
+    renewals,
+)
+from ooh_market.contracts.floors import BelowFloor
 from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Amendment, Billing, Charge, Contract, ContractLine, Cycle
 from ooh_market.contracts.versions import version_of
@@ -26,11 +36,12 @@ from waypost.api.base import (
     ListField,
     PercentField,
     Records,
+    Resource,
     served_at,
     step,
     takes,
 )
-from waypost.errors import Conflict
+from waypost.errors import Conflict, Refusal
 from waypost.files.bulk_writes import bulk_write
 
 Status = Contract.Status
@@ -211,7 +222,18 @@ class Amendments(Records):
     filterset_fields = {"contract": ["exact"]}
 
 
-class Stage(Records):
+class AsksForApproval(Resource):
+    def handle_exception(self, error: Exception) -> Response:
+        """By now the step has been rolled back, so the request for it can be stored."""
+        if isinstance(error, BelowFloor):
+            try:
+                error.details = {"approval": approvals.ask(error).pk}
+            except Refusal as refusal:
+                error = refusal
+        return super().handle_exception(error)
+
+
+class Stage(AsksForApproval, Records):
     area = "sales"
     # Oldest first, so that a sale between two pages shifts no row from one to the next.
     queryset = Contract.objects.order_by("pk").prefetch_related(

@@ -12,6 +12,7 @@ from billboards.occupancy.windows import DAY
 from ooh_market.contracts import charges, prices
 from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.credit_limits import within_credit
+from ooh_market.contracts.floors import floored
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine, ImportedRow
@@ -22,6 +23,7 @@ from waypost.accounts.models import User
 from waypost.errors import Refusal
 
 
+@floored("An extension")
 @numbered
 def extend(contract: Contract, last: date, *, by: User | None, only: ContractLine | None = None) -> None:
     """Run each face's latest line on to that day, at its frozen rate and the added days' seasons."""

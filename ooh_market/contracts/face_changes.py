@@ -14,6 +14,7 @@ from ooh_market.contracts.bases import PricedBy
 from ooh_market.contracts.changes import cut_short
 from ooh_market.contracts.credit_limits import within_credit
 from ooh_market.contracts.flights import share_artwork
+from ooh_market.contracts.floors import floored
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract, ContractLine
@@ -22,6 +23,7 @@ from waypost.accounts.models import User
 from waypost.errors import Conflict, Refusal
 
 
+@floored("Adding faces")
 @numbered
 def add(
     contract: Contract,
@@ -58,6 +60,7 @@ def add(
     return lines
 
 
+@floored("Swapping a face")
 @numbered
 def swap(
     contract: Contract,

@@ -13,6 +13,7 @@ from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts import hold_clock, plans
 from ooh_market.contracts.credit_limits import check_credit
 from ooh_market.contracts.flights import save_with_flights
+from ooh_market.contracts.floors import floored
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.totals import total_up
@@ -125,7 +126,7 @@ def release(contract: Contract, *, by: User | None) -> None:
     record(contract, "Back to a plan", "The faces are free for others.", by=by)
 
 
-@transaction.atomic
+@floored("Booking it", is_offer=True)
 def accept(
     contract: Contract,
     *,

@@ -11,6 +11,7 @@ from django.utils import timezone
 from ooh_market.contracts import prices
 from ooh_market.contracts.amendments import numbered
 from ooh_market.contracts.bases import PricedBy
+from ooh_market.contracts.floors import floored
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.plans import current_lines
@@ -25,6 +26,7 @@ LONGEST_REQUEST = 5000
 SOLD = (Contract.Status.BOOKED, Contract.Status.CANCELLED)
 
 
+@floored("An agreed price")
 @numbered
 def agree_price(
     line: ContractLine, price: Decimal, production_charge: Decimal | None = None, *, by: User | None
@@ -46,7 +48,7 @@ def agree_price(
     _save_prices(contract, [line], f"{line.face.code} has an agreed price.", by)
 
 
-@transaction.atomic
+@floored("A discount")
 def agree_discount(contract: Contract, percent: Decimal, *, by: User | None) -> None:
     """In place of any earlier one, and off the frozen prices. Lines with an agreed price keep it."""
     lock(contract, *OPEN)

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from ooh_market.advertisers.models import Advertiser, Rep
 from ooh_market.contracts.amendments import numbered
+from ooh_market.contracts.floors import floored
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract
 from ooh_market.contracts.negotiation import OPEN
@@ -16,6 +17,7 @@ from waypost.accounts.models import User
 from waypost.errors import Refusal
 
 
+@floored("An agency’s commission")
 @numbered
 def set_agency(
     contract: Contract,

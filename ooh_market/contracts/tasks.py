@@ -1,4 +1,4 @@
-"""Telling people about holds that run out. The faces are free from that moment without any of this."""
+"""Telling people about holds that run out and requests that lapse. Both take effect without any of this."""
 
 from datetime import timedelta
 
@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from ooh_market.contracts import approvals
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.holds import claim
 from ooh_market.contracts.models import Contract
@@ -21,6 +22,15 @@ def is_due() -> bool:
 def expire_holds(run: Run) -> None:
     close_run_out()
     warn()
+
+
+@job(
+    "Close requests for approval whose contract has changed",
+    every=timedelta(minutes=10),
+    only_if=lambda: approvals.waiting().exists(),
+)
+def close_outdated_approvals(run: Run) -> None:
+    approvals.close_outdated()
 
 
 def warn() -> None:

@@ -1,4 +1,4 @@
-"""Contracts that were sold elsewhere. They must fit, but no rule of selling applies to them."""
+"""Contracts that were sold elsewhere. They must fit, and no rule of selling but floors applies."""
 
 from collections import Counter
 from datetime import date, timedelta
@@ -14,11 +14,13 @@ from ooh_market.contracts.changes import cancel
 from ooh_market.contracts.flights import label_of, save_with_flights
 from ooh_market.contracts.history import lines_of
 from ooh_market.contracts.models import BillingTerms, Contract, ContractLine, ImportedRow
+from ooh_market.contracts.shortfalls import lines_below_floor
 from ooh_market.imports.advertisers import find_or_create
 from ooh_market.imports.comparing import RowGroup, compare
 from ooh_market.imports.lines import OF_A_CONTRACT, OF_A_LINE, Entry, update_line, values_of
 from ooh_market.imports.parties import Parties, adopt_clients, spell_as_stored
 from ooh_market.imports.rows import settle_rows
+from ooh_market.pricing.models import Floor
 from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.files.cells import fold
@@ -38,12 +40,17 @@ def check_contracts(batch: "Batch") -> None:
 
 
 def store_contracts(batch: "Batch") -> None:
+    keeps_floors = not batch.importing.may("ooh_market.change_floor") and Floor.objects.exists()
     while True:  # until a try has no clash
-        saving = _Saving(compare(batch, Contract.objects.select_for_update(no_key=True).order_by("pk")))
+        groups = compare(batch, Contract.objects.select_for_update(no_key=True).order_by("pk"))
+        saving = _Saving(groups, keeps_floors=keeps_floors)
         try:
             with transaction.atomic():
                 saving.save()
             break
+        except _BelowFloor as refusal:
+            batch.reject(refusal.rows, "price", "it is below the floor, so only an owner can import it")
+            batch.drop_rejected()
         except Unavailable as refusal:
             for clash in refusal.clashes:
                 wanted = clash.wanted
@@ -61,8 +68,14 @@ def store_contracts(batch: "Batch") -> None:
         )
 
 
+class _BelowFloor(Exception):
+    def __init__(self, rows: list[int]) -> None:
+        self.rows = rows
+
+
 class _Saving:
-    def __init__(self, groups: list[RowGroup]) -> None:
+    def __init__(self, groups: list[RowGroup], *, keeps_floors: bool) -> None:
+        self._keeps_floors = keeps_floors
         self._groups, self._installation = groups, Installation.current()
         self._billing_terms = BillingTerms.current().billing_terms()
         self._lines: list[ContractLine] = []
@@ -86,10 +99,29 @@ class _Saving:
         adopt_clients([each.contract for each in self._groups if each.contract and "agency" in each.terms])
         for changed in batched([line for line in self._lines if line.pk]):
             prefetch_related_objects(changed, "face", "flight__reservation")
+        was = ContractLine.objects.in_bulk(
+            [line.pk for line in self._lines if line.pk and self._keeps_floors]
+        )
         # What was sold before goes first, so that a clash is the newcomer's.
         save_with_flights(sorted(self._lines, key=lambda line: line.pk is None))
+        if self._keeps_floors:
+            self._check_floors(was)
         self._mark_days_gone()
         self._record_rows()
+
+    def _check_floors(self, was: dict[int, ContractLine]) -> None:
+        """A new line that has begun is history. Any other row is a sale, or a change to one."""
+        sales = [
+            line
+            for line in self._lines
+            if line.contract.is_booked and (line.pk in was or line.start >= line.face.today())
+        ]
+        newly_booked = {line.pk for line in self._newly_booked}
+        sold_before = {pk: line for pk, line in was.items() if pk not in newly_booked}
+        if below := [line for line, _ in lines_below_floor(sales, sold_before)]:
+            raise _BelowFloor(
+                sorted({self.rows[label_of(each.contract), each.face_id, each.start] for each in below})
+            )
 
     def _find_advertisers(self) -> None:
         """Also gives each new group its contract."""

@@ -4,6 +4,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from ooh_market.contracts.api import AsksForApproval
 from ooh_market.contracts.models import Contract
 from ooh_market.orders import signing
 from ooh_market.orders.models import LossReason, Proposal, SignedOrder
@@ -39,7 +40,7 @@ class LossSerializer(Input):
 
 
 @served_at("proposals")
-class Proposals(Records):
+class Proposals(AsksForApproval, Records):
     area = "sales"
     queryset = Proposal.objects.select_related("contract").order_by("pk")
     serializer_class = ProposalSerializer

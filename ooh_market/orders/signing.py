@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from ooh_market.contracts import holds, plans, proposals
+from ooh_market.contracts.floors import floored, waived
 from ooh_market.contracts.history import lines_of, lock, record
 from ooh_market.contracts.models import Contract, ContractEvent
 from ooh_market.contracts.negotiation import LONGEST_REQUEST, OPEN
@@ -31,7 +32,7 @@ MOST_MEGABYTES = 25
 CHANGED = "This proposal has changed since it was sent. Ask us to send it again."
 
 
-@transaction.atomic
+@floored("Sending the proposal", is_offer=True)
 def send(contract: Contract, *, by: User | None, to: str = "", version: str | None = None) -> str:
     """Offer it as it stands, and give its link. Whoever has the link can then book it."""
     lock(contract, *OPEN)
@@ -88,7 +89,8 @@ def sign(
             raise Conflict(obstacle)
         contract.po = po or contract.po
         contract.save(update_fields=["po"])
-        holds.accept(contract, by=None, version=proposal.version, advertiser_agreed=True)
+        with waived():  # this version passed the floors when it was sent, and that offer stands
+            holds.accept(contract, by=None, version=proposal.version, advertiser_agreed=True)
         order = contract.signed_orders.create(
             signer=signer,
             position=position,

@@ -20,6 +20,7 @@ from ooh_market.portal.dates import chosen_dates
 from ooh_market.portal.forms import LineForm, SearchForm
 from ooh_market.portal.offers import offers_for, recommended_offers
 from ooh_market.portal.search import Search, find_faces
+from ooh_market.pricing.cards import rates_of
 from ooh_market.sales.networks import network_shares
 from ooh_market.waiting.offers import waits_of
 from waypost.core.serving import media_response
@@ -87,6 +88,7 @@ def face(request: HttpRequest, advertiser: Advertiser, face_id: int) -> HttpResp
         "dates": dates,
         "face": shown,
         "offer": offer,
+        "rates": rates_of([shown], *dates)[shown.pk],
         "form": LineForm(shown, typed_for(request, "portal:add_to_plan", face_id), initial=dates._asdict()),
         "months": calendars.months(shown, dates),
         "markers": map_markers({shown: offer.is_bookable}),

@@ -4,9 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from auditlog.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 
 from billboards.inventory.models import Face
 from ooh_market.pricing.cards import MOST_FACES_NAMED
@@ -28,7 +32,9 @@ class Setting(NamedTuple):
     last: date | None
     """None is until the face's next change."""
     amount: Decimal
-    """For one slot and the face's rate period."""
+    """For one slot."""
+    period: str = ""
+    """By default, the face's rate period."""
 
 
 def set_rates(settings: Sequence[Setting]) -> None:
@@ -51,14 +57,17 @@ def lock_card() -> None:
 
 
 @transaction.atomic
-def store(model: type[DatedAmount], settings: Sequence[Setting]) -> int:
-    """Each takes the place of what was set for its days, or from its day. Gives how many changed anything."""
+def store(model: type[DatedAmount], settings: Sequence[Setting]) -> tuple[int, int]:
+    """Each takes the place of what was set for its days, or from its day.
+
+    Gives how many are new, and how many replaced something.
+    """
     lock_card()
     by_face = defaultdict(list)
     for setting in settings:
         check(setting)
         by_face[setting.face.pk].append(setting)
-    changed, records = 0, model._default_manager
+    added, changed, records = 0, 0, model._default_manager
     for ids in batched(list(by_face), MOST_FACES_NAMED):
         earliest = min(setting.first for pk in ids for setting in by_face[pk])
         stored = list(records.filter(face__in=ids).exclude(last_day__lt=earliest).order_by())
@@ -66,18 +75,34 @@ def store(model: type[DatedAmount], settings: Sequence[Setting]) -> int:
         for row in stored:
             rows[row.face_id].append(row)
         for pk in ids:
-            for face, first, last, amount in by_face[pk]:
-                new = model(face=face, first_day=first, last_day=last, period=face.rate_period)
+            for face, first, last, amount, period in by_face[pk]:
+                new = model(face=face, first_day=first, last_day=last, period=period or face.rate_period)
                 new.amount = round_money(amount)
                 if _values(new) not in map(_values, rows[pk]):
-                    rows[pk] = [*_around(rows[pk], new), new]
-                    changed += 1
+                    around = list(_around(rows[pk], new))
+                    is_new = list(map(id, around)) == list(map(id, rows[pk]))
+                    rows[pk], added, changed = [*around, new], added + is_new, changed + (not is_new)
         kept = [row for each in rows.values() for row in each]
         gone = list({row.pk for row in stored} - {row.pk for row in kept})
         for some in batched(gone, MOST_FACES_NAMED):
-            records.filter(pk__in=some).delete()
-        records.bulk_create([row for row in kept if not row.pk])
-    return changed
+            records.filter(pk__in=some).prefetch_related("face").delete()
+        _log(records.bulk_create([row for row in kept if not row.pk]))
+    return added, changed
+
+
+@receiver(pre_save, sender=Face)
+def follow_own_rate(instance: Face, raw: bool, update_fields: Any, **_: Any) -> None:
+    """Whoever types or imports another rate for a face means it, so no earlier dated rate may hide it."""
+    if raw or instance._state.adding or "rate" not in (update_fields or ["rate"]):
+        return
+    today = instance.today()
+    begun = DatedRate.objects.filter(face=instance, last_day=None, first_day__lte=today)
+    if not begun.exists() or Face.objects.filter(pk=instance.pk, rate=instance.rate).exists():
+        return
+    if instance.rate is None:
+        begun.delete()
+    else:
+        set_rates([Setting(instance, today, None, Decimal(instance.rate))])
 
 
 def check(setting: Setting) -> None:
@@ -95,10 +120,29 @@ def _around(rows: Iterable[DatedAmount], new: DatedAmount) -> Iterator[DatedAmou
         elif row.last_day < new.first_day or new.last_day < row.first_day:
             yield row
         else:
-            same = {"face_id": row.face_id, "amount": row.amount, "period": row.period}
+            same = {"face": new.face, "amount": row.amount, "period": row.period}
             for first, last in (row.first_day, new.first_day - DAY), (new.last_day + DAY, row.last_day):
                 if first <= last:
                     yield type(row)(first_day=first, last_day=last, **same)
+
+
+def _log(rows: Sequence[DatedAmount]) -> None:
+    """The audit log hears nothing of rows that are made in bulk."""
+    names = "first_day", "last_day", "amount", "period"
+    entries = [
+        LogEntry(
+            content_type=ContentType.objects.get_for_model(row),
+            object_pk=str(row.pk),
+            object_id=row.pk,
+            object_repr=str(row),
+            action=LogEntry.Action.CREATE,
+            changes={name: ["None", str(value)] for name, value in zip(names, _values(row), strict=True)},
+        )
+        for row in rows
+    ]
+    for entry in entries:
+        pre_save.send(LogEntry, instance=entry)  # which is how it learns who is acting
+    LogEntry.objects.bulk_create(entries)
 
 
 def _values(row: DatedAmount) -> tuple[object, ...]:

@@ -157,7 +157,7 @@ class PriceList:
             )
         return frozen
 
-    def floor(self, face: Face, start: date, span: Span, slots: int, windows: Sequence[Window]) -> Fraction:
+    def flat(self, face: Face, start: date, span: Span, slots: int, windows: Sequence[Window]) -> Fraction:
         """What a span's amount comes to, without seasons, on a line that began on `start`."""
         shares = claimed_shares(face, windows)
         weights = self._weights(face.rate_period, start, span.first, span.last, (), shares)

@@ -12,6 +12,8 @@ from billboards.inventory.models import Face
 from billboards.occupancy.windows import DAY
 from ooh_market.contracts.models import ContractLine
 from ooh_market.fulfilment.tallies import sold_lines
+from ooh_market.pricing.cards import Card
+from ooh_market.pricing.models import DatedRate
 from ooh_market.pricing.periods import parts_of_periods
 from ooh_market.pricing.runs import Run
 from ooh_market.pricing.shares import played_share
@@ -33,9 +35,11 @@ def count_bookings() -> None:
     for faces in giving_way(batched(list(Face.objects.all()), FACES_A_TRANSACTION)):
         by_id = {face.pk: face for face in faces}
         sums: dict[tuple[int, date], dict[str, float]] = defaultdict(lambda: dict.fromkeys(FIGURES, 0.0))
+        card = Card(DatedRate)
+        card.read(faces, date.min, date.max)
         for line in lines.filter(face__in=faces):
             line.face = by_id[line.face_id]
-            for month, name, figure in _figures(line, today):
+            for month, name, figure in _figures(line, today, card):
                 sums[line.face_id, month][name] += figure
         values: list[Any] = []
         for (face_id, month), figures in sums.items():
@@ -47,7 +51,7 @@ def count_bookings() -> None:
             insert_values(connection, fields, values)
 
 
-def _figures(line: ContractLine, today: date) -> Iterator[tuple[date, str, float]]:
+def _figures(line: ContractLine, today: date, card: Card) -> Iterator[tuple[date, str, float]]:
     """A line until further notice counts for the twelve months to come."""
     face, contract, last = line.face, line.contract, line.end or month_end(today + YEAR)
     part = line.slots * float(played_share(face, line.play_windows, line.start, line.end)) / face.slots
@@ -63,18 +67,21 @@ def _figures(line: ContractLine, today: date) -> Iterator[tuple[date, str, float
             yield month, "to_come", _sum(runs, max(first, today + DAY), end) * net
         if was_booked:
             yield month + YEAR, "year_before", price * net
-        if price and (card := _card_price(line, price, part, first, end)):
+        if price and (card_price := _card_price(line, card, price, part, first, end)):
             yield month, "achieved", price
-            yield month, "card", card
+            yield month, "card", card_price
 
 
-def _card_price(line: ContractLine, price: float, part: float, first: date, last: date) -> float:
-    """As it stood when the line was sold or, for an imported line, as it stands now."""
+def _card_price(line: ContractLine, card: Card, price: float, part: float, first: date, last: date) -> float:
+    """As it stood when the line was sold or, for an imported line, as the card now has those days."""
     face = line.face
     if line.list_price and line.price:
         return price * float(line.list_price / line.price)
-    periods = _sum(parts_of_periods(face.rate_period, line.start, first, last), first, last)
-    return float(face.rate or 0) * face.slots * part * periods
+    a_slot = sum(
+        float(rate or 0) * _sum(parts_of_periods(face.rate_period, line.start, since, until), since, until)
+        for since, until, rate in card.spans(face, first, last, face.rate)
+    )
+    return a_slot * face.slots * part
 
 
 def _sum(runs: Iterable[Run], first: date, last: date) -> float:

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
@@ -7,12 +8,15 @@ from django.shortcuts import get_object_or_404, redirect
 
 from billboards.occupancy.models import Reservation
 from ooh_market.advertisers.access import signed_in_user
-from ooh_market.contracts import amendments, holds, plans, proposals
+from ooh_market.contracts import amendments, approvals, holds, plans, proposals
+from ooh_market.contracts.floors import is_approved
 from ooh_market.contracts.models import Amendment, Contract, ContractLine, ContractQuerySet, Terms
+from ooh_market.contracts.negotiation import OPEN
+from ooh_market.contracts.shortfalls import shortfalls
 from ooh_market.contracts.summaries import summarise
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
-from ooh_market.sales import advertiser_pages  # noqa: F401  (it registers pages)
+from ooh_market.sales import advertiser_pages, approval_pages  # noqa: F401  (they register pages)
 from ooh_market.sales.steps import STEPS
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, RecordAdmin, page, render_page
 from waypost.core.pdf import pdf_response
@@ -107,8 +111,11 @@ class ContractAdmin(RecordAdmin):
         for contract in Contract.objects.filter(pk__in=contracts) if "confirmed" in request.POST else []:
             try:
                 version = request.POST.get(f"version-{contract.pk}", "")
-                holds.accept(contract, by=signed_in_user(request), version=version)
-                accepted += 1
+                accept = partial(holds.accept, contract, by=signed_in_user(request), version=version)
+                if approvals.take_or_ask(accept):
+                    messages.warning(request, f"{contract}: {approvals.ASKED}")
+                else:
+                    accepted += 1
             except Refusal as refusal:
                 messages.error(request, f"{contract}: {refusal}")
         messages.info(request, f"Requests accepted: {accepted}.")
@@ -145,7 +152,18 @@ def contract_page(request: HttpRequest, pk: int) -> HttpResponse:
     contract = get_object_or_404(Contract, pk=pk)
 
     def render(**steps: Any) -> HttpResponse:
-        context = {"summary": summarise(contract), "events": contract.events.select_related("by"), **steps}
+        summary, asked = (
+            summarise(contract),
+            list(contract.approvals.select_related("asked_by", "decided_by")),
+        )
+        context = {
+            "summary": summary,
+            "events": contract.events.select_related("by"),
+            "approvals": asked,
+            **steps,
+        }
+        if contract.status in OPEN and not is_approved(contract, summary.version):
+            context["shortfalls"] = shortfalls(contract, summary.lines)
         template, link = "ooh_market/sales/contract.html", proposals.link(contract)
         return render_page(request, template, str(contract), contract=contract, link=link, **context)
 

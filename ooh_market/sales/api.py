@@ -1,4 +1,4 @@
-"""What a change to a contract would cost, and making exactly the change that was shown."""
+"""What a change to a contract would cost, making exactly the change that was shown, and approving one."""
 
 from functools import partial
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from ooh_market.contracts import changes, negotiation, renewals
-from ooh_market.contracts.api import ContractSerializer, FeeSerializer, ReasonSerializer
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts import approvals, changes, negotiation, renewals
+from ooh_market.contracts.api import AsksForApproval, ContractSerializer, FeeSerializer, ReasonSerializer
+from ooh_market.contracts.models import Contract, ContractLine, PriceApproval
 from ooh_market.sales import previews
-from waypost.api.base import AmountField, DayField, Input, Resource, post_action, served_at, takes
+from waypost.api.base import AmountField, DayField, Input, Records, post_action, served_at, step, takes
 
 NEEDS = {
     "extend": ["last_day"],
@@ -63,11 +63,14 @@ class ChangePreviewSerializer(Input):
     commission = AmountField()
     tax = AmountField()
     total = AmountField()
+    is_below_floor = serializers.BooleanField(
+        help_text="Without `floors:write`, confirming asks for approval."
+    )
     version = serializers.CharField()
 
 
 @served_at("changes")
-class Changes(Resource):
+class Changes(AsksForApproval):
     area = "sales"
     serializer_class = ChangePreviewSerializer
 
@@ -87,6 +90,7 @@ class Changes(Resource):
             "commission": shown.commission,
             "tax": shown.tax,
             "total": shown.after.total,
+            "is_below_floor": bool(shown.shortfalls),
             "version": shown.version,
         }
         return Response(self.get_serializer(figures).data)
@@ -109,3 +113,35 @@ class Changes(Resource):
             "price": partial(negotiation.agree_price, line, given["price"]),
         }
         return partial(use_cases[change], by=self.user)
+
+
+class ShortfallSerializer(Input):
+    name = serializers.CharField()
+    net = AmountField(help_text="After discounts and commission.")
+    floor = AmountField()
+
+
+class PriceApprovalSerializer(serializers.ModelSerializer[PriceApproval]):
+    below_floor = ShortfallSerializer(many=True)
+
+    class Meta:
+        model = PriceApproval
+        exclude = ["step", "shortfalls", "version_before", "asked_by", "decided_by"]
+
+
+@served_at("approvals")
+class Approvals(Records):
+    area = "floors"
+    queryset = PriceApproval.objects.order_by("pk")
+    serializer_class = PriceApprovalSerializer
+    filterset_fields = {"contract": ["exact"], "status": ["exact"]}
+
+    @step(ReasonSerializer, is_costly=True)
+    def approve(self, approval: PriceApproval, reason: str) -> None:
+        """Take the step that was asked for. If the contract has changed since, the answer is 409."""
+        approvals.approve(approval, reason, by=self.user)
+
+    @step(ReasonSerializer)
+    def decline(self, approval: PriceApproval, reason: str) -> None:
+        """It needs a reason."""
+        approvals.decline(approval, reason, by=self.user)

@@ -3,8 +3,8 @@
 A preview makes the real change and takes it back, so it cannot differ from what confirming does.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
@@ -13,8 +13,9 @@ from django.template.defaultfilters import pluralize
 from django.utils.formats import date_format
 
 from ooh_market.contracts.bases import PricedBy
+from ooh_market.contracts.floors import BelowFloor, waived
 from ooh_market.contracts.history import lock
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import Contract, ContractLine, Shortfall
 from ooh_market.contracts.plans import current_lines, lock_advertiser
 from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
@@ -24,6 +25,7 @@ from waypost.core.money import format_money
 from waypost.errors import Conflict
 
 MOST_RUNS_SHOWN = 8
+CHANGED = "The contract or its prices have changed since you saw this. Check it again."
 
 Change = Callable[[], Contract | None]
 """It gives the new contract if it makes one, as renewing does."""
@@ -38,6 +40,8 @@ class Preview:
     lines: list[tuple[ContractLine, list[Part]]]
     """Each line that changes, with the reasons and what each adds. With the three below, they add up."""
     version: str
+    shortfalls: Sequence[Shortfall] = ()
+    """What it would put below a floor. Advertisers must never be shown these."""
 
     @property
     def commission(self) -> Decimal:
@@ -56,22 +60,27 @@ class Preview:
 
 
 def preview(contract: Contract, change: Change) -> Preview:
-    """Changes nothing, but refuses whatever the change would."""
+    """Changes nothing, but refuses whatever the change would, except for going below a floor."""
     try:
-        with transaction.atomic():
+        with transaction.atomic(), waived() as shortfalls:
             shown, _ = _make(contract, change)
             transaction.set_rollback(True)
     finally:
         contract.refresh_from_db()
-    return shown
+    return replace(shown, shortfalls=shortfalls)
 
 
 @transaction.atomic
 def confirm(contract: Contract, change: Change, version: str) -> Contract:
     """Make the change, if the contract and what comes of it are both as they were previewed."""
-    made, outcome = _make(contract, change)
+    try:
+        made, outcome = _make(contract, change)
+    except BelowFloor:  # an owner is asked only for what was seen
+        if preview(contract, change).version != version:
+            raise Conflict(CHANGED) from None
+        raise
     if made.version != version:
-        raise Conflict("The contract or its prices have changed since you saw this. Check it again.")
+        raise Conflict(CHANGED)
     return outcome
 
 

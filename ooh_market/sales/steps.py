@@ -1,6 +1,5 @@
 """The forms of a contract's page in the console. Each calls one use case."""
 
-import re
 from calendar import day_abbr
 from collections.abc import Callable
 from datetime import time
@@ -15,6 +14,7 @@ from billboards.switching.models import Network
 from billboards.traces.models import TrafficSample
 from ooh_market.advertisers.models import Advertiser, Purpose, Rep
 from ooh_market.contracts import (
+    approvals,
     changes,
     face_changes,
     holds,
@@ -25,9 +25,11 @@ from ooh_market.contracts import (
     proposals,
     renewals,
 )
+from ooh_market.contracts.floors import BelowFloor
 from ooh_market.contracts.models import Contract
 from ooh_market.orders import signing
 from ooh_market.orders.models import LossReason
+from ooh_market.pricing.forms import FaceCodesField
 from ooh_market.sales import previews
 from ooh_market.sales.networks import screens_for_share
 from waypost.accounts.models import User
@@ -35,8 +37,6 @@ from waypost.core.forms import DayField
 from waypost.core.money import MoneyFormField
 from waypost.core.steps import Form, Step, Steps
 from waypost.errors import Refusal
-from waypost.files.cells import fold
-from waypost.files.storing import by_code
 
 DRAFT, HOLD, BOOKED = Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.BOOKED
 EXPIRED, DECLINED = Contract.Status.EXPIRED, Contract.Status.DECLINED
@@ -49,6 +49,8 @@ class ContractStep(Step[Contract]):
     is_previewed: ClassVar[bool]
     """Whether it moves the total, which is then shown before the step is confirmed."""
     preview: previews.Preview | None = None
+    asked = approvals.ASKED
+    """What to say when it has to wait for an owner."""
 
     def __init__(self, record: Contract, data: Any = None) -> None:
         super().__init__(record, data)
@@ -61,12 +63,17 @@ class ContractStep(Step[Contract]):
         return (EXPIRED if record.has_expired else record.status) in cls.statuses
 
     def submit(self, by: User) -> Contract | None:
-        if not self.is_previewed:
+        if self.is_previewed and "previewed" not in self.data:
+            self.preview = previews.preview(self.record, partial(self.take, by))
+            return None
+        try:
+            if self.is_previewed:
+                return previews.confirm(self.record, partial(self.take, by), self.data["previewed"])
             return super().submit(by)
-        if "previewed" in self.data:
-            return previews.confirm(self.record, partial(self.take, by), self.data["previewed"])
-        self.preview = previews.preview(self.record, partial(self.take, by))
-        return None
+        except BelowFloor as stopped:
+            approvals.ask(stopped, self.data.get("approval_note", "")[:1000])
+            self.done = self.asked
+            return self.record
 
 
 class ByTimeStep(ContractStep):
@@ -84,22 +91,20 @@ class LineField(forms.ModelChoiceField):
         super().__init__(None, label="Line", **options)
 
 
-class FaceCodesField(forms.CharField):
-    def __init__(self, **options: Any) -> None:
-        options.setdefault("label", "Face codes")
-        options.setdefault("help_text", "With commas between them.")
-        super().__init__(**options)
-
-    def clean(self, value: Any) -> list[Face]:
-        codes = {fold(code): code.strip() for code in re.split("[,;]", super().clean(value)) if fold(code)}
-        faces = by_code(Face, codes)
-        if unknown := [code for key, code in codes.items() if key not in faces]:
-            raise forms.ValidationError(f"No face has the code {', '.join(unknown)}.")
-        return list(faces.values())
-
-
 def _waiver() -> forms.BooleanField:
     return forms.BooleanField(label="Waive notice, minimum flight and posting cycle", required=False)
+
+
+@step("Withdraw the request for approval")
+class Withdraw(ContractStep):
+    warning = "The contract stays as it is, and no owner is asked any more."
+
+    @classmethod
+    def suits(cls, record: Contract) -> bool:
+        return approvals.waiting().filter(contract=record).exists()
+
+    def take(self, by: User) -> None:
+        approvals.withdraw(self.record, by=by)
 
 
 @step("Add faces", DRAFT)
@@ -177,6 +182,7 @@ class Share(ContractStep):
 @step("Attach a signed order", *negotiation.OPEN, BOOKED)
 class Attach(ContractStep):
     text = "For an order or amendment that was signed on paper or elsewhere. It books the contract."
+    asked = f"{approvals.ASKED} That books it. The file was not kept, so attach it again then."
     file = forms.FileField(help_text="A PDF, or a picture of it.")
     signer = forms.CharField(label="Signed by", max_length=200)
     po = forms.CharField(label="PO number", max_length=100, required=False)

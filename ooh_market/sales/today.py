@@ -1,4 +1,5 @@
 from ooh_market.advertisers.models import Advertiser
+from ooh_market.contracts import approvals
 from ooh_market.contracts.models import Contract
 from waypost.core.tiles import Chore, at
 
@@ -18,6 +19,18 @@ def _contracts(title: str, order: int, icon: str, stage: str) -> Chore:
 
 
 TILES = [
+    Chore(
+        "Prices to approve",
+        105,
+        permission="ooh_market.change_priceapproval",
+        icon="badge-percent",
+        records=lambda _: approvals.waiting().select_related("contract__advertiser").order_by("pk"),
+        item=lambda each: (
+            f"{each.contract.advertiser}, {each.total_after}",
+            at("ooh_market_priceapproval_change", each.pk),
+        ),
+        page=at("ooh_market_priceapproval_changelist", status__exact="waiting"),
+    ),
     _contracts("Booking requests", 100, "inbox", "requested"),
     _contracts("Changes asked for", 110, "message-square-more", "asked_to_change"),
     Chore(

@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
 
 from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.contracts import holds, plans
+from ooh_market.contracts import approvals, holds, plans
 from ooh_market.contracts.history import record
 from ooh_market.contracts.models import ContractLine
 from ooh_market.orders import signing
@@ -92,5 +93,5 @@ def _offer(wait: Wait, start: date) -> None:
     holds.hold(plan, by=staff)
     record(plan, "A face that you waited for is free", plan.assurance, by=None)
     if staff:
-        signing.send(plan, by=staff)
+        approvals.take_or_ask(partial(signing.send, plan, by=staff))
     Wait.objects.filter(pk=wait.pk).update(offer=plan)

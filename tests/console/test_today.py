@@ -89,6 +89,7 @@ STATES = {
         "draft cancelled declined",
     ),
     "Payer": ({"pending": "Advertisers to approve"}, "approved declined"),
+    "PriceApproval": ({"waiting": "Prices to approve"}, "approved declined lapsed"),
     "CardPayment": ({}, "open paid lapsed"),
     "CardRefund": ({"failed": "Failed refunds and chargebacks"}, "asked pending done"),
     "Creative": ({"pending": "Artwork to approve", "withdrawn": "Missing artwork"}, "approved rejected"),

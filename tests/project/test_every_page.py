@@ -205,6 +205,6 @@ def test_no_api_lists_query_count_grows_with_its_rows(owner):
     client = Client(headers={"authorization": f"Bearer {secret}"})
     for prefix, resource, _ in router.registry:
         if resource.queryset is not None and hasattr(resource, "list"):
-            days = {"first": day(1), "last": day(7)} if prefix == "availability" else {}
+            days = {"first": day(1), "last": day(7)} if prefix in ("availability", "rate-card") else {}
             few, many = (queries(client, f"/api/v1/{prefix}/", limit=rows, **days) for rows in (2, 40))
             assert many.total() == few.total(), prefix

@@ -6,7 +6,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
 
-from waypost.accounts.roles import Role, role_allows
+from waypost.accounts.roles import SCOPE_NEEDED, Role, role_allows
 
 
 class UserManager(BaseUserManager["User"]):
@@ -33,6 +33,8 @@ class User(AbstractBaseUser):
     date_joined = models.DateTimeField(auto_now_add=True)
 
     objects: ClassVar[UserManager] = UserManager()
+    key_scopes: list[str] | None = None
+    """Not stored: those of the API key that is acting in this user's name."""
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
@@ -55,6 +57,12 @@ class User(AbstractBaseUser):
         return self.role == Role.OWNER
 
     def has_perm(self, permission: str, obj: object = None) -> bool:
+        if (
+            self.key_scopes is not None
+            and (scope := SCOPE_NEEDED.get(permission))
+            and scope not in self.key_scopes
+        ):
+            return False
         return self.is_active and role_allows(self.role, permission)
 
     def has_perms(self, permissions: Iterable[str], obj: object = None) -> bool:

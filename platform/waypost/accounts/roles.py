@@ -76,6 +76,9 @@ PRIVATE = {
     "project": "ApiKey RememberedAnswer",
 }
 
+# Every API key is an owner's, but most are for programs that others use. These rights also need a scope.
+SCOPE_NEEDED = {"ooh_market.change_floor": "floors:write"}
+
 
 def labels(records: dict[str, str]) -> list[str]:
     """Such as `billboards.face`."""

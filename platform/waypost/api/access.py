@@ -28,6 +28,7 @@ class KeyAuthentication(TokenAuthentication):
             digest=hash_of(secret), revoked_at=None, created_by__is_active=True, created_by__role=Role.OWNER
         )
         if key := valid.select_related("created_by").first():
+            key.created_by.key_scopes = key.scopes
             return key.created_by, key
         raise AuthenticationFailed("This key is unknown or has been revoked.")
 

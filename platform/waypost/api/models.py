@@ -11,6 +11,7 @@ from waypost.core.tokens import hash_of
 AREAS = {
     "inventory": "faces, their availability and field work",
     "sales": "advertisers, plans, holds, contracts and recommendations",
+    "floors": "floors and approvals (a key that writes them can sell below a floor)",
     "artwork": "creatives",
     "audience": "counts and forecasts",
     "playout": "schedules, plays and delivery",

@@ -109,6 +109,10 @@ class StepsAdmin(ReadOnlyAdmin):
     steps: Steps
     page_template: str
 
+    def page_context(self, record: Any) -> dict[str, Any]:
+        """What its template needs besides `record` and the steps."""
+        return {}
+
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
@@ -116,6 +120,7 @@ class StepsAdmin(ReadOnlyAdmin):
             raise Http404
 
         def render(**context: Any) -> HttpResponse:
+            context |= self.page_context(record)
             return render_page(request, self.page_template, str(record), record=record, **context)
 
         return self.steps.respond(request, record, render)

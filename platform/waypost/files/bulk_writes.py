@@ -74,7 +74,7 @@ def bulk_write(kind: str) -> Any:
     )
     def create(self: Resource, request: Request) -> Response:
         options = Options(**valid(WriteOptionsSerializer(data=request.query_params.dict())))
-        with Import(kind, options) as run:
+        with Import(kind, options, self.user) as run:
 
             def prepare() -> Act:
                 run.read_rows(rows_of(request))
