@@ -9,3 +9,4 @@ class TourismConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("etourism.privacy.identity")  # it listens for sign-ins
+        import_module("etourism.translating.texts")  # and this for changes to trips

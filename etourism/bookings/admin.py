@@ -14,6 +14,7 @@ from etourism.bookings.models import Booking, Method, Status
 from etourism.bookings.payments import late_payers
 from etourism.bookings.seats import coming_departures
 from etourism.bookings.steps import start_time_field, word_for_staff
+from etourism.catalogue.languages import language_choices, site_languages
 from etourism.catalogue.models import Trip
 from waypost.cards.paying import takes_cards
 from waypost.core.console import Entry, Menu, ReadOnlyAdmin, page, render_page
@@ -85,6 +86,10 @@ class CallerForm(DetailsForm, PartyForm):
     def __init__(self, trip: Trip, *args: Any, **kwargs: Any) -> None:
         super().__init__(trip, *args, has_children=True, **kwargs)
         word_for_staff(self)
+        if len(languages := site_languages()) > 1:
+            self.fields["language"] = forms.ChoiceField(
+                choices=language_choices(languages), required=False, help_text="Of their ticket and mail."
+            )
         if not takes_cards():
             self.fields["method"].choices = [each for each in Method.choices[::-1] if each[0] != Method.CARD]  # type: ignore[attr-defined]
         self.order_fields(
@@ -104,7 +109,13 @@ def book_caller(request: HttpRequest) -> HttpResponse:
         when = fields["day"], fields["start_time"]
         try:
             booking = book_for_caller(
-                trip, form.party(), *when, form.details(), fields["method"], fields["price"]
+                trip,
+                form.party(),
+                *when,
+                form.details(),
+                fields["method"],
+                fields["price"],
+                fields.get("language", ""),
             )
         except Refusal as refusal:
             form.add_error(None, str(refusal))

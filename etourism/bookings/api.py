@@ -6,6 +6,7 @@ from rest_framework.response import Response
 from etourism.bookings import changes, checkout, payments
 from etourism.bookings.models import PERSONAL_FIELDS, Booking, BookingPayment, Method, Status
 from etourism.bookings.quotes import LARGEST_PARTY, Party
+from etourism.catalogue.languages import site_languages
 from etourism.catalogue.models import Terms, Trip
 from waypost.api.base import AmountField, CodeField, DayField, Input, Records, served_at, step, takes
 
@@ -48,7 +49,16 @@ class DateChoiceSerializer(Input):
     start_time = serializers.TimeField(default=None, allow_null=True, help_text="Null takes the day's first.")
 
 
-class NewBookingSerializer(DateChoiceSerializer):
+class TravellersLanguageSerializer(Input):
+    language = serializers.CharField(default="", help_text="Of their mail, like `de`. Empty is the main one.")
+
+    def validate_language(self, code: str) -> str:
+        if code and code.lower() not in site_languages():
+            raise serializers.ValidationError(f"The site speaks only {', '.join(site_languages())}.")
+        return code.lower()
+
+
+class NewBookingSerializer(DateChoiceSerializer, TravellersLanguageSerializer):
     trip = CodeField(Trip.objects.all())
     adults = serializers.IntegerField(min_value=1, max_value=LARGEST_PARTY)
     children = serializers.IntegerField(min_value=0, max_value=LARGEST_PARTY, default=0)
@@ -110,7 +120,7 @@ class TripBookings(Records):
         self, trip: Trip, adults: int, children: int, extras: dict[str, int], **fields: Any
     ) -> Response:
         """Confirmed at once, as when staff book for a caller."""
-        terms = {name: fields.pop(name) for name in ("day", "start_time", "method", "price")}
+        terms = {name: fields.pop(name) for name in ("day", "start_time", "method", "price", "language")}
         party, details = Party(adults, children, extras), checkout.Details(**fields)
         return self.answer(checkout.book_for_caller(trip, party, details=details, **terms), 201)
 

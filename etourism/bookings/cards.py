@@ -6,6 +6,8 @@ from decimal import Decimal
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from etourism.bookings.models import ZERO, Booking, Bookings, Status
 from waypost.cards import paying
@@ -26,6 +28,8 @@ def payment_page(booking: Booking, amount: Decimal) -> str:
         return_to=booking.get_absolute_url(),
         email=booking.email,
         good_for=booking.expires_at - timezone.now() if is_held else timedelta(hours=1),
+        title=_("Booking %s") % booking.reference,
+        language=get_language(),
     ).url
 
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from etourism.bookings import lifecycle
@@ -77,7 +78,7 @@ def give_details(booking: Booking, details: Details, method: Method) -> None:
         raise Refusal(_("Choose one of the ways to pay that are shown."))
     for name, value in asdict(details).items():
         setattr(booking, name, value)
-    booking.method = method
+    booking.method, booking.language = method, get_language()
     booking.expires_at = timezone.now() + _hold()
     booking.save()
     if method != Method.CARD:
@@ -109,11 +110,12 @@ def book_for_caller(
     details: Details,
     method: str,
     price: Decimal | None = None,
+    language: str = "",
 ) -> Booking:
     """Staff vouch for the traveller, so it is confirmed at once. `price` replaces the listed one."""
     lock_trip(trip.pk)
     fields = {"is_request": False, "is_billed": True, "method": method, "expires_at": timezone.now()}
-    booking = lifecycle.draft(trip, party, day, start_time, **fields, **asdict(details))
+    booking = lifecycle.draft(trip, party, day, start_time, language=language, **fields, **asdict(details))
     if price is not None:
         booking.set_lines(adjusted(booking.lines, price))
     if booking.price is None:

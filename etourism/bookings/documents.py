@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import segno
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.formats import date_format
+from django.utils.formats import date_format, number_format
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from icalendar import Calendar, Event
@@ -40,8 +40,8 @@ def calendar_entry(booking: Booking) -> bytes:
     event.add("uid", f"{booking.reference}@waypost")
     event.add("dtstamp", now)
     event.add("sequence", int((now - booking.created_at).total_seconds()))
-    event.add("summary", str(trip))
-    event.add("location", trip.meeting_point or trip.place)
+    event.add("summary", str(trip.local))
+    event.add("location", trip.local.meeting_point or trip.local.place)
     event.add("description", _("Booking %s") % booking.reference)
     calendar = Calendar(version="2.0", prodid="-//Waypost//Trips//EN")
     calendar.add_component(event)
@@ -49,14 +49,14 @@ def calendar_entry(booking: Booking) -> bytes:
 
 
 def receipt_pdf(booking: Booking) -> bytes:
-    document = Document(_("Receipt %s") % booking.reference)
+    document = Document(_("Receipt %s") % booking.reference, page_label=_("Page"), tax_label=_("Tax number"))
     facts = {
         _("Traveller"): booking.name,
         _("Date"): booking.date and date_format(booking.date),
         _("Issued"): date_format(Installation.current().today()),
     }
     document.facts({label: value for label, value in facts.items() if value})
-    document.heading(str(booking.trip))
+    document.heading(str(booking.trip.local))
     if booking.status in ENDED:
         rows = [(_("Cancellation fee"), "", "", format_money(booking.kept))]
     else:
@@ -66,7 +66,7 @@ def receipt_pdf(booking: Booking) -> bytes:
         ]
     totals = [(_("Total"), "", "", format_money(booking.charge))]
     if booking.tax:
-        included = _("Including tax at %s%%") % f"{booking.tax_percent.normalize():f}"
+        included = _("Including tax at %s%%") % number_format(booking.tax_percent.normalize())
         totals.append((included, "", "", format_money(booking.tax)))
     header = [_("Description"), _("Number"), _("Each"), _("Amount")]
     document.table(header, rows, widths=[4, 1, 1.4, 1.4], numeric={1, 2, 3}, totals=totals)

@@ -9,6 +9,8 @@ from etourism.bookings.checkout import Details
 from etourism.bookings.quotes import LARGEST_PARTY, Party
 from etourism.catalogue.models import USUAL_PARTY, Trip
 from etourism.catalogue.wording import price_text
+from etourism.glossary.lookup import translated
+from etourism.glossary.models import Part
 
 
 class PartyForm(forms.Form):
@@ -25,7 +27,7 @@ class PartyForm(forms.Form):
             self.fields["party_size"].label = _("Adults")
             self.fields["children"] = _quantity(_("Children (up to %d)") % trip.child_age)
         for name, extra in self.extras.items():
-            self.fields[name] = _quantity(f"{extra.name} · {price_text(extra.price)}")
+            self.fields[name] = _quantity(f"{translated(Part.EXTRA, extra.name)} · {price_text(extra.price)}")
 
     @property
     def party_fields(self) -> list[forms.BoundField]:

@@ -43,9 +43,9 @@ def draft(trip: Trip, party: Party, day: date | None, start_time: time | None, *
         party_size=party.size,
         children=party.children,
         tax_percent=tax_percent(),
-        language=get_language() or "",
         **{name: getattr(trip, name) for name in Terms.FIELDS} | {"created_at": timezone.now()} | fields,
     )
+    booking.language = booking.language or get_language() or ""
     seat(booking, day, start_time)
     booking.set_lines(quote(trip, booking.departure, party))
     return booking

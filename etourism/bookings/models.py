@@ -5,6 +5,7 @@ from math import ceil
 from typing import Any
 
 from auditlog.registry import auditlog
+from django.conf import settings
 from django.db import models
 from django.db.models import Case, Count, F, Q, Sum, When
 from django.urls import reverse
@@ -17,6 +18,7 @@ from etourism.visitors.models import ServedList, Visitor
 from waypost.api.models import RememberedAnswer
 from waypost.core.models import Mail, MailQuerySet
 from waypost.core.money import money_field
+from waypost.core.phrasebooks import language_name
 from waypost.core.tokens import new_token, readable_code
 from waypost.ledger.models import WrittenOnce, WrittenOnceQuerySet
 
@@ -167,6 +169,11 @@ class Booking(Terms):
     @property
     def has_ended(self) -> bool:
         return self.state in ENDED
+
+    @property
+    def other_language(self) -> str:
+        """Its name, where staff should write to the traveller in another than their own."""
+        return "" if self.language in ("", settings.LANGUAGE_CODE) else language_name(self.language, "en")
 
     @property
     def minutes_held(self) -> int:

@@ -14,6 +14,7 @@ from etourism.bookings.models import ENDED, ZERO, Booking, Bookings, Method, Sta
 from etourism.bookings.notices import tell_operator, tell_traveller
 from etourism.bookings.quotes import adjusted
 from etourism.bookings.seats import reread
+from waypost.core.languages import in_main_language
 from waypost.core.models import Installation
 from waypost.core.money import check_whole, format_money, round_money
 from waypost.errors import Conflict, Refusal
@@ -39,7 +40,8 @@ def receive(booking: Booking, amount: Decimal, method: str, day: date | None = N
         lifecycle.confirm(booking)
     elif booking.status in ENDED:
         tell_traveller(booking, "too_late", amount=amount)
-        tell_operator(booking, f"A payment of {format_money(amount)} came too late, and goes back")
+        with in_main_language():
+            tell_operator(booking, f"A payment of {format_money(amount)} came too late, and goes back")
     else:
         tell_traveller(booking, "paid", amount=amount, refund=surplus)
 

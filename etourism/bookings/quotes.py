@@ -9,6 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from etourism.catalogue.models import Departure, Trip
+from etourism.glossary.lookup import translated
+from etourism.glossary.models import Part
 from waypost.core.money import round_money
 from waypost.errors import Refusal
 
@@ -52,7 +54,7 @@ class Line(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name or str(LABELS[self.kind])
+        return translated(Part.EXTRA, self.name) if self.name else str(LABELS[self.kind])
 
     @property
     def amount(self) -> Decimal:
@@ -75,7 +77,7 @@ def quote(trip: Trip, departure: Departure | None, party: Party) -> list[Line]:
         if name not in offered:
             raise Refusal(_("This trip does not offer “%s”.") % name)
         if not 0 <= quantity <= party.size:
-            raise Refusal(_("Choose “%s” at most once for each traveller.") % name)
+            raise Refusal(_("Choose “%s” at most once for each traveller.") % translated(Part.EXTRA, name))
         if quantity:
             lines.append(Line(EXTRA, name, quantity, round_money(offered[name])))
     return lines

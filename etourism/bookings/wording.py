@@ -4,9 +4,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from django.utils.formats import date_format
+from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext
 
 from etourism.bookings.quotes import Line, tax_in, total
 from etourism.catalogue.models import Terms
@@ -19,7 +19,7 @@ def price_summary(lines: list[Line], tax_percent: Decimal, terms: Terms, day: da
         "lines": lines,
         "total": price,
         "tax": price and tax_in(price, tax_percent),
-        "tax_percent": f"{tax_percent.normalize():f}",
+        "tax_percent": number_format(tax_percent.normalize()),
         "terms": cancellation_terms(terms, day),
     }
 
@@ -52,5 +52,6 @@ def cancellation_terms(terms: Terms, day: date | None) -> list[str]:
 
 def _before(day: date | None, days: int) -> str:
     if day:
-        return date_format(day - timedelta(days=days), _("j M Y"))
+        # Translators: a date format, with any word that a date needs after "until".
+        return date_format(day - timedelta(days=days), pgettext("deadline", "j M Y"))
     return ngettext("%d day before the trip", "%d days before the trip", days) % days

@@ -9,7 +9,9 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 from django.http import HttpRequest
 from django.utils.html import format_html
 from unfold.admin import TabularInline
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from etourism.catalogue.languages import language_choices, possible_languages
 from etourism.catalogue.models import Extra, SiteSettings, Trip, TripPhoto
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
@@ -211,6 +213,18 @@ class TripAdmin(RecordAdmin):
         return [str(trip) for trip in objs], counts, set(), protected
 
 
+class SiteSettingsForm(forms.ModelForm[SiteSettings]):
+    languages = forms.MultipleChoiceField(
+        label="Other languages",
+        required=False,
+        choices=lambda: language_choices(possible_languages()),
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text="Each has its own addresses, such as /de/. Waypost's own Spanish, French and German are "
+        "model-translated. Your trips' text is under Translations.",
+    )
+
+
 @admin.register(SiteSettings)
 class SiteSettingsAdmin(SettingsAdmin):
+    form = SiteSettingsForm
     menu = Menu(Entry.TRIPS, 90, "Site settings")

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -13,6 +14,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import slugify
 
+from etourism.glossary.lookup import Glossary, current_glossary
+from etourism.glossary.models import Translation
 from waypost.core.models import PERCENT, Installation, SettingsModel
 from waypost.core.money import money_field, round_money
 from waypost.core.time_zones import zone_name_at
@@ -130,7 +133,11 @@ class Trip(Terms):
         return self.name or f"{self.category} {self.code}".strip()
 
     def get_absolute_url(self) -> str:
-        return reverse("trips:trip", args=[self.pk, slugify(str(self))[:60] or "trip"])
+        return reverse("trips:trip", args=[self.pk, slugify(str(self.local))[:60] or "trip"])
+
+    @property
+    def local(self) -> "LocalTrip":
+        return LocalTrip(self, current_glossary())
 
     @property
     def zone(self) -> ZoneInfo:
@@ -151,7 +158,7 @@ class Trip(Terms):
 
     @property
     def place(self) -> str:
-        return ", ".join(dict.fromkeys(filter(None, (self.city, self.country))))
+        return _place(self.city, self.country)
 
     @property
     def from_price(self) -> Decimal | None:
@@ -183,6 +190,50 @@ class Trip(Terms):
 
     def price_each(self, price: Decimal | None) -> Decimal | None:
         return None if price is None else self.party_price(price, USUAL_PARTY) / USUAL_PARTY
+
+
+class LocalTrip:
+    """A trip's text in a glossary's language, as far as it is translated. Its `str` is the name."""
+
+    def __init__(self, trip: Trip, glossary: Glossary) -> None:
+        self._trip, self._glossary = trip, glossary
+        self.category, self.city, self.country, self.meeting_point = (
+            glossary.phrase(part, getattr(trip, part))
+            for part in ("category", "city", "country", "meeting_point")
+        )
+        self.place = _place(self.city, self.country)
+
+    def __str__(self) -> str:
+        name = self._glossary.names.get(self._trip.pk, self._trip.name)
+        return name or f"{self.category} {self._trip.code}".strip()
+
+    @cached_property
+    def translations(self) -> dict[str, Translation]:
+        """By part. Descriptions and itineraries are too long to keep in memory for every language."""
+        return (
+            {each.part: each for each in self._glossary.stored.filter(trip=self._trip)}
+            if self._glossary.language
+            else {}
+        )
+
+    @property
+    def description(self) -> str:
+        return self._long("description")
+
+    @property
+    def itinerary(self) -> str:
+        return self._long("itinerary")
+
+    @property
+    def is_model_translated(self) -> bool:
+        return any(each.is_model_translated for each in self.translations.values())
+
+    def _long(self, part: str) -> str:
+        return self.translations[part].text if part in self.translations else getattr(self._trip, part)
+
+
+def _place(city: str, country: str) -> str:
+    return ", ".join(dict.fromkeys(filter(None, (city, country))))
 
 
 class TripPhoto(models.Model):
@@ -268,6 +319,7 @@ class SiteSettings(SettingsModel):
     headline = models.CharField(
         max_length=80, blank=True, help_text="Above the search. Empty gives the usual one."
     )
+    languages = models.JSONField("other languages", default=list, blank=True)
     answer_days = models.PositiveSmallIntegerField(
         "days to answer a request",
         default=3,

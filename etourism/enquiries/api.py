@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from etourism.bookings.api import TravellersLanguageSerializer
 from etourism.bookings.models import Booking, Status
 from etourism.catalogue.models import Trip
 from etourism.enquiries import requesting
@@ -17,12 +18,12 @@ class TripRequestSerializer(serializers.ModelSerializer[Booking]):
         model = Booking
         fields = [
             *("id", "reference", "trip", "status", "date", "party_size", "price"),
-            *("name", "email", "message", "reply", "created_at", "expires_at", "closed_at"),
+            *("name", "email", "language", "message", "reply", "created_at", "expires_at", "closed_at"),
             *("source", "placement", "position"),
         ]
 
 
-class EnquirySerializer(Input):
+class EnquirySerializer(TravellersLanguageSerializer):
     trip = CodeField(Trip.objects.all())
     name = serializers.CharField(max_length=200)
     email = serializers.EmailField(max_length=254)

@@ -32,6 +32,8 @@ class Enquiry:
     children: int = 0
     """Of the party."""
     extras: Mapping[str, int] = field(default_factory=dict)
+    language: str = ""
+    """Of their mail. Empty takes the one being read."""
 
 
 @transaction.atomic
@@ -50,6 +52,7 @@ def request_trip(
         name=enquiry.name,
         email=enquiry.email,
         message=enquiry.message,
+        language=enquiry.language,
         expires_at=timezone.now() + timedelta(days=SiteSettings.current().answer_days),
         visitor=visitor,
     )

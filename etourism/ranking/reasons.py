@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from etourism.glossary.lookup import translated
+from etourism.glossary.models import Part
 from etourism.ranking.log import REWARDS
 from etourism.search.snapshot import Catalogue
 from etourism.visitors.models import Click
@@ -37,7 +40,7 @@ def tastes(catalogue: Catalogue, history: Sequence[Signal], field: str) -> list[
     liked = [signal for signal in history if signal.reward > 0]
     rewards: Counter[str] = Counter()
     for signal in liked:
-        rewards[getattr(catalogue.trips[signal.trip], field)] += round(signal.reward)
+        rewards[getattr(catalogue.trips[signal.trip].local, field)] += round(signal.reward)
     return [
         Taste(name, round(100 * reward / rewards.total())) for name, reward in rewards.most_common(5) if name
     ]
@@ -48,22 +51,24 @@ def _own_reason(catalogue: Catalogue, model: TripModel, liked: Sequence[Signal],
     alike = [signal for signal in liked if trip.category and facts[signal.trip].category == trip.category]
     if alike:
         strongest = max(alike, key=lambda signal: signal.reward)
-        name = {"trip": catalogue.trips[strongest.trip]}
+        name = {"trip": catalogue.trips[strongest.trip].local}
         if strongest.reward == REWARDS[Click.Kind.REQUEST]:
             return _("Because you asked about %(trip)s") % name
         if strongest.reward == REWARDS[Click.Kind.WISH]:
             return _("Because you saved %(trip)s") % name
-        kind = trip.category.lower()
+        kind = translated(Part.CATEGORY, trip.category)
+        if get_language().startswith("en"):  # the others quote it as a name
+            kind = kind.lower()
         is_noun = kind.endswith(("tours", "trips"))
         return (_("Because you looked at %s") if is_noun else _("Because you looked at %s trips")) % kind
     for field in ("city", "country"):
         if (where := getattr(trip, field)) and any(
             getattr(facts[signal.trip], field) == where for signal in liked
         ):
-            return _("Because you looked at trips in %s") % where
+            return _("Because you looked at trips in %s") % translated(field, where)
     for signal in liked[:3]:
         if model.default.trails.companions.count(signal.trip, place) >= ENOUGH_OTHERS:
-            return _("Often viewed with %s") % catalogue.trips[signal.trip]
+            return _("Often viewed with %s") % catalogue.trips[signal.trip].local
     values = catalogue.features.values
     for feature, reason in (
         (LOWEST_PRICE, _("Priced like a trip you looked at")),

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -12,10 +11,14 @@ from urllib.parse import urlencode
 import numpy as np
 from django.http import QueryDict
 from django.utils.formats import date_format
-from django.utils.translation import get_language, gettext, gettext_lazy
+from django.utils.translation import gettext, gettext_lazy
 
 from etourism.catalogue.wording import price_text
+from etourism.glossary.lookup import translated
+from etourism.glossary.models import Part
 from etourism.search.snapshot import Catalogue, current_catalogue
+from etourism.search.words import words_of
+from waypost.core.languages import other_language, root_of
 from waypost.learning.trips.features import DURATION_BANDS
 
 LONGEST_TEXT, MOST_CHOICES = 100, 20
@@ -67,7 +70,7 @@ class Search:
 
     def address(self, page: int = 1) -> str:
         pairs = [("q", self.text), *self.choices, ("sort", self.sort), ("page", page > 1 and page)]
-        return f"/?{urlencode([pair for pair in pairs if pair[1]])}".rstrip("?")
+        return f"{root_of(other_language())}?{urlencode([pair for pair in pairs if pair[1]])}".rstrip("?")
 
     def toggled(self, facet: str, value: str) -> "Search":
         return replace(self, choices=tuple(sorted(set(self.choices) ^ {(facet, value)})))
@@ -97,7 +100,7 @@ def count_found(text: str) -> int:
 def choices_by_facet(catalogue: Catalogue, search: Search) -> dict[str, list[Choice]]:
     """Each count allows for the text and the other facets. Choices that would find nothing are left out."""
     relevance, facets = _relevance(catalogue, search.text), {}
-    for facet, options in _options(catalogue, get_language()).items():
+    for facet, options in catalogue.worded(_options).items():
         found = _narrowed(catalogue, search, relevance, but=facet)
         chosen = {value: _option(catalogue, facet, value) for name, value in search.choices if name == facet}
         facets[facet] = [
@@ -111,7 +114,7 @@ def choices_by_facet(catalogue: Catalogue, search: Search) -> dict[str, list[Cho
 def _relevance(catalogue: Catalogue, text: str) -> np.ndarray:
     if not text:
         return catalogue.visible
-    return catalogue.visible * catalogue.search_index(get_language() or "").relevance(text)
+    return catalogue.visible * catalogue.search_index().relevance(text)
 
 
 def _narrowed(catalogue: Catalogue, search: Search, relevance: np.ndarray, but: str = "") -> np.ndarray:
@@ -128,17 +131,14 @@ def _option(catalogue: Catalogue, facet: str, value: str) -> Option:
     # The price bands move with the catalogue, and a shared address must outlast them.
     if facet == "price" and (band := re.fullmatch(r"([0-9]{1,12})-([0-9]{0,12})", value)):
         return _price_band(catalogue, int(band[1]), int(band[2]) if band[2] else None)
-    return _options(catalogue, get_language())[facet].get(value, Option(value, np.array([], dtype=int)))
+    return catalogue.worded(_options)[facet].get(value, Option(value, np.array([], dtype=int)))
 
 
-@lru_cache(maxsize=2)
-def _options(catalogue: Catalogue, language: str) -> dict[str, dict[str, Option]]:
-    countries, hours = [trip.country for trip in catalogue.trips], catalogue.hours
+def _options(catalogue: Catalogue) -> dict[str, dict[str, Option]]:
+    hours, is_abroad = catalogue.hours, len({trip.country for trip in catalogue.trips}) > 1
     return {
-        "destination": _named(
-            countries if len(set(countries)) > 1 else [trip.city for trip in catalogue.trips]
-        ),
-        "category": _named([trip.category for trip in catalogue.trips]),
+        "destination": _named(catalogue, Part.COUNTRY if is_abroad else Part.CITY),
+        "category": _named(catalogue, Part.CATEGORY),
         "duration": {
             value: Option(str(label), np.flatnonzero((hours > over) & (hours <= up_to)))
             for (value, label), (over, up_to) in zip(
@@ -157,11 +157,13 @@ def _options(catalogue: Catalogue, language: str) -> dict[str, dict[str, Option]
     }
 
 
-def _named(names: list[str]) -> dict[str, Option]:
+def _named(catalogue: Catalogue, part: Part) -> dict[str, Option]:
+    """Addresses hold the original names, so that a search keeps its filters in another language."""
     places = defaultdict(list)
-    for place, name in enumerate(names):
-        places[name].append(place)
-    return {name: Option(name, np.array(places[name])) for name in sorted(places, key=str.casefold) if name}
+    for place, trip in enumerate(catalogue.trips):
+        places[getattr(trip, part)].append(place)
+    options = {name: Option(translated(part, name), np.array(each)) for name, each in places.items() if name}
+    return dict(sorted(options.items(), key=lambda item: words_of(item[1].label)))
 
 
 def _price_edges(prices: np.ndarray) -> list[int]:

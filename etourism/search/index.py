@@ -109,5 +109,5 @@ class SearchIndex:
         return found
 
 
-index_of = lru_cache(maxsize=4)(SearchIndex)
+index_of = lru_cache(maxsize=8)(SearchIndex)
 """The catalogue is reloaded when a date fills up, far more often than its words change."""

@@ -1,19 +1,22 @@
 """The whole catalogue in memory, so that a page filters and ranks without asking the database."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from django.core.cache import caches
 from django.db.models import Count, Max, Min, Sum
 from django.db.models.signals import post_delete, post_save
+from django.utils.translation import get_language
 
 from etourism.bookings.models import Booking
 from etourism.bookings.seats import closed_departures
-from etourism.catalogue.models import Departure, SiteSettings, Trip
+from etourism.catalogue.models import Departure, LocalTrip, SiteSettings, Trip
+from etourism.glossary.lookup import current_glossary
+from etourism.glossary.models import Part
 from etourism.search.index import SearchIndex, index_of
 from etourism.search.models import Synonym
 from waypost.core.models import Installation
@@ -21,6 +24,7 @@ from waypost.core.tokens import digest
 from waypost.learning.trips.features import Features, TripFacts
 
 MARK = "trips:catalogue"
+Built = TypeVar("Built")
 
 
 class Catalogue:
@@ -36,7 +40,7 @@ class Catalogue:
         self.visible = np.array([not trip.is_hidden for trip in self.trips], dtype=bool)
         self.featured = np.flatnonzero([trip.is_featured for trip in self.trips])
         self.headline = SiteSettings.current().headline
-        self._indexes: dict[str, SearchIndex] = {}
+        self._worded: dict[tuple[object, str], tuple[str, Any]] = {}
         self.facts = [_facts(trip) for trip in self.trips]
         self.features = Features(self.facts)
         self.hours = np.array([facts.hours for facts in self.facts])
@@ -53,12 +57,16 @@ class Catalogue:
     def visible_trips(self, trip_ids: Iterable[int]) -> list[Trip]:
         return [self.trips[place] for place in self.places(trip_ids) if self.visible[place]]
 
-    def search_index(self, language: str) -> SearchIndex:
-        if language not in self._indexes:
-            headings = tuple(f"{trip} {trip.category} {trip.city} {trip.country}" for trip in self.trips)
-            descriptions = tuple(trip.description for trip in self.trips)
-            self._indexes[language] = index_of(headings, descriptions, language, _synonyms())
-        return self._indexes[language]
+    def worded(self, build: Callable[["Catalogue"], Built]) -> Built:
+        """What `build` makes in the language being read. It is kept until its translations change."""
+        key, mark = (build, get_language()), current_glossary().mark
+        kept = self._worded.get(key)
+        if kept is None or kept[0] != mark:
+            kept = self._worded[key] = mark, build(self)
+        return kept[1]
+
+    def search_index(self) -> SearchIndex:
+        return self.worded(_index)
 
     @cached_property
     def places_by_month(self) -> dict[date, list[int]]:
@@ -67,6 +75,20 @@ class Catalogue:
         for day, trip_id in self._open.values_list("date", "trip_id"):
             months[day.replace(day=1)].add(trip_id)
         return {month: self.places(trip_ids) for month, trip_ids in months.items()}
+
+
+def _index(catalogue: Catalogue) -> SearchIndex:
+    """Headings keep their original words too, since travellers know many places by those."""
+    glossary = current_glossary()
+    translated = glossary.by_trip(Part.DESCRIPTION)
+    headings = tuple(
+        " ".join(dict.fromkeys(f"{each} {each.category} {each.place}" for each in versions))
+        for versions in zip(
+            catalogue.trips, (LocalTrip(trip, glossary) for trip in catalogue.trips), strict=True
+        )
+    )
+    descriptions = tuple(translated.get(trip.pk, trip.description) for trip in catalogue.trips)
+    return index_of(headings, descriptions, get_language() or "", _synonyms())
 
 
 def current_catalogue() -> Catalogue:

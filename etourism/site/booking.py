@@ -20,6 +20,8 @@ from etourism.bookings.wording import price_summary
 from etourism.catalogue.models import SiteSettings
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import price_text
+from etourism.glossary.lookup import translated
+from etourism.glossary.models import Part
 from etourism.privacy import personal_data
 from etourism.privacy.identity import Visit
 from etourism.reviews.reviewing import can_review, review_of
@@ -50,6 +52,7 @@ def booking_context(booking: Booking) -> dict[str, Any]:
     return {
         "booking": booking,
         "trip": booking.trip,
+        "local": booking.trip.local,
         "picture": "" if booking.trip.is_hidden else picture_address(booking.trip, "wide"),
         "summary": price_summary(booking.lines, booking.tax_percent, booking, booking.date),
     }
@@ -78,7 +81,10 @@ def private_page(request: HttpRequest, visit: Visit, booking: Booking) -> HttpRe
     }
     if booking.state == Status.CONFIRMED:
         context["code"] = documents.ticket_code(booking)
-        context |= {"takes_cards": takes_cards(), "transfer_details": SiteSettings.current().transfer_details}
+        context["takes_cards"] = takes_cards()
+        context["transfer_details"] = translated(
+            Part.TRANSFER_DETAILS, SiteSettings.current().transfer_details
+        )
     return render(request, "etourism/site/booking.html", context)
 
 

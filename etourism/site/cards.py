@@ -14,6 +14,7 @@ from django.utils.translation import get_language
 from etourism.catalogue.models import Trip
 from etourism.catalogue.pictures import picture_address
 from etourism.catalogue.wording import duration_text, price_text
+from etourism.glossary.lookup import current_glossary
 from etourism.ranking.lists import Listing
 from etourism.reviews.ratings import Score, current_scores
 from etourism.search.snapshot import Catalogue
@@ -26,6 +27,7 @@ def trip_facts(trip: Trip, lowest_price: Decimal | None) -> dict[str, Any]:
     is_shared = trip.price_per == Trip.PricePer.GROUP
     return {
         "trip": trip,
+        "local": trip.local,
         "duration": duration_text(trip.duration),
         "price": price_text(lowest_price),
         "price_each": price_text(trip.price_each(lowest_price)) if is_shared else "",
@@ -43,7 +45,7 @@ def cards(
     if not listing.trips:
         return ""
     is_mosaic = listing.placement == "main" and len(listing.trips) == 10
-    edition, shown = (catalogue.mark, get_language()), []
+    edition, shown = (catalogue.mark, get_language(), current_glossary().mark), []
     scores = current_scores()
     for position, (trip, reason) in enumerate(zip_longest(listing.trips, reasons)):
         size = "wide" if is_mosaic and position in WIDE_PLACES else "card"
@@ -58,7 +60,7 @@ def cards(
 
 @lru_cache(maxsize=10_000)
 def _card(
-    edition: tuple[str, str],
+    edition: tuple[str, ...],
     trip: Trip,
     price: Decimal | None,
     score: Score | None,
@@ -66,7 +68,7 @@ def _card(
     is_wished: bool,
     is_suggested: bool,
 ) -> dict[str, str]:
-    """`edition` is only part of the key: another catalogue or language has other cards."""
+    """`edition` is only part of the key: another catalogue, language or translation has other cards."""
     context = trip_facts(trip, price) | {
         "wished": str(is_wished).lower(),
         "is_suggested": is_suggested,
@@ -76,7 +78,7 @@ def _card(
         "size": size,
         "picture": picture_address(trip, size),
         "address": trip.get_absolute_url(),
-        "name": trip,
+        "name": context["local"],
     }
     return {name: escape(text) for name, text in texts.items()} | {
         part: render_to_string(f"etourism/site/card_{part}.html", context) for part in ("facts", "buttons")

@@ -11,14 +11,18 @@ from django.template.loader import render_to_string
 from django.utils.translation import get_language
 from django.views.decorators.http import require_safe
 
+from etourism.glossary.lookup import current_glossary, translated
+from etourism.glossary.models import Part
 from etourism.privacy.identity import Visit
 from etourism.ranking.lists import browse
 from etourism.search.filters import FACETS, SORTS, Search, choices_by_facet, find, whole_number
 from etourism.search.snapshot import Catalogue, current_catalogue
 from etourism.site.cards import cards
+from etourism.site.languages import in_each_language, search_engine_links
 from etourism.site.visits import site_view
 from etourism.visitors.models import Visitor
 from etourism.visitors.recording import record_failed_search
+from waypost.core.languages import other_language, root_of
 from waypost.core.limits import within_limit
 from waypost.core.mail import absolute_url
 from waypost.core.tokens import digest
@@ -37,7 +41,7 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
         _note_if_not_offered(catalogue, learner, search.text, visit.address)
 
     page, wishes = results.page, set(visit.visitor.wishes if visit.visitor else ())
-    is_front = search == Search() and page == 1
+    is_front, here = search == Search() and page == 1, search.address(page)
     context = _controls(catalogue, search, is_front) | {
         "search": search,
         "is_front": is_front,
@@ -47,7 +51,8 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
         "is_personal": results.is_personal,
         "page": page,
         "page_count": results.page_count,
-        "here": search.address(page),
+        "here": here,
+        "links": "" if search.text else search_engine_links(in_each_language(here)),
         "previous": page > 1 and search.address(page - 1),
         "next": page < results.page_count and search.address(page + 1),
         "asks_consent": visit.asks_consent and bool(catalogue.trips),
@@ -67,7 +72,9 @@ def _controls(catalogue: Catalogue, search: Search, is_front: bool) -> dict[str,
     rendered = partial(_render_controls, catalogue, search, is_front)
     if search.is_narrowed:  # searches are endless, and would crowd everything else out of the cache
         return rendered()
-    key = f"trips:controls:{digest(catalogue.mark, get_language(), search, is_front)}"
+    key = (
+        f"trips:controls:{digest(catalogue.mark, get_language(), current_glossary().mark, search, is_front)}"
+    )
     return caches["local"].get_or_set(key, rendered, timeout=None) or {}
 
 
@@ -75,7 +82,8 @@ def _render_controls(catalogue: Catalogue, search: Search, is_front: bool) -> di
     facets = choices_by_facet(catalogue, search)
     context = {
         "search": search,
-        "headline": catalogue.headline,
+        "root": root_of(other_language()),
+        "headline": translated(Part.HEADLINE, catalogue.headline),
         "is_front": is_front,
         "shortcuts": sorted(facets["category"], key=lambda choice: -choice.trip_count)[:SHORTCUTS],
         "facets": [

@@ -32,7 +32,7 @@ def wish(request: HttpRequest, visit: Visit, trip_id: int) -> HttpResponse:
     if request.headers.get("Accept") == "application/json":
         return JsonResponse({"wished": wished})
     messages.success(
-        request, (_("%s is on your wish list.") if wished else _("%s is off your wish list.")) % trip
+        request, (_("%s is on your wish list.") if wished else _("%s is off your wish list.")) % trip.local
     )
     return go_back(request)
 
@@ -45,7 +45,7 @@ def dismiss(request: HttpRequest, visit: Visit, trip_id: int) -> HttpResponse:
     recording.set_dismissed(visit.start(), trip, dismissed=dismissed, learn=bool(visit.learner()))
     if dismissed:
         messages.success(
-            request, _("We will not suggest %s again. You can undo that under Preferences.") % trip
+            request, _("We will not suggest %s again. You can undo that under Preferences.") % trip.local
         )
     return go_back(request)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import patch_cache_control
@@ -14,14 +15,17 @@ from etourism.bookings.quotes import Party, quote
 from etourism.bookings.seats import coming_departures
 from etourism.bookings.wording import cancellation_terms, price_summary
 from etourism.catalogue import pictures
-from etourism.catalogue.models import USUAL_PARTY, Departure, Trip
+from etourism.catalogue.models import USUAL_PARTY, Departure, Trip, TripPhoto
 from etourism.enquiries.requesting import request_trip
+from etourism.glossary.lookup import translated
+from etourism.glossary.models import Part
 from etourism.privacy.identity import Visit
 from etourism.ranking.lists import similar_trips
 from etourism.search.filters import whole_number
 from etourism.search.snapshot import current_catalogue
 from etourism.site.cards import cards, trip_facts
 from etourism.site.forms import RequestForm, TripForm
+from etourism.site.languages import search_engine_links, trip_in_each_language
 from etourism.site.previews import structured_data
 from etourism.site.reviews import trip_reviews
 from etourism.site.visits import site_view
@@ -65,7 +69,12 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
     catalogue, wishes = current_catalogue(), visit.visitor.wishes if visit.visitor else []
     lowest_price = trip.lowest_price(each.price for each, left in departures if left != 0)
     reviews = trip_reviews(request, trip)
-    context = trip_facts(trip, lowest_price) | {
+    context = trip_facts(trip, lowest_price)
+    local, addresses = context["local"], trip_in_each_language(trip)
+    context |= {
+        "links": search_engine_links(addresses),
+        "original_address": addresses[settings.LANGUAGE_CODE],
+        "main_language": settings.LANGUAGE_CODE,
         **reviews,
         "asks_consent": visit.asks_consent,
         "form": form,
@@ -76,14 +85,14 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
         "is_wished": trip.pk in wishes,
         "picture": pictures.picture_address(trip, "large"),
         "gallery": [
-            (photo, *(pictures.picture_address(trip, size, photo) for size in ("card", "large")))
+            (_caption(photo), *(pictures.picture_address(trip, size, photo) for size in ("card", "large")))
             for photo in trip.photos.all()
         ],
-        "stops": [_stop(line) for line in trip.itinerary.splitlines() if line.strip()],
+        "stops": [_stop(line) for line in local.itinerary.splitlines() if line.strip()],
         "markers": _markers(trip),
         "next_departure": next((departure for departure, left in departures if left != 0), None),
         "similar": cards(catalogue, similar_trips(catalogue, visitor, trip), wishes),
-        "structured_data": structured_data(trip, departures, **reviews),
+        "structured_data": structured_data(trip, local, departures, **reviews),
         "site_address": absolute_url(""),
     }
     return render(request, "etourism/site/trip.html", context, status=status)
@@ -154,10 +163,14 @@ def _shown_trip(request: HttpRequest, trip_id: int) -> Trip:
     return trip
 
 
+def _caption(photo: TripPhoto) -> str:
+    return translated(Part.CAPTION, photo.caption) or _("Photo")
+
+
 def _stop(line: str) -> tuple[str, str]:
     """A line like `Day 1: Arrive` has a heading; one without a short heading is all text."""
     heading, colon, text = line.strip().partition(": ")
-    return (heading, text) if colon and len(heading) <= 60 else ("", line.strip())
+    return (heading.rstrip(), text) if colon and len(heading) <= 60 else ("", line.strip())
 
 
 def _markers(trip: Trip) -> list[dict[str, Any]]:
@@ -168,6 +181,6 @@ def _markers(trip: Trip) -> list[dict[str, Any]]:
             "id": trip.pk,
             "latitude": trip.latitude,
             "longitude": trip.longitude,
-            "title": trip.place or str(trip),
+            "title": trip.local.place or str(trip.local),
         }
     ]

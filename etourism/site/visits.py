@@ -45,7 +45,7 @@ def arrive_from_outside(request: HttpRequest, visit: Visit, trip: Trip, source: 
     return redirect(trip)
 
 
-def go_back(request: HttpRequest, otherwise: str = "/") -> HttpResponse:
+def go_back(request: HttpRequest, otherwise: str = "trips:home") -> HttpResponse:
     address = request.POST.get("next", "")
     is_own = (
         address.startswith("/") and url_has_allowed_host_and_scheme(address, None) and address.isprintable()

@@ -175,6 +175,7 @@ class StandIn:
         session = self._new("cs_test", "checkout.session", amount_total=amount, currency=currency)
         session.update(status="open", payment_status="unpaid", payment_intent=None)
         session.update({name: fields[name] for name in ("mode", "success_url", "cancel_url")})
+        session.update(locale=fields.get("locale"), name=fields[f"{price}[product_data][name]"])
         session["url"] = f"{self.address}/c/pay/{session['id']}"
         return session
 

@@ -16,6 +16,7 @@ ADDRESSES = [
     ),
     (ROLES, TRIPS, "admin/trips/requests/<int:request_id>/ admin/trips/traffic/ admin/trips/ranking/"),
     (ROLES, TRIPS, "admin/trips/calendar/ admin/trips/departures/<int:departure_id>/ admin/pick/trips/"),
+    (ROLES, TRIPS, "admin/trips/translations/"),
     (TRIPS, TRIPS, "admin/trips/book/ admin/trips/pattern/"),
 ]
 
@@ -29,4 +30,4 @@ RECORDS = [
     ),
 ]
 
-API = {"trips": "trips departures clicks requests bookings reviews synonyms"}
+API = {"trips": "trips departures clicks requests bookings reviews synonyms translations"}

@@ -54,7 +54,7 @@ CHANGED_BY = {
     },
     Role.TRIPS: {
         "etourism": """
-            Trip TripPhoto Extra Departure SiteSettings Synonym
+            Trip TripPhoto Extra Departure SiteSettings Synonym Translation
             Booking TripRequest BookingPayment Review Rating
             Visitor ServedList Click DailyViews FailedSearch Checkpoint
         """,

@@ -6,6 +6,7 @@ from decimal import ROUND_DOWN, Decimal
 
 import stripe
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from waypost.cards.models import CardSettings
 from waypost.errors import Refusal
@@ -16,6 +17,10 @@ NO_PLACES = {
     *("PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF"),
 }
 THREE_PLACES = {"BHD", "JOD", "KWD", "OMR", "TND"}
+CHECKOUT_LOCALES = (
+    "ar bg cs da de el en en-GB es es-419 et fi fil fr fr-CA he hi-IN hr hu id it ja ko lt lv ms mt nb nl "
+    "pl pt pt-BR ro ru sk sl sv th tr vi zh zh-HK zh-TW"
+)
 TIMEOUT_SECONDS = 10
 
 stripe.enable_telemetry = False
@@ -35,6 +40,12 @@ def from_stripe(amount: int | Decimal, currency: str) -> Decimal:
     return Decimal(amount).scaleb(-_places(currency))
 
 
+def checkout_locale(language: str) -> str:
+    """Stripe refuses one that it lacks. With `auto`, it goes by the browser."""
+    known = {locale.lower(): locale for locale in CHECKOUT_LOCALES.split()}
+    return known.get(language) or known.get(language.partition("-")[0], "auto")
+
+
 def _places(currency: str) -> int:
     return 0 if currency in NO_PLACES else 3 if currency in THREE_PLACES else 2
 
@@ -44,7 +55,7 @@ def calling(secret_key: str = "") -> Iterator[stripe.StripeClient]:
     """A client whose errors become refusals. Use it outside a transaction, which it would hold up."""
     secret_key = secret_key or CardSettings.current().secret_key
     if not (secret_key and settings.STRIPE_ADDRESS):
-        raise Unreachable("Card payments are not set up." if not secret_key else "The demo takes no cards.")
+        raise Unreachable(_("The demo takes no cards.") if secret_key else _("Card payments are not set up."))
     if not CardSettings(secret_key=secret_key).is_usable:
         raise Unreachable(
             "With a test key, a made-up card would pay real bills. Enter the live key, "
@@ -58,8 +69,8 @@ def calling(secret_key: str = "") -> Iterator[stripe.StripeClient]:
             http_client=stripe.RequestsClient(timeout=TIMEOUT_SECONDS),
         )
     except (stripe.InvalidRequestError, stripe.CardError) as error:
-        raise Refusal(f"Stripe refused: {error.user_message}") from error
+        raise Refusal(_("Stripe refused: %s") % error.user_message) from error
     except (stripe.AuthenticationError, stripe.PermissionError) as error:  # whose text quotes the key
-        raise Unreachable("Stripe does not accept the secret key for this.") from error
+        raise Unreachable(_("Stripe does not accept the secret key for this.")) from error
     except stripe.StripeError as error:
-        raise Unreachable("Stripe did not answer. Try again in a moment.") from error
+        raise Unreachable(_("Stripe did not answer. Try again in a moment.")) from error

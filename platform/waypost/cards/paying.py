@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import Model
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from waypost.cards.gateway import calling, to_stripe
+from waypost.cards.gateway import calling, checkout_locale, to_stripe
 from waypost.cards.models import CardPayment, CardRefund, CardSettings
 from waypost.cards.syncing import locked, sync
 from waypost.core.mail import absolute_url
@@ -35,20 +36,23 @@ def start_payment(
     return_to: str,
     email: str = "",
     good_for: timedelta = timedelta(hours=1),
+    title: str = "",
+    language: str = "",
 ) -> CardPayment:
     """Send the buyer to its `url`. They come back to the path `return_to`, whether they paid or not.
 
     Call it outside a transaction. The record's earlier page is used again or closed, so that it is not paid
     twice. The label goes into the ledger for good, so it may not name a private person.
+    The page shows `title`, or else the label, and speaks `language`, or else the browser's.
     """
     currency = Installation.current().currency
     if to_stripe(amount, currency) <= 0:
-        raise Refusal("There is nothing to pay.")
+        raise Refusal(_("There is nothing to pay."))
     for earlier in CardPayment.objects.of(record).filter(state=CardPayment.State.OPEN):
         is_same = (earlier.amount, earlier.return_to) == (amount, return_to)
         earlier = sync(earlier, close=not is_same)
         if earlier.state == CardPayment.State.PAID:
-            raise Conflict(f"{format_money(earlier.amount)} has just been paid by card.")
+            raise Conflict(_("%s has just been paid by card.") % format_money(earlier.amount))
         if earlier.state == CardPayment.State.OPEN:
             return earlier
     payment = CardPayment(
@@ -60,19 +64,20 @@ def start_payment(
         return_to=return_to,
         expires_at=timezone.now() + good_for,
     )
-    _open_page(payment, email, min(max(good_for, SHORTEST), LONGEST))
+    _open_page(payment, email, min(max(good_for, SHORTEST), LONGEST), title, language)
     payment.save()
     return payment
 
 
-def _open_page(payment: CardPayment, email: str, good_for: timedelta) -> None:
+def _open_page(payment: CardPayment, email: str, good_for: timedelta, title: str, language: str) -> None:
     price = {
         "currency": payment.currency.lower(),
         "unit_amount": to_stripe(payment.amount, payment.currency),
-        "product_data": {"name": payment.label},
+        "product_data": {"name": title or payment.label},
     }
     wanted: dict = {
         "mode": "payment",
+        "locale": checkout_locale(language),
         "line_items": [{"quantity": 1, "price_data": price}],
         "allowed_payment_method_types": ["card"],  # the others may take days to succeed
         "adaptive_pricing": {"enabled": False},

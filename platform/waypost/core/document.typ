@@ -9,7 +9,7 @@
 #set page(
   paper: "a4",
   margin: 20mm,
-  footer: context text(8pt, muted)[#given.title #h(1fr) Page #here().page()],
+  footer: context text(8pt, muted)[#given.title #h(1fr) #given.page #here().page()],
 )
 #show title: set text(22pt, brand, weight: "semibold")
 #show heading: set text(13pt, weight: "semibold")

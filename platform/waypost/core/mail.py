@@ -10,6 +10,7 @@ from django.core.mail.backends.base import BaseEmailBackend
 from django.template import Context, Engine
 from django.utils import timezone
 
+from waypost.core.languages import in_main_language
 from waypost.core.models import Installation, Mail
 
 GOOD_FOR = timedelta(days=3)
@@ -32,7 +33,8 @@ def send(recipients: Iterable[str], template: str, *, good_for: timedelta = GOOD
 
 
 def send_to_operator(template: str, **context: Any) -> None:
-    send([Installation.current().contact_email], template, **{"good_for": ALERT_GOOD_FOR} | context)
+    with in_main_language():
+        send([Installation.current().contact_email], template, **{"good_for": ALERT_GOOD_FOR} | context)
 
 
 def _store(recipients: Iterable[str], subject: str, body: str, good_for: timedelta) -> None:

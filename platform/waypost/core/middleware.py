@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from waypost.core.languages import other_language, root_of
 from waypost.core.models import Installation
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -50,4 +51,8 @@ def installation_context(get_response: Handler) -> Handler:
 
 
 def template_context(request: HttpRequest) -> dict[str, Any]:
-    return {"installation": Installation.current(), "is_demo": settings.DEMO}
+    return {
+        "installation": Installation.current(),
+        "is_demo": settings.DEMO,
+        "root": root_of(other_language()),
+    }

@@ -11,6 +11,7 @@ from django import forms
 from django.core.validators import DecimalValidator
 from django.db import models
 
+from waypost.core.languages import reading_locale
 from waypost.core.models import Installation
 from waypost.errors import Refusal
 
@@ -48,8 +49,8 @@ def format_money(amount: Decimal) -> str:
 
 def money_writer() -> Callable[[Decimal], str]:
     """For thousands of amounts: it looks up the currency and the locale once."""
-    installation = Installation.current()
-    return partial(format_currency, currency=installation.currency, locale=Locale.parse(installation.locale))
+    currency, locale = Installation.current().currency, Locale.parse(reading_locale())
+    return partial(format_currency, currency=currency, locale=locale)
 
 
 class MoneyFormField(forms.DecimalField):

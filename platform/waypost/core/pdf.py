@@ -34,9 +34,16 @@ sys.stdout.buffer.write(typst.compile(sys.argv[1], font_paths=fonts, pdf_tags=Fa
 class Document:
     """Add parts from top to bottom, then `render`. All text is printed as it is, never read as markup."""
 
-    def __init__(self, title: str, *, sender: str | None = None) -> None:
+    def __init__(
+        self,
+        title: str,
+        *,
+        sender: str | None = None,
+        page_label: str = "Page",
+        tax_label: str = "Tax number",
+    ) -> None:
         """Without a `sender`, the letterhead is the installation's logo, name and address as of now."""
-        self.title = title
+        self.title, self._page_label = title, page_label
         self._installation = installation = Installation.current()
         self._parts: list[dict[str, Any]] = []
         self._pictures: dict[str, bytes] = {}
@@ -44,7 +51,9 @@ class Document:
         if sender is None and installation.logo:
             with installation.logo.storage.open(str(installation.logo)) as file:
                 logo = self._fit(file, 50, 16)
-        self._add("letterhead", logo=logo, sender=self._text(sender or letterhead_of(installation)))
+        self._add(
+            "letterhead", logo=logo, sender=self._text(sender or letterhead_of(installation, tax_label))
+        )
 
     def heading(self, text: str) -> None:
         self._add("heading", text=self._text(text))
@@ -116,6 +125,7 @@ class Document:
         """The same parts always give the same bytes."""
         given = {
             "title": self._text(self.title),
+            "page": self._text(self._page_label),
             "fonts": fonts.families(self._installation),
             "parts": self._parts,
         }
@@ -158,8 +168,8 @@ def _longest_word(cells: Iterable[str]) -> str:
     return max((word for cell in cells for word in re.split("[ \n]", cell)), key=len, default="")
 
 
-def letterhead_of(installation: Installation) -> str:
-    tax_number = installation.tax_number and f"Tax number {installation.tax_number}"
+def letterhead_of(installation: Installation, tax_label: str = "Tax number") -> str:
+    tax_number = installation.tax_number and f"{tax_label} {installation.tax_number}"
     lines = (installation.legal_name, installation.postal_address, tax_number, installation.contact_email)
     return "\n".join(filter(None, lines))
 

@@ -11,7 +11,10 @@ from django.db import DatabaseError
 from waypost.core.data_folder import insist_on_installation
 from waypost.errors import Refusal
 
-NEED_NO_DATABASE = {"help", "--help", "-h", "version", "--version", "check", "makemigrations", "migrate"}
+NEED_NO_DATABASE = {
+    *("help", "--help", "-h", "version", "--version"),
+    *("check", "makemigrations", "migrate", "translate"),
+}
 BATCH_WORK = {"import_data", "export_data", "bill", "backup"}
 
 

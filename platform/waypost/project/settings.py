@@ -86,6 +86,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "waypost.core.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "etourism.site.languages.language_by_prefix",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -167,6 +168,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "waypost.core.middleware.template_context",
+                "etourism.site.languages.switcher",
             ],
             "builtins": [
                 "django.templatetags.static",
@@ -183,8 +185,9 @@ STATICFILES_DIRS = [("leaflet", str(distribution("django-leaflet").locate_file("
 WHITENOISE_USE_FINDERS = True  # served from the packages, with no collectstatic step
 WHITENOISE_MAX_AGE = 600
 
-LANGUAGE_CODE = env.str("WAYPOST_LANGUAGE", "en")
-LOCALE_PATHS = [DATA_FOLDER / "locale"]
+LANGUAGE_CODE = env.str("WAYPOST_LANGUAGE", "en").lower().replace("_", "-")
+# The operator's own words win. Ours lie beside no source, or makemessages would write into them.
+LOCALE_PATHS = [DATA_FOLDER / "locale", _package / "phrasebooks/shipped"]
 TIME_ZONE = "UTC"  # pages use the installation's zone, and screens their own
 
 UNFOLD = {
@@ -255,6 +258,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "after_sign_in"
+ACCOUNT_LOGOUT_REDIRECT_URL = "trips:home"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None

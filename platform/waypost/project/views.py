@@ -26,7 +26,7 @@ def health(request: HttpRequest) -> HttpResponse:
 def after_sign_in(request: HttpRequest) -> HttpResponse:
     if request.user.is_staff:
         return redirect("admin:index")
-    return redirect("/advertise/" if hasattr(request.user, "membership") else "/")
+    return redirect("/advertise/" if hasattr(request.user, "membership") else "trips:home")
 
 
 @require_safe

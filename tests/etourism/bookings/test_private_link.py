@@ -11,7 +11,7 @@ from pypdf import PdfReader
 from etourism.bookings import cards, changes, payments
 from etourism.bookings.models import Booking
 from etourism.bookings.wording import cancellation_terms
-from etourism.catalogue.models import Departure, Trip
+from etourism.catalogue.models import Departure, SiteSettings, Trip
 from etourism.visitors.models import Click
 from tests.etourism.bookings.support import (
     DETAILS,
@@ -120,6 +120,7 @@ def test_the_price_is_earned_on_the_day_less_its_tax():
 
 
 def test_mail_is_in_the_language_that_they_booked_in():
+    SiteSettings(languages=["de"]).save()
     with translation.override("de"):
         booking = by_phone(make_departure())
     changes.call_off(booking)

@@ -51,7 +51,7 @@ IMPERSONAL = {
     "Totals": "etourism.DailyViews etourism.Checkpoint etourism.Rating",
     "The operator's": "etourism.Trip etourism.TripPhoto etourism.Extra etourism.Departure "
     "etourism.SiteSettings core.Installation admin.LogEntry auth.Permission auth.Group "
-    "contenttypes.ContentType etourism.Synonym",
+    "contenttypes.ContentType etourism.Synonym etourism.Translation",
 }
 OTHER_BUSINESS = "billboards", "ooh_market", "ledger", "jobs", "files", "project"
 

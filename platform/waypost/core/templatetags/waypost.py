@@ -9,6 +9,7 @@ from django.conf import settings
 from django.forms.utils import flatatt
 from django.utils.crypto import get_random_string
 
+from waypost.core.languages import reading_locale
 from waypost.core.models import Installation
 from waypost.core.money import format_money
 
@@ -27,10 +28,10 @@ def percent(rate: Decimal) -> str:
 
 @register.filter
 def number(value: float | None, missing: str = "unknown") -> str:
-    """A whole number with the installation's separators. No value is never shown as zero."""
+    """A whole number with the reader's separators. No value is never shown as zero."""
     if value is None or value == "":
         return missing
-    return format_decimal(round(value), locale=Installation.current().locale)
+    return format_decimal(round(value), locale=reading_locale())
 
 
 @register.simple_tag

@@ -1,0 +1,1 @@
+"""The operator's own text in other languages, and looking it up."""
