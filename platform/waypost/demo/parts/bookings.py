@@ -27,6 +27,7 @@ from waypost.promotions.models import Promotion, source_of
 ORDER = 67
 
 BOOKINGS, DAY_TRIPS = 60, 4
+MEETING_POINT = "The visitor centre in {city}, by the main door"
 NEEDS = ("", "", "", "One vegetarian.", "A nut allergy.", "One of us walks slowly.")
 
 
@@ -43,7 +44,7 @@ def seed(demo: Demo) -> None:
     trips = list(shared.order_by("pk"))
     for trip in trips:
         trip.child_price = Decimal(round((trip.price_min or 0) * Decimal("0.6")))
-        trip.meeting_point, trip.has_pickup = f"The visitor centre in {trip.city}, by the main door", True
+        trip.meeting_point, trip.has_pickup = MEETING_POINT.format(city=trip.city), True
     Trip.objects.bulk_update(trips, ["child_price", "meeting_point", "has_pickup"], batch_size=200)
     Extra.objects.bulk_create(Extra(trip=trip, name="Photo album", price=25) for trip in trips)
     Departure.objects.update(start_time=time(9))
