@@ -7,6 +7,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks import scale
+
 NAMES = (
     "media",
     "briefs",
@@ -34,13 +36,21 @@ def main() -> None:
     parser.add_argument(
         "--zone", default="UTC", help="that file's time zone, which tells its public holidays"
     )
+    parser.add_argument("--keep", type=Path, help="for web and scale: a folder that keeps the generated data")
+    parser.add_argument("--sizes", nargs="+", choices=scale.SIZES, help="for scale: only these")
+    parser.add_argument("--parts", nargs="+", choices=scale.PARTS, help="for scale: only these")
+    parser.add_argument("--only", metavar="PATTERN", help="for scale: only the names that match")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     if options.data and not options.data.is_dir():
         parser.error(f"{options.data} is not a folder")
     if options.counts and not (options.name == "campaigns" and options.counts.is_file()):
         parser.error("--counts is for the benchmark campaigns, and must name a file")
-    replayed = {"counts": options.counts, "zone": options.zone} if options.counts else {}
+    chosen = {name: given for name in ("keep", "sizes", "parts", "only") if (given := getattr(options, name))}
+    if chosen and not (options.name == "scale" or (options.name == "web" and chosen.keys() == {"keep"})):
+        parser.error("--sizes, --parts and --only are for the benchmark scale, and --keep also for web")
+    if options.counts:
+        chosen = {"counts": options.counts, "zone": options.zone}
     data = options.data or Path(
         os.environ.get("WAYPOST_REAL_DATA", Path(__file__).parents[2] / "shared/data")
     )
@@ -53,7 +63,7 @@ def main() -> None:
         os.dup2(2, 1)
         try:
             figures = import_module(f"benchmarks.{options.name}").run(
-                data.resolve() if data.is_dir() else None, **replayed
+                data.resolve() if data.is_dir() else None, **chosen
             )
         except ModuleNotFoundError as missing:
             sys.exit(f"This benchmark needs {missing.name}: pip install -e '.[peers]'")

@@ -3,12 +3,11 @@
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
-from statistics import median
 from typing import Any
 
 from django.db import connection, transaction
 
-from benchmarks.profit.estate import cpu_seconds
+from benchmarks.timing import timed
 from benchmarks.web.pages import client_of
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.billing.models import Invoice
@@ -29,7 +28,7 @@ def time_ageing() -> dict[str, float]:
     def seconds(day: date, unpaid: int | None = None) -> float:
         show = partial(staff.get, f"/admin/ageing/?last={day}")
         assert (format_money(TOTAL * unpaid) if unpaid else "All payers") in show().text
-        return median(cpu_seconds(show) for _ in range(5))
+        return timed(show, 5).cpu
 
     _enter(invoices, Account.DEFERRED_REVENUE, TOTAL)
     figures = {"all_unpaid_seconds": seconds(today, INVOICES)}

@@ -2,8 +2,6 @@
 
 import getpass
 import os
-import time
-from collections.abc import Callable
 from functools import partial
 from itertools import combinations, islice
 from pathlib import Path
@@ -17,6 +15,7 @@ import xlearn
 from modern_fm import FFMRegressor
 from scipy.sparse import csr_array
 
+from benchmarks.timing import timed
 from waypost.learning.audience import adagrad, kernel
 from waypost.learning.audience.context import Vocabulary, calendar
 from waypost.learning.audience.machine import Machine, cases_of
@@ -87,8 +86,8 @@ def measure_grid() -> dict[str, float]:
     matrix = _sparse(cases_of(VOCABULARY, sample).features)
     scales = usual[sample["face"], sample["day_kind"], sample["hour"]]
     np.testing.assert_allclose(grid[cells], scales * np.exp(peer.predict(matrix)), rtol=2e-3)
-    rate = grid.size / _quickest(lambda: model.grid(faces, model.recent, ads, hours), 7)
-    peer_rate = len(sample) / _quickest(lambda: scales * np.exp(peer.predict(matrix)), 7)
+    rate = grid.size / timed(lambda: model.grid(faces, model.recent, ads, hours), 7, min).cpu
+    peer_rate = len(sample) / timed(lambda: scales * np.exp(peer.predict(matrix)), 7, min).cpu
     return {
         "grid_vs_peer": rate / peer_rate,
         "grid_cells_a_second": rate,
@@ -121,7 +120,7 @@ def _train(
         )[-1]
 
     error = _rmse(kernel.scores(train(), test), test)
-    return _quickest(train, repeats), error
+    return timed(train, repeats, min).cpu, error
 
 
 def _train_xlearn(
@@ -151,7 +150,9 @@ def _train_xlearn(
 
         train(epochs)
         peer.predict(str(folder / "model"), str(folder / "scores"))
-        seconds = _quickest(partial(train, epochs + 1), repeats) - _quickest(partial(train, 1), repeats)
+        seconds = (
+            timed(partial(train, epochs + 1), repeats, min).cpu - timed(partial(train, 1), repeats, min).cpu
+        )
         return seconds, _rmse(np.loadtxt(folder / "scores"), test)
 
 
@@ -170,12 +171,3 @@ def _sparse(features: np.ndarray) -> csr_array:
 
 def _rmse(scores: np.ndarray, rows: np.ndarray) -> float:
     return float(np.sqrt(np.mean((scores - rows["target"]) ** 2)))
-
-
-def _quickest(work: Callable[[], object], repeats: int) -> float:
-    seconds = []
-    for _ in range(repeats):
-        started = time.process_time()
-        work()
-        seconds.append(time.process_time() - started)
-    return min(seconds)

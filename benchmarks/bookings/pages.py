@@ -1,7 +1,5 @@
 """A year of departures, half of them past, and the CPU time of the pages that read them."""
 
-import statistics
-import time
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
@@ -11,6 +9,7 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
+from benchmarks.timing import timed
 from etourism.bookings.checkout import hold
 from etourism.bookings.models import Booking, Method, Status
 from etourism.bookings.quotes import Party
@@ -94,13 +93,4 @@ def time_pages() -> dict[str, float]:
         name: partial(open_page, path) for name, path in paths.items()
     }
     actions["hold"] = partial(hold, departure.trip, Party(1), departure.date)
-    return {
-        f"{name}_cpu_ms": statistics.median(_cpu_ms(act) for _ in range(TURNS))
-        for name, act in actions.items()
-    }
-
-
-def _cpu_ms(action: Callable[[], object]) -> float:
-    started = time.process_time()
-    action()
-    return (time.process_time() - started) * 1000
+    return {f"{name}_cpu_ms": 1000 * timed(act, TURNS).cpu for name, act in actions.items()}

@@ -1,7 +1,5 @@
 """Each figure is CPU time, of the process and of those that it starts."""
 
-import os
-from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
 from io import BytesIO
@@ -11,6 +9,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
+from benchmarks.timing import timed
 from billboards.inventory.models import Face, FacePhoto
 from billboards.occupancy.models import Reservation
 from ooh_market.advertisers.models import Advertiser
@@ -40,19 +39,13 @@ def measure(face_count: int, proposed: int) -> dict[str, float]:
     _photograph(faces, random)
     plan = answering.make_plan(brief, faces)
     return {
-        "avails_workbook_seconds": _seconds(workbook),
-        "avails_csv_seconds": _seconds(lambda: list(csv_chunks(*export_table("avails", *dates)))),
-        "three_plans_seconds": _seconds(lambda: answering.options(brief, answering.matches(brief))),
-        "proposal_with_new_photos_seconds": _seconds(lambda: proposal_pdf(plan)),
-        "proposal_seconds": _seconds(lambda: proposal_pdf(plan)),
+        "avails_workbook_seconds": timed(workbook).cpu,
+        "avails_csv_seconds": timed(lambda: list(csv_chunks(*export_table("avails", *dates)))).cpu,
+        "three_plans_seconds": timed(lambda: answering.options(brief, answering.matches(brief))).cpu,
+        "proposal_with_new_photos_seconds": timed(lambda: proposal_pdf(plan)).cpu,
+        "proposal_seconds": timed(lambda: proposal_pdf(plan)).cpu,
         "proposal_megabytes": len(proposal_pdf(plan)) / 1e6,
     }
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    before = sum(os.times()[:4])
-    work()
-    return sum(os.times()[:4]) - before
 
 
 def _fill(face_count: int, random: np.random.Generator) -> Brief:

@@ -1,16 +1,14 @@
 """An offer and a whole plan, through the database, with 1,000 counted screens and 200 running campaigns."""
 
 import resource
-import time
-from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
-from statistics import median
 
 import numpy as np
 from django.db import connection, transaction
 from django.utils import timezone
 
+from benchmarks.timing import timed
 from billboards.audience.models import AudienceCount
 from billboards.creatives.models import Creative
 from billboards.delivery.models import DailyDelivery, day_start
@@ -35,25 +33,16 @@ def measure() -> dict[str, float]:
     some = Brief(first, first + 27 * DAY, 100_000, screens=screens[:15])
     everywhere = Brief(first, first + 27 * DAY, 10_000_000)
     figures = {
-        "first_plan_seconds": _seconds(plan_guarantees, 1),
-        "plan_seconds": _seconds(plan_guarantees, 1),
+        "first_plan_seconds": timed(plan_guarantees).cpu,
+        "plan_seconds": timed(plan_guarantees).cpu,
     }
     assert make_offer(buyer, some).fits
     return figures | {
         "plan_peak_gigabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
-        "offer_seconds": _seconds(lambda: make_offer(buyer, some), 3),
-        "offer_seconds_all_screens": _seconds(lambda: make_offer(buyer, everywhere), 3),
-        "hold_seconds": _seconds(lambda: hold_campaign(buyer, some, by=None), 1),
+        "offer_seconds": timed(lambda: make_offer(buyer, some), 3).cpu,
+        "offer_seconds_all_screens": timed(lambda: make_offer(buyer, everywhere), 3).cpu,
+        "hold_seconds": timed(lambda: hold_campaign(buyer, some, by=None)).cpu,
     }
-
-
-def _seconds(action: Callable[[], object], times: int) -> float:
-    timings = []
-    for _ in range(times):
-        started = time.process_time()
-        action()
-        timings.append(time.process_time() - started)
-    return median(timings)
 
 
 @transaction.atomic

@@ -3,11 +3,13 @@
 import io
 import statistics
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.scale.jobs import seconds_to_run
+from benchmarks.scale.jobs import run_now
+from benchmarks.timing import timed
 from benchmarks.web.rates import VISITORS, serving
 from etourism.catalogue.models import Trip
 from etourism.ranking.models import Checkpoint
@@ -27,7 +29,7 @@ def fill(trip_count: int, click_count: int) -> dict[str, float]:
         file, started = io.BytesIO(table.to_csv(index=False).encode()), time.perf_counter()
         import_files(kind, [(f"{kind}.csv", file)], Options())
         figures[f"import_{kind}_seconds"] = time.perf_counter() - started
-    figures["replay_seconds"] = seconds_to_run(enqueue("fold_clicks"))
+    figures["replay_seconds"] = timed(partial(run_now, enqueue("fold_clicks"))).wall
     return figures | {"checkpoint_megabytes": Checkpoint.objects.get().file.size / 1e6}
 
 

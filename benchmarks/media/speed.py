@@ -1,12 +1,11 @@
 """The default form's training and scoring, and the peer's on the same samples and lists."""
 
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from benchmarks.media.peer import Peer
+from benchmarks.timing import timed
 from waypost.learning.media.cases import build_cases
 from waypost.learning.media.ledger import Ledger
 from waypost.learning.media.market import Market
@@ -22,7 +21,7 @@ def measure(ledger: Ledger) -> dict[str, float]:
     random, every_case = np.random.default_rng(0), build_cases(ledger)
     cases = [every_case[row] for row in random.choice(len(every_case), BATCHES * BATCH_CASES, replace=False)]
     fit = Fit(FORMS["default"], ledger, cases)
-    epoch = _seconds(lambda: list(fit.epochs(1)))
+    epoch = timed(lambda: list(fit.epochs(1)), REPEATS, min).cpu
 
     # Each list is for a different advertiser, as it stood before its last booking.
     latest = list({case.buyer: case for case in every_case}.values())
@@ -37,8 +36,8 @@ def measure(ledger: Ledger) -> dict[str, float]:
     for case in asking:
         market = Market(ledger, ledger.day[case.row])
         score(market, case.buyer, is_cold=True)  # the market's own counts serve all lists until a booking
-        cold += _seconds(partial(score, market, case.buyer, is_cold=True)) / LISTS
-        warm += _seconds(partial(score, market, case.buyer, is_cold=False)) / LISTS
+        cold += timed(partial(score, market, case.buyer, is_cold=True), REPEATS, min).cpu / LISTS
+        warm += timed(partial(score, market, case.buyer, is_cold=False), REPEATS, min).cpu / LISTS
     choices = len(cases[0].choices)
     samples = len(cases) * choices
     figures = {"samples_a_second": samples / epoch, "list_ms": 1000 * cold, "cached_list_ms": 1000 * warm}
@@ -48,8 +47,8 @@ def measure(ledger: Ledger) -> dict[str, float]:
         parts = [cases[start : start + BATCH_CASES] for start in range(0, len(cases), BATCH_CASES)]
         batches = [peer.samples(part, np.array([case.choices for case in part])) for part in parts]
         lists = [peer.samples([case], np.arange(len(ledger.faces))[None]) for case in asking]
-        peer_epoch = _seconds(partial(peer.train, batches, choices))
-        peer_list = sum(_seconds(partial(peer.score, each)) for each in lists) / LISTS
+        peer_epoch = timed(partial(peer.train, batches, choices), REPEATS, min).cpu
+        peer_list = sum(timed(partial(peer.score, each), REPEATS, min).cpu for each in lists) / LISTS
         figures |= {
             f"train_vs_{name}": peer_epoch / epoch,
             f"score_vs_{name}": peer_list / cold,
@@ -57,13 +56,3 @@ def measure(ledger: Ledger) -> dict[str, float]:
             f"{name}_list_ms": 1000 * peer_list,
         }
     return figures
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    """The least CPU time of several runs."""
-    times = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)

@@ -1,14 +1,12 @@
 """An operator that moved in two months ago, with a year of history on every face, and no worker running."""
 
-import time
-from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import partial
-from statistics import median
 from typing import Any
 from unittest.mock import patch
 
+from benchmarks.timing import timed
 from benchmarks.web.pages import client_of
 from billboards.estate.sites import group_into_sites
 from billboards.inventory.models import Face
@@ -27,12 +25,6 @@ FACES, LEASES = 5000, 2000
 FIRST, MOVED_IN, MONTH_END = date(2026, 1, 1), date(2026, 11, 30), date(2026, 12, 31)
 
 
-def cpu_seconds(action: Callable[[], object]) -> float:
-    began = time.process_time()
-    action()
-    return time.process_time() - began
-
-
 def on(day: date) -> Any:
     return patch("django.utils.timezone.now", lambda: datetime(day.year, day.month, day.day, 12, tzinfo=UTC))
 
@@ -42,12 +34,12 @@ def time_profit() -> dict[str, float]:
     with on(MOVED_IN):
         faces = _estate()
         _earn(faces, list(months_between(FIRST, MOVED_IN)))
-        figures = {"first_accrual_seconds": cpu_seconds(accrue_rent)}
+        figures = {"first_accrual_seconds": timed(accrue_rent).cpu}
     with on(MONTH_END + timedelta(days=1)) as now:
         _earn(faces, [(MONTH_END.replace(day=day),) * 2 for day in range(1, 32)])
         Books.objects.update(accrued_at=now())
-        figures["rent_run_after_a_month_without_accrual_seconds"] = cpu_seconds(accrue_rent)
-        run = cpu_seconds(lambda: run_rent(MONTH_END, paid_on=MONTH_END))
+        figures["rent_run_after_a_month_without_accrual_seconds"] = timed(accrue_rent).cpu
+        run = timed(lambda: run_rent(MONTH_END, paid_on=MONTH_END)).cpu
         figures["rent_run_after_a_month_without_accrual_seconds"] += run
         figures["rent_run_seconds"] = run
     staff = client_of(User.objects.create_user(email="owner@example.com", role="owner"))
@@ -56,7 +48,7 @@ def time_profit() -> dict[str, float]:
         assert staff.get(f"/admin/profit/?first=2026-01&last=2026-12&by={view}").status_code == 200
 
     for view in ("face", "site", "area", "month", "map"):
-        figures[f"profit_{view}_seconds"] = median(cpu_seconds(partial(show, view)) for _ in range(5))
+        figures[f"profit_{view}_seconds"] = timed(partial(show, view), 5).cpu
     return figures
 
 

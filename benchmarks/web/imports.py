@@ -1,7 +1,6 @@
 """Importing hourly counts, beside `pandas.read_csv` and `executemany` into the same table."""
 
 import io
-import time
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 from django.db import connection, transaction
 
+from benchmarks.timing import timed
 from billboards.audience.models import AudienceCount
 from billboards.inventory.models import Face
 from waypost.files.importing import import_files
@@ -31,8 +31,10 @@ def measure(data: Path | None) -> dict[str, float]:
     bare, own = np.min(
         [
             (
-                _seconds(lambda: _bare_import(content, ids)),
-                _seconds(lambda: import_files("audience", [("counts.zip", io.BytesIO(content))], OPTIONS)),
+                _time_and_undo(lambda: _bare_import(content, ids)),
+                _time_and_undo(
+                    lambda: import_files("audience", [("counts.zip", io.BytesIO(content))], OPTIONS)
+                ),
             )
             for _ in range(ROUNDS)
         ],
@@ -46,10 +48,8 @@ def measure(data: Path | None) -> dict[str, float]:
     }
 
 
-def _seconds(action: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    action()
-    seconds = time.perf_counter() - started
+def _time_and_undo(action: Callable[[], object]) -> float:
+    seconds = timed(action).wall
     AudienceCount.objects.all()._raw_delete(connection.alias)
     return seconds
 

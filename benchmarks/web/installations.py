@@ -27,6 +27,8 @@ def fill(scale: int) -> None:
 
 
 def fill_large() -> None:
+    with connection.cursor() as cursor:  # for this connection only: millions of rows go into indexes
+        cursor.execute("PRAGMA cache_size=-1500000")
     build.seed(LARGE_SCALE)
     with transaction.atomic():
         Departure.objects.all().delete()

@@ -1,8 +1,6 @@
 """The time of every page that links lead to on the three sites, and of every list in the API."""
 
 import re
-import statistics
-import time
 from collections import deque
 from collections.abc import Iterator
 from datetime import timedelta
@@ -13,6 +11,7 @@ from django.contrib import admin
 from django.test import Client
 from django.urls import resolve, reverse
 
+from benchmarks.timing import Seconds, timed
 from benchmarks.web.rates import BROWSER
 from ooh_market.advertisers.models import Advertiser
 from waypost.accounts.models import User
@@ -32,9 +31,8 @@ Page = tuple[str, Client, str]
 """A name that is the same in every installation, who asks, and the address."""
 
 
-def time_pages() -> dict[str, float]:
-    """Median seconds by name, once its caches are warm."""
-    return {name: median_seconds(client, path) for name, client, path in pages()}
+def time_pages(only: str = "") -> dict[str, Seconds]:
+    return {name: time_page(client, path) for name, client, path in pages() if re.search(only, name)}
 
 
 def pages() -> Iterator[Page]:
@@ -89,12 +87,12 @@ def client_of(user: User | None, **headers: str) -> Client:
     return client
 
 
-def median_seconds(client: Client, path: str) -> float:
-    times = []
-    for _ in range(1 + REPEATS):
-        started = time.perf_counter()
-        response = client.get(path)
-        times.append(time.perf_counter() - started)
-        if response.status_code != 200:
-            raise RuntimeError(f"{path} answered {response.status_code}")
-    return statistics.median(times[1:])
+def time_page(client: Client, path: str) -> Seconds:
+    """The median, once its caches are warm."""
+
+    def ask() -> None:
+        if (status := client.get(path).status_code) != 200:
+            raise RuntimeError(f"{path} answered {status}")
+
+    ask()
+    return timed(ask, REPEATS)
