@@ -1,11 +1,9 @@
-from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import PROTECT, QuerySet
-from django.db.models.deletion import get_candidate_relations_to_delete
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 from unfold.admin import TabularInline
@@ -201,16 +199,8 @@ class TripAdmin(RecordAdmin):
         self.message_user(request, f"Trips changed: {len(changing)}.")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """A trip takes its clicks and views with it. Those are counted, being too many to list."""
-        counts, protected = {"trips": len(objs)}, list[str]()
-        links: Iterable[Any] = get_candidate_relations_to_delete(self.opts)
-        for link in links:
-            records = link.related_model._base_manager.filter(**{f"{link.field.name}__in": objs})
-            if link.on_delete is PROTECT:
-                protected += map(str, records[:20])
-            elif count := records.count():
-                counts[str(records.model._meta.verbose_name_plural)] = count
-        return [str(trip) for trip in objs], counts, set(), protected
+        """Whoever may delete a trip may delete its clicks, views and empty departures with it."""
+        return super().get_deleted_objects(objs, request)._replace(forbidden=set())
 
 
 class SiteSettingsForm(forms.ModelForm[SiteSettings]):

@@ -16,6 +16,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from unfold.admin import ModelAdmin
 
+from waypost.core.deleting import foresee_deletion
 from waypost.core.searching import search
 from waypost.errors import Refusal
 
@@ -104,6 +105,9 @@ class RecordAdmin(ModelAdmin):
             return f"{field}_in_words" if hasattr(self, f"{field}_in_words") else field
 
         return [(name, {**options, "fields": worded(options["fields"])}) for name, options in fieldsets]
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        return foresee_deletion(objs, request, self.admin_site)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         """Every change, wherever it was made. Django's own history knows only the admin's forms."""
