@@ -1,7 +1,12 @@
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from tests.factories import day, make_face
 from waypost.errors import Conflict, Refusal
@@ -51,11 +56,27 @@ def test_only_a_month_that_is_over_closes_and_only_the_last_reopens():
         reopen_month(MAY)
 
 
-def test_control_totals_notice_a_ledger_that_was_tampered_with():
+def test_a_ledger_that_was_tampered_with_does_not_close():
     post(make_face(), "A", MAY, earned(100))
-    assert read_month(MAY).agrees
     DayTotal.objects.filter(account=Account.MEDIA_REVENUE).update(amount=Decimal(-99))
-    assert not read_month(MAY).agrees
+    with pytest.raises(Conflict, match="do not agree"):
+        close_month(MAY)
+
+
+def test_the_upgrade_adds_up_stored_legs_as_posting_does():
+    source, old = make_face(), partial(Transfer, Account.OPENING_BALANCES, Account.MEDIA_REVENUE)
+    restate(source, "A", {MAY: [*earned(100), old(Decimal(3))], JUNE: earned(-7)})
+    close_month(MAY)
+    post(source, "B", MAY, [old(Decimal(5)), Transfer(Account.RENT, Account.PAYABLE, Decimal(2))])
+    posted = list(DayTotal.objects.order_by("pk").values())
+    DayTotal.objects.update(debits=0, history=0, entries=0, late_entries=0)
+
+    migration = import_module("waypost.ledger.migrations.0005_add_up_movements")
+    migration.add_up_stored_legs(apps, SimpleNamespace(connection=connection))
+
+    assert list(DayTotal.objects.order_by("pk").values()) == posted
+    june = read_month(JUNE)
+    assert (june.entries, june.late_entries, june.debits, june.credits) == (2, 1, 14, 14)
 
 
 def test_journals_use_the_accountants_own_names(owner_client):

@@ -1,4 +1,5 @@
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from rest_framework import serializers
@@ -17,6 +18,7 @@ from waypost.api.base import (
     takes,
 )
 from waypost.ledger import months
+from waypost.ledger.faces import month_end
 from waypost.ledger.models import Leg
 
 
@@ -60,7 +62,11 @@ class MonthSerializer(Input):
     movements = MovementSerializer(many=True)
 
     def get_is_closed(self, month: months.Month) -> bool:
-        return month.last <= (months.closed_through() or date.min)
+        return month.last <= self._closed_through
+
+    @cached_property
+    def _closed_through(self) -> date:
+        return months.closed_through() or date.min
 
 
 class WhichMonthSerializer(Input):
@@ -77,8 +83,8 @@ class Months(Resource):
     @takes(query=DaysSerializer, is_costly=True)
     def list(self, first: date, last: date) -> Response:
         """The months that those days touch, each with its movements by account and its control totals."""
-        found = months.months_in_use(first.replace(day=1), last)
-        return Response(MonthSerializer([months.read_month(start) for start, _ in found], many=True).data)
+        found = months.months_in_use(first.replace(day=1), month_end(last))
+        return Response(MonthSerializer(list(months.read_months(found)), many=True).data)
 
     @post_action()
     @takes(WhichMonthSerializer, is_costly=True, responses=MonthSerializer)

@@ -11,8 +11,8 @@ from django.db.models import Sum
 from waypost.core.models import Installation
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.faces import NOTHING
-from waypost.ledger.models import Account, ChartOfAccounts, DayTotal, Leg
-from waypost.ledger.months import months_in_use, read_month
+from waypost.ledger.models import Account, ChartOfAccounts, DayTotal
+from waypost.ledger.months import months_in_use, read_months
 
 MONTHLY = ("month", "account", "opening", "debit", "credit", "closing")
 XERO = ("*Narration", "*Date", "Description", "*AccountCode", "*TaxRate", "*Amount")
@@ -22,7 +22,7 @@ Rows = Iterator[tuple[Any, ...]]
 
 def monthly_rows(first: date | None, last: date | None) -> Rows:
     post_accrued()
-    for month in (read_month(*days) for days in months_in_use(first, last)):
+    for month in read_months(months_in_use(first, last)):
         name = f"{month.first:%Y-%m}"
         yield from ((name, account.value, *figures) for account, *figures in month.movements)
         yield name, "total", None, month.debits, month.credits, None
@@ -69,15 +69,9 @@ def journal_total(first: date, last: date) -> Decimal:
 
 def _new_to_the_accountant(first: date, last: date, without: Collection[str] = ()) -> dict[Account, Decimal]:
     """What is entered against the opening balances is in the old books already."""
-    legs = Leg.objects.filter(day__range=(first, last))
-    history = (
-        legs.filter(entry__in=legs.filter(account=Account.OPENING_BALANCES).values("entry"))
-        .exclude(entry__in=legs.filter(account=Account.PAYABLE).values("entry"))
-        .exclude(entry__source_type__in=without)
-    )
     totals = DayTotal.objects.filter(day__range=(first, last)).exclude(source_type__in=without)
-    whole, known = (dict(each.values_list("account").annotate(Sum("amount"))) for each in (totals, history))
-    new = {each: whole.get(each, NOTHING) - known.get(each, NOTHING) for each in Account}
+    sums = totals.values_list("account").annotate(Sum("amount"), Sum("history"))
+    new = dict.fromkeys(Account, NOTHING) | {Account(each): whole - known for each, whole, known in sums}
     # Only rent can be partly paid by the old system and partly payable, in one entry.
     new[Account.RENT] += new.pop(Account.OPENING_BALANCES)
     return {account: amount for account, amount in new.items() if amount}

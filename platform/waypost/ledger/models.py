@@ -217,6 +217,10 @@ class DayTotal(models.Model):
     account = models.CharField(max_length=30, choices=Account)
     source_type = models.CharField(max_length=100)
     amount = AmountField()
+    debits = AmountField(default=0)
+    history = AmountField(default=0, help_text="Of `amount`, what the old system's books have already.")
+    entries = models.IntegerField(default=0, help_text="Each is counted with its first leg.")
+    late_entries = models.IntegerField(default=0)
 
     class Meta:
         constraints = [

@@ -1,19 +1,21 @@
 """A month's control totals, and closing it so that they never change."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Min, Q, Sum
+from django.db.models import Min, Sum
 
 from waypost.core.models import Installation
 from waypost.errors import Conflict, Refusal
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import trial_balance
 from waypost.ledger.faces import DAY, NOTHING, month_end, months_between
-from waypost.ledger.models import Account, Books, DayTotal, Entry, Leg
+from waypost.ledger.models import Account, Books, DayTotal, Leg
 from waypost.ledger.posting import lock_books
 
 
@@ -42,30 +44,26 @@ class Month:
     def credits(self) -> Decimal:
         return sum((each.credits for each in self.movements), NOTHING)
 
-    @property
-    def agrees(self) -> bool:
-        """Balances come from the daily totals and movements from the legs, so each checks the other."""
-        carried = all(each.opening + each.debits - each.credits == each.closing for each in self.movements)
-        return carried and self.debits == self.credits
+
+def read_month(first: date) -> Month:
+    return next(read_months([(first, month_end(first))]))
 
 
-def read_month(first: date, last: date | None = None) -> Month:
-    last = last or month_end(first)
-    opening, closing = trial_balance(first - DAY), trial_balance(last)
-    legs = Leg.objects.filter(day__range=(first, last))
-    sides = legs.values_list("account").annotate(
-        debits=Sum("amount", filter=Q(amount__gt=0)), credits=Sum("amount", filter=Q(amount__lt=0))
-    )
-    moved = {account: (debits or NOTHING, abs(credits or NOTHING)) for account, debits, credits in sides}
-    movements = [
-        Movement(
-            each, opening.get(each, NOTHING), *moved.get(each, (NOTHING, NOTHING)), closing.get(each, NOTHING)
-        )
-        for each in Account
-        if each in moved or each in opening or each in closing
-    ]
-    entries = Entry.objects.filter(pk__in=legs.values("entry"))
-    return Month(first, last, movements, entries.count(), entries.exclude(arose_on=None).count())
+def read_months(spans: list[tuple[date, date]]) -> Iterator[Month]:
+    """Given the first and last day of each of some months in a row."""
+    balances = trial_balance(spans[0][0] - DAY) if spans else {}
+    columns = [Sum(name) for name in ("amount", "debits", "entries", "late_entries")]
+    by_account = DayTotal.objects.values_list("account").annotate(*columns)
+    for first, last in spans:
+        moved = {account: sums for account, *sums in by_account.filter(day__range=(first, last))}
+        movements = []
+        for each in Account:
+            if balances.get(each) or each in moved:
+                opening, (amount, debits, *_) = balances.get(each, NOTHING), moved.get(each, [NOTHING] * 2)
+                balances[each] = opening + amount
+                movements.append(Movement(each, opening, debits, debits - amount, balances[each]))
+        entries, late_entries = (sum(sums[place] for sums in moved.values()) for place in (2, 3))
+        yield Month(first, last, movements, entries, late_entries)
 
 
 def months_in_use(first: date | None = None, last: date | None = None) -> list[tuple[date, date]]:
@@ -86,10 +84,26 @@ def close_month(month: date) -> None:
     if last >= Installation.current().today():
         raise Refusal(f"{month:%B %Y} is not over yet.")
     post_accrued()
+    _check_totals(closed_through() or date.min, last)
     with transaction.atomic():
         books = lock_books()
         books.closed_through = max(last, books.closed_through or last)
         books.save()
+
+
+def _check_totals(after: date, last: date) -> None:
+    """Every report reads the daily totals, so they are held against the legs before they become final."""
+    legs, totals = (
+        model.objects.filter(day__gt=after, day__lte=last).values_list("account").annotate(Sum("amount"))
+        for model in (Leg, DayTotal)
+    )
+    # In one statement, which sees one moment, so that postings need not wait for it.
+    sums = Counter(legs.union(totals, all=True))
+    if any(times != 2 for times in sums.values()) or sum(amount for _, amount in sums):
+        raise Conflict(
+            "The ledger's totals do not agree with its entries, so the database has been changed by "
+            "something other than Waypost. Restore a backup."
+        )
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
+from operator import add
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
@@ -76,6 +77,7 @@ class _Place(NamedTuple):
 _Legs = dict[_Place, Decimal]
 _VALUES = {account: account.value for account in Account}  # an enum is slow to ask
 _COLUMNS = tuple(dict.fromkeys(PROFIT_COLUMNS.values()))
+_DAY_COLUMNS = ("amount", "debits", "history", "entries", "late_entries")
 
 
 class _Draft(NamedTuple):
@@ -251,18 +253,23 @@ def _write(drafts: list[_Draft], books: Books) -> QuerySet[Entry]:
     ids = list(written.values_list("pk", flat=True))
 
     fields, values = _fields(Leg, ["entry", "day", "amount", *_Place._fields]), []
-    by_day: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0])
+    by_day: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * len(_DAY_COLUMNS))
     by_face: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0] * len(_COLUMNS))
     for pk, each, entered in zip(ids, drafts, days, strict=True):
         day, month = stored_day(entered), stored_day(entered.replace(day=1))
-        for place, amount in each.legs.items():
+        accounts = {place.account for place in each.legs}
+        is_history = Account.OPENING_BALANCES in accounts and Account.PAYABLE not in accounts
+        for number, (place, amount) in enumerate(each.legs.items()):
             thousandths = fields[2].get_prep_value(amount)
             values += [pk, day, thousandths, *place]
-            by_day[day, place.account, each.source_type][0] += thousandths
+            counts = (0, 0) if number else (1, each.day < entered)
+            added = thousandths, max(thousandths, 0), thousandths * is_history, *counts
+            totals = by_day[day, place.account, each.source_type]
+            totals[:] = map(add, totals, added)
             if column := PROFIT_COLUMNS.get(place.account):
                 by_face[place.face_id or NO_FACE, month][_COLUMNS.index(column)] += thousandths
     insert_values(connection, fields, values)
-    _add_to(DayTotal, ("day", "account", "source_type"), ("amount",), by_day)
+    _add_to(DayTotal, ("day", "account", "source_type"), _DAY_COLUMNS, by_day)
     _add_to(FaceTotal, ("face_id", "month"), _COLUMNS, by_face)
     return written.filter(pk__lte=ids[-1])
 
