@@ -206,6 +206,19 @@ def _remember_name_and_agency(instance: Advertiser, raw: bool, update_fields: An
         instance.former_names = [*instance.former_names, before.name]
 
 
+def with_an_address(businesses: list[Advertiser], purpose: Purpose) -> set[int]:
+    """The ids of those for which `addresses` would find one."""
+    is_told = models.Q(is_buyer=True) | models.Q(**{f"is_{purpose}": True})
+    contacts = Contact.objects.filter(is_told, advertiser__in=businesses)
+    users = EmailAddress.objects.filter(
+        user__membership__advertiser__in=businesses, user__is_active=True, verified=True
+    )
+    return {
+        *contacts.values_list("advertiser", flat=True),
+        *users.values_list("user__membership__advertiser", flat=True),
+    }
+
+
 class Contact(models.Model):
     """A person at an advertiser or agency who gets mail, and needs no login."""
 

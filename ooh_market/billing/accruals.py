@@ -27,7 +27,7 @@ from waypost.core.money import round_money, smallest_unit
 from waypost.ledger.accruing import Progress, accrual
 from waypost.ledger.balances import source_balances
 from waypost.ledger.models import Account, Entry, type_of
-from waypost.ledger.posting import Transfer, restate
+from waypost.ledger.posting import Accrued, Transfer, restate_all
 
 CONTRACTS_A_TRANSACTION = 25
 ByDay = dict[date, list[Transfer]]
@@ -79,9 +79,8 @@ def accrue_contracts(contract_ids: list[int]) -> None:
     for each in given:  # it will never be earned, so the goodwill cost that much less
         transfer = Transfer(Account.REVENUE_CREDITED, Account.DEFERRED_REVENUE, each.amount, each.face_id)
         wanted[each.contract_id or 0][today].append(transfer)
-    for contract in locked:
-        if _sums(wanted[contract.pk]) != posted[contract.pk]:
-            restate(contract, contract.reference, wanted[contract.pk], party=contract.payer)
+    changed = [each for each in locked if _sums(wanted[each.pk]) != posted[each.pk]]
+    restate_all([Accrued(each, each.reference, wanted[each.pk], each.payer) for each in changed])
     owed = {each.contract_id for each in credits}
     CreditWatch.objects.filter(contract__in=contract_ids).exclude(contract__in=owed).delete()
     CreditWatch.objects.bulk_create([CreditWatch(contract_id=pk) for pk in owed], ignore_conflicts=True)

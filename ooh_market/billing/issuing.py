@@ -116,6 +116,8 @@ def _store(invoice: Invoice, lines: list[InvoiceLine]) -> Invoice:
 
 def _mail(invoice: Invoice, also_to: str = "") -> bool:
     addresses = list(filter(None, [*addresses_for(invoice), also_to]))
+    if not addresses:
+        return False
     mail.send(
         addresses,
         "ooh_market/billing/mail/issued.txt",
@@ -123,7 +125,7 @@ def _mail(invoice: Invoice, also_to: str = "") -> bool:
         invoice=invoice,
         takes_cards=takes_cards(),
     )
-    return bool(addresses)
+    return True
 
 
 def _post(invoice: Invoice, lines: list[InvoiceLine]) -> None:

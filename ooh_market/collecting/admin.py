@@ -191,7 +191,7 @@ def payment_reminders(request: HttpRequest) -> HttpResponse:
         is_on = form.save().is_on
         messages.success(request, "Reminders go out once a day." if is_on else "Saved. No reminders go out.")
         return redirect(request.path)
-    shown = Paginator(chasing.reminders_due(), 25).get_page(request.GET.get("page"))
+    shown = Paginator(chasing.invoices_to_remind_of(), 25).get_page(request.GET.get("page"))
     return render_page(
         request,
         "ooh_market/collecting/reminders.html",
@@ -199,6 +199,7 @@ def payment_reminders(request: HttpRequest) -> HttpResponse:
         form=form,
         is_on=ReminderSettings.current().is_on,
         page=shown,
+        reminders=chasing.as_reminders(shown),
         sent=PaymentReminder.objects.select_related("invoice__payer")[:15],
     )
 

@@ -1,24 +1,29 @@
 """Reminders on a timetable, the disputes that pause them, and credit limits."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from ooh_market.advertisers.models import Advertiser, Purpose
+from ooh_market.advertisers.models import Advertiser, Purpose, with_an_address
 from ooh_market.billing.models import Invoice, InvoiceSettings, Receipt
 from ooh_market.collecting.models import Dispute, PaymentReminder, ReminderSettings, days_in
 from waypost.cards.paying import takes_cards
 from waypost.core import mail
+from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.core.money import check_whole
 from waypost.errors import Conflict, Refusal
+from waypost.ledger.balances import item_balances
 from waypost.ledger.posting import lock_books
 
 LEAST_DAYS_APART = 3
+PAYERS_AT_ONCE = 200
 
 
 class Due(NamedTuple):
@@ -36,39 +41,62 @@ class Due(NamedTuple):
 
 def reminders_due(payer: Advertiser | None = None) -> list[Due]:
     """What the timetable asks for today, whether or not reminders are on."""
+    return [
+        due for some in batched(invoices_to_remind_of(payer), PAYERS_AT_ONCE) for due in as_reminders(some)
+    ]
+
+
+def invoices_to_remind_of(payer: Advertiser | None = None) -> list[list[int]]:
+    """Their ids, in a list for each payer. The longest overdue come first."""
     settings, today = ReminderSettings.current(), Installation.current().today()
-    timetable = days_in(settings.timetable)
-    unpaid = Invoice.objects.with_balance().filter(payer=payer) if payer else Invoice.objects.unpaid()
+    timetable = [timedelta(days) for days in days_in(settings.timetable)]
+    owed = item_balances(Invoice).filter(balance__gt=0, balance__gte=settings.least_amount)
+    if payer:
+        owed = owed.filter(item_id__in=payer.invoices.values("pk"))
     reminded = PaymentReminder.objects.filter(invoice=OuterRef("pk")).order_by("-sent_on")
     candidates = (
-        unpaid.filter(due_on__lte=today - timedelta(timetable[0]), unsent=None)
-        .filter(balance__gt=0, balance__gte=settings.least_amount)
+        Invoice.objects.filter(pk__in=owed.values("item_id"), due_on__lte=today - timetable[0], unsent=None)
         .exclude(Exists(Dispute.objects.open().filter(invoice=OuterRef("pk"))))
         .annotate(reminded_on=reminded.values("sent_on")[:1])
+        .order_by("due_on", "pk")
     )
     by_payer = defaultdict(list)
-    for invoice in candidates.select_related("payer").order_by("due_on", "pk"):
+    for pk, payer_id, issued_on, due_on, reminded_on in candidates.values_list(
+        "pk", "payer", "issued_on", "due_on", "reminded_on"
+    ):
         # Only the latest point that has been reached, so that an old debt gets one reminder and not three.
-        reached = max(day for days in timetable if (day := invoice.due_on + timedelta(days)) <= today)
-        last = invoice.reminded_on or invoice.issued_on
-        if (last < reached or not invoice.reminded_on) and (today - last).days >= LEAST_DAYS_APART:
-            by_payer[invoice.payer].append(invoice)
-    may_have_paid = _may_have_paid(payer) if by_payer else set()
-    return [Due(each, invoices, _held_back(each, may_have_paid)) for each, invoices in by_payer.items()]
+        reached = max(day for days in timetable if (day := due_on + days) <= today)
+        last = reminded_on or issued_on
+        if (last < reached or not reminded_on) and (today - last).days >= LEAST_DAYS_APART:
+            by_payer[payer_id].append(pk)
+    return list(by_payer.values())
 
 
-def _may_have_paid(payer: Advertiser | None) -> set[int]:
-    receipts = Receipt.objects.with_unapplied().filter(payer=payer, unapplied__gt=0)
+def as_reminders(invoice_ids: Sequence[list[int]]) -> list[Due]:
+    """Of some of `invoices_to_remind_of`."""
+    if not invoice_ids:
+        return []
+    invoices = Invoice.objects.with_balance().select_related("payer").in_bulk(list(chain(*invoice_ids)))
+    payers = [invoices[ids[0]].payer for ids in invoice_ids]
+    may_have_paid, reachable = _may_have_paid(payers), with_an_address(payers, Purpose.ACCOUNTS)
+
+    def held_back(payer: Advertiser) -> str:
+        if payer.pk in may_have_paid:
+            return "Money of theirs waits in Bank matching."
+        return "" if payer.pk in reachable else "They have no address for their accounts."
+
+    return [
+        Due(payer, [invoices[pk] for pk in ids], held_back(payer))
+        for payer, ids in zip(payers, invoice_ids, strict=True)
+    ]
+
+
+def _may_have_paid(payers: list[Advertiser]) -> set[int]:
+    receipts = Receipt.objects.with_unapplied().filter(payer__in=payers, unapplied__gt=0)
     return {
-        *(receipts if payer else Receipt.objects.not_fully_applied()).values_list("payer", flat=True),
+        *receipts.values_list("payer", flat=True),
         *Receipt.objects.unidentified().values_list("suggestion__payer", flat=True),
     }
-
-
-def _held_back(payer: Advertiser, may_have_paid: set[int]) -> str:
-    if payer.pk in may_have_paid:
-        return "Money of theirs waits in Bank matching."
-    return "" if payer.addresses(Purpose.ACCOUNTS) else "They have no address for their accounts."
 
 
 def send_reminders() -> int:

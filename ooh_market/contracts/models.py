@@ -131,6 +131,11 @@ class BillingTerms(SettingsModel, HowBilled):
         return "Billing terms"
 
 
+def commission_on(media: Decimal, percent: Decimal) -> Decimal:
+    """It is rounded line by line, on proposals as on invoices."""
+    return round_money(media * percent / 100)
+
+
 class ContractQuerySet(models.QuerySet["Contract"]):
     def bought_by(self, buyer: Advertiser) -> "ContractQuerySet":
         """Of an agency's, only those for a client that it still has."""
@@ -309,8 +314,7 @@ class Contract(AgreedTerms, HowBilled):
         return [billing, f"{self.payer} pays each invoice {due}.", cancelling]
 
     def commission_on(self, media: Decimal) -> Decimal:
-        """It is rounded line by line, on proposals as on invoices."""
-        return round_money(media * self.commission_percent / 100)
+        return commission_on(media, self.commission_percent)
 
     @property
     def has_lost_its_agency(self) -> bool:
@@ -463,6 +467,7 @@ class ContractLine(models.Model):
 
     class Meta:
         ordering = ["start", "id"]
+        indexes = [models.Index(fields=["end", "start"], name="lines_by_end")]
 
     def __str__(self) -> str:
         return f"{self.face.code}, {self.start} to {self.end or 'further notice'}"

@@ -1,16 +1,20 @@
 """What each rep has sold, and the commission on it."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
+from typing import Any
 
 from dateutil.relativedelta import relativedelta
-from django.db.models import Count
+from django.db.models import Count, Q, TextField
+from django.db.models.functions import Cast
 
 from ooh_market.advertisers.models import Rep
 from ooh_market.contracts.bases import PricedBy
-from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.contracts.models import Contract, ContractLine, commission_on
 from ooh_market.contracts.negotiation import SOLD
 from ooh_market.contracts.thousands import count_campaigns
 from ooh_market.orders.models import Proposal
@@ -20,6 +24,8 @@ from waypost.files.exporting import on_days
 
 COLUMNS = ("rep", "contracts", "gross", "agency_commission", "net", "rep_commission", "won", "lost")
 NOBODY = "No rep"
+NOTHING = Decimal(0)
+TERMS = ("priced_by", "start", "end", "price", "price_period", "frozen")  # all that a basis reads
 
 
 @dataclass
@@ -52,35 +58,26 @@ def sales_by_rep(first: date, last: date) -> list[Sales]:
     reps = Rep.objects.prefetch_related("former_rates").in_bulk()
     rates = {pk: list(rep.rates_between(first, last)) for pk, rep in reps.items()}
     found: dict[int | None, Sales] = defaultdict(lambda: Sales(None), {pk: Sales(reps[pk]) for pk in reps})
-    lines = ContractLine.objects.filter(contract__status__in=SOLD, start__lte=last).exclude(end__lt=first)
-    lines = lines.exclude(priced_by=PricedBy.VOID).exclude(price=None)
-    terms = Contract.objects.filter(pk__in=lines.values("contract")).values_list(
-        "pk", "rep", "commission_percent"
-    )
-    contracts = {pk: Contract(pk=pk, rep_id=rep, commission_percent=percent) for pk, rep, percent in terms}
+    rows, currency = _running(first, last), Installation.current_currency()
     # A cancelled campaign keeps its goal's price, but has sold only what it delivered.
-    stopped = lines.filter(priced_by=PricedBy.THOUSAND, contract__status=Contract.Status.CANCELLED)
-    stopped_ids = set(stopped.values_list("contract", flat=True))
+    stopped = {
+        contract_id
+        for _, contract_id, status, _, _, terms in rows
+        if status == Contract.Status.CANCELLED and terms[0] == PricedBy.THOUSAND
+    }
     delivered = defaultdict(list)
-    for each in count_campaigns(stopped_ids):
+    for each in count_campaigns(stopped):
         delivered[each.line_id].append((each.seen.day, each.amount))
-
-    def sold(line: ContractLine, through: date) -> Decimal:
-        if line.is_guaranteed and line.contract_id in stopped_ids:
-            return sum((amount for day, amount in delivered[line.pk] if first <= day <= through), Decimal(0))
-        is_inside = (
-            line.priced_by == PricedBy.TERM and first <= line.start and (line.end or date.max) <= through
-        )
-        return (line.price if is_inside else line.basis.agreed(first, through)) or Decimal(0)
-
-    for line in lines.order_by().iterator():
-        contract = contracts[line.contract_id]
-        sales, gross, net = found[contract.rep_id], Decimal(0), Decimal(0)
-        for through, rate in rates.get(contract.rep_id, [(last, Decimal(0))]):
-            gross, net_before = sold(line, through) if line.start <= through else Decimal(0), net
-            net = gross - contract.commission_on(gross) if contract.commission_percent else gross
-            sales.net_by_rate[rate] = sales.net_by_rate.get(rate, 0) + net - net_before
-        sales.contract_ids.add(contract.pk)
+    for pk, contract_id, _, rep_id, percent, terms in rows:
+        sales, gross, net = found[rep_id], NOTHING, NOTHING
+        for through, rate in rates.get(rep_id, [(last, NOTHING)]):
+            if contract_id in stopped and terms[0] == PricedBy.THOUSAND:
+                gross = sum((amount for day, amount in delivered[pk] if first <= day <= through), NOTHING)
+            else:
+                gross = _agreed(terms, first, through, currency)
+            net_before, net = net, gross - commission_on(gross, percent) if percent else gross
+            sales.net_by_rate[rate] = sales.net_by_rate.get(rate, NOTHING) + net - net_before
+        sales.contract_ids.add(contract_id)
         sales.gross += gross
         sales.agency_commission += gross - net
     sent = Proposal.objects.filter(on_days("sent_at", first, last, Installation.current().zone)).order_by()
@@ -88,6 +85,26 @@ def sales_by_rep(first: date, last: date) -> list[Sales]:
         for rep_id, count in proposals.values_list("contract__rep").annotate(Count("pk")):
             setattr(found[rep_id], outcome, count)
     return sorted(found.values(), key=lambda sales: -sales.net)
+
+
+def _running(first: date, last: date) -> list[tuple[Any, ...]]:
+    """Each sold line's id, its contract's id, status, rep and agency's percentage, and its `TERMS`."""
+    running = ContractLine.objects.filter(Q(end__gte=first) | Q(end=None), start__lte=last).order_by()
+    lines = ContractLine.objects.filter(pk__in=running.values("pk"), price__isnull=False).order_by()
+    whose = "pk", "contract", "contract__status", "contract__rep", "contract__commission_percent"
+    rows = lines.exclude(priced_by=PricedBy.VOID).values_list(
+        *whose, *TERMS[:-1], Cast("frozen", TextField())
+    )
+    # Given the status to filter by, SQLite would start from every contract that was ever sold.
+    return [(*row[:5], row[5:]) for row in rows if row[2] in SOLD]
+
+
+@lru_cache(20_000)
+def _agreed(terms: tuple[Any, ...], first: date, last: date, currency: str) -> Decimal:
+    """Exact fractions are slow. All that the amount rests on is in the key, so it is never out of date."""
+    line = ContractLine(**dict(zip(TERMS, terms, strict=True)) | {"frozen": json.loads(terms[-1])})
+    is_inside = line.priced_by == PricedBy.TERM and first <= line.start and (line.end or date.max) <= last
+    return (line.price if is_inside else line.basis.agreed(first, last)) or NOTHING
 
 
 def this_month() -> tuple[date, date]:

@@ -4,7 +4,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from ooh_market.profit.report import GROUPINGS, Report
+from ooh_market.profit.report import GROUPINGS, FaceRows, Report
 from waypost.api.base import AmountField, DayField, Input, Resource, served_at, takes
 
 
@@ -37,12 +37,11 @@ class ProfitRowSerializer(Input):
 class Profits(Resource):
     area = "sites"
     serializer_class = ProfitRowSerializer
-    pagination_class = None
     filter_backends = ()
 
     @takes(query=ProfitQuerySerializer, is_costly=True, responses={200: ProfitRowSerializer(many=True)})
     def list(self, first: date, last: date, by: str, area: str) -> Response:
         """For whole months, as the Profit page shows it."""
-        return Response(
-            ProfitRowSerializer(Report(first.replace(day=1), last, area).rows(by), many=True).data
-        )
+        report = Report(first.replace(day=1), last, area)
+        rows: Any = FaceRows(report) if by == "face" else report.rows(by)
+        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)

@@ -1,7 +1,7 @@
 """Profit for whole months, by face, site, area or month. It reads only the two tables of monthly sums."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -64,6 +64,7 @@ class Report:
     """Any day of the last."""
     area: str = ""
     site: Site | None = None
+    face_ids: list[int] | None = None
 
     def rows(self, grouping: str) -> list[Row]:
         """Without an area or a site, they add up to the trial balance's revenue and costs."""
@@ -85,18 +86,20 @@ class Report:
                     row
                 )
         rows = [added_up(its, *key) if its[1:] else Row(*key, *its[0][3:]) for key, its in groups.items()]
-        if any(rest := money.get(NO_FACE, no_money)):
-            rows.append(Row("", None, OF_NO_FACE, rest, no_sales, 0))
-        return rows
+        return rows + self.on_no_face()
+
+    def on_no_face(self) -> list[Row]:
+        money = profit_by("face_id", self.first, self.last, [NO_FACE]) if self._ids is None else {}
+        return [Row("", None, OF_NO_FACE, rest, Sales(), 0) for rest in money.values() if any(rest)]
 
     @property
     def faces(self) -> FaceQuerySet:
-        chosen = {"area": self.area, "site": self.site}
-        return Face.objects.filter(**{name: value for name, value in chosen.items() if value})
+        chosen = {"area": self.area or None, "site": self.site, "pk__in": self.face_ids}
+        return Face.objects.filter(**{name: value for name, value in chosen.items() if value is not None})
 
     @property
     def _ids(self) -> Any:
-        return self.faces.values("pk") if self.area or self.site else None
+        return self.faces.values("pk") if self.area or self.site or self.face_ids is not None else None
 
     @property
     def _booked(self) -> QuerySet[BookedMonth]:
@@ -122,3 +125,18 @@ class Report:
             )
             for first, last in months_between(self.first, month_end(self.last))
         ]
+
+
+class FaceRows:
+    """`report.rows("face")` for a paginator, which works out only the rows that it takes."""
+
+    def __init__(self, report: Report) -> None:
+        self.report, self.faces, self.last_rows = report, report.faces.count(), report.on_no_face()
+
+    def __len__(self) -> int:
+        return self.faces + len(self.last_rows)
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        ids = list(self.report.faces.values_list("pk", flat=True)[part])
+        rows = replace(self.report, face_ids=ids).rows("face")
+        return rows + self.last_rows if part.start <= self.faces < part.stop else rows

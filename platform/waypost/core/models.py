@@ -97,7 +97,7 @@ class Installation(SettingsModel):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         super().save(*args, **kwargs)
-        caches["local"].delete("installation")
+        caches["local"].delete_many(["installation", "currency"])
 
     @classmethod
     def current(cls) -> Self:
@@ -105,8 +105,13 @@ class Installation(SettingsModel):
         installation = caches["local"].get("installation")
         if installation is None:
             installation = super().current()
-            caches["local"].set("installation", installation, 2)
+            caches["local"].set_many({"installation": installation, "currency": installation.currency}, 2)
         return installation
+
+    @classmethod
+    def current_currency(cls) -> str:
+        """Every rounding asks for it, and the whole record is slow to unpickle."""
+        return caches["local"].get("currency") or cls.current().currency
 
     @property
     def zone(self) -> ZoneInfo:

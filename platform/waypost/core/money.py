@@ -21,7 +21,7 @@ CENT = Decimal("0.01")
 
 
 def places() -> int:
-    return min(get_currency_precision(Installation.current().currency), MOST_PLACES)
+    return min(get_currency_precision(Installation.current_currency()), MOST_PLACES)
 
 
 def written_places() -> int:

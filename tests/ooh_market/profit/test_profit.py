@@ -5,7 +5,7 @@ import pytest
 
 from ooh_market.contracts.go_live import set_go_live
 from ooh_market.profit.bookings import count_bookings
-from ooh_market.profit.report import GROUPINGS, Report, added_up
+from ooh_market.profit.report import GROUPINGS, FaceRows, Report, added_up
 from tests.files.support import exported, load
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import balance, trial_balance
@@ -66,6 +66,17 @@ def test_the_totals_are_the_trial_balances(grouping, owner):
     rows = Report(FIRST, LAST).rows(grouping)
     assert added_up(rows).money.profit == -sum(books.get(each, 0) for each in PROFIT_COLUMNS) == 2569
     assert len(rows) == {"face": 4, "site": 3, "area": 3, "month": 12}[grouping]
+
+
+@pytest.mark.parametrize("area", ["", "North"])
+@pytest.mark.parametrize("size", [1, 2, 3, 100])
+def test_pages_of_faces_make_up_the_whole_report(owner, area, size):
+    post(owner, "A fee", LAST, [Transfer(Account.FEES, Account.CASH, Decimal(7))])
+    post_accrued()
+    report = Report(FIRST, LAST, area)
+    paged = FaceRows(report)
+    pages = [paged[start : start + size] for start in range(0, len(paged), size)]
+    assert [row for page in pages for row in page] == report.rows("face")
 
 
 def test_occupancy_the_card_rate_and_last_year(owner_client):

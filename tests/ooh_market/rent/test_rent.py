@@ -149,4 +149,4 @@ def test_the_api_takes_a_lease_and_runs_its_rent(face, owner, client):
     [pk] = call("rent-statements/", {"through": "2026-12-31"})["statements"]
     assert call(f"rent-statements/{pk}/pay/", {"day": "2027-01-02"})["lines"][0]["amount"] == "31.00"
     assert call("leases/")["results"][0]["faces"] == ["A"]
-    assert call("profit/?first=2026-01-01&last=2026-12-31")[0]["profit"] == "-365.00"
+    assert call("profit/?first=2026-01-01&last=2026-12-31")["results"][0]["profit"] == "-365.00"

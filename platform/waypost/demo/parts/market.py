@@ -6,7 +6,8 @@ everyone tends to book a face again.
 
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine
+from waypost.core.batches import batched
 from waypost.demo import city
 from waypost.demo.context import Demo
 from waypost.learning.globe import kilometres
@@ -49,7 +51,7 @@ def seed(demo: Demo) -> None:
     advertisers = Advertiser.objects.bulk_create(_businesses(random, BUSINESSES * demo.scale))
     taste = _tastes(random, advertisers, faces)
     appetite = random.lognormal(0, 0.8, len(advertisers))
-    free = np.repeat([[face.slots] for face in faces], WEEKS_PAST + WEEKS_AHEAD + 8, axis=1)
+    free = np.tile([face.slots for face in faces], (WEEKS_PAST + WEEKS_AHEAD + 8, 1))
     first_monday = demo.today - timedelta(days=demo.today.weekday(), weeks=WEEKS_PAST)
 
     contracts: list[tuple[Contract, date]] = []
@@ -64,18 +66,19 @@ def seed(demo: Demo) -> None:
                 advertiser=advertisers[buyer],
                 status=Contract.Status.BOOKED,
             )
-            wanting = np.where(free[:, week : week + weeks].min(axis=1) > 0, taste[buyer], -np.inf)
-            chosen = np.argsort(-wanting - random.gumbel(size=len(faces)))[: random.choice([1, 1, 2, 3])]
-            for index in chosen:
-                free[index, week : week + weeks] -= 1
+            wanting = np.where(free[week : week + weeks].min(axis=0) > 0, taste[buyer], -np.inf)
+            ranked = np.argpartition(-wanting - random.gumbel(size=len(faces)), range(3))
+            for index in ranked[: random.choice([1, 1, 2, 3])]:
+                free[week : week + weeks, index] -= 1
                 taste[buyer, index] += 0.9
                 lines.append(_line(contract, faces[index], start, weeks, is_flexible=random.random() < 0.6))
             contracts.append((contract, min(start - timedelta(weeks=2), demo.today)))
 
     Contract.objects.bulk_create([contract for contract, _ in contracts])
-    for contract, signed in contracts:
-        contract.created_at = datetime.combine(signed, time(0), faces[0].zone)
-    Contract.objects.bulk_update([contract for contract, _ in contracts], ["created_at"], batch_size=300)
+    for signed, those in groupby(contracts, itemgetter(1)):
+        created_at = datetime.combine(signed, time(0), faces[0].zone)
+        for batch in batched(contract.pk for contract, _ in those):
+            Contract.objects.filter(pk__in=batch).update(created_at=created_at)
     save_with_flights(lines)
 
 
