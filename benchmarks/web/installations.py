@@ -4,15 +4,13 @@ import sys
 import time
 from collections.abc import Mapping
 
-from django.db import connection, transaction
+from django.db import connection
 
 from billboards.delivery.models import Play
-from etourism.catalogue.models import Departure, Trip
 from waypost.core.models import Installation
 from waypost.demo import build
 from waypost.demo.context import Demo
 from waypost.demo.logins import ensure_logins
-from waypost.demo.parts import trips
 from waypost.jobs.queue import enqueue
 
 # The least multiples of the demo that give 5,000 faces, 1,000 screens, 50,000 contracts and 10,000 trips.
@@ -29,11 +27,7 @@ def fill(scale: int) -> None:
 def fill_large() -> None:
     with connection.cursor() as cursor:  # for this connection only: millions of rows go into indexes
         cursor.execute("PRAGMA cache_size=-1500000")
-    build.seed(LARGE_SCALE)
-    with transaction.atomic():
-        Departure.objects.all().delete()
-        Trip.objects.all().delete()
-        trips.seed(Demo(Installation.current().today(), LARGE_TRIP_SCALE))
+    build.seed(LARGE_SCALE, trips=LARGE_TRIP_SCALE)
     _add_history(LARGE_SCALE, {"trips": LARGE_TRAVELLER_SCALE})
     _repeat_plays()
 

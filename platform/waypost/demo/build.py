@@ -25,7 +25,7 @@ def prepare_demo() -> list[Login]:
         return ensure_logins()
 
 
-def seed(scale: int = 1) -> None:
+def seed(scale: int = 1, **scales_of_parts: int) -> None:
     installation = Installation(
         legal_name="Waypost Demo",
         postal_address="1 Example Street\nSan Francisco, CA",
@@ -33,8 +33,8 @@ def seed(scale: int = 1) -> None:
         timezone=TIMEZONE,
     )
     installation.save()
-    for step in steps("seed").values():
-        step(Demo(installation.today(), scale))
+    for name, step in steps("seed").items():
+        step(Demo(installation.today(), scales_of_parts.get(name, scale)))
 
 
 def steps(function_name: str) -> dict[str, Callable[[Demo], None]]:
