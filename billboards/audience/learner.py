@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from django.db.models import Count, Max, Min, Sum
+from django.db.models import Count, Max, Min, OuterRef, Subquery, Sum
 from django.utils import timezone
 
 from billboards.audience.models import AudienceCount, Condition, FeedHour, has_counts
@@ -33,7 +33,10 @@ def data_mark() -> str:
 
 def advice() -> list[str]:
     counts, screens = AudienceCount.objects, Face.objects.screens()
-    span = counts.aggregate(first=Min("time"), last=Max("time"))
+    # Face by face, since only that order has an index.
+    times = counts.filter(face=OuterRef("pk")).values("time")
+    first, last = (Subquery(times.order_by(order)[:1]) for order in ("time", "-time"))
+    span = Face.objects.aggregate(first=Min(first), last=Max(last))
     if span["first"] is None:
         return ["Import audience counts by the hour or finer. Four weeks give a first forecast."]
     uncounted = screens.exclude(has_counts()).count()

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from billboards.crews import orders
 from billboards.crews.models import Crew, Outage, WorkOrder, WorkReport
 from billboards.inventory.models import Face
-from waypost.api.base import CodeField, DayField, Input, Records, served_at, step, takes
+from waypost.api.base import CodeField, DayField, Input, PlainRecords, Records, served_at, step, takes
 from waypost.errors import Refusal
 
 
@@ -76,7 +76,7 @@ class Crews(Records):
 
 
 @served_at("work-orders")
-class WorkOrders(Records):
+class WorkOrders(PlainRecords):
     area = "inventory"
     queryset = WorkOrder.objects.select_related("face").prefetch_related("reports").order_by("pk")
     serializer_class = WorkOrderSerializer

@@ -15,7 +15,7 @@ from waypost.api.base import (
     CodeField,
     Input,
     ListField,
-    Records,
+    PlainRecords,
     described,
     served_at,
     step,
@@ -57,7 +57,7 @@ class PickedSerializer(Input):
 
 
 @served_at("briefs")
-class Briefs(Records):
+class Briefs(PlainRecords):
     area = "sales"
     queryset = Brief.objects.prefetch_related("plans").order_by("pk")
     serializer_class = ClientBriefSerializer

@@ -10,7 +10,16 @@ from rest_framework.response import Response
 from ooh_market.rent import statements
 from ooh_market.rent.documents import statement_pdf
 from ooh_market.rent.models import RentLine, RentStatement
-from waypost.api.base import AmountField, CodeField, DayField, Input, Records, served_at, step, takes
+from waypost.api.base import (
+    AmountField,
+    CodeField,
+    DayField,
+    Input,
+    PlainRecords,
+    served_at,
+    step,
+    takes,
+)
 from waypost.core.pdf import pdf_response
 
 
@@ -47,7 +56,7 @@ class RentPaymentSerializer(Input):
 
 
 @served_at("rent-statements")
-class RentStatements(Records):
+class RentStatements(PlainRecords):
     area = "sites"
     queryset = RentStatement.objects.prefetch_related("lines__lease").order_by("pk")
     serializer_class = RentStatementSerializer

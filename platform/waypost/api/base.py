@@ -24,6 +24,7 @@ from waypost.api.filters import refuse_unknown_parameters
 from waypost.api.idempotency import Act, once
 from waypost.api.lane import in_slow_lane
 from waypost.api.paging import LogPaging, Paging
+from waypost.api.rows import rows_of
 from waypost.core.forms import EARLIEST_DAY, LATEST_DAY
 from waypost.core.money import MOST_PLACES, WHOLE_DIGITS, MoneyField, written_places
 from waypost.errors import Refusal
@@ -155,6 +156,14 @@ def _fields_in(part: bytes) -> int:
 
 class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):
     pass
+
+
+class PlainRecords(Records):
+    # For a serializer that shows only columns and related records. A docstring would go into the schema.
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        records = self.filter_queryset(self.get_queryset()).prefetch_related(None)
+        ids: Any = self.paginate_queryset(records.values_list("pk", flat=True))
+        return self.get_paginated_response(rows_of(self.get_serializer(), ids))
 
 
 class Log(mixins.ListModelMixin, Resource):

@@ -11,9 +11,12 @@ from babel.numbers import get_currency_name, get_territory_currencies
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.forms.utils import flatatt
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from ooh_market.contracts.go_live import made_billable, set_go_live
@@ -60,8 +63,22 @@ def _currencies() -> dict[str, str]:
     return {code: f"{code}, {get_currency_name(code, locale='en')}" for code in sorted(codes)}
 
 
+class LongSelect(forms.Select):
+    """Django renders a template for each option, which is slow for every zone and locale."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        choices: Any = self.choices
+        options = ((key, " selected" if key == value else "", label) for key, label in choices)
+        return format_html(
+            '<select name="{}"{}>{}</select>',
+            name,
+            flatatt(self.build_attrs(self.attrs, attrs)),
+            format_html_join("", '<option value="{}"{}>{}</option>', options),
+        )
+
+
 class SettingsForm(forms.ModelForm[Installation]):
-    timezone = forms.ChoiceField(label="Time zone", choices=_zones)
+    timezone = forms.ChoiceField(label="Time zone", choices=_zones, widget=LongSelect)
 
     class Meta:
         model = Installation
@@ -86,7 +103,7 @@ class SettingsForm(forms.ModelForm[Installation]):
         for name, usual in (("locale", _locales()), ("currency", _currencies())):
             stored = getattr(self.instance, name)
             choices = usual if stored in usual else {stored: stored} | usual
-            self.fields[name].widget = forms.Select(choices=choices.items())
+            self.fields[name].widget = LongSelect(choices=choices.items())
 
     def clean_smtp_password(self) -> str:
         return self.cleaned_data["smtp_password"] or self.instance.smtp_password

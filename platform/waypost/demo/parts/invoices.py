@@ -14,8 +14,8 @@ from billboards.occupancy.windows import DAY
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.billing.corrections import issue_credit_note
 from ooh_market.billing.invoicing import Written, issue_invoices, write_invoice
-from ooh_market.billing.models import Invoice, InvoiceSettings, Unsent
-from ooh_market.billing.payments import record_payment
+from ooh_market.billing.models import Invoice, InvoiceSettings, Payment, Unsent
+from ooh_market.billing.payments import enter
 from ooh_market.billing.previews import store_preview, usual_through
 from ooh_market.contracts.charges import add_charge
 from ooh_market.contracts.models import Billing, Charge, Contract
@@ -50,8 +50,10 @@ def seed_history(demo: Demo) -> None:
         for batch in batched(contract_ids, ISSUED_TOGETHER):
             with disable_auditlog(), transaction.atomic():
                 for invoice in issue_invoices(batch, through, issued_on=through + DAY):
-                    if (paid_on := through + int(random.gamma(4, 5) + 2) * DAY) <= demo.today:
-                        record_payment(invoice, invoice.total, paid_on, "Bank transfer")
+                    if (day := through + int(random.gamma(4, 5) + 2) * DAY) <= demo.today:
+                        enter(
+                            Payment(invoice=invoice, amount=invoice.total, day=day, reference="Bank transfer")
+                        )
     _overbill()
     _bill_in_advance(demo)
     Unsent.objects.filter(pk__lt=Invoice.objects.aggregate(last=Max("pk"))["last"] - 1).delete()
