@@ -23,9 +23,10 @@ class Priority(IntEnum):
     URGENT = 0
     SOLD = 1
     CATCH_UP = 2
-    EXTRA = 3
+    AUCTION = 3
+    EXTRA = 4
     """Plays that roadside switching adds in unsold time."""
-    HOUSE = 4
+    HOUSE = 5
     """Promoted trips and the operator's own content, which take turns by weight."""
 
 

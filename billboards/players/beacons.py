@@ -11,12 +11,13 @@ from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays
 from billboards.delivery.retention import lock_face
 from billboards.inventory.models import Face
 from billboards.players.contact import Caller, identify_by_hash
-from billboards.players.content import read_key
+from billboards.players.content import Content, read_key
 from billboards.players.leases import Lease
 from billboards.players.ledger import LEASE_LIFE
 from billboards.players.models import LeaseReport
 from billboards.players.tokens import unless_revoked
 from billboards.players.writing import resume_writes, write_soon
+from billboards.playout.models import WonSpot
 from waypost.core.tokens import hash_of
 from waypost.errors import Refusal
 
@@ -68,7 +69,7 @@ def _confirm(caller: Caller, lease: Lease, now: datetime) -> str:
     face, report = Face.objects.get(pk=caller.revision.face_id), _report(caller, lease)
     if report.pk:
         return "" if report.counts else "This ad failed or was cut short, so it does not count."
-    creative_id, flight_id = _named(lease.key)
+    creative_id, content = _named(lease.key)
     length = timedelta(seconds=lease.seconds)
 
     # Beacons may come late or in a bunch, so their own times prove little. But no ad starts before it is
@@ -89,12 +90,14 @@ def _confirm(caller: Caller, lease: Lease, now: datetime) -> str:
     play = (
         _uncounted(lease.key, now, reason)
         if reason
-        else PlayReport(creative_id, start, lease.seconds, flight_id)
+        else PlayReport(creative_id, start, lease.seconds, content.flight_id)
     )
     receipt = record_plays(face, unless_revoked(caller, [play]), "vast")
     report.shown_at, report.start, report.counts = now, start, bool(receipt.stored)
     report.earliest_end = earliest + length - timedelta(seconds=LENGTH_TOLERANCE_SECONDS)
     report.save()
+    if report.counts and content.won_id:
+        WonSpot.objects.filter(pk=content.won_id, shown_at=None).update(shown_at=start)
     return receipt.set_aside.get(0, "")
 
 
@@ -122,10 +125,10 @@ def _take_back(face: Face, report: LeaseReport, reason: str) -> None:
     report.save(update_fields=["counts"])
 
 
-def _named(key: str) -> tuple[int, int | None]:
+def _named(key: str) -> tuple[int, Content]:
     content = read_key(key)
     assert content and content.creative_id
-    return content.creative_id, content.flight_id
+    return content.creative_id, content
 
 
 def _uncounted(key: str, start: datetime, reason: str) -> UnreadableReport:

@@ -13,7 +13,7 @@ from billboards.planning.models import Schedule
 from billboards.players.content import read_key
 from billboards.players.models import Player
 from billboards.players.writing import try_writing
-from billboards.playout.models import UrgentMark
+from billboards.playout.models import OverlayMark
 from billboards.playout.pictures import picture_size
 from billboards.playout.queries import fetch, update, update_each
 from billboards.playout.rundowns import Revision
@@ -29,7 +29,7 @@ _CALLER = f"""
     FROM {Player._meta.db_table} player
     JOIN {Face._meta.db_table} face ON face.id = player.face_id
     LEFT JOIN {Schedule._meta.db_table} schedule ON schedule.face_id = face.id
-    LEFT JOIN {UrgentMark._meta.db_table} mark ON mark.face_id = face.id
+    LEFT JOIN {OverlayMark._meta.db_table} mark ON mark.face_id = face.id
     WHERE token_hash = %s
 """
 

@@ -7,7 +7,9 @@ from billboards.playout.decisions import Showing
 from waypost.core.serving import EXTENSIONS
 
 BLANK = "blank"
-_KEY = re.compile(r"creative-(\d{1,18})(?:-flight-(\d{1,18}))?|message-(\d{1,18})|blank", re.ASCII)
+_KEY = re.compile(
+    r"creative-(\d{1,18})(?:-flight-(\d{1,18})|-won-(\d{1,18}))?|message-(\d{1,18})|blank", re.ASCII
+)
 
 
 class Content(NamedTuple):
@@ -15,6 +17,7 @@ class Content(NamedTuple):
 
     creative_id: int | None
     flight_id: int | None
+    won_id: int | None
     message_id: int | None
 
 
@@ -23,6 +26,8 @@ def key_of(showing: Showing) -> str:
         return f"message-{showing.message.id}"
     if showing.creative is None:
         return BLANK
+    if showing.won:
+        return f"creative-{showing.creative.id}-won-{showing.won.id}"
     return f"creative-{showing.creative.id}" + (f"-flight-{showing.flight_id}" if showing.flight_id else "")
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from billboards.playout.decisions import UNSOLD, Opening, Showing
 from billboards.rules.clock import HOUR
+from billboards.rules.reading import Competitor
 
 LEASE_LIFE = timedelta(minutes=15)
 MOST_UNREPORTED = 200
@@ -49,9 +50,11 @@ class Ledger:
     """Up by one for each lease that fails, and down by a half for each that is given."""
     handed: list[Handed] = field(default_factory=list)
     last: list[int] = field(default_factory=list)
-    """The flights that may be on the screen just before the next answer."""
+    """The flights that may be on the screen just before the next answer. A won spot is minus its id."""
     before_last: list[int] = field(default_factory=list)
     shown_by_hour: dict[int, dict[int, int]] = field(default_factory=dict)
+    last_won: int = 0
+    """The start of the latest won spot that it was given."""
 
     def to_json(self) -> str:
         return json.dumps(vars(self), separators=(",", ":"))
@@ -101,7 +104,9 @@ class Ledger:
         for pk in loop:
             self.owed[pk] += earned
 
-        barred = {rival for pk in self.last for rival in rundown.rivals_of(pk)}
+        before: list[Competitor] = [ad for ad in rundown.ads if ad.flight_id in self.last]
+        before += [won for won in rundown.won.values() if -won.id in self.last]
+        barred = set(rundown.flights_against(before))
         if not is_shared:
             barred |= {pk for pk in ads if rundown.rivals_of(pk)}
             barred |= {rundown.ads[row].flight_id for cap in rundown.caps for row in cap.ads}
@@ -120,6 +125,10 @@ class Ledger:
             for pk, count in self.failures.items()
             if pk in self.owed and (left := count - 0.5 * (pk == chosen)) > 0
         }
+        for won in opening.won if chosen == UNSOLD and is_shared else ():
+            if won.start > self.last_won and not any(map(won.competes_with, before)):
+                self.last, self.last_won = [-won.id], won.start
+                return Showing(won.media, won=won)
         creatives = opening.house if chosen == UNSOLD else ads[chosen].creatives
         self.turns[chosen] += 1
         if not creatives:
@@ -128,7 +137,7 @@ class Ledger:
 
     def _give_back(self, lease: Handed) -> None:
         if lease.number == self.answers:
-            self.last = list({*self.before_last, lease.flight})
+            self.last = list({*self.before_last, *self.last})
         self.failures[lease.flight] = min(self.failures.get(lease.flight, 0), MOST_RETRIES) + 1
         # A file that never plays would otherwise be owed most for ever, and keep the screen dark.
         if self.failures[lease.flight] <= MOST_RETRIES:

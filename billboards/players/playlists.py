@@ -77,7 +77,11 @@ def _item(run: Run, showing: Showing) -> dict[str, Any]:
             "creative": showing.creative.id,
             "code": showing.creative.code,
             "flight": showing.flight_id,
-            "rivals": run.rundown.rivals_of(showing.flight_id),
+            "rivals": (
+                run.rundown.flights_against([showing.won])
+                if showing.won
+                else run.rundown.rivals_of(showing.flight_id)
+            ),
             "path": path_of(showing),
             "is_video": showing.creative.is_video,
         }

@@ -107,6 +107,7 @@ def _boundaries(run: Run, playlist: Playlist) -> list[int]:
         yield from (range(loop * grid.slots, grid.spots) for loop in run.rundown.first_loop)
         yield from (grid.touching(each.start, each.end) for each in run.rundown.messages)
         yield from (grid.starting(each.start, each.end) for each in playlist.switches)
+        yield from (range(spot, spot + 1) for spot in run.rundown.won)  # so that each plays once, on time
 
     return sorted({edge for span in spans() if span for edge in (span.start, span.stop)})
 

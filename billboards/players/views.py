@@ -13,7 +13,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
-from django.db.models import Q
+from django.db.models import Exists, Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.cache import get_conditional_response
@@ -33,7 +33,7 @@ from billboards.players.smil import SMIL_DAYS, last_change, write_smil
 from billboards.players.tokens import CODE_LIFE, begin_pairing, may_report, unless_revoked
 from billboards.players.vast import VERSIONS, write_vast
 from billboards.players.writing import DATABASE_AWAY
-from billboards.playout.models import UrgentMessage
+from billboards.playout.models import UrgentMessage, WonSpot
 from billboards.playout.pictures import message_picture
 from waypost.core.limits import client_address, within_limit
 from waypost.core.serving import media_response
@@ -158,16 +158,19 @@ def smil_log(request: HttpRequest, caller: Caller, name: str) -> HttpResponse:
 @for_player("GET", "HEAD")
 def media(request: HttpRequest, caller: Caller, creative_id: int, extension: str) -> HttpResponseBase:
     ours = Flight.objects.filter(reservation__face=caller.revision.face_id, reservation__state="active")
-    shown_here = Creative.objects.playable().filter(Q(is_house=True) | Q(flights__in=ours)).distinct()
+    won = WonSpot.objects.filter(face=caller.revision.face_id, creative=creative_id)
+    shown_here = (
+        Creative.objects.playable().filter(Q(is_house=True) | Q(flights__in=ours) | Exists(won)).distinct()
+    )
     return media_response(request, get_object_or_404(shown_here, pk=creative_id).file)
 
 
 @for_player("GET", "HEAD")
 def picture(request: HttpRequest, caller: Caller, message_id: int | None = None) -> HttpResponse:
     messages = UrgentMessage.objects.filter(faces=caller.revision.face_id)
-    text = "" if message_id is None else get_object_or_404(messages, pk=message_id).text
-    body = message_picture(text, caller.size)
-    changed_at = max(filter(None, (caller.revision.changed_at, caller.revision.messages_at)))
+    message = None if message_id is None else get_object_or_404(messages, pk=message_id)
+    body = message_picture(message.text if message else "", caller.size)
+    changed_at = max(filter(None, (caller.revision.changed_at, message and message.start)))
     return _file(request, body, "image/png", blake2s(body, digest_size=12).hexdigest(), changed_at)
 
 

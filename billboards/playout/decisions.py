@@ -14,6 +14,7 @@ from billboards.playout.queries import fetch
 from billboards.playout.rundowns import Message, Revision, Rundown, read_revisions, rundowns
 from billboards.playout.spots import Showing, hand_out
 from billboards.playout.switches import SwitchSpan
+from billboards.playout.won import LATEST_SECONDS, Won
 from billboards.rules.clock import HOUR
 from billboards.rules.reading import Ad, Media
 
@@ -31,6 +32,7 @@ class Spot:
     creative: Media | None
     flight_id: int | None
     message: Message | None
+    won: Won | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +67,8 @@ class Opening(NamedTuple):
     ads: dict[int, Ad]
     """By flight id, those that may play at any time at which the player might show this spot."""
     house: list[Media]
+    won: Sequence[Won] = ()
+    """Those that are due, in order. They go before house content."""
 
 
 def read_switches(face_id: int, start: datetime, end: datetime) -> list[SwitchSpan]:
@@ -119,7 +123,20 @@ def decide_opening(
         ads = {pk: ad for pk, ad in ads.items() if pk in allowed}
         for hour in {spots[0] * seconds // HOUR, spots[-1] * seconds // HOUR}:
             house = [media for media in house if media in day.house[hour]]
-    return Opening(rundown, [(each and each.flight_id) or UNSOLD for each in turned], ads, house)
+    flights = [(each and each.flight_id) or UNSOLD for each in turned]
+    return Opening(rundown, flights, ads, house, _due(rundown, earliest, start, latest_end))
+
+
+def _due(rundown: Rundown, earliest: float, start: float, latest_end: float) -> list[Won]:
+    """A won spot stays in its own hour, for which its audience, bans and caps were worked out."""
+    grid = rundown.grid
+    return [
+        won
+        for won in rundown.won.values()
+        if -grid.spot_seconds / 2 <= start - won.start <= LATEST_SECONDS
+        and len({(moment - grid.start) // HOUR for moment in (earliest, won.start, latest_end)}) == 1
+        and not any(each.start < won.end and each.end > won.start for each in rundown.messages)
+    ]
 
 
 def spots_on_air(faces: Sequence[Face], start: datetime, end: datetime) -> dict[int, list[Spot]]:

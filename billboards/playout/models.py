@@ -1,8 +1,15 @@
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
 from auditlog.registry import auditlog
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.signals import post_save
+from django.dispatch import receiver
 from django.utils import timezone
 
+from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 
@@ -49,14 +56,44 @@ class UrgentMessage(models.Model):
         return self.start <= timezone.now() < self.end
 
 
-class UrgentMark(models.Model):
-    """When a screen's messages last changed. A `touch()` would have it solved and laid out again."""
+class WonSpot(models.Model):
+    """A spot that was won at auction. It plays only if it is still spare, and within the rules, by then."""
 
-    face = models.OneToOneField(Face, models.CASCADE, related_name="urgent_mark")
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
+    start = models.DateTimeField(db_index=True)
+    end = models.DateTimeField()
+    creative = models.ForeignKey(Creative, models.PROTECT, related_name="+", db_index=False)
+    shown_at = models.DateTimeField(null=True, help_text="When a player that keeps its own time began it.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["face", "start"], name="one_winner_a_spot")]
+
+    def __str__(self) -> str:
+        return f"Spot at {self.start:%Y-%m-%d %H:%M:%S} UTC"
+
+
+class OverlayMark(models.Model):
+    """When a screen's messages or won spots last changed. A `touch()` would have it solved again."""
+
+    face = models.OneToOneField(Face, models.CASCADE, related_name="overlay_mark")
     changed_at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return f"Messages changed at {self.changed_at:%Y-%m-%d %H:%M} UTC"
+        return f"Changed at {self.changed_at:%Y-%m-%d %H:%M} UTC"
+
+
+def mark_overlays(face_ids: Iterable[int]) -> None:
+    marks = [OverlayMark(face_id=pk, changed_at=timezone.now()) for pk in sorted(set(face_ids))]
+    OverlayMark.objects.bulk_create(
+        marks, update_conflicts=True, unique_fields=["face"], update_fields=["changed_at"]
+    )
+
+
+@receiver(post_save, sender=Creative)
+def _mark_for_creative(instance: Creative, created: bool, **_: Any) -> None:
+    if not created:
+        to_come = WonSpot.objects.filter(start__gt=timezone.now() - timedelta(hours=1), creative=instance)
+        mark_overlays(to_come.values_list("face", flat=True))
 
 
 class OwedPlays(models.Model):

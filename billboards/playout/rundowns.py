@@ -5,8 +5,8 @@ It is always built from the rules as they stand, so nothing waits for the schedu
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -14,20 +14,25 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from django.core.cache import caches
 
+from billboards.creatives.fit import misfit
 from billboards.creatives.house import house_turns
+from billboards.creatives.models import Creative
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import DAY
 from billboards.planning.plans import Plan, Priority, read_plans
 from billboards.playout.loops import SPARE, lay_out
-from billboards.playout.models import UrgentMessage
+from billboards.playout.models import UrgentMessage, WonSpot
+from billboards.playout.won import Lineup, Won
 from billboards.rules.clock import HOUR, Grid
 from billboards.rules.days import Cap, Day
-from billboards.rules.reading import Ad, Media, read_rules
+from billboards.rules.models import category_key
+from billboards.rules.reading import Ad, Competitor, Media, read_rules
 
 CLOSED = -2
 KEEP_SECONDS = 26 * HOUR  # a day laid out ahead of time must last until its end
 KEPT_DAYS = 8  # keys wrap round, so that past days make way
 SCREENS_A_READ = 200
+WON_SINCE = timedelta(minutes=70)  # caps count a whole hour's
 
 
 class Revision(NamedTuple):
@@ -37,7 +42,7 @@ class Revision(NamedTuple):
     timezone: str
     changed_at: datetime
     planned_at: datetime | None
-    messages_at: datetime | None
+    overlays_at: datetime | None
 
     @property
     def zone(self) -> ZoneInfo:
@@ -47,7 +52,7 @@ class Revision(NamedTuple):
         return moment.astimezone(self.zone).date()
 
 
-REVISION_FIELDS = ("pk", "timezone", "playout_changed_at", "schedule__made_at", "urgent_mark__changed_at")
+REVISION_FIELDS = ("pk", "timezone", "playout_changed_at", "schedule__made_at", "overlay_mark__changed_at")
 
 
 class Message(NamedTuple):
@@ -74,6 +79,13 @@ class Rundown:
     caps: list[Cap]
     pins: list[tuple[int, int]]
     """Each as (ad, hour)."""
+    banned: list[frozenset[str]]
+    """The keys of the categories that are banned in each hour."""
+    waived: frozenset[str]
+    general_cap: int | None
+    """Plays an hour, from the caps that name no campaign."""
+    won: dict[int, Won] = field(default_factory=dict)
+    """By spot, in order: those that the rules still allow."""
 
     @property
     def filler(self) -> list[Media]:
@@ -82,7 +94,10 @@ class Rundown:
 
     def rivals_of(self, flight_id: int | None) -> list[int]:
         ours = [ad for ad in self.ads if ad.flight_id == flight_id]
-        return [other.flight_id for ad in ours for other in self.ads if ad.competes_with(other)]
+        return self.flights_against(ours)
+
+    def flights_against(self, others: Sequence[Competitor]) -> list[int]:
+        return [ad.flight_id for other in others for ad in self.ads if ad.competes_with(other)]
 
 
 def read_revisions(faces: Sequence[Face]) -> list[Revision]:
@@ -98,26 +113,29 @@ def rundowns(wanted: Sequence[tuple[Revision, date]]) -> list[Rundown]:
         kept_for, rundown = caches["local"].get(_cache_key(*key), (None, None))
         if kept_for != key:
             changed.append(key)
-        if kept_for and _but_for_messages(*kept_for) == _but_for_messages(*key):
+        if kept_for and _but_for_overlays(*kept_for) == _but_for_overlays(*key):
             found[key] = rundown
         else:
             missing.append(key)
     for first in range(0, len(missing), SCREENS_A_READ):
         batch = missing[first : first + SCREENS_A_READ]
         found.update(zip(batch, _build(batch), strict=True))
-    messages = _messages([key for key in changed if key[0].messages_at])
+    overlaid = [key for key in changed if key[0].overlays_at]
+    messages, won = _messages(overlaid), _won_spots([revision for revision, _ in overlaid])
     for key in changed:
         grid = found[key].grid
         showing = [
             each for each in messages[key[0].face_id] if each.start < grid.end and each.end > grid.start
         ]
-        found[key] = replace(found[key], messages=showing)
+        found[key] = replace(found[key], messages=showing, won={})
+        if stored := won[key[0].face_id]:
+            found[key].won.update(_admitted(found[key], stored))
         caches["local"].set(_cache_key(*key), (key, found[key]), KEEP_SECONDS)
     return [found[key] for key in wanted]
 
 
-def _but_for_messages(revision: Revision, day: date) -> tuple[Revision, date]:
-    return revision._replace(messages_at=None), day
+def _but_for_overlays(revision: Revision, day: date) -> tuple[Revision, date]:
+    return revision._replace(overlays_at=None), day
 
 
 def _cache_key(revision: Revision, day: date) -> str:
@@ -187,6 +205,7 @@ def _rundown(
         each: tuple(media for media in house if not any(ban.covers(media.category) for ban in each))
         for each in set(bans)
     }
+    banned = {each: frozenset(category_key(ban.category) for ban in each) for each in rounds}
     return Rundown(
         grid=grid,
         ads=day.ads,
@@ -198,6 +217,9 @@ def _rundown(
         allowed=day.allowed,
         caps=day.caps,
         pins=list(day.pins),
+        banned=[banned[each] for each in bans],
+        waived=day.rules.waived,
+        general_cap=min((cap.plays_an_hour for cap in day.rules.caps if not cap.campaign), default=None),
     )
 
 
@@ -216,3 +238,34 @@ def _messages(wanted: Sequence[tuple[Revision, date]]) -> dict[int, list[Message
             Message(message.pk, message.text, message.start.timestamp(), message.end.timestamp())
         )
     return found
+
+
+def _won_spots(revisions: Sequence[Revision]) -> dict[int, list[Won]]:
+    """By face id and in order, those whose creative is still approved and still fits."""
+    found: dict[int, list[Won]] = defaultdict(list)
+    # Counted from the mark and not from now, so that every process makes the same of one revision.
+    since = {each.face_id: each.overlays_at - WON_SINCE for each in revisions if each.overlays_at}
+    if not since:
+        return found
+    stored = WonSpot.objects.filter(face__in=since, start__gte=min(since.values())).order_by("start")
+    if not (rows := list(stored.values_list("pk", "face", "start", "end", "creative"))):
+        return found
+    faces, media_of = Face.objects.in_bulk({row[1] for row in rows}), cache(Media.of)
+    creatives = Creative.objects.playable().in_bulk({row[4] for row in rows})
+    for pk, face_id, start, end, creative_id in rows:
+        face, creative = faces[face_id], creatives.get(creative_id)
+        if start >= since[face_id] and creative and not (face.changes_too_fast or misfit(creative, face)):
+            times = int(start.timestamp()), int(end.timestamp())
+            found[face_id].append(Won(pk, *times, media_of(creative), creative.owner, ""))
+    return found
+
+
+def _admitted(rundown: Rundown, stored: Sequence[Won]) -> dict[int, Won]:
+    lineup, grid = Lineup(rundown), rundown.grid
+    for each in stored:
+        if 0 < (spot := (each.start - grid.start) // grid.spot_seconds) < grid.spots - 1:
+            won = lineup.candidate(spot, each.media, each.owner, each.id)
+            # The screen's spots may have another length by now.
+            if (won.start, won.end) == (each.start, each.end) and not lineup.objection(spot, won):
+                lineup.add(spot, won)
+    return lineup.won

@@ -13,16 +13,18 @@ from billboards.planning.plans import Priority
 from billboards.playout.loops import SPARE
 from billboards.playout.rundowns import CLOSED, Message, Rundown
 from billboards.playout.switches import SwitchSpan, switched
+from billboards.playout.won import Won
 from billboards.rules.clock import HOUR
 from billboards.rules.reading import Media
 
 
 class Showing(NamedTuple):
-    """An ad; house content, which has no flight; an urgent message; or, with none of them, a blank screen."""
+    """An ad; a won spot or house content, which have no flight; an urgent message; or else a blank screen."""
 
     creative: Media | None = None
     flight_id: int | None = None
     message: Message | None = None
+    won: Won | None = None
 
 
 class Bid(NamedTuple):
@@ -46,7 +48,12 @@ def hand_out(rundown: Rundown, switches: Sequence[SwitchSpan], wanted: range) ->
     """What each of the wanted spots shows. Among equal priorities, the earlier bid wins."""
     spots = np.arange(wanted.start, wanted.stop)
     rows = switched(rundown, switches, wanted)[spots]
-    bids = [*_messages(rundown, wanted), *_ads(rundown, spots, rows), *_house(rundown, spots, rows)]
+    bids = [
+        *_messages(rundown, wanted),
+        *_ads(rundown, spots, rows),
+        *_won(rundown, wanted),
+        *_house(rundown, spots, rows),
+    ]
     places: dict[Showing | None, int] = {}
     order, is_free = np.empty(len(spots), int), np.ones(len(spots), bool)
     for bid in sorted(bids, key=lambda each: each.priority):
@@ -76,6 +83,12 @@ def _ads(rundown: Rundown, spots: np.ndarray, rows: np.ndarray) -> Iterator[Bid]
         showings = [Showing(creative, ad.flight_id) for creative in ad.creatives]
         for priority in set(priorities[is_ours].tolist()):
             yield Bid(Priority(priority), spots[is_ours & (priorities == priority)], showings, row)
+
+
+def _won(rundown: Rundown, wanted: range) -> Iterator[Bid]:
+    for spot, won in rundown.won.items():
+        if spot in wanted:
+            yield Bid(Priority.AUCTION, np.array([spot]), [Showing(won.media, won=won)])
 
 
 def _house(rundown: Rundown, spots: np.ndarray, rows: np.ndarray) -> Iterator[Bid]:

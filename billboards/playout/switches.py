@@ -106,6 +106,13 @@ def _reach(
     # A day's first and last spots meet another day's, and those after the last whole loop are not sold.
     inside = (places > 0) & (places < min(grid.spots - 1, grid.spots // grid.slots * grid.slots))
     vacated = yields.take(spots[places], axis=1) & rundown.allowed[list(rows)].take(periods, axis=1) & inside
+    for (
+        spot,
+        won,
+    ) in rundown.won.items():  # a switch takes neither one that was won, nor a place beside a rival's
+        if span.start - 1 <= spot <= span.stop:
+            reach = np.array([ads[row].competes_with(won) for row in rows], int)
+            vacated &= np.abs(places - spot) > reach[:, None]
     if not is_rival.any():
         return vacated, vacated
 

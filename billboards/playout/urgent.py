@@ -12,7 +12,7 @@ from django.utils import timezone
 from billboards.inventory.models import Face
 from billboards.playout.decisions import spots_at
 from billboards.playout.displacement import LONGEST_SPOT
-from billboards.playout.models import UrgentMark, UrgentMessage
+from billboards.playout.models import UrgentMessage, mark_overlays
 from waypost.errors import Refusal
 
 LONGEST = timedelta(days=3)
@@ -33,7 +33,7 @@ def start_message(text: str, faces: Sequence[Face], duration: timedelta) -> Urge
     with transaction.atomic():
         message = UrgentMessage.objects.create(text=text, start=now, end=now + duration, counted_until=now)
         message.faces.set(faces)
-        _mark(message)
+        mark_overlays(message.faces.values_list("pk", flat=True))
     return message
 
 
@@ -43,14 +43,7 @@ def end_message(message: UrgentMessage) -> None:
     with transaction.atomic():
         message.end = timezone.now()
         message.save(update_fields=["end"])
-        _mark(message)
-
-
-def _mark(message: UrgentMessage) -> None:
-    marks = [UrgentMark(face=face, changed_at=timezone.now()) for face in message.faces.order_by("pk")]
-    UrgentMark.objects.bulk_create(
-        marks, update_conflicts=True, unique_fields=["face"], update_fields=["changed_at"]
-    )
+        mark_overlays(message.faces.values_list("pk", flat=True))
 
 
 def screens_showing(messages: Sequence[UrgentMessage]) -> Counter[int]:

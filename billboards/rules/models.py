@@ -112,8 +112,8 @@ class FrequencyCap(CampaignRule):
         max_length=60,
         blank=True,
         db_index=True,
-        help_text="Empty means each impression campaign, and each flexible share, though never below its "
-        "even share of the hour.",
+        help_text="Empty means each impression campaign, each advertiser that wins at auction, and each "
+        "flexible share, though never below its even share of the hour.",
     )
     plays_an_hour = models.PositiveSmallIntegerField(
         validators=[MinValueValidator(1)], help_text="On each screen, in each hour of the clock."

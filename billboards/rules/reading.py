@@ -46,8 +46,21 @@ class Media:
         return self.content_type.startswith("video/")
 
 
+class Competitor:
+    __slots__ = ()
+    owner: str
+    separation_group: str
+
+    def competes_with(self, other: "Competitor") -> bool:
+        return (
+            bool(self.separation_group)
+            and self.separation_group == other.separation_group
+            and self.owner != other.owner
+        )
+
+
 @dataclass(frozen=True, slots=True)
-class Ad:
+class Ad(Competitor):
     """A sold flight. With no approved creative it is still planned, and house content takes its spots."""
 
     flight_id: int
@@ -71,13 +84,6 @@ class Ad:
         """Sold by the impression: it has no slots, and plays as planned."""
         return not self.slots
 
-    def competes_with(self, other: "Ad") -> bool:
-        return (
-            bool(self.separation_group)
-            and self.separation_group == other.separation_group
-            and self.owner != other.owner
-        )
-
     def falls_under(self, ban: CategoryBan) -> bool:
         return ban.covers(self.category, *(each.category for each in self.creatives))
 
@@ -90,6 +96,8 @@ class ScreenRules:
     triggers: list[Trigger]
     conditions: dict[int, Condition]
     """By the Unix time of their hour."""
+    waived: frozenset[str] = frozenset()
+    """The keys of the categories that may play back to back."""
     ads: list[Ad] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
     planned: dict[tuple[int, date], list[float]] = field(default_factory=dict)
@@ -102,7 +110,7 @@ class ScreenRules:
 def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRules]:
     here = Q(face=None) | Q(face__in=faces)
     bans, caps = list(CategoryBan.objects.filter(here)), list(FrequencyCap.objects.filter(here))
-    triggers = list(Trigger.objects.filter(here))
+    triggers, waivers = list(Trigger.objects.filter(here)), list(SeparationWaiver.objects.filter(here))
     # A day either side takes in every zone.
     span = datetime.combine(first - DAY, time(0), UTC), datetime.combine(last + 2 * DAY, time(0), UTC)
     conditions = (
@@ -115,12 +123,13 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
             [cap for cap in caps if cap.applies_to(face)],
             [trigger for trigger in triggers if trigger.applies_to(face)],
             conditions[area_key(face.area)],
+            frozenset(category_key(waiver.category) for waiver in waivers if waiver.applies_to(face)),
         )
         for face in faces
     }
     face_of = {}
     # A window that opened the evening before may still be open.
-    for face_id, ad in _ads(faces, first - DAY, last):
+    for face_id, ad in _ads(rules, first - DAY, last):
         rules[face_id].ads.append(ad)
         face_of[ad.flight_id] = face_id
     for pin in Pin.objects.filter(flight__in=face_of, hour__range=span):
@@ -132,16 +141,14 @@ def read_rules(faces: Sequence[Face], first: date, last: date) -> list[ScreenRul
     return list(rules.values())
 
 
-def _ads(faces: Sequence[Face], first: date, last: date) -> list[tuple[int, Ad]]:
-    sold = Flight.objects.on_air(first, last).filter(reservation__face__in=faces)
+def _ads(rules: dict[int, ScreenRules], first: date, last: date) -> list[tuple[int, Ad]]:
+    sold = Flight.objects.on_air(first, last).filter(reservation__face__in=list(rules))
     flights = list(sold.select_related("reservation").order_by("pk"))
-    creatives, face_of = _creatives(flights), {face.pk: face for face in faces}
-    waivers = SeparationWaiver.objects.filter(Q(face=None) | Q(face__in=faces))
-    waived = {(waiver.face_id, category_key(waiver.category)) for waiver in waivers}
+    creatives = _creatives(flights)
     return [
-        (face.pk, _ad(flight, face, creatives[flight.pk], waived))
+        (screen.face.pk, _ad(flight, screen.face, creatives[flight.pk], screen.waived))
         for flight in flights
-        for face in [face_of[flight.reservation.face_id]]
+        for screen in [rules[flight.reservation.face_id]]
     ]
 
 
@@ -158,9 +165,7 @@ def _creatives(flights: Sequence[Flight]) -> dict[int, list[tuple[Creative, Medi
     return creatives
 
 
-def _ad(
-    flight: Flight, face: Face, approved: list[tuple[Creative, Media]], waived: set[tuple[int | None, str]]
-) -> Ad:
+def _ad(flight: Flight, face: Face, approved: list[tuple[Creative, Media]], waived: frozenset[str]) -> Ad:
     # The screen may have changed since a video was approved for it.
     faults = {media: cannot_play(each, face) for each, media in approved if media.is_video}
     reservation, category = flight.reservation, category_key(flight.category)
@@ -170,7 +175,7 @@ def _ad(
         owner=flight.owner,
         campaign=flight.campaign,
         category=flight.category,
-        separation_group="" if waived & {(None, category), (reservation.face_id, category)} else category,
+        separation_group="" if category in waived else category,
         slots=reservation.slots,
         is_flexible=flight.is_flexible,
         start=reservation.start,

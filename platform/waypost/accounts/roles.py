@@ -30,7 +30,7 @@ CHANGED_BY = {
             Reservation Claim Flight PlannedShare
             AudienceCount RecentAudience Condition FeedHour WeatherArea
             CategoryBan SeparationWaiver FrequencyCap Trigger Pin HousePlacement
-            Schedule DayPlan OwedPlays UrgentMessage UrgentMark
+            Schedule DayPlan OwedPlays UrgentMessage WonSpot OverlayMark
             Player Pairing LeaseReport
             Play PackedPlays PlaySum SetAsidePlay DailyDelivery Posting DeliveryPolicy SoldFace TriggerWait
             FrozenImpressions FormerLoop
