@@ -16,6 +16,7 @@ NAMES = (
     "switching",
     "trips",
     "campaigns",
+    "auctions",
     "web",
     "catalogue",
     "bookings",

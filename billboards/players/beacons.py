@@ -119,7 +119,10 @@ def _report(caller: Caller, lease: Lease) -> LeaseReport:
 
 def _take_back(face: Face, report: LeaseReport, reason: str) -> None:
     assert report.start
-    retract_play(face, _named(report.key)[0], report.start)
+    creative_id, content = _named(report.key)
+    retract_play(face, creative_id, report.start)
+    if content.won_id:
+        WonSpot.objects.filter(pk=content.won_id, shown_at=report.start).update(shown_at=None)
     record_plays(face, [_uncounted(report.key, report.start, reason)], "vast")
     report.counts = False
     report.save(update_fields=["counts"])

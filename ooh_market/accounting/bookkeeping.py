@@ -13,7 +13,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from ooh_market.billing.models import REVENUE_OF, Invoice, InvoiceLine, Payment, Receipt, WriteOff
+from ooh_market.billing.models import ACCOUNT_OF, Invoice, InvoiceLine, Payment, Receipt, WriteOff
 from ooh_market.collecting.models import Repayment
 from waypost.core.models import Installation
 from waypost.files.writing import csv_chunks
@@ -86,7 +86,7 @@ def items(first: date | None, last: date | None) -> Iterator[Item]:
 def _account_of(line: InvoiceLine) -> Account:
     if line.contract_line_id or line.charge_id:
         return Account.DEFERRED_REVENUE  # the journal makes revenue of it, as it is earned
-    return Account.REVENUE_CREDITED if line.kind == InvoiceLine.Kind.CREDIT else REVENUE_OF[line.kind]
+    return Account.REVENUE_CREDITED if line.kind == InvoiceLine.Kind.CREDIT else ACCOUNT_OF[line.kind]
 
 
 def xero_invoices(first: date | None, last: date | None) -> Rows:

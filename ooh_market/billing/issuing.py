@@ -12,7 +12,7 @@ from django.db.models import Max
 from ooh_market.advertisers.models import Advertiser, Purpose
 from ooh_market.billing.credits import Left
 from ooh_market.billing.drafts import period_of
-from ooh_market.billing.models import REVENUE_OF, Invoice, InvoiceLine, InvoiceSettings, Unsent
+from ooh_market.billing.models import ACCOUNT_OF, Invoice, InvoiceLine, InvoiceSettings, Unsent
 from ooh_market.billing.payments import balance_fell
 from waypost.cards.paying import takes_cards
 from waypost.core import mail
@@ -147,7 +147,7 @@ def _post(invoice: Invoice, lines: list[InvoiceLine]) -> None:
             parts = zip(shared_out(line.amount, amounts), faces, strict=True)
             transfers += [bill(Account.REVENUE_CREDITED, *each) for each in parts]
         else:
-            transfers.append(bill(REVENUE_OF[line.kind], line.amount, line.face_id))
+            transfers.append(bill(ACCOUNT_OF[line.kind], line.amount, line.face_id))
     is_correction = invoice.corrects is not None
     post(
         invoice,

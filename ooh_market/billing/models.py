@@ -226,6 +226,7 @@ class InvoiceLine(WrittenOnce):
         PLAYS = "plays"
         DAYS = "days"
         IMPRESSIONS = "impressions"
+        AUCTION = "auction"  # plays that a bidder won
         INSTALMENT = "instalment"  # days that are billed in advance
         PRODUCTION = "production"
         INSTALLATION = "installation"
@@ -288,6 +289,7 @@ class InvoiceLine(WrittenOnce):
     def counted(self) -> str:
         units: dict[str, str] = {
             self.Kind.PLAYS: "play",
+            self.Kind.AUCTION: "play",
             self.Kind.IMPRESSIONS: "impression",
             self.Kind.DAYS: "day",
             self.Kind.INSTALMENT: "day",
@@ -303,6 +305,8 @@ REVENUE_OF: dict[str, Account] = {
     InvoiceLine.Kind.OTHER: Account.OTHER_REVENUE,
 }
 """For a charge, and a line that is written by hand."""
+ACCOUNT_OF = REVENUE_OF | {InvoiceLine.Kind.AUCTION: Account.UNBILLED_REVENUE}
+"""What a line that no contract covers is credited to. A won spot became revenue when it played."""
 WRITTEN_KINDS = [(kind, InvoiceLine.Kind(kind).label) for kind in REVENUE_OF]
 
 

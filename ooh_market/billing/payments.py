@@ -101,8 +101,11 @@ def where_from(invoice: Invoice, amount: Decimal) -> list[tuple[Receipt | None, 
 def apply_payments_of_cancelled(invoice: Invoice) -> None:
     """Move to a new invoice what was paid on the contract's cancelled ones. Any rest waits on Today."""
     shared = InvoiceLine.objects.filter(contract__in=invoice.contract_ids(), invoice__is_cancellation=True)
-    if not (cancelled := set(shared.order_by().values_list("invoice__corrects", flat=True))):
-        return
+    if cancelled := set(shared.order_by().values_list("invoice__corrects", flat=True)):
+        apply_payments_of(cancelled, invoice)
+
+
+def apply_payments_of(cancelled: set[int], invoice: Invoice) -> None:
     owed, day = invoice.total, invoice.issued_on
     for earlier in invoice.payer.invoices.filter(pk__in=cancelled).with_balance().order_by("pk"):
         for receipt, amount in where_from(earlier, min(-earlier.balance, owed)):

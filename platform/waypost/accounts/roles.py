@@ -22,6 +22,7 @@ CHANGED_BY = {
             Terms Contract ContractLine ContractEvent FirstHold ImportedRow Charge
             Brief AvailsLayout Proposal SignedOrder Amendment Wait
             Opening Prospect
+            AuctionPolicy Buyer BidFloor Deal Auction Win
         """,
     },
     Role.TRAFFIC: {
@@ -38,13 +39,14 @@ CHANGED_BY = {
             TraceFile Place Preference TrafficSample Fleet LiveTrail
             Network Slice Switch Replay
         """,
-        "ooh_market": "Artwork PrintFile Reminder",
+        "ooh_market": "Artwork PrintFile Reminder BidCreative",
     },
     Role.FINANCE: {
         "ooh_market": """
             Invoice InvoiceLine InvoiceSettings Payment StoredPreview CreditWatch Unsent BillingTerms
             Receipt Repayment WriteOff Dispute Payer PaymentReminder ReminderSettings
             EInvoiceSettings TaxDetails
+            BuyerStatement DailySale
             MakeGood PaceCheck PacingWarning
             Landlord Lease Permit Scan Cost OutageCredit
             LeaseAccrual RentMonth RentStatement RentLine HistoryMark BookedMonth

@@ -20,7 +20,7 @@ from waypost.core.sides import is_on
 WORK: dict[str, set[Entry]] = {
     Role.SALES: {
         *(Entry.PROPOSALS, Entry.CONTRACTS, Entry.ADVERTISERS, Entry.OCCUPANCY, Entry.RATES),
-        *(Entry.FACES, Entry.DELIVERY, Entry.PROFIT, Entry.FILES),
+        *(Entry.FACES, Entry.PROGRAMMATIC, Entry.DELIVERY, Entry.PROFIT, Entry.FILES),
     },
     Role.TRAFFIC: {
         *(Entry.FACES, Entry.SITES, Entry.FIELD_WORK, Entry.AUDIENCE, Entry.SCREENS, Entry.ARTWORK),
@@ -29,7 +29,7 @@ WORK: dict[str, set[Entry]] = {
     Role.FINANCE: {
         Entry.RECEIPTS,
         *(Entry.SITES, Entry.PROFIT),
-        *(Entry.BILLING, Entry.BOOKS),
+        *(Entry.BILLING, Entry.BOOKS, Entry.PROGRAMMATIC),
         *(Entry.CONTRACTS, Entry.ADVERTISERS, Entry.DELIVERY, Entry.FILES),
     },
     Role.TRIPS: {Entry.TRIPS, Entry.DEPARTURES, Entry.BOOKINGS, Entry.TRIP_REPORTS, Entry.FILES},
@@ -39,7 +39,10 @@ WORK: dict[str, set[Entry]] = {
     },
 }
 # Parts that many operators never use. Each joins the sidebar once its first list has a record.
-OPTIONAL = {Entry.ROADSIDE: "Screens that switch ads for passing traffic. Start by drawing a network."}
+OPTIONAL = {
+    Entry.PROGRAMMATIC: "Spare screen time, sold to bidders at auction. Start by adding a buyer.",
+    Entry.ROADSIDE: "Screens that switch ads for passing traffic. Start by drawing a network.",
+}
 
 
 @dataclass(frozen=True)

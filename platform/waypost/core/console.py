@@ -31,6 +31,7 @@ class Entry(Enum):
     ADVERTISERS = "Sales", "Advertisers", "storefront"
     OCCUPANCY = "Sales", "Occupancy", "calendar_view_month"
     RATES = "Sales", "Rates", "percent"
+    PROGRAMMATIC = "Sales", "Programmatic", "gavel"
     FACES = "Inventory", "Faces", "signpost"
     SITES = "Inventory", "Sites", "location_on"
     FIELD_WORK = "Inventory", "Field work", "construction"

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import run_state_machine_as_test
 
 from tests.ooh_market.histories.amending import Amending
+from tests.ooh_market.histories.auctions import Auctioning
 from tests.ooh_market.histories.books import Books
 from tests.ooh_market.histories.campaigns import SellingImpressions
 from tests.ooh_market.histories.collecting import Collecting
@@ -25,7 +26,16 @@ HISTORIES = int(os.environ.get("WAYPOST_HISTORIES", 0))
 
 
 class Business(
-    SellingImpressions, Amending, Leasing, Outages, AgreeingTerms, Selling, Delivering, Collecting, Books
+    Auctioning,
+    SellingImpressions,
+    Amending,
+    Leasing,
+    Outages,
+    AgreeingTerms,
+    Selling,
+    Delivering,
+    Collecting,
+    Books,
 ):
     def begin(self, draw):
         super().begin(draw)
