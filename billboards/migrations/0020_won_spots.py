@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("billboards", "0018_weather_feed")]
+    dependencies = [("billboards", "0019_former_loops")]
 
     operations = [
         migrations.RenameModel("UrgentMark", "OverlayMark"),

@@ -11,8 +11,8 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('billboards', '0019_won_spots'),
-        ('ooh_market', '0029_dated_rates_and_floors'),
+        ("billboards", "0020_won_spots"),
+        ("ooh_market", "0030_former_names_rates_and_agencies"),
     ]
 
     operations = [
