@@ -114,6 +114,9 @@ def _fetch(addresses: dict[BidCreative, str]) -> dict[BidCreative, str]:
 
 
 def _store(wanted: BidCreative, file: ContentFile[bytes]) -> None:
+    _give_up(
+        wanted, "Its file could not be read."
+    )  # first, so that one which crashes a decoder is not tried again
     media = inspect(file)
     if (
         wanted.face
@@ -128,7 +131,7 @@ def _store(wanted: BidCreative, file: ContentFile[bytes]) -> None:
             wanted.creative = library.store_creative(
                 Creative(name=str(wanted)[:200], owner=owner), file, media
             )
-            wanted.save(update_fields=["creative"])
+            wanted.save(update_fields=["creative", "problem"])
 
 
 def _give_up(wanted: BidCreative, problem: str) -> None:

@@ -49,7 +49,8 @@ class Hosts:
         return cls(frozenset([*others, *([host_of(own)] if own else [])]))
 
     def allow(self, address: URL) -> bool:
-        host = host_of(address)
-        return host in self.entries or any(
-            each[0] == "*" and host.endswith(each[1:]) for each in self.entries
-        )
+        if (host := host_of(address)) in self.entries:
+            return True
+        # Only a plain name may match a wildcard, since an IPv6 address can end in any text, as its zone.
+        is_under = any(each[0] == "*" and host.endswith(each[1:]) for each in self.entries)
+        return is_under and bool(_ENTRY.fullmatch(host))

@@ -29,14 +29,6 @@ def in_the_worker(action, *arguments):
         pool.submit(lambda: connection.close()).result()
 
 
-def shot(page, name):
-    for width in (1440, 390):
-        page.set_viewport_size({"width": width, "height": 900})
-        page.wait_for_timeout(400)
-        page.screenshot(path=f"/tmp/auction-shots/{name}-{width}.png", full_page=True)
-    page.set_viewport_size({"width": 1440, "height": 900})
-
-
 def test_an_owner_adds_a_buyer_approves_its_creative_and_invoices_its_month(
     page, sign_in, bidder, monkeypatch
 ):
@@ -50,7 +42,6 @@ def test_an_owner_adds_a_buyer_approves_its_creative_and_invoices_its_month(
     page.get_by_label("Address for bid requests").fill(f"{bidder.address}/bid")
     page.get_by_label("Lowest CPM").fill("3")
     page.get_by_label("Ask it for bids").check()
-    shot(page, "buyer")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("was added successfully")).to_be_visible()
     assert Buyer.objects.get().is_active
@@ -60,7 +51,6 @@ def test_an_owner_adds_a_buyer_approves_its_creative_and_invoices_its_month(
     page.goto("/admin/")
     page.get_by_role("link", name="zipwheel.example").click()
     page.get_by_label("Or a new category").fill("Transport")
-    shot(page, "creative")
     page.get_by_role("button", name="Approve").click()
     expect(page.get_by_text("is approved")).to_be_visible()
 
@@ -70,22 +60,12 @@ def test_an_owner_adds_a_buyer_approves_its_creative_and_invoices_its_month(
     settle(KEPT_FOR)
     page.context.clear_cookies()
     sign_in(owner)
-    for name in (
-        "bidcreative/",
-        "auction/",
-        "auction/1/change/",
-        "win/",
-        "buyerstatement/",
-        "auctionpolicy/",
-        "deal/add/",
-    ):
-        page.goto(f"/admin/ooh_market/{name}")
-        shot(page, name.replace("/", "_"))
+    page.goto("/admin/ooh_market/auction/")
+    page.locator("#result_list tbody th a").last.click()
+    expect(page.get_by_text("Its creative awaits approval.")).to_be_visible()
     page.goto("/admin/")
     page.get_by_role("link", name="Lantern Exchange,").click()
-    shot(page, "statement")
     page.get_by_role("button", name="Issue the invoice").first.click()
     page.get_by_role("alertdialog").get_by_role("button").first.click()
     page.get_by_role("link", name="Invoice INV-00001").click()
     expect(page.get_by_text("$1.34").first).to_be_visible()
-    shot(page, "invoice")

@@ -4,7 +4,8 @@ import pytest
 from django.test import Client
 
 from billboards.switching.models import Network
-from tests.factories import day, make_contract, make_screen, make_user
+from ooh_market.programmatic.models import Buyer
+from tests.factories import day, make_advertiser, make_contract, make_screen, make_user
 from waypost.accounts.roles import Role
 from waypost.console.navigation import OPTIONAL, readable_tabs
 from waypost.core.console import Entry
@@ -32,9 +33,14 @@ def client_of(role):
     return client
 
 
+def set_up_every_part():
+    Network.objects.create(name="Centre")
+    Buyer.objects.create(name="Bidder", payer=make_advertiser(), floor=1)
+
+
 @pytest.mark.parametrize("role", Role.values)
 def test_the_menu_is_short_with_every_part_set_up_and_the_index_has_the_rest(db, role):
-    Network.objects.create(name="Centre")
+    set_up_every_part()
     index = client_of(role).get("/admin/pages/")
     assert "is not set up" not in index.text
     assert 5 < len(sidebar(index)) <= (30 if role == Role.OWNER else 12)
@@ -51,7 +57,7 @@ def test_an_owner_has_every_entry_but_a_part_that_is_not_set_up(owner_client):
 
 
 def test_every_tab_opens_and_is_marked_as_current(owner_client):
-    Network.objects.create(name="Centre")
+    set_up_every_part()
     for entry, tabs in readable_tabs(owner_client.get("/admin/pages/").wsgi_request).items():
         for tab in tabs:
             expected = [entry.label, tab.title] if len(tabs) > 1 else [entry.label]

@@ -145,6 +145,7 @@ def test_allowed_hosts_match_whole_names_and_ports():
         "https://cdn.example.com@other.example/",
         "https://cdn.example.com:8443/",
         "https://notmedia.example/",
+        "https://[2001:db8::1%25.media.example]/",
         "https://a.media.example:81/",
         "https://other.example/",
         "ftp://cdn.example.com/",
