@@ -1,4 +1,5 @@
 import re
+from html import unescape
 
 import pytest
 from django.test import Client
@@ -15,7 +16,7 @@ def links(html, start, end):
     """Each link's text, and whether it is marked as current, in one part of a page."""
     part = html.partition(start)[2].partition(end)[0]
     found = re.findall(r"<a ([^>]*)>(?:<span.*?</span>)?(.*?)</a>", part)
-    return {text: "aria-current" in attributes for attributes, text in found}
+    return {unescape(text): "aria-current" in attributes for attributes, text in found}
 
 
 def sidebar(response):
