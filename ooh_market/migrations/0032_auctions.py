@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("billboards", "0020_won_spots"),
-        ("ooh_market", "0030_former_names_rates_and_agencies"),
+        ("ooh_market", "0031_lines_by_end"),
     ]
 
     operations = [
