@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -20,6 +21,11 @@ settings.register_profile(
     suppress_health_check=HealthCheck,
 )
 settings.load_profile("waypost")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks Django, pandas and torch
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
