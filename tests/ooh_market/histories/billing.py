@@ -9,6 +9,7 @@ from hypothesis.stateful import precondition, rule
 
 from ooh_market.billing import corrections, invoicing, payments
 from ooh_market.billing.models import Invoice, InvoiceLine
+from ooh_market.contracts.models import BillingTerms
 from tests.ooh_market.histories.model import DAY
 from tests.ooh_market.histories.world import ANY, World, decimal, pick
 
@@ -26,7 +27,7 @@ def billed():
 class Billing(World):
     def begin(self, draw):
         super().begin(draw)
-        self.invoices = []
+        self.invoices, self.days_ahead = [], 0
 
     def invoice(self, which):
         return Invoice.objects.with_balance().get(pk=pick(self.invoices, which))
@@ -63,9 +64,14 @@ class Billing(World):
                 line, line.model.earned(through)
             ) + line.model.production
         sale = self.sale_of(line)
-        last = sale.terms.billed_through([each.model for each in sale.lines], through)
+        last = sale.terms.billed_through([each.model for each in sale.lines], through + self.days_ahead * DAY)
         price = self.price_through(line, last)
         return self.earned(line, min(through, last)) if self.ended_short(line) else price, price
+
+    @rule(days=st.sampled_from([30, 10, 1, 0]))
+    def bill_instalments_ahead_by(self, days):
+        BillingTerms(billing="delivered", days_ahead=days).save()
+        self.days_ahead = days
 
     @precondition(lambda self: self.sold_lines())
     @rule(days_ago=st.sampled_from([0, 0, 1, 7]))

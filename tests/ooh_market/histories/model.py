@@ -11,6 +11,7 @@ from math import floor, prod
 
 DAY = timedelta(days=1)
 PLAYS_A_DAY = 10
+USUAL_DAYS = {"day": 1, "week": 7, "four_weeks": 28, "month": 30}
 
 
 def days(first, last):
@@ -24,7 +25,7 @@ def months_after(start, months):
 
 def part_of_period(period, start, day):
     if period != "month":
-        return Fraction(1, {"day": 1, "week": 7, "four_weeks": 28}[period])
+        return Fraction(1, USUAL_DAYS[period])
     month = 0
     while months_after(start, month + 1) <= day:
         month += 1
@@ -38,12 +39,51 @@ class Season:
     percent: int
 
 
+@dataclass
+class Dated:
+    """Amounts, each with the period that it was set for."""
+
+    from_day: dict = field(default_factory=dict)
+    on_day: dict = field(default_factory=dict)
+
+    def at(self, market, period, day, is_standing=False):
+        begun = [first for first in self.from_day if first <= day]
+        found = (not is_standing and self.on_day.get(day)) or (begun and self.from_day[max(begun)])
+        return market.round(found[0] * USUAL_DAYS[period] / USUAL_DAYS[found[1]]) if found else None
+
+
 @dataclass(eq=False)
 class Face:
     is_screen: bool
     rate: Fraction
     period: str
     production: Fraction
+    rates: Dated = field(default_factory=Dated)
+    floors: Dated = field(default_factory=Dated)
+
+    def rate_on(self, market, day, is_standing=False):
+        dated = self.rates.at(market, self.period, day, is_standing)
+        return self.rate if dated is None else dated
+
+    def change(self, market, what, how, value, first, last):
+        """A percentage is of the rate. What would stay the same is left alone."""
+        dated = self.rates if what == "rate" else self.floors
+
+        def now(day):
+            if what == "rate":
+                return self.rate_on(market, day, not last)
+            return dated.at(market, self.period, day, not last)
+
+        new = {}
+        for day in days(first, last or first):
+            rate = self.rate_on(market, day, not last)
+            if how == "set":
+                new[day] = market.round(value)
+            elif rate:
+                new[day] = market.round(rate * (value + 100 * (how == "percent")) / 100)
+        changed = {day for day, amount in new.items() if amount != now(day)}
+        for day in new if changed and how == "set" else changed:
+            (dated.on_day if last else dated.from_day)[day] = new[day], self.period
 
 
 @dataclass
@@ -84,6 +124,8 @@ class Line:
         """As it is held, at the rates and seasons of that moment."""
         self.market, self.face, self.start, self.end, self.weekdays = market, face, start, end, weekdays
         self.rate, self.period, self.production = face.rate, face.period, market.round(face.production)
+        if end is None:
+            self.rate = face.rate_on(market, start, is_standing=True)
         self.is_by_period, self.is_agreed, self.is_void = end is None, False, False
         self.standing, self.negotiated, self.seasons_in_rate = standing, 0, []
         self.list_prices = {day: self._list_price(day) for day in days(start, end)} if end else {}
@@ -93,8 +135,19 @@ class Line:
         """Plays for which the trigger did not hold."""
 
     def _list_price(self, day):
-        part = part_of_period(self.period, self.start, day) * (day.weekday() in self.weekdays)
-        return self.rate * part * self.market.weight(day, self.seasons_in_rate)
+        dated = None if self.is_agreed else self.face.rates.at(self.market, self.face.period, day)
+        rate, period = (self.rate, self.period) if dated is None else (dated, self.face.period)
+        return rate * self._part(period, day) * self.market.weight(day, self.seasons_in_rate)
+
+    def _part(self, period, day):
+        return part_of_period(period, self.start, day) * (day.weekday() in self.weekdays)
+
+    def is_below_floor(self, judged, commission):
+        period, market = self.face.period, self.market
+        floors = {day: floor for day in judged if (floor := self.face.floors.at(market, period, day))}
+        kept = sum(map(self.price_of, floors)) * (1 - commission / 100)
+        least = sum(floor * self._part(period, day) for day, floor in floors.items())
+        return market.round(kept) < market.round(least)
 
     @property
     def _discounted(self):

@@ -19,6 +19,7 @@ from tests.ooh_market.histories.collecting import Collecting
 from tests.ooh_market.histories.delivering import Delivering
 from tests.ooh_market.histories.leasing import Leasing
 from tests.ooh_market.histories.outages import Outages
+from tests.ooh_market.histories.rating import Rating
 from tests.ooh_market.histories.selling import Selling
 from tests.ooh_market.histories.terms import AgreeingTerms
 
@@ -27,6 +28,7 @@ HISTORIES = int(os.environ.get("WAYPOST_HISTORIES", 0))
 
 class Business(
     Auctioning,
+    Rating,
     SellingImpressions,
     Amending,
     Leasing,
