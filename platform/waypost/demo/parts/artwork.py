@@ -3,11 +3,13 @@
 from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
+from io import BytesIO
 
 import numpy as np
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from PIL import Image
 
 from billboards.creatives.fit import shape_of
 from billboards.creatives.models import Creative
@@ -20,7 +22,7 @@ from waypost.demo.context import Demo
 
 ORDER = 30
 PRINT_PROOF_PIXELS = 900
-DAYS_AHEAD = 14
+DAYS_AHEAD, PRINT_FILES = 14, 3
 Size = tuple[int, int]
 
 HOUSE = ("Your name in lights", "See the city, book a trip", "Good to see you, San Francisco")
@@ -111,6 +113,18 @@ def seed_history(demo: Demo) -> None:
             for line in its_lines
         )
         Face.objects.screens().touch(Change.PLAYOUT)
+    to_print = [each for each in made if not each[2][0].face.is_digital]
+    for creative, contract, its_lines in to_print[-PRINT_FILES:]:
+        _send_for_print(creative, contract, its_lines[0].face)
+
+
+def _send_for_print(creative: Creative, contract: Contract, face: Face) -> None:
+    pdf = BytesIO()
+    with creative.file.open() as file, Image.open(file) as picture:
+        picture.save(pdf, "PDF")
+    name = f"{creative.code}.pdf"
+    note = f"For {face.code}. It is a sample, and too coarse to print."
+    contract.print_files.create(name=name, note=note, file=ContentFile(pdf.getvalue(), name))
 
 
 def _size(face: Face) -> Size:

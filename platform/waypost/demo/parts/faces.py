@@ -12,6 +12,8 @@ from waypost.learning.globe import kilometres
 
 ORDER = 10
 URBAN_PANEL, BUS_SHELTER = 302, 303
+TWO_FACED = 2
+OPPOSITE = {"North": "South", "South": "North", "East": "West", "West": "East"}
 
 # Code prefix: how many, the fields that they share, weekly impressions downtown, and dollars a thousand.
 FORMATS: dict[str, tuple[int, dict[str, Any], int, float]] = {
@@ -74,7 +76,15 @@ def seed(demo: Demo) -> None:
             # With the dwell formula, each passer-by sees every ad in the loop.
             face.weekly_impressions = int(round(audience, -2)) * face.slots
             faces.append(face)
+    for front, back in zip(faces[: TWO_FACED * 2 : 2], faces[1::2], strict=False):
+        _put_behind(front, back)
     Face.objects.bulk_create(faces)
+
+
+def _put_behind(front: Face, back: Face) -> None:
+    """On one structure, so that they share a site and its lease."""
+    back.latitude, back.longitude, back.area = front.latitude, front.longitude, front.area
+    back.name, back.facing = f"{front.name}, reverse", OPPOSITE[front.facing]
 
 
 def _ways_along(street: str, fraction: float) -> list[str]:
