@@ -11,8 +11,11 @@ from rest_framework.response import Response
 from billboards.creatives import library
 from billboards.creatives.models import Creative
 from ooh_market.artwork import submissions
+from ooh_market.artwork.models import PrintFile
+from ooh_market.artwork.print_files import send_print_file
 from ooh_market.contracts.models import Contract
 from waypost.api.base import Input, Records, post_action, served_at, step, takes
+from waypost.core.papers import download
 from waypost.core.serving import media_response
 from waypost.errors import Refusal
 from waypost.files.bulk_writes import bulk_write
@@ -67,6 +70,40 @@ class Creatives(Records):
     def withdraw(self, creative: Creative) -> None:
         """It stops playing. What it has played stays in reports and invoices."""
         library.set_status(creative, Creative.Status.WITHDRAWN)
+
+
+class PrintFileSerializer(serializers.ModelSerializer[PrintFile]):
+    class Meta:
+        model = PrintFile
+        exclude = ["file"]
+
+
+class PrintUploadSerializer(Input):
+    contract = serializers.PrimaryKeyRelatedField(
+        queryset=Contract.objects.all(), pk_field=serializers.IntegerField()
+    )
+    file = serializers.FileField(help_text="A PDF.")
+    note = serializers.CharField(max_length=300, default="")
+
+
+@served_at("print-files")
+class PrintFiles(Records):
+    area = "artwork"
+    queryset = PrintFile.objects.order_by("pk")
+    serializer_class = PrintFileSerializer
+    filterset_fields = {"contract": ["exact"]}
+
+    @post_action(parser_classes=[MultiPartParser])
+    @takes(PrintUploadSerializer, responses={201: PrintFileSerializer})
+    def upload(self, **upload: Any) -> Response:
+        """Send the PDF that a contract's posters are printed from."""
+        return self.answer(send_print_file(**upload, by=self.user), 201)
+
+    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    @action(["get"], detail=True)
+    def file(self, request: Request, pk: str) -> Any:
+        sent = self.get_object()
+        return download(request, sent.file, sent.name)
 
 
 def _artwork(creative: Any) -> Any:

@@ -83,6 +83,6 @@ RECORDS = [
 API = {
     "sales": """advertisers contacts reps plans holds contracts changes recommendations
         briefs proposals signed-orders amendments waiting-list""",
-    "artwork": "creatives",
+    "artwork": "creatives print-files",
     "billing": "invoices",
 }

@@ -12,7 +12,7 @@ AREAS = {
     "inventory": "faces, their availability and field work",
     "sales": "advertisers, plans, holds, contracts and recommendations",
     "floors": "floors and approvals (a key that writes them can sell below a floor)",
-    "artwork": "creatives",
+    "artwork": "creatives and print files",
     "audience": "counts and forecasts",
     "playout": "schedules, plays and delivery",
     "billing": "invoices",
