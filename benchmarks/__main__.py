@@ -25,6 +25,7 @@ NAMES = (
     "delivery",
     "logs",
     "profit",
+    "rates",
     "ageing",
 )
 

@@ -28,17 +28,6 @@ MOST_ROWS_SHOWN = 200
 LINKS = "ooh_market/pricing/links.html"
 
 
-class RatesToday(ChangeList):
-    """Reads the dated rates and floors of the faces on its page."""
-
-    def get_results(self, request: HttpRequest) -> None:
-        super().get_results(request)
-        faces, today = list(self.result_list), Installation.current().today()
-        rates, floors = rates_of(faces, today, today + LOOK_AHEAD), floors_on(faces, today)
-        for face in faces:
-            face.spans, face.floor = rates[face.pk], floors[face.pk]
-
-
 @admin.register(Rate)
 class RateAdmin(RecordAdmin):
     menu = Menu(Entry.RATES, 5, "Rate card")
@@ -60,8 +49,16 @@ class RateAdmin(RecordAdmin):
     readonly_fields = ["dated_rates"]
     actions = ["change_selected"]
 
-    def get_changelist(self, request: HttpRequest, **options: Any) -> type[ChangeList]:
-        return type("RateList", (RatesToday, super().get_changelist(request, **options)), {})
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        listed = super().get_changelist_instance(request)
+        self.read_ahead(list(listed.result_list))
+        return listed
+
+    def read_ahead(self, records: list[Any]) -> None:
+        today = Installation.current().today()
+        rates, floors = rates_of(records, today, today + LOOK_AHEAD), floors_on(records, today)
+        for face in records:
+            face.spans, face.floor = rates[face.pk], floors[face.pk]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -86,7 +83,7 @@ class RateAdmin(RecordAdmin):
         span = next((each for each in face.spans if each.amount != face.spans[0].amount), None)
         return f"{_rate(span.amount)} from {date_format(span.first)}" if span else ""
 
-    @admin.display(ordering="production_charge")
+    @admin.display(description="Production charge", ordering="production_charge")
     def production(self, face: Face) -> str:
         return format_money(face.production_charge) if face.production_charge else ""
 

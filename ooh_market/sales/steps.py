@@ -95,18 +95,6 @@ def _waiver() -> forms.BooleanField:
     return forms.BooleanField(label="Waive notice, minimum flight and posting cycle", required=False)
 
 
-@step("Withdraw the request for approval")
-class Withdraw(ContractStep):
-    warning = "The contract stays as it is, and no owner is asked any more."
-
-    @classmethod
-    def suits(cls, record: Contract) -> bool:
-        return approvals.waiting().filter(contract=record).exists()
-
-    def take(self, by: User) -> None:
-        approvals.withdraw(self.record, by=by)
-
-
 @step("Add faces", DRAFT)
 class AddFaces(ByTimeStep):
     codes = FaceCodesField(required=False)
@@ -330,6 +318,18 @@ class Price(ByTimeStep):
 
     def take(self, by: User) -> None:
         negotiation.agree_price(by=by, **self.cleaned_data)
+
+
+@step("Withdraw the request for approval")
+class Withdraw(ContractStep):
+    warning = "The contract stays as it is, and no owner is asked any more."
+
+    @classmethod
+    def suits(cls, record: Contract) -> bool:
+        return approvals.waiting().filter(contract=record).exists()
+
+    def take(self, by: User) -> None:
+        approvals.withdraw(self.record, by=by)
 
 
 @step("Remove a line", DRAFT)

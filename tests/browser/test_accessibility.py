@@ -38,7 +38,7 @@ def test_the_admin_passes_axe(page, sign_in, owner, contract):
         *(each.route for each in PAGES if each.menu),
         *(f"{each}/{contract.pk}/" for each in ("deals", "delivery", "artwork/contract")),
         *(f"{each}/{screen}/" for each in ("players", "schedules")),
-        *("billboards/face/", "billboards/face/add/", "billboards/trigger/"),
+        *("billboards/face/", "billboards/face/add/", "billboards/trigger/", "rates/change/"),
         f"advertisers/{contract.advertiser_id}/",
     ]
     assert violations(page, [f"/admin/{each}" for each in addresses]) == []

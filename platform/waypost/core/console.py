@@ -83,6 +83,9 @@ class RecordAdmin(ModelAdmin):
     ) -> tuple[QuerySet[Any], bool]:
         return search(queryset, self.search_fields, search_term), False
 
+    def read_ahead(self, records: list[Any]) -> None:
+        """Fetch at once what the columns need for these rows. An export calls it for each batch."""
+
     def get_autocomplete_fields(self, request: HttpRequest) -> list[str]:
         """Whatever has a list that can be searched is chosen by searching, not from thousands of options."""
         lists = self.admin_site._registry

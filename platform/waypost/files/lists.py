@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from django.contrib.admin import ModelAdmin
@@ -15,6 +16,8 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst
+
+from waypost.core.console import RecordAdmin
 
 SECRET = re.compile(r"password|secret|token|digest|hash|submission|(^|_)key$")
 LIST_COLUMNS_ONLY = "waypost."
@@ -42,8 +45,15 @@ def list_as_table(
         related = [name for name in names if name in fields and fields[name].is_relation]
         records = records.select_related(*related) if related else records
 
+    def in_turn() -> Iterator[Any]:
+        stored = records.iterator(2000)
+        while batch := list(islice(stored, 500)):
+            if isinstance(record_admin, RecordAdmin):
+                record_admin.read_ahead(batch)
+            yield from batch
+
     def rows() -> Iterator[list[Any]]:
-        for record in records.iterator(2000):
+        for record in in_turn():
             hidden = [value for name in secrets if isinstance(value := getattr(record, name), str) and value]
             cells = (_cell(name, record, record_admin) for name in names)
             yield [

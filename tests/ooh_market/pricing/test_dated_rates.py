@@ -211,6 +211,10 @@ def test_sales_change_the_selected_faces_on_the_page(client):
     assert "The rate of 1 face is changed" in told(press(client, shown, "Confirm"))
     assert (card(chosen), card(other)) == ({0: 700, 10: 630}, {0: 700})
     assert "$630.00 from" in client.get("/admin/billboards/rate/").text
+    exported = client.post("/admin/billboards/rate/", action | {"action": "export_csv"})
+    assert b"$630.00 from" in exported.getvalue()
+    assert "$630.00 from" in client.get(f"/admin/billboards/rate/{chosen.pk}/change/").text
+    assert "$630.00" in client.get("/admin/ooh_market/datedrate/", {"face__id__exact": chosen.pk}).text
     assert LogEntry.objects.get_for_model(DatedRate).get().actor == sales
     assert "what" in press(client, shown, "Confirm", what="floor").context["form"].errors
 
