@@ -68,7 +68,8 @@ class Rating(World):
 
         if not (approval := approvals.take_or_ask(partial(step, by=self.seller))):
             assert not is_below or is_approved(sale.stored, Standing.of(sale.stored).version)
-            return take()
+            take()
+            return
         assert is_below
         if len(approval.step) > 1:  # it was added to one that waits
             earlier = self.requests[sale][2]
