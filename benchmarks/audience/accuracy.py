@@ -1,5 +1,6 @@
 """RMSE up to four weeks ahead, beside the baselines, LightGBM and Chronos-2."""
 
+import sys
 import time
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 
 from benchmarks.audience import chronos_peer, cities
 from waypost.learning.audience.backtest import forecast_spells, splits, summarise
-from waypost.learning.audience.clock import DAY
+from waypost.learning.audience.clock import DAY, WEEK
 from waypost.learning.audience.forms import FORMS, SIMPLE_RULE, Form, recent_mean
 from waypost.learning.audience.intervals import interval
 from waypost.learning.audience.profiles import Counts
@@ -35,11 +36,18 @@ def measure(data: Path | None) -> dict[str, float]:
         }
     else:
         places = {"simulated": cities.simulated()}
-    return {
-        f"{place}_{name}": value
-        for place, city in places.items()
-        for name, value in (beside_baselines(city) | beside_chronos(city)).items()
-    }
+    comparisons = [beside_baselines]
+    try:
+        chronos_peer.pipeline()
+        comparisons.append(beside_chronos)
+    except OSError as error:
+        print(f"Leaving out Chronos-2, whose weights could not be fetched: {error}", file=sys.stderr)
+    figures = {}
+    for place, city in places.items():
+        for compare in comparisons:
+            print(f"{place}: {compare.__name__.replace('_', ' ')}", file=sys.stderr)
+            figures |= {f"{place}_{name}": value for name, value in compare(city).items()}
+    return figures
 
 
 def beside_baselines(city: cities.City) -> dict[str, float]:
@@ -49,9 +57,12 @@ def beside_baselines(city: cities.City) -> dict[str, float]:
     rmse["lightgbm"] = _best_of_lightgbm(city)
     return {f"rmse_{form}": value for form, value in rmse.items()} | {
         **{f"{span}_over_mean": ratio for span, ratio in _ratios(results, "default", SIMPLE_RULE).items()},
+        "week_over_mean_told_totals": _ratios(_told_totals(results), "default", SIMPLE_RULE)["week"],
+        "lightgbm_four_weeks_over_mean": rmse["lightgbm"] / rmse[SIMPLE_RULE],
         "rmse_margin": backtest.margins["default"],
         "accuracy_vs_lightgbm": rmse["lightgbm"] / rmse["default"],
         "total_ratio": backtest.figures["default"]["total_ratio"],
+        **{f"total_ratio_of_spell_{number}": ratio for number, ratio in enumerate(_totals(results), 1)},
         "interval_coverage": _coverage(results),
     }
 
@@ -70,7 +81,6 @@ def beside_chronos(city: cities.City) -> dict[str, float]:
 
         return forecast
 
-    chronos_peer.pipeline()
     forms = {
         "default": timed("default", FORMS["default"]),
         "chronos": timed("chronos", chronos_peer.forecast),
@@ -80,9 +90,11 @@ def beside_chronos(city: cities.City) -> dict[str, float]:
     return {
         **{f"{span}_vs_chronos": ratio for span, ratio in _ratios(results, "chronos", "default").items()},
         **{
-            f"chronos_{span}_over_mean": each
-            for span, each in _ratios(results, "chronos", SIMPLE_RULE).items()
+            f"on_chronos_spells_{form}_{span}_over_mean": each
+            for form in forms
+            for span, each in _ratios(results, form, SIMPLE_RULE).items()
         },
+        **{f"on_chronos_spells_{form}_seconds": each for form, each in seconds.items()},
         "time_vs_chronos": seconds["chronos"] / seconds["default"],
     }
 
@@ -93,6 +105,19 @@ def _ratios(results: pd.DataFrame, form: str, other: str) -> dict[str, float]:
     lead = results["time"] - results["origin"]
     sums = {span: squares[lead < days * DAY].sum() for span, days in SPANS.items()}
     return {span: float(np.sqrt(each[form] / each[other])) for span, each in sums.items()}
+
+
+def _told_totals(results: pd.DataFrame) -> pd.DataFrame:
+    """With hindsight: the default, scaled to what each face really counted in each week."""
+    week = (results["time"] - results["origin"]) // WEEK
+    totals = results.groupby(["face", "origin", week])[["count", "default"]].transform("sum")
+    return results.assign(default=results["default"] * totals["count"] / totals["default"])
+
+
+def _totals(results: pd.DataFrame) -> pd.Series:
+    """Forecast over counted, in each spell."""
+    totals = results.groupby("origin")[["default", "count"]].sum()
+    return totals["default"] / totals["count"]
 
 
 def _best_of_lightgbm(city: cities.City) -> float:

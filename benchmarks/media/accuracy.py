@@ -2,11 +2,15 @@
 
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from benchmarks.media.histories import fcc_orders, simulated
 from benchmarks.web.processes import call_on
+from waypost.learning.media.ledger import Ledger
+from waypost.learning.media.measures import TOP
+from waypost.learning.media.terms import situations
 from waypost.learning.results import Backtest
 
 MARKETS: dict[str, dict[str, Any]] = {
@@ -26,11 +30,26 @@ def main(name: str = "simulated", folder: str = "") -> None:
     from waypost.learning.media.backtest import evaluate, train
 
     if name == "fcc":
-        _show("FCC orders", evaluate(fcc_orders(Path(folder))))
-        _show("The same, with no names", train(fcc_orders(Path(folder), names=False), "default").backtest)
+        orders = fcc_orders(Path(folder))
+        backtest = evaluate(orders)
+        _show("FCC orders", backtest)
+        print(
+            f"  First bookings, with hindsight: {_hindsight(orders, backtest.details['bookings']['all']):.3f}"
+        )
+        _show("The same, with names", train(fcc_orders(Path(folder), names=True), "default").backtest)
         return
     for title, settings in MARKETS.items():
         _show(title, train(simulated(150, 300, 2000, **settings), "default").backtest)
+
+
+def _hindsight(ledger: Ledger, tested: int) -> float:
+    """The share of the tested first bookings that went to their three commonest faces.
+
+    No fixed list beats it, and buyers of whom nothing is known can only be given the same list.
+    """
+    rows = range(len(ledger) - tested, len(ledger))
+    faces = [ledger.face[row] for row, situation in situations(ledger, rows) if not situation.own.any()]
+    return sum(count for _, count in Counter(faces).most_common(TOP)) / len(faces)
 
 
 def _show(title: str, backtest: Backtest) -> None:

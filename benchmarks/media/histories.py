@@ -9,8 +9,8 @@ import numpy as np
 from waypost.learning.media.ledger import FACE_FIELDS, Buyer, Faces, Ledger
 
 
-def fcc_orders(data: Path, *, names: bool = True) -> Ledger:
-    """With no industry: `product_codes` is in each station's own words, and so gives the station away."""
+def fcc_orders(data: Path, *, names: bool = False) -> Ledger:
+    """With no industry or names: each station typed `product_codes` and the name, which so give it away."""
     with (data / "contracts/fcc_orders_2014.csv").open(encoding="utf-8") as file:
         orders = list(csv.DictReader(file))
     stations = {name: row for row, name in enumerate(sorted({order["station"] for order in orders}))}

@@ -21,7 +21,9 @@ OWN_DAY_SHARE = 0.3
 """Of a change of level; the rest is that hour's change on all working days, or on all days off."""
 IS_DAY_OFF = np.array([0, 0, 0, 0, 0, 1, 1, 1])
 ALIKE = (IS_DAY_OFF[:, None] == IS_DAY_OFF).astype(np.float32)
-OUTLIER_RATIO, STEADYING_SHARE = 1.3, 0.05
+DEEPEST_DIP, HIGHEST_CROWD = 1 / 1.15, 1.3
+"""How much of one odd day counts. A dip is mostly rain or a fault, and returns less often than a crowd."""
+STEADYING_SHARE = 0.05
 HOLIDAY_WAKE = np.exp2(-np.abs(np.arange(-14, 15)) / 4)
 """Days near a holiday say less about ordinary ones, and those between two holidays hardly anything."""
 
@@ -105,7 +107,7 @@ def read_signals(days: Days, usual: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         """A crowd or a fault that lasted a day is cut back. A change that has held all week is not."""
         daily = ratio(np.array([days.people, expected]).sum(axis=3, keepdims=True)) ** trust[..., None]
         held = np.median(daily[:, -MEDIAN_DAYS:], axis=1, keepdims=True)
-        least, most = np.minimum(held, 1 / OUTLIER_RATIO), np.maximum(held, OUTLIER_RATIO)
+        least, most = np.minimum(held, DEEPEST_DIP), np.maximum(held, HIGHEST_CROWD)
         return days.people.clip(expected * least - steadying, expected * most + steadying)
 
     level = usual

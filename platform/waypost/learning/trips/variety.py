@@ -1,6 +1,8 @@
 """Filling a list from scores, without filling it with trips that are all alike."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -17,33 +19,32 @@ class Variety:
     def __init__(self, features: Features) -> None:
         kinds = [values[CATEGORY - 1] for values in features.values]
         places = [values[DESTINATION - 1] for values in features.values]
-        self._kinds = _fellows(kinds)
-        self._twins = _fellows(
-            [kind and place and f"{kind}\n{place}" for kind, place in zip(kinds, places, strict=True)]
-        )
+        twins = [kind and place and f"{kind}\n{place}" for kind, place in zip(kinds, places, strict=True)]
+        self._names = list(zip(kinds, twins, strict=True))
+        bearers = defaultdict(list)
+        for trip, names in enumerate(self._names):
+            for name in filter(None, names):
+                bearers[name].append(trip)
+        self._bearers = {name: np.array(trips) for name, trips in bearers.items()}
 
     def pick(self, scores: np.ndarray, count: int, most_of_a_kind: int) -> list[int]:
         """The best, in order, passing over those that have enough of their like above them."""
         scores, chosen = scores.copy(), []
-        taken: dict[int, int] = {}
-        for _ in range(min(count, len(scores))):
+        cells: Any = scores.data
+        # How many more of each name may come. Setting trips back is slow, so it waits until one is next.
+        room: dict[str, int] = {}
+        count = min(count, len(scores))
+        while len(chosen) < count:
             trip = int(scores.argmax())
-            if scores[trip] == -np.inf:
+            if cells[trip] == -inf:
                 break
-            chosen.append(trip)
-            scores[trip] = -np.inf
-            for fellows, most in ((self._kinds[trip], most_of_a_kind), (self._twins[trip], MOST_TWINS)):
-                taken[id(fellows)] = so_far = taken.get(id(fellows), 0) + 1
-                if so_far >= most:
-                    scores[fellows] -= SET_BACK
+            kind, twins = self._names[trip]
+            of_kind, of_twins = room.get(kind, most_of_a_kind), room.get(twins, MOST_TWINS)
+            if (kind and of_kind < 1) or (twins and of_twins < 1):
+                name = kind if of_kind < 1 else twins
+                scores[self._bearers[name]] -= SET_BACK
+                room[name] += 1
+            else:
+                chosen.append(trip)
+                cells[trip], room[kind], room[twins] = -inf, of_kind - 1, of_twins - 1
         return chosen
-
-
-def _fellows(names: Sequence[str]) -> list[np.ndarray]:
-    """For each trip, the places of all that have its name, as one shared array. An empty name has none."""
-    places: dict[str, list[int]] = {"": []}
-    for place, name in enumerate(names):
-        if name:
-            places.setdefault(name, []).append(place)
-    arrays = {name: np.array(each, np.intp) for name, each in places.items()}
-    return [arrays[name] for name in names]
