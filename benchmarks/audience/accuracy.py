@@ -29,9 +29,9 @@ PEER_SETUPS = [(CALENDAR, 56), ([*CALENDAR, "day_of_year"], 365)]
 def measure(data: Path | None) -> dict[str, float]:
     if data:
         places = {
+            "melbourne": cities.melbourne(data),
             "auckland": cities.auckland(),
             "i94": cities.i94(data),
-            "melbourne": cities.melbourne(data),
             "wuerzburg": cities.wuerzburg(data),
         }
     else:
@@ -43,10 +43,12 @@ def measure(data: Path | None) -> dict[str, float]:
     except OSError as error:
         print(f"Leaving out Chronos-2, whose weights could not be fetched: {error}", file=sys.stderr)
     figures = {}
-    for place, city in places.items():
-        for compare in comparisons:
-            print(f"{place}: {compare.__name__.replace('_', ' ')}", file=sys.stderr)
-            figures |= {f"{place}_{name}": value for name, value in compare(city).items()}
+    for compare in comparisons:
+        for place, city in places.items():
+            found = {f"{place}_{name}": value for name, value in compare(city).items()}
+            # The whole takes minutes, so each part is shown as it comes.
+            print(*(f"{name} {value:.3f}" for name, value in found.items()), sep="\n", file=sys.stderr)
+            figures |= found
     return figures
 
 
