@@ -223,3 +223,13 @@ def test_a_varied_list_is_full_and_passes_over_only_what_it_has_enough_of(seed, 
     chosen = DefaultRanker(Features(trips)).variety.pick(scores, count, most)
     assert chosen[: len(allowed)] == allowed[:count]
     assert len(set(chosen)) == len(chosen) == min(count, np.isfinite(scores).sum())
+
+
+def test_luck_seldom_keeps_a_kind_that_was_opened_three_times_out_of_the_main_list():
+    trips = [
+        TripFacts(n, f"kind {n % 12}", f"land {n % 25}", "", 1 + n % 97, 10 + n % 41) for n in range(300)
+    ]
+    ranker, history = DefaultRanker(Features(trips)), [Signal(trip, 0) for trip in (0, 12, 24)]
+    visitors = [Context(history, 0, 60, seed) for seed in range(200)]
+    lists = [ranker.pick(ranker.scores(visitor).main, 10, visitor) for visitor in visitors]
+    assert sum(all(trip % 12 for trip in main) for main in lists) <= 10

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from waypost.learning.trips.crowd import Crowd, is_crowds_turn
-from waypost.learning.trips.features import Features
+from waypost.learning.trips.features import CATEGORY, Features
 from waypost.learning.trips.settings import (
     FIRST_CLICK,
     LATER_VISIT,
@@ -28,6 +28,8 @@ from waypost.learning.trips.variety import Variety
 NEAREST = (0.2 / 6371) ** 2 / 2
 """Places within about 200 m count as one. On the unit sphere, 1 - cosine is half the squared distance."""
 NOISE_DRAWS = 8191
+HABIT, LATELY = 3, 5
+"""So many trips of one kind, among so many of the latest, make a habit."""
 SUM_OF_SIX = np.ones(6)
 
 
@@ -55,6 +57,7 @@ class DefaultRanker(Ranker):
         self._shares = cache(self._measure_shares)
         self._noise = np.random.default_rng(0).normal(size=NOISE_DRAWS + width)
         self._doubt = np.ones(width)
+        self._kinds = features.columns[:, CATEGORY].tolist()
         # (moments, main and box, blocks, rows of the table)
         self._mixes = np.zeros((3, 2, 6, 1 + LUCK))
         self._mixes[:, :, 0, LUCK], self._mixes[:, 0, 1:, LUCK] = settings.noise, settings.curiosity
@@ -71,6 +74,11 @@ class DefaultRanker(Ranker):
         # What few have clicked may be better than it looks, so it gets more luck, good and bad.
         start = context.seed * 2003 % NOISE_DRAWS
         np.multiply(self._noise[start : start + len(self._luck)], self._doubt, self._luck)
+        # A kind that the visitor keeps opening needs no more finding, and bad luck must not hide it.
+        kinds = [self._kinds[each.trip] for each in context.history[-LATELY:] if each.reward > 0]
+        for kind in kinds:
+            if kinds.count(kind) >= HABIT:
+                self._luck[kind] = self.settings.habit_luck
         both = self._weigh(moment, table)
         cells: Any = both.data  # a memoryview, which is quicker than numpy for a few cells
         for signal in context.history:

@@ -52,6 +52,8 @@ class Settings:
     """The spread of a trip's luck, before it has any clicks."""
     curiosity: tuple[float, ...] = (1.2, 1.3, 1.0, 0.6, 1.2)
     """The spread of each feature's luck in the main list, which so finds tastes that the box then serves."""
+    habit_luck: float = 0.5
+    """The luck of a kind that the visitor keeps opening, in those spreads."""
     kind_shares: tuple[float, float] = (0.4, 0.6)
     """How much of a list one category may fill: before the visitor has shown a taste, and after."""
     opened_penalty: float = 8
