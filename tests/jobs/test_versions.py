@@ -75,6 +75,16 @@ def test_an_operator_pins_the_papers_form_and_it_stays_until_unpinned(train, own
     assert train(50).is_live
 
 
+def test_a_version_that_was_held_back_shows_its_own_backtest_and_curves(train, owner_client):
+    live, paper = train(80), train(150, "paper")
+    assert f'href="?version={paper.pk}"' in owner_client.get("/admin/models/toy/").text
+    page = owner_client.get(f"/admin/models/toy/?version={paper.pk}").text
+    assert f"Backtest of version {paper.pk}" in page
+    assert "150.0" in page
+    assert "<h2>Error</h2>" in page
+    assert f"Backtest of version {live.pk}" in owner_client.get("/admin/models/toy/?version=gone").text
+
+
 def test_old_versions_and_their_files_are_pruned_but_never_the_live_one(
     train, django_capture_on_commit_callbacks
 ):

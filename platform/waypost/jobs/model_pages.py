@@ -78,24 +78,36 @@ def model(request: HttpRequest, name: str) -> HttpResponse:
     evaluation = Job.objects.filter(
         kind="evaluate", arguments__model=name, status=Job.Status.SUCCEEDED
     ).first()
-    curves = standing.shown.curves if standing.shown else {}
+    versions = ModelVersion.objects.filter(learner=name)
+    asked = next(
+        (pk for pk in versions.values_list("pk", flat=True) if str(pk) == request.GET.get("version")), None
+    )
+    shown = versions.filter(pk=asked).first() or standing.shown
     return render_page(
         request,
         "jobs/model.html",
         standing.learner.title,
         standing=standing,
         advice=standing.learner.advice(),
-        versions=ModelVersion.objects.filter(learner=name).defer("backtest", "curves"),
+        shown=shown,
+        scores=_scores(standing.learner, shown.backtest) if shown else [],
+        versions=versions.defer("backtest", "curves"),
         evaluation=evaluation,
         evaluation_scores=_scores(standing.learner, evaluation.result)
         if evaluation and evaluation.result
         else [],
-        curves={
-            title: {"labels": list(range(1, len(values) + 1)), "datasets": [{"label": title, "data": values}]}
-            for title, values in curves.items()
-            if values
-        },
+        curves={title: _curve(title, values) for title, values in shown.curves.items() if values}
+        if shown
+        else {},
     )
+
+
+def _curve(title: str, values: list[float]) -> dict[str, Any]:
+    return {
+        "labels": list(range(1, len(values) + 1)),
+        "datasets": [{"label": title, "data": values}],
+        "options": {"scales": {"x": {"title": {"display": True, "text": "Round of training"}}}},
+    }
 
 
 def _act(request: HttpRequest, learner: Learner) -> None:

@@ -89,7 +89,7 @@ def summarise(results: pd.DataFrame, forms: Sequence[str]) -> Backtest:
     return Backtest(
         figures,
         f"RMSE in people an hour over {len(results):,} counts, forecast up to {days} days ahead from "
-        f"{origins} origin{'s' * (origins > 1)}. Each forecast used the year before its origin, and only "
+        f"{origins} origin{'s' * (origins > 1)}. Each forecast used up to a year before its origin, and only "
         "the weather and events announced by then.",
         margins,
     )
