@@ -139,8 +139,8 @@ def test_one_days_crowd_is_not_expected_again():
 
 
 def test_one_days_dip_is_followed_less_than_a_rise_of_the_same_ratio():
-    dip, rise = (after_a_change(1, factor)[0] for factor in (1 / 1.3, 1.3))
-    assert 0 < 1 / dip - 1 < 0.7 * (rise - 1)
+    dip, ordinary, rise = (after_a_change(1, factor)[0] for factor in (1 / 5, 1, 5))
+    assert 0 < ordinary - dip < 0.7 * (rise - ordinary)
 
 
 def test_the_weights_are_higher_where_busy_days_come_in_runs():

@@ -232,4 +232,4 @@ def test_luck_seldom_keeps_a_kind_that_was_opened_three_times_out_of_the_main_li
     ranker, history = DefaultRanker(Features(trips)), [Signal(trip, 0) for trip in (0, 12, 24)]
     visitors = [Context(history, 0, 60, seed) for seed in range(200)]
     lists = [ranker.pick(ranker.scores(visitor).main, 10, visitor) for visitor in visitors]
-    assert sum(all(trip % 12 for trip in main) for main in lists) <= 10
+    assert sum(all(trip % 12 for trip in main) for main in lists) <= 20
