@@ -14,19 +14,22 @@ from etourism.bookings.checkout import hold
 from etourism.bookings.models import Booking, Method, Status
 from etourism.bookings.quotes import Party
 from etourism.catalogue.models import Departure, SiteSettings, Trip
+from etourism.glossary.models import Part, Translation
 from etourism.reviews.models import Review
 from etourism.reviews.ratings import recount
+from etourism.translating.texts import Text, translation_for
 from waypost.accounts.models import User
 from waypost.core.models import Installation
 from waypost.jobs.queue import enqueue
 
 DEPARTURES_A_TRIP, TURNS = 10, 7
+LANGUAGES = ["de", "es", "fr"]
 
 
 @transaction.atomic
 def fill(trip_count: int) -> None:
     Installation(has_media=False).save()
-    SiteSettings(takes_payment_on_the_day=True).save()
+    SiteSettings(takes_payment_on_the_day=True, languages=LANGUAGES).save()
     enqueue("expire_trip_requests")  # the row that the bare view reads
     random, now = np.random.default_rng(0), timezone.now()
     trips = Trip.objects.bulk_create(
@@ -34,6 +37,11 @@ def fill(trip_count: int) -> None:
             code=f"T{n}", name=f"Trip {n}", category=f"Kind {n % 8}", price_min=100 + n % 900, is_instant=True
         )
         for n in range(trip_count)
+    )
+    Translation.objects.bulk_create(
+        translation_for(Text(Part.NAME, trip.name, trip), language, f"Reise {trip.code}")
+        for language in LANGUAGES
+        for trip in trips
     )
     departures = Departure.objects.bulk_create(
         Departure(trip=trip, date=now.date() + timedelta(days=trip.pk % 36 + 36 * turn - 180), seats=40)
@@ -84,6 +92,7 @@ def time_pages() -> dict[str, float]:
         "trip": departure.trip.get_absolute_url(),
         "ticket": Booking.objects.earliest("pk").get_absolute_url(),
         "today": "/admin/",
+        "translations": "/admin/trips/translations/",
         "bookings": "/admin/etourism/booking/",
         "reviews": "/admin/etourism/review/",
         "calendar": "/admin/trips/calendar/",

@@ -38,6 +38,7 @@ def test_an_installed_waypost_imports_trains_and_serves_the_demo(source, tmp_pat
     assert "Stored media version" in site.run("train", "media")
 
     server = site.serve("--demo")
+    assert "Ihre Reisen" in urlopen(server.address + "/de/").read().decode()
     for path in ("/", "/advertise/", "/admin/", "/api/docs/"):
         page = urlopen(server.address + path).read().decode()
         assets = re.findall(r'"(/static/[^"]+)"', page)
