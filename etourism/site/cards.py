@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from django.template.loader import render_to_string
 from django.utils.html import escape
+from django.utils.safestring import mark_safe
 from django.utils.translation import get_language
 
 from etourism.catalogue.models import Trip
@@ -51,11 +52,10 @@ def cards(
         size = "wide" if is_mosaic and position in WIDE_PLACES else "card"
         price, score = catalogue.lowest_prices[trip.pk], scores.get(trip.pk)
         card = _card(edition, trip, price, score, size, trip.pk in wishes, bool(reason))
-        shown.append((card, reason))
+        shown.append(card.replace("<reason>", escape(reason)) if reason else card)
+    # Trips' text is escaped, so it holds no such marks. A template's loop would be far slower.
     query = urlencode({"list": listing.id or (), "month": months}, doseq=True)
-    return render_to_string(
-        "etourism/site/cards.html", {"cards": shown, "query": escape(query and f"?{query}")}
-    )
+    return mark_safe("".join(shown).replace("<query>", escape(query and f"?{query}")))
 
 
 @lru_cache(maxsize=10_000)
@@ -67,19 +67,13 @@ def _card(
     size: str,
     is_wished: bool,
     is_suggested: bool,
-) -> dict[str, str]:
+) -> str:
     """`edition` is only part of the key: another catalogue, language or translation has other cards."""
     context = trip_facts(trip, price) | {
         "wished": str(is_wished).lower(),
         "is_suggested": is_suggested,
         "score": score,
-    }
-    texts = {
         "size": size,
         "picture": picture_address(trip, size),
-        "address": trip.get_absolute_url(),
-        "name": context["local"],
     }
-    return {name: escape(text) for name, text in texts.items()} | {
-        part: render_to_string(f"etourism/site/card_{part}.html", context) for part in ("facts", "buttons")
-    }
+    return render_to_string("etourism/site/card.html", context)

@@ -42,6 +42,7 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
 
     page, wishes = results.page, set(visit.visitor.wishes if visit.visitor else ())
     is_front, here = search == Search() and page == 1, search.address(page)
+    site_address = absolute_url("")
     context = _controls(catalogue, search, is_front) | {
         "search": search,
         "is_front": is_front,
@@ -52,11 +53,11 @@ def home(request: HttpRequest, visit: Visit) -> HttpResponse:
         "page": page,
         "page_count": results.page_count,
         "here": here,
-        "links": "" if search.text else search_engine_links(in_each_language(here)),
+        "links": "" if search.text else search_engine_links(in_each_language(here), site_address),
         "previous": page > 1 and search.address(page - 1),
         "next": page < results.page_count and search.address(page + 1),
         "asks_consent": visit.asks_consent and bool(catalogue.trips),
-        "site_address": absolute_url(""),
+        "site_address": site_address,
     }
     return render(request, "etourism/site/home.html", context)
 

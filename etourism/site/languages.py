@@ -1,5 +1,6 @@
 """A page's language is in its address and nowhere else, so choosing one needs no cookie."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -16,10 +17,12 @@ from django.utils.safestring import SafeString
 from etourism.catalogue.languages import other_languages, site_languages
 from etourism.catalogue.models import Trip
 from waypost.core.languages import other_language, root_of
-from waypost.core.mail import absolute_url
 from waypost.core.middleware import Handler
 from waypost.core.models import Installation
 from waypost.core.phrasebooks import known_languages, language_name
+
+LIKE_A_LANGUAGE = re.compile(r"(?!api$)[a-z]{2,3}(-\w+)*")
+"""Any other request goes by without a look at the settings."""
 
 
 def language_by_prefix(get_response: Handler) -> Handler:
@@ -27,7 +30,7 @@ def language_by_prefix(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         prefix, _, rest = request.path_info[1:].partition("/")
-        if len(prefix.partition("-")[0]) not in (2, 3) or prefix in ("api", "you", "go"):
+        if not LIKE_A_LANGUAGE.fullmatch(prefix):
             return get_response(request)
         if prefix in other_languages() and Installation.current().has_trips:
             with translation.override(prefix):
@@ -35,10 +38,11 @@ def language_by_prefix(get_response: Handler) -> Handler:
             response.headers.setdefault("Content-Language", prefix)
             return response
         # A ticket's link was mailed, so it outlasts its language's being turned off.
-        match: Any = is_valid_path(f"/{rest}")
+        response = get_response(request)
+        match: Any = response.status_code == 404 and is_valid_path(f"/{rest}")
         if match and "token" in match.kwargs and prefix in (*known_languages(), settings.LANGUAGE_CODE):
             return redirect(request.get_full_path().removeprefix(f"/{prefix}"), preserve_request=True)
-        return get_response(request)
+        return response
 
     return middleware
 
@@ -64,10 +68,10 @@ def hreflangs(addresses: Mapping[str, str]) -> list[tuple[str, str]]:
     )
 
 
-def search_engine_links(addresses: Mapping[str, str]) -> SafeString:
+def search_engine_links(addresses: Mapping[str, str], site_address: str) -> SafeString:
     """The page's canonical address, and its alternates."""
     language = other_language() or settings.LANGUAGE_CODE
-    return _links(absolute_url(""), addresses.get(language, ""), tuple(hreflangs(addresses)))
+    return _links(site_address, addresses.get(language, ""), tuple(hreflangs(addresses)))
 
 
 @lru_cache(maxsize=1024)

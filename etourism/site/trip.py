@@ -72,7 +72,7 @@ def trip_page(request: HttpRequest, visit: Visit, trip_id: int, slug: str = "") 
     context = trip_facts(trip, lowest_price)
     local, addresses = context["local"], trip_in_each_language(trip)
     context |= {
-        "links": search_engine_links(addresses),
+        "links": search_engine_links(addresses, absolute_url("")),
         "original_address": addresses[settings.LANGUAGE_CODE],
         "main_language": settings.LANGUAGE_CODE,
         **reviews,

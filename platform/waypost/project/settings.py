@@ -137,7 +137,7 @@ STORAGES = {
     "default": env.json("WAYPOST_STORAGE", {"BACKEND": "django.core.files.storage.FileSystemStorage"})
     if not DEMO
     else {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "waypost.core.static_files.Storage"},
 }
 # By default django-storages would let one face's photo.jpg replace another's.
 AWS_S3_FILE_OVERWRITE = GS_FILE_OVERWRITE = False

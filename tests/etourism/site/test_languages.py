@@ -125,9 +125,11 @@ def test_search_and_kept_fragments_go_by_language_and_follow_a_change(traveller)
         assert names(traveller.get("/?q=bucht")) == []
         assert "Come aboard" in traveller.get("/").text
         assert all(words in traveller.get("/de/").text for words in ("an Bord", ">Segeltörns<", "Hut to hut"))
-    load("translations", "language,trip,part,text\nde,SAIL,name,Inselhüpfen\nde,SAIL,category,Törns\n")
+    load(
+        "translations", "language,trip,part,text\nde,SAIL,name,Inselhüpfen <query>\nde,SAIL,category,Törns\n"
+    )
     assert ">Törns<" in traveller.get("/de/").text
-    assert names(traveller.get("/de/?q=inselhupfen")) == ["Inselhüpfen"]
+    assert names(traveller.get("/de/?q=inselhupfen")) == ["Inselhüpfen &lt;query&gt;"]
 
 
 def test_a_language_keeps_nothing_about_its_reader():
