@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from icalendar import Calendar, Event
 
 from etourism.bookings.models import ENDED, Booking
+from waypost.core.languages import in_main_language
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation
 from waypost.core.money import format_money
@@ -19,7 +20,8 @@ from waypost.core.pdf import Document
 
 def ticket_code(booking: Booking) -> SafeString:
     """It holds the reference, not the private link, so that a photo of a ticket cannot cancel it."""
-    address = absolute_url(reverse("trips:scan_ticket", args=[booking.reference]))
+    with in_main_language():  # the guide's phone sends its cookie only to that address
+        address = absolute_url(reverse("trips:scan_ticket", args=[booking.reference]))
     return mark_safe(segno.make_qr(address, error="m").svg_inline(omitsize=True, light="#fff"))
 
 
