@@ -1,8 +1,9 @@
 """Thousands of faces for one map or search. Making a model instance of each would take most of the time."""
 
 from dataclasses import dataclass, fields
-from datetime import date
-from typing import TypeVar
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from django.utils.timezone import localdate
@@ -44,8 +45,19 @@ class Listing:
         return localdate(timezone=ZoneInfo(self.timezone))
 
 
+@dataclass(slots=True, eq=False)
+class PricedListing(Listing):
+    """With all that its price and its expected impressions are worked out from."""
+
+    rate: Decimal | None
+    rate_period: str
+    production_charge: Decimal | None
+    weekly_impressions: int | None
+    counts_changed_at: datetime
+
+
 AnyFace = TypeVar("AnyFace", Face, Listing)
 
 
-def listings(faces: FaceQuerySet) -> list[Listing]:
-    return [Listing(*row) for row in faces.values_list(*(field.name for field in fields(Listing)))]
+def listings(faces: FaceQuerySet, kind: type[Listing] = Listing) -> list[Any]:
+    return [kind(*row) for row in faces.values_list(*(field.name for field in fields(kind)))]

@@ -64,13 +64,17 @@ def taken_slots(faces: Sequence[Face | Listing], first: date, last: date) -> np.
         (len(faces), days, max((len(face.daypart_starts) for face in faces), default=1)), np.int16
     )
     eve = first - timedelta(days=1)  # a window that opens then may run past midnight
-    reservations = Reservation.objects.filling().filter(goal=None).overlapping(eve, last)
+    reservations = Reservation.objects.filling().filter(goal=None, start__lte=last)
     if len(faces) <= MANY_FACES:
         reservations = reservations.filter(face__in=row_of)
     all_day = []
     # Windows come as text, since decoding thousands of empty lists would take half of the time.
     columns = "face", "start", "end", "slots", Cast("windows", TextField())
-    for face_id, start, end, slots, windows in reservations.values_list(*columns):
+    rows = reservations.order_by().values_list(*columns)
+    # Given both in one condition, SQLite would read every reservation that was ever made.
+    for face_id, start, end, slots, windows in rows.filter(end__gte=eve).union(
+        rows.filter(end=None), all=True
+    ):
         if (row := row_of.get(face_id)) is None:
             continue
         end = min(end or last, last)

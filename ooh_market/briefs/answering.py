@@ -1,7 +1,6 @@
 """From a brief to the faces that suit it, to three priced plans, and to a proposal."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
@@ -90,14 +89,14 @@ def options(brief: Brief, found: Sequence[Match]) -> list[Option]:
     wanted = planning.Brief(
         brief.budget, brief.first, brief.last, among={each.face.pk for each in found if each.is_bookable}
     )
-    on_offer = planning.lines_on_offer(brief.advertiser, wanted)
-    has_audience = any(line.impressions for line in on_offer)
+    on_offer = planning.faces_on_offer(brief.advertiser, wanted)
+    has_audience = any(each.impressions for each in on_offer)
     offered: dict[frozenset[int], Option] = {}
     for title, goal, percent in APPROACHES:
         if len(offered) == PLANS_OFFERED or (goal == planning.Goal.IMPRESSIONS and not has_audience):
             continue
         aim = replace(wanted, goal=goal, budget=round_money(brief.budget * percent / 100))
-        lines = [copy(pick.line) for pick in planning.suggest_plan(brief.advertiser, aim, on_offer).picks]
+        lines = [pick.line for pick in planning.suggest_plan(brief.advertiser, aim, on_offer).picks]
         for line in lines:
             line.contract = pricing
         if lines:

@@ -27,6 +27,7 @@ from waypost.api.base import (
     step,
     takes,
 )
+from waypost.api.paging import Paging
 
 Count = serializers.IntegerField
 
@@ -120,11 +121,16 @@ class CampaignSerializer(Input):
         return super().to_representation(Progress(contract, self.context.get("readings")))
 
 
+class ShortPages(Paging):
+    default_limit = 10  # each row is a report on every screen's delivery
+
+
 @served_at("campaigns")
 class Campaigns(AsksForApproval, Records):
     area = "sales"
     queryset = campaigns().order_by("pk")
     serializer_class = CampaignSerializer
+    pagination_class = ShortPages
     filterset_fields = {"advertiser": ["exact"], "status": ["exact"]}
 
     def get_serializer(self, *args: Any, **options: Any) -> Any:

@@ -10,11 +10,13 @@ from django.db import connection
 
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.billing.models import Invoice, Receipt
-from waypost.ledger.models import Leg, type_of
+from waypost.core.batches import batched
+from waypost.ledger.models import AmountField, Leg, type_of
 
 BANDS = ("Not due", "1–30 days", "31–60 days", "61–90 days", "Over 90 days")
 _MOST_DAYS_LATE = (0, 30, 60, 90)
 _UNAPPLIED = len(BANDS)
+AMOUNT = AmountField()
 
 # The ORM cannot join to a grouped subquery, and asking for each invoice's balance is several times slower.
 _SUMS = """
@@ -52,10 +54,9 @@ def ageing(day: date, payer: Advertiser | None = None) -> list[Row]:
     rows: dict[int, Row] = defaultdict(Row)
     for payer_id, band, amount in (*_sums(Invoice, day, payer), *_sums(Receipt, day, payer)):
         rows[payer_id].thousandths[band] += int(amount)
-    named = Advertiser.objects.filter(pk=payer.pk) if payer else Advertiser.objects.all()
-    for pk, name in named.order_by().values_list("pk", "name"):
-        if row := rows.get(pk):
-            row.payer_id, row.name = pk, name
+    for ids in batched(list(rows)):
+        for pk, name in Advertiser.objects.filter(pk__in=ids).order_by().values_list("pk", "name"):
+            rows[pk].payer_id, rows[pk].name = pk, name
     return sorted(
         rows.values(), key=lambda row: (-sum(row.thousandths[1:_UNAPPLIED]), -sum(row.thousandths), row.name)
     )
@@ -90,4 +91,4 @@ def _sums(model: type[Invoice | Receipt], day: date, payer: Advertiser | None) -
 
 
 def _amount(thousandths: int) -> Decimal:
-    return Leg._meta.get_field("amount").from_db_value(thousandths)  # type: ignore[return-value]
+    return AMOUNT.from_db_value(thousandths)  # type: ignore[return-value]

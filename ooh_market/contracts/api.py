@@ -41,13 +41,14 @@ from waypost.api.base import (
     step,
     takes,
 )
+from waypost.api.rows import QuickSerializer
 from waypost.errors import Conflict, Refusal
 from waypost.files.bulk_writes import bulk_write
 
 Status = Contract.Status
 
 
-class LineSerializer(serializers.ModelSerializer[ContractLine]):
+class LineSerializer(QuickSerializer[ContractLine]):
     face = CodeField()
 
     class Meta:
@@ -63,7 +64,7 @@ class ChargeSerializer(serializers.ModelSerializer[Charge]):
         exclude = ["contract", "is_withdrawn"]
 
 
-class ContractSerializer(serializers.ModelSerializer[Contract]):
+class ContractSerializer(QuickSerializer[Contract]):
     lines = LineSerializer(many=True)
     charges = ChargeSerializer(many=True, source="charges_in_force")
     version = serializers.SerializerMethodField(help_text="Moves with its faces, dates, prices and tax.")
@@ -256,6 +257,15 @@ class Stage(AsksForApproval, Records):
         return plan
 
 
+class Sold(Stage):
+    def filter_queryset(self, contracts: Any) -> Any:
+        if self.action == "list":  # their prices are frozen, so a face's code is all that is read of it
+            unread = [f"face__{each.name}" for each in Face._meta.fields if each.name not in ("id", "code")]
+            lines = Prefetch("lines", ContractLine.objects.select_related("face").defer(*unread))
+            contracts = contracts.prefetch_related(None).prefetch_related(lines, "charges__face")
+        return super().filter_queryset(contracts)
+
+
 @served_at("plans")
 class Plans(Stage):
     listed = (Status.DRAFT,)
@@ -285,7 +295,7 @@ class Plans(Stage):
 
 
 @served_at("holds")
-class Holds(Stage):
+class Holds(Sold):
     listed = (Status.HOLD, Status.EXPIRED, Status.DECLINED)
 
     @takes(NewPlanSerializer, is_costly=True)
@@ -321,7 +331,7 @@ class Holds(Stage):
 
 
 @served_at("contracts")
-class Contracts(Stage):
+class Contracts(Sold):
     listed = (Status.BOOKED, Status.CANCELLED)
     create = bulk_write("contracts")
 

@@ -66,6 +66,8 @@ def lines_secured(advertiser: Advertiser, first: date, last: date) -> QuerySet[C
     """What it has booked or holds on any of those days. Nothing offers it those faces a second time."""
     known = advertiser.contracts.open_to(advertiser.bought_through or advertiser)
     secured = known.on_hold() | known.filter(status=Contract.Status.BOOKED)
+    # Left to itself, SQLite would start from every contract of those statuses.
+    secured = secured.filter(pk__in=advertiser.contracts.values("pk"))
     return ContractLine.objects.filter(contract__in=secured, start__lte=last).exclude(end__lt=first)
 
 

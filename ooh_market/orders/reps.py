@@ -58,7 +58,7 @@ def sales_by_rep(first: date, last: date) -> list[Sales]:
     reps = Rep.objects.prefetch_related("former_rates").in_bulk()
     rates = {pk: list(rep.rates_between(first, last)) for pk, rep in reps.items()}
     found: dict[int | None, Sales] = defaultdict(lambda: Sales(None), {pk: Sales(reps[pk]) for pk in reps})
-    rows, currency = _running(first, last), Installation.current_currency()
+    rows, currency = _running(first, last), Installation.currency_and_locale()[0]
     # A cancelled campaign keeps its goal's price, but has sold only what it delivered.
     stopped = {
         contract_id

@@ -8,17 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import F
 
-from billboards.inventory.listings import Listing, listings
+from billboards.inventory.listings import Listing, PricedListing, listings
 from billboards.inventory.models import Face, FaceQuerySet
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.alternatives import kilometres
 from ooh_market.portal.dates import Dates
-from ooh_market.pricing.quotes import PRICE_FIELDS, PriceList
+from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import sold_for
 
 NO_LIMIT = Decimal("Infinity")
-PRICED_BY = (*PRICE_FIELDS, "kind", "area", "minimum_days")
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,8 @@ class Found(NamedTuple):
 
 
 def find_faces(advertiser: Advertiser, dates: Dates, search: Search) -> list[Found]:
-    faces = listings(_matching(search))
+    needs_prices = search.max_price is not None or search.order == "price"
+    faces = listings(_matching(search), PricedListing if needs_prices else Listing)
     distances = kilometres(faces, *(search.near or (None, None)))
     bookable = {face.pk for face in sold_for(free_faces(faces, *dates), *dates)}
     found = []
@@ -52,11 +52,10 @@ def find_faces(advertiser: Advertiser, dates: Dates, search: Search) -> list[Fou
         is_near = not (search.near and search.within_km) or distance <= search.within_km
         if is_near and (is_bookable or search.include_taken):
             found.append(Found(face, is_bookable, None if isnan(distance) else distance))
-    if search.max_price is None and search.order != "price":
+    if not needs_prices:
         return found
-    prices = PriceList(advertiser).costs(_matching(search).only(*PRICED_BY), *dates)
+    prices = PriceList(advertiser).costs([each.face for each in found], *dates)
     costs = {pk: NO_LIMIT if cost is None else cost for pk, cost in prices.items()}
-    found = [each for each in found if each.face.pk in costs]  # unless it went off sale meanwhile
     found = [each for each in found if search.max_price is None or costs[each.face.pk] <= search.max_price]
     return sorted(found, key=lambda each: costs[each.face.pk]) if search.order == "price" else found
 

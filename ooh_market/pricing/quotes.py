@@ -7,6 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import cached_property
 from math import prod
+from typing import Any
 
 from django.db.models import Q
 
@@ -53,6 +54,8 @@ class PriceList:
         self._advertiser, self._extra_discount = advertiser, Fraction(extra_discount)
         self._smallest_coin = round_money(Decimal(0))
         self._known_weights: dict[tuple[object, ...], tuple[Run, ...]] = {}
+        self._known_seasons: dict[tuple[str, str], tuple[Season, ...]] = {}
+        self._known_worths: dict[tuple[object, ...], tuple[Fraction, Fraction]] = {}
         self._card = Card(DatedRate)
 
     def read(self, faces: Iterable[Face], first: date, last: date | None) -> None:
@@ -74,8 +77,8 @@ class PriceList:
             problem=broken_rule(face, first, last),
         )
 
-    def costs(self, faces: Collection[Face], first: date, last: date) -> dict[int, Decimal | None]:
-        """Each face's `Quote.cost` for one slot, all day, by face id."""
+    def costs(self, faces: Collection[Any], first: date, last: date) -> dict[int, Decimal | None]:
+        """Each face's or `PricedListing`'s `Quote.cost` for one slot, all day, by face id."""
         prices: dict[tuple[object, ...], Decimal | None] = {}  # thousands of faces have few rates
         costs = {}
         self.read(faces, first, last)
@@ -181,16 +184,27 @@ class PriceList:
         return list(Discount.objects.filter(Q(advertiser=None) | Q(advertiser=self._advertiser)))
 
     def _seasons_of(self, face: Face) -> tuple[Season, ...]:
-        return tuple(season for season in self._seasons if season.applies_to(face))
+        if (alike := (face.kind, face.area)) not in self._known_seasons:
+            self._known_seasons[alike] = tuple(each for each in self._seasons if each.applies_to(face))
+        return self._known_seasons[alike]
 
     def _prices(
         self, face: Face, first: date, last: date | None, slots: int, windows: Sequence[Window]
     ) -> tuple[Decimal, Decimal] | tuple[None, None]:
         """Before discounts, and after."""
+        spans = self.rates(face, first, last) if last and not windows else ()
+        rate = Fraction(spans[0].amount or 0) * slots if len(spans) == 1 else 0
+        # At one rate throughout, a price is in proportion to it, so faces that are alike share the work.
+        alike = (first, last, face.rate_period, self._seasons_of(face))
+        if rate and (known := self._known_worths.get(alike)):
+            return self._rounded(known[0] * rate), self._rounded(known[1] * rate)
         if not (frozen := self.freeze(face, first, last, slots, windows)):
             return None, None
         list_price = frozen.list_price() if last else frozen.rate
-        return self._rounded(list_price), self._rounded(list_price * frozen.after_discounts)
+        price = list_price * frozen.after_discounts
+        if rate:
+            self._known_worths[alike] = list_price / rate, price / rate
+        return self._rounded(list_price), self._rounded(price)
 
     def _weights(
         self,

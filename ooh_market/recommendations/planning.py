@@ -5,10 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import models, transaction
 
+from billboards.audience.impressions import slot_impressions
+from billboards.inventory.listings import Listing, PricedListing, listings
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_faces
 from ooh_market.advertisers.models import Advertiser
@@ -16,7 +19,8 @@ from ooh_market.contracts import plans
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.contracts.prices import estimate
 from ooh_market.contracts.totals import Totals, total_up
-from ooh_market.pricing.rules import broken_rule
+from ooh_market.pricing.quotes import PriceList
+from ooh_market.pricing.rules import sold_for
 from ooh_market.recommendations.lists import check_dates, explained
 from ooh_market.recommendations.ranking import Recommender
 from ooh_market.sites.restrictions import banned_faces
@@ -58,7 +62,8 @@ class Pick:
 
     @property
     def cost(self) -> Decimal:
-        return _cost(self.line)
+        assert self.line.price is not None
+        return self.line.price + self.line.production_charge
 
 
 @dataclass(frozen=True)
@@ -70,9 +75,16 @@ class Suggestion:
     """With tax, the least that any face on offer costs."""
 
 
-def suggest_plan(
-    advertiser: Advertiser, brief: Brief, on_offer: list[ContractLine] | None = None
-) -> Suggestion:
+class OnOffer(NamedTuple):
+    """One slot of a face. There may be thousands, so only those that are picked are made into lines."""
+
+    face: Listing
+    cost: Decimal
+    """With production, before tax."""
+    impressions: int | None
+
+
+def suggest_plan(advertiser: Advertiser, brief: Brief, on_offer: list[OnOffer] | None = None) -> Suggestion:
     """Claims and saves nothing. A face that is priced on request is left out: it could break the budget."""
     from ooh_market.recommendations.selection import choose
 
@@ -82,37 +94,39 @@ def suggest_plan(
     if brief.budget <= 0:
         raise Refusal("The budget must be more than nothing.")
     tax_percent = Installation.current().tax_percent
-    lines = lines_on_offer(advertiser, brief) if on_offer is None else on_offer
+    offers = faces_on_offer(advertiser, brief) if on_offer is None else on_offer
+    faces: list[Any] = [each.face for each in offers]
     ranking = (recommender := Recommender()).rank(advertiser)
-    rows = np.array(recommender.history.rows_of([line.face for line in lines]), int)
+    rows = np.array(recommender.history.rows_of(faces), int)
     coin = smallest_unit()
-    costs = np.array([int(_cost(line) / coin) for line in lines], np.int64)
-    is_pinned = np.array([line.face_id in brief.pinned for line in lines], bool)
+    costs = np.array([int(each.cost / coin) for each in offers], np.int64)
+    is_pinned = np.array([face.pk in brief.pinned for face in faces], bool)
     pinned, others = np.flatnonzero(is_pinned), np.flatnonzero(~is_pinned)
-    to_spend = _coins_before_tax(brief.budget, tax_percent) - int(costs[pinned].sum())
-    if to_spend < 0:
-        pins_cost = total_up([lines[each] for each in pinned], tax_percent).total
-        raise Refusal(
-            f"The pinned faces alone cost {format_money(pins_cost)}. Unpin one, or raise the budget."
-        )
+    pinned_coins = int(costs[pinned].sum())
+    if (to_spend := _coins_before_tax(brief.budget, tax_percent) - pinned_coins) < 0:
+        pins_cost = format_money(_with_tax(pinned_coins * coin, tax_percent))
+        raise Refusal(f"The pinned faces alone cost {pins_cost}. Unpin one, or raise the budget.")
 
     values, places = ranking.chances[rows], None
     if brief.goal == Goal.IMPRESSIONS:
-        values = np.array([line.impressions or 0 for line in lines], float)
-        if len(lines) and not values.any():
+        values = np.array([each.impressions or 0 for each in offers], float)
+        if offers and not values.any():
             raise Refusal("The audience of these faces is unknown. Choose another goal.")
     elif brief.goal == Goal.SPREAD:
-        places = np.unique([_place(line.face) for line in lines], return_inverse=True)[1]
+        places = np.unique([_place(face) for face in faces], return_inverse=True)[1]
         places = np.where(np.isin(places, places[pinned]), -1, places)[others]
     most = plans.MAX_LINES - len(pinned)
     chosen = np.append(pinned, others[choose(values[others], costs[others], to_spend, most, places)])
 
-    reasons = explained(ranking, {rows[each]: lines[each].face for each in chosen})
+    in_full = Face.objects.in_bulk([faces[each].pk for each in chosen])
+    lines = [ContractLine(face=in_full[faces[each].pk], start=brief.first, end=brief.last) for each in chosen]
+    estimate(Contract(advertiser=advertiser), lines)
+    reasons = explained(ranking, {rows[each]: line.face for each, line in zip(chosen, lines, strict=True)})
     picks = [
-        Pick(lines[each], why.reason, is_pinned[each]) for each, why in zip(chosen, reasons, strict=True)
+        Pick(line, why.reason, line.face_id in brief.pinned) for line, why in zip(lines, reasons, strict=True)
     ]
-    totals = total_up([pick.line for pick in picks], tax_percent)
-    cheapest = total_up([min(lines, key=_cost)], tax_percent).total if lines else None
+    totals = total_up(lines, tax_percent)
+    cheapest = _with_tax(min(each.cost for each in offers), tax_percent) if offers else None
     return Suggestion(picks, totals, brief.budget - totals.total, cheapest)
 
 
@@ -135,41 +149,42 @@ def adopt(
     return plan
 
 
-def lines_on_offer(advertiser: Advertiser, brief: Brief) -> list[ContractLine]:
-    first, last = brief.first, brief.last
-    faces = Face.objects.filter(is_for_sale=True).exclude(pk__in=brief.dropped).defer("notes")
-    faces = faces.exclude(pk__in=plans.lines_secured(advertiser, first, last).values("face"))
-    faces = faces.exclude(pk__in=banned_faces(advertiser.industry, first, last))
+def faces_on_offer(advertiser: Advertiser, brief: Brief) -> list[OnOffer]:
+    dates = brief.first, brief.last
+    faces = Face.objects.filter(is_for_sale=True).exclude(pk__in=brief.dropped)
+    faces = faces.exclude(pk__in=plans.lines_secured(advertiser, *dates).values("face"))
+    faces = faces.exclude(pk__in=banned_faces(advertiser.industry, *dates))
     if brief.area:
         faces = faces.filter(models.Q(area=brief.area) | models.Q(pk__in=brief.pinned))
-    allowed = [face for face in faces if brief.among is None or face.pk in brief.among]
-    bookable = free_faces([face for face in allowed if not broken_rule(face, first, last)], first, last)
-    lines = [ContractLine(face=face, start=first, end=last) for face in bookable]
-    estimate(Contract(advertiser=advertiser), lines)
-    lines = [line for line in lines if line.price is not None]
-    if missing := set(brief.pinned) - {line.face_id for line in lines}:
+    if brief.among is not None:
+        faces = faces.filter(pk__in=brief.among)
+    bookable = free_faces(sold_for(listings(faces, PricedListing), *dates), *dates)
+    costs, audiences = PriceList(advertiser).costs(bookable, *dates), slot_impressions(bookable, *dates)
+    offers = [
+        OnOffer(face, cost, audiences[face.pk]) for face in bookable if (cost := costs[face.pk]) is not None
+    ]
+    if missing := set(brief.pinned) - {each.face.pk for each in offers}:
         names = ", ".join(map(str, Face.objects.filter(pk__in=missing, is_for_sale=True))) or "A pinned face"
         raise Refusal(
             f"{names} cannot be booked at a known price for these dates. Unpin it, or change the dates."
         )
-    return lines
+    return offers
 
 
-def _cost(line: ContractLine) -> Decimal:
-    assert line.price is not None
-    return line.price + line.production_charge
+def _with_tax(net: Decimal, tax_percent: Decimal) -> Decimal:
+    return net + round_money(net * tax_percent / 100)
 
 
 def _coins_before_tax(budget: Decimal, tax_percent: Decimal) -> int:
     """The most that stays within the budget once its tax is rounded."""
     coin = smallest_unit()
     coins = int(budget / coin * 100 / (100 + tax_percent)) + 1
-    while coins * coin + round_money(coins * coin * tax_percent / 100) > budget:
+    while _with_tax(coins * coin, tax_percent) > budget:
         coins -= 1
     return coins
 
 
-def _place(face: Face) -> str:
+def _place(face: Listing) -> str:
     """A square on the map or, for a face that is not on it, its area."""
     if face.latitude is None or face.longitude is None:
         return f"area {face.area}" if face.area else f"face {face.pk}"

@@ -9,6 +9,7 @@ from waypost.errors import Refusal
 SOLVER_SECONDS = 0.8
 GOOD_ENOUGH = 1e-3
 """HiGHS stops once no set can be better by more than this share."""
+MOST_RIVALS = 256
 
 
 def choose(
@@ -21,6 +22,7 @@ def choose(
     rows = np.flatnonzero(costs <= budget)
     if not len(rows) or most < 1:
         return rows[:0]
+    rows = rows[~_outdone(values[rows], costs[rows], budget, None if places is None else places[rows])]
     values, costs = values[rows] / (values[rows].max() or 1), costs[rows]
     dearest = max(costs.max(), 1)
     # A face that adds nothing is not worth its price; of equal sets, the cheaper is better.
@@ -49,3 +51,20 @@ def choose(
     chosen = chosen[np.argsort(-values[chosen], kind="stable")]
     # The solver works to a tolerance, and a budget has none.
     return rows[chosen[costs[chosen].cumsum() <= budget]]
+
+
+def _outdone(values: np.ndarray, costs: np.ndarray, budget: int, places: np.ndarray | None) -> np.ndarray:
+    """The faces that the solver need not see.
+
+    A rival is worth no less, costs no more and is in the same place. Some best set takes a face only with
+    all of its rivals, so it leaves out one that the budget cannot buy with them.
+    """
+    if places is not None:
+        outdone = np.zeros(len(values), bool)
+        for rows in (np.flatnonzero(places == place) for place in np.unique(places)):
+            outdone[rows] = _outdone(values[rows], costs[rows], budget, None)
+        return outdone
+    ranks = np.lexsort((costs, -values)).argsort()  # so that equal faces are not each other's rivals
+    rivals = np.argsort(-values / np.maximum(costs, 1))[:MOST_RIVALS]
+    is_rival = (ranks[rivals] < ranks[:, None]) & (costs[rivals] <= costs[:, None])
+    return costs + is_rival @ costs[rivals] > budget

@@ -53,8 +53,7 @@ class AmountField(serializers.DecimalField):
         return super().to_internal_value(data)
 
     def to_representation(self, value: Any) -> str:
-        self._follow_the_currency()
-        return super().to_representation(value)
+        return f"{value:.{self._places}f}"
 
     def _follow_the_currency(self) -> None:
         self.decimal_places = self._places

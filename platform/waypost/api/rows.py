@@ -1,14 +1,12 @@
-"""A list's rows straight from the database's values, for serializers that show nothing but columns.
-
-Making a record of each row, and prefetching for each, takes several times as long as this.
-"""
+"""Writing the rows of a long list, which takes the framework several times as long as reading them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
+from operator import attrgetter
+from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from rest_framework import serializers
 
 AS_STORED = (
@@ -21,10 +19,31 @@ AS_STORED = (
     serializers.RelatedField,
 )
 Row = dict[str, Any]
+Record = TypeVar("Record", bound=Model)
+
+
+class QuickSerializer(serializers.ModelSerializer[Record]):
+    """Works out once how to write each field, and not for every row."""
+
+    def to_representation(self, record: Record) -> Row:
+        return {
+            name: value if (value := read(record)) is None or write is None else write(value)
+            for name, read, write in self._steps
+        }
+
+    @cached_property
+    def _steps(self) -> list[tuple[str, Any, Any]]:
+        columns = {field.name: field.attname for field in self.Meta.model._meta.concrete_fields}
+        return [
+            (name, attrgetter(columns[name]), None if isinstance(field, AS_STORED) else _writer(field))
+            if name in columns and not isinstance(field, serializers.SlugRelatedField)
+            else (name, field.get_attribute, field.to_representation)
+            for name, field in self.fields.items()
+        ]
 
 
 def rows_of(serializer: Any, ids: list[int]) -> list[Row]:
-    """What a `ModelSerializer` gives for those records, in that order."""
+    """Those records in that order, without models, for a serializer of columns and related records."""
     found = dict(_read(serializer, serializer.Meta.model._default_manager.filter(pk__in=ids), "pk"))
     return [found[pk] for pk in ids if pk in found]
 

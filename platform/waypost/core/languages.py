@@ -24,5 +24,5 @@ def root_of(language: str) -> str:
 
 def reading_locale() -> str:
     """For amounts. The installation's own holds for its language too, since it knows the country."""
-    own, language = Installation.current().locale, other_language()
+    own, language = Installation.currency_and_locale()[1], other_language()
     return translation.to_locale(language) if language and not own.startswith(f"{language}_") else own

@@ -97,7 +97,7 @@ class Installation(SettingsModel):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         super().save(*args, **kwargs)
-        caches["local"].delete_many(["installation", "currency"])
+        caches["local"].delete_many(["installation", "formats"])
 
     @classmethod
     def current(cls) -> Self:
@@ -105,13 +105,14 @@ class Installation(SettingsModel):
         installation = caches["local"].get("installation")
         if installation is None:
             installation = super().current()
-            caches["local"].set_many({"installation": installation, "currency": installation.currency}, 2)
+            formats = installation.currency, installation.locale
+            caches["local"].set_many({"installation": installation, "formats": formats}, 2)
         return installation
 
     @classmethod
-    def current_currency(cls) -> str:
-        """Every rounding asks for it, and the whole record is slow to unpickle."""
-        return caches["local"].get("currency") or cls.current().currency
+    def currency_and_locale(cls) -> tuple[str, str]:
+        """Every amount asks for these, and the whole record is slow to unpickle."""
+        return caches["local"].get("formats") or ((current := cls.current()).currency, current.locale)
 
     @property
     def zone(self) -> ZoneInfo:

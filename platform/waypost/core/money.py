@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from babel import Locale
@@ -18,10 +18,11 @@ from waypost.errors import Refusal
 MOST_PLACES = 3  # as dinars have
 WHOLE_DIGITS = 12
 CENT = Decimal("0.01")
+_locale = lru_cache(Locale.parse)
 
 
 def places() -> int:
-    return min(get_currency_precision(Installation.current_currency()), MOST_PLACES)
+    return min(get_currency_precision(Installation.currency_and_locale()[0]), MOST_PLACES)
 
 
 def written_places() -> int:
@@ -49,8 +50,12 @@ def format_money(amount: Decimal) -> str:
 
 def money_writer() -> Callable[[Decimal], str]:
     """For thousands of amounts: it looks up the currency and the locale once."""
-    currency, locale = Installation.current().currency, Locale.parse(reading_locale())
-    return partial(format_currency, currency=currency, locale=locale)
+    return partial(_written, Installation.currency_and_locale()[0], _locale(reading_locale()))
+
+
+@lru_cache(5000)
+def _written(currency: str, locale: Locale, amount: Decimal) -> str:
+    return format_currency(amount or abs(amount), currency, locale=locale)  # zeros share a key, so no minus
 
 
 class MoneyFormField(forms.DecimalField):

@@ -14,7 +14,7 @@ from ooh_market.portal.dates import Dates
 from ooh_market.portal.search import Search, find_faces
 from ooh_market.pricing import bulk
 from ooh_market.pricing.cards import floors_of
-from ooh_market.pricing.models import CpmRate, DatedRate, Floor, Season
+from ooh_market.pricing.models import CpmRate, DatedRate, Discount, Floor, Season
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.profit.bookings import count_bookings
 from ooh_market.profit.models import BookedMonth
@@ -110,10 +110,10 @@ def test_the_portal_avails_and_budgets_use_the_rate_of_the_day():
     page = buyer.get(f"/advertise/faces/{dear.pk}/", dates(7, 20)).text
     assert "$100.00 / week" in page and "$1,400.00 / week" in page and "$1,500.00" in page
     assert [row["net_total"] for row in avails([dear, cheap], day(7), day(20))] == [1500, 700]
-    lines = planning.lines_on_offer(
+    offers = planning.faces_on_offer(
         buyer.advertiser, planning.Brief(budget=Decimal(9000), first=day(7), last=day(20))
     )
-    assert {line.face: line.price for line in lines} == {dear: 1500, cheap: 700}
+    assert {each.face.pk: each.cost for each in offers} == {dear.pk: 1500, cheap.pk: 700}
 
 
 def test_an_imported_price_is_compared_with_the_card_of_its_days():
@@ -261,3 +261,14 @@ def test_the_api(owner):
         api.post("/api/v1/cpm-rates/", {"cpm": 9, "first_day": day(3), "last_day": day(2)}).status_code == 400
     )
     assert api.post("/api/v1/cpm-rates/", {"cpm": 9, "first_day": day(3)}).json()["cpm"] == "9.00"
+
+
+def test_faces_that_share_a_price_list_cost_what_each_would_alone():
+    Season.objects.create(name="Peak", first_day=day(9), last_day=day(11), percent=17)
+    Discount.objects.create(name="All", percent=Decimal("3.5"))
+    faces = [make_face(rate=rate) for rate in (Decimal("333.33"), 0, 701, None)]
+    faces += [make_face(rate=701, rate_period="month"), rated(make_face(rate=701), 900, 12)]
+    shared = PriceList()
+    for slots, last in ((1, day(20)), (3, day(20)), (1, day(10))):
+        for face in faces:
+            assert shared.quote(face, day(7), last, slots) == PriceList().quote(face, day(7), last, slots)
