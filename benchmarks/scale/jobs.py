@@ -1,6 +1,6 @@
 """The time of each job that needs no arguments, and of the check that decides whether it runs.
 
-The others do the work of a command: training, importing and billing.
+The others do the work of a command, such as training or billing, or need a trained model.
 """
 
 import re
@@ -10,7 +10,7 @@ from inspect import Parameter, signature
 from benchmarks.timing import Seconds, timed
 from billboards.inventory.models import Change, Face
 from waypost.jobs.models import Job
-from waypost.jobs.queue import enqueue, job_kinds
+from waypost.jobs.queue import TRAINING, enqueue, job_kinds
 from waypost.jobs.runs import Run
 
 
@@ -24,7 +24,8 @@ def time_jobs(only: str = "") -> dict[str, Seconds]:
         if kind.only_if:
             seconds[f"{name} (is it due?)"] = timed(kind.only_if)
         _, *arguments = signature(kind.function).parameters.values()
-        if all(each.default is not Parameter.empty for each in arguments):
+        needs_a_model = kind.queue == TRAINING and not kind.every
+        if not needs_a_model and all(each.default is not Parameter.empty for each in arguments):
             seconds[name] = timed(partial(run_now, enqueue(name)))
     Job.objects.filter(status=Job.Status.QUEUED).delete()  # what they asked for is timed as commands
     return seconds

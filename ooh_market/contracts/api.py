@@ -261,7 +261,7 @@ class Sold(Stage):
     def filter_queryset(self, contracts: Any) -> Any:
         if self.action == "list":  # their prices are frozen, so a face's code is all that is read of it
             unread = [f"face__{each.name}" for each in Face._meta.fields if each.name not in ("id", "code")]
-            lines = Prefetch("lines", ContractLine.objects.select_related("face").defer(*unread))
+            lines = Prefetch("lines", ContractLine.objects.select_related("face").defer("frozen", *unread))
             contracts = contracts.prefetch_related(None).prefetch_related(lines, "charges__face")
         return super().filter_queryset(contracts)
 
