@@ -170,7 +170,7 @@ def picture(request: HttpRequest, caller: Caller, message_id: int | None = None)
     messages = UrgentMessage.objects.filter(faces=caller.revision.face_id)
     message = None if message_id is None else get_object_or_404(messages, pk=message_id)
     body = message_picture(message.text if message else "", caller.size)
-    changed_at = max(filter(None, (caller.revision.changed_at, message and message.start)))
+    changed_at = max(caller.revision.changed_at, message.start) if message else caller.revision.changed_at
     return _file(request, body, "image/png", blake2s(body, digest_size=12).hexdigest(), changed_at)
 
 

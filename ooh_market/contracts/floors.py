@@ -132,5 +132,5 @@ def approval_facts(before: Standing, after: Standing, short: list[Shortfall]) ->
         "version": after.version,
         "total_before": before.total,
         "total_after": after.total,
-        "shortfalls": [list(map(str, each)) for each in short],
+        "shortfalls": [[each.name, str(each.net), str(each.floor)] for each in short],
     }

@@ -1,7 +1,8 @@
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from auditlog.registry import auditlog
 from django.conf import settings
@@ -592,7 +593,8 @@ class Amendment(models.Model):
         return f"Amendment {self.number}"
 
 
-class Shortfall(NamedTuple):
+@dataclass(frozen=True)  # with a NamedTuple in this module, mypy never finishes
+class Shortfall:
     name: str
     net: Decimal
     """After discounts and commission."""

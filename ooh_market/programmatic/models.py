@@ -290,7 +290,7 @@ class Sales(models.Model):
 class StatementQuerySet(models.QuerySet["BuyerStatement"]):
     def with_invoiced(self) -> Any:
         """Adds `invoiced`, before tax. A cancelled invoice does not count; one that was credited does."""
-        links = BuyerStatement.invoices.through.objects.filter(buyerstatement=OuterRef("pk"))
+        links: Any = BuyerStatement.invoices.through.objects.filter(buyerstatement=OuterRef("pk"))
         standing = links.exclude(invoice__credit_notes__is_cancellation=True).values("buyerstatement")
         total = Subquery(standing.annotate(net=Sum("invoice__net")).values("net"))
         return self.annotate(invoiced=Coalesce(total, Decimal(0), output_field=money_field()))

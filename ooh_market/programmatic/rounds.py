@@ -104,10 +104,8 @@ class _Round:
         """By face id. A buyer that has answered nothing so far is not waited for again."""
         asked = [each.buyer for each in self._auctions.values() if each.failures < max(each.screens, 20)]
         offers = [offer for lot in lots for offer in self._terms.offers(lot, asked)]
-        answers, bids = (
-            make_calls([self._request(each) for each in offers], self._deadline),
-            defaultdict(list),
-        )
+        answers = make_calls([self._request(each) for each in offers], self._deadline)
+        bids: dict[int, list[Bid]] = defaultdict(list)
         for offer, answer in zip(offers, answers, strict=True):
             bids[offer.lot.face.pk] += self._read(offer, answer)
         return bids
