@@ -27,6 +27,7 @@ NAMES = (
     "profit",
     "rates",
     "ageing",
+    "advice",
 )
 
 

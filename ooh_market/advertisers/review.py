@@ -16,7 +16,7 @@ from waypost.core import mail
 from waypost.errors import Refusal
 from waypost.ledger.posting import merge_parties
 
-FOLLOW_A_MERGE = ("Brief", "Wait", "Invoice", "Receipt", "Buyer")
+FOLLOW_A_MERGE = ("Brief", "LikelyBuyer", "Wait", "Invoice", "Receipt", "Buyer")
 
 
 @transaction.atomic

@@ -17,7 +17,7 @@ from waypost.errors import Refusal
 
 
 @transaction.atomic
-def renew(contract: Contract, *, by: User | None) -> Contract:
+def renew(contract: Contract, *, by: User | None, should_hold: bool = True) -> Contract:
     """Hold each face for as long again, from the day after it ends or as soon as it can start.
 
     If some cannot be had, the renewal stays a plan, whose page says which and offers others.
@@ -49,8 +49,9 @@ def renew(contract: Contract, *, by: User | None) -> Contract:
     ContractLine.objects.bulk_create(lines)
     _copy_rules(contract, renewal)
     record(contract, "Renewal started", f"It is {renewal.reference}.", by=by)
-    with suppress(Refusal):
-        holds.hold(renewal, by=by)
+    if should_hold:
+        with suppress(Refusal):
+            holds.hold(renewal, by=by)
     renewal.refresh_from_db()
     return renewal
 

@@ -50,7 +50,7 @@ LEARNER = register(
     Learner(
         name="media",
         title="Media recommendations",
-        purpose="Suggests free faces to each advertiser, and likely buyers for faces about to fall empty.",
+        purpose="Suggests free faces to each advertiser, and likely buyers for the call list.",
         metric="hit_at_3",
         metric_title="Booked face in the first three",
         higher_is_better=True,

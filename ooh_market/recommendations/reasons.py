@@ -1,6 +1,7 @@
 """Why a face is recommended, in plain words. No reason names another advertiser."""
 
 from datetime import date
+from itertools import islice
 
 from billboards.inventory.models import Face
 from ooh_market.recommendations.ranking import Ranking
@@ -28,6 +29,7 @@ WORDING = {
     "reach": "seen by more people than most faces",
     "interest": "goes with {past}, which {you} have booked",
     "first_interest": "a likely choice for a first booking",
+    "no_tie": "nothing in particular ties them to this face",
     "": "another face to consider",
 }
 
@@ -41,7 +43,11 @@ def reasons_for(
         cause: int(ranking.face_ids[cause.past_face]) for cause in causes if cause.past_face is not None
     }
     past_faces = Face.objects.only("code", "name").in_bulk(past_ids.values())
-    is_telling = voice is TO_THE_ADVERTISER and _competitors(ranking) < SMALLEST_CROWD
+    is_telling = (
+        voice is TO_THE_ADVERTISER
+        and any(cause.name.startswith("industry") for cause in causes)
+        and not _has_crowd(ranking)
+    )
     reasons = []
     for (row, face), cause in zip(faces.items(), causes, strict=True):
         name = cause.name
@@ -57,15 +63,19 @@ def reasons_for(
             name = "first_interest"
         elif name == "near_door" and not ranking.is_door_known:
             name = "near_customers"
+        elif not name and voice is TO_STAFF:
+            name = "no_tie"
         reason = WORDING[name].format(**voice, **facts)
         reasons.append(reason[0].upper() + reason[1:])
     return reasons
 
 
-def _competitors(ranking: Ranking) -> int:
+def _has_crowd(ranking: Ranking) -> bool:
+    """It stops at the last competitor that it needs, among what may be thousands of buyers."""
     own, ledger = ranking.situation.buyer, ranking.situation.market.ledger
     booked = (ledger.buyers[row] for row in ledger.rows_by_buyer)
-    return sum(other.industry == own.industry and other.key != own.key for other in booked)
+    competitors = (other for other in booked if other.industry == own.industry and other.key != own.key)
+    return len(list(islice(competitors, SMALLEST_CROWD))) == SMALLEST_CROWD
 
 
 def _own_bookings(ranking: Ranking, row: int) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """What leases and permits mean for selling: a ban refuses a sale, and an end only warns."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, Protocol
 
@@ -30,6 +30,14 @@ def banned_faces(category: str, first: date, last: date | None) -> set[int]:
     """The ids of those where a lease bans it on any of these days."""
     terms = _banned_terms(category)
     return {face for face, its_terms in terms.items() if _overlaps(its_terms, first, last)}
+
+
+def banned_industries(industries: Iterable[str]) -> list[str]:
+    """Those that any lease bans."""
+    keys = {
+        category_key(each) for its in _banning().values_list("banned_categories", flat=True) for each in its
+    }
+    return [each for each in industries if category_key(each) in keys]
 
 
 def why_banned(category: str) -> str:

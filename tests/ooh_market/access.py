@@ -53,7 +53,8 @@ ADDRESSES = [
         SALES,
         """admin/advertisers/<int:pk>/ admin/deals/<int:pk>/ admin/deals/<int:pk>.pdf
         admin/deals/<int:pk>/billing/
-        admin/sales/likely-buyers/ admin/sales/recommendations/
+        admin/proposals/calls/ admin/rates/advice/ admin/rates/advice/backtest/
+        admin/sales/recommendations/
         admin/proposals/ admin/proposals/reps/ admin/proposals/signed/<int:pk>/
         admin/deals/amendments/<int:pk>.pdf admin/briefs/<int:pk>/ admin/briefs/<int:pk>/avails/""",
     ),

@@ -21,7 +21,7 @@ CHANGED_BY = {
             DatedRate Season Discount CpmRate
             Terms Contract ContractLine ContractEvent FirstHold ImportedRow Charge
             Brief AvailsLayout Proposal SignedOrder Amendment Wait
-            Opening Prospect
+            Advice AdviceRun AdvisedRate MonthNote Call LikelyBuyer
             AuctionPolicy Buyer BidFloor Deal Auction Win
         """,
     },

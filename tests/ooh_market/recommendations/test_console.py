@@ -2,23 +2,9 @@ import pytest
 from django.urls import reverse
 
 from ooh_market.recommendations.learner import LEARNER
-from ooh_market.recommendations.prospects import falling_empty, likely_buyers, unsold_openings
-from tests.factories import day, make_advertiser, make_contract, make_face, make_screen, make_user
-from tests.support import run_job, run_queued_jobs
-
-
-def test_a_face_falls_empty_when_a_fortnight_is_unsold(db):
-    ending, renewed, screen = make_face(), make_face(), make_screen()
-    make_contract(ending, day(-5), day(9))
-    make_contract(renewed, day(-5), day(9))
-    make_contract(renewed, day(15), day(40))
-    make_contract(screen, day(0), day(9), slots=1)
-    make_contract(screen, day(0), day(19), slots=1)
-    make_contract(make_face(), day(0), None)
-    make_contract(make_face(), day(0), day(60))
-    make_face()
-
-    assert falling_empty(day(0)) == {ending: day(10), renewed: day(41), screen: day(20)}
+from ooh_market.recommendations.prospects import Wanted, likely_buyers
+from tests.factories import day, make_advertiser, make_contract, make_face, make_user
+from tests.support import run_job
 
 
 def test_likely_buyers_are_its_regulars_and_then_their_industry(cafe):
@@ -29,7 +15,7 @@ def test_likely_buyers_are_its_regulars_and_then_their_industry(cafe):
         make_contract(face, day(start), day(start), roaster)
     make_contract(other, day(-30), day(-30), bank)
 
-    prospects = likely_buyers([face])[face]
+    (prospects,) = likely_buyers([Wanted(face, day(1), day(28))], 5)
 
     assert [each.advertiser for each in prospects] == [roaster, cafe, bank]
     assert prospects[0].reason.startswith("They have booked it twice")
@@ -37,23 +23,7 @@ def test_likely_buyers_are_its_regulars_and_then_their_industry(cafe):
     assert sum(each.share for each in prospects) == pytest.approx(1)
 
 
-def test_the_page_lists_an_opening_until_it_is_sold(owner_client, cafe):
-    face, address = make_face(name="Harbour wall"), reverse("admin:likely_buyers")
-    make_contract(face, day(0), day(9), cafe)
-    owner_client.post(address)
-    run_queued_jobs()
-
-    page = owner_client.get(address).text
-    assert "Harbour wall" in page and "Corner Cafe" in page
-    assert "Harbour wall" not in owner_client.get(address, {"q": "airport"}).text
-
-    make_contract(face, day(24), day(30))
-    assert unsold_openings().count() == 1
-    make_contract(face, day(23), day(23))
-    assert "Harbour wall" not in owner_client.get(address).text
-
-
-@pytest.mark.parametrize("name", ["likely_buyers", "recommendation_quality"])
+@pytest.mark.parametrize("name", ["call_list", "price_advice", "recommendation_quality"])
 def test_read_only_staff_may_look_but_start_nothing(client, db, name):
     client.force_login(make_user(role="read_only"))
 

@@ -1,0 +1,1 @@
+"""What to charge: each face's chance of selling, a suggested rate, and the lowest price worth taking."""

@@ -1,0 +1,78 @@
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+
+from billboards.inventory.models import Face
+from billboards.occupancy.models import Reservation
+from ooh_market.advertisers.models import Advertiser, Rep
+from ooh_market.contracts.models import Contract
+from waypost.core.models import Installation
+from waypost.core.money import money_field
+
+
+class CallQuerySet(models.QuerySet["Call"]):
+    def open(self) -> "CallQuerySet":
+        """Those that nobody has held, sold or renewed since they were found."""
+        taken = Reservation.objects.blocking().filter(
+            Q(end=None) | Q(end__gte=OuterRef("first")), face=OuterRef("face"), start__lte=OuterRef("last")
+        )
+        renewals = Contract.objects.filter(renews=OuterRef("contract"))
+        renewed = renewals.on_hold() | renewals.filter(status=Contract.Status.BOOKED)
+        is_vacant = Q(contract=None) & (Q(face__slots__gt=1) | ~Exists(taken))
+        is_ending = Q(contract__status=Contract.Status.BOOKED) & ~Exists(renewed)
+        today = Installation.current().today()
+        return self.filter(is_vacant | is_ending, face__is_for_sale=True, last__gte=today)
+
+    def of_rep(self, rep: Rep) -> "CallQuerySet":
+        """Their renewals, and whatever one of their accounts is likely to buy."""
+        theirs = LikelyBuyer.objects.filter(Q(advertiser__rep=rep) | Q(advertiser__agency__rep=rep))
+        return self.filter(Q(contract__rep=rep) | Q(pk__in=theirs.values("call")))
+
+    def in_full(self) -> "CallQuerySet":
+        buyers = LikelyBuyer.objects.select_related("advertiser__rep", "advertiser__agency")
+        return self.select_related("face", "contract").prefetch_related(models.Prefetch("buyers", buyers))
+
+
+class Call(models.Model):
+    """A face that will be empty, or a contract that is ending. A job rewrites these, with their buyers."""
+
+    face = models.ForeignKey(Face, models.CASCADE, related_name="+", help_text="A contract's dearest.")
+    contract = models.ForeignKey(Contract, models.CASCADE, null=True, related_name="+")
+    other_faces = models.PositiveIntegerField(default=0, help_text="That end with the contract.")
+    first = models.DateField()
+    last = models.DateField()
+    price = money_field(null=True, help_text="Empty for a price on request.")
+    margin = money_field(null=True, help_text="The price, less commission and landlords' shares.")
+    chance = models.FloatField(null=True, help_text="That the face sells then, by the price advice.")
+    found_at = models.DateTimeField(auto_now_add=True)
+
+    objects = CallQuerySet.as_manager()
+
+    class Meta:
+        ordering = [models.F("margin").desc(nulls_last=True), "first", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.face}, from {self.first}"
+
+    @property
+    def kind(self) -> str:
+        return "renewal" if self.contract_id else "vacancy"
+
+    @property
+    def to_call(self) -> list["LikelyBuyer"]:
+        """Each once, though two may have been merged."""
+        return list({each.advertiser_id: each for each in list(self.buyers.all())[::-1]}.values())[::-1]
+
+
+class LikelyBuyer(models.Model):
+    call = models.ForeignKey(Call, models.CASCADE, related_name="buyers")
+    advertiser = models.ForeignKey(Advertiser, models.CASCADE, related_name="likely_for")
+    share = models.FloatField(
+        null=True, help_text="The chance that the face's next buyer, if a known one, is this one."
+    )
+    reason = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.advertiser} for {self.call}"

@@ -1,0 +1,1 @@
+API = {"sales": "price-advice calls"}

@@ -1,0 +1,1 @@
+from tests.api.conftest import api, client_with  # noqa: F401
