@@ -232,6 +232,17 @@ class Sales(RuleBasedStateMachine):
             sale.price -= amount
             self.settle(sale, "reduced")
 
+    @precondition(confirmed)
+    @rule(which=ANY)
+    def refund_in_stripes_dashboard(self, which):
+        self.jobs_run()
+        sale = self.confirmed() and self.pick(which)
+        payment = sale and CardPayment.objects.of(sale.stored).paid().first()
+        if payment and payment.refundable >= 20:
+            self.stripe.refund(payment.intent_id, 2000)
+            sync(payment)
+            sale.price, sale.money = sale.price - 20, sale.money - 20
+
     @precondition(lambda self: len(self.sales) > 2)
     @rule(which=ANY)
     def call_off_a_departure(self, which):
