@@ -48,7 +48,8 @@ def ask(stopped: BelowFloor, note: str = "") -> PriceApproval:
     """A contract has one request at a time. A newer one replaces it, but prices for single lines add up."""
     contract, call = stopped.contract, stopped.call
     _lock(contract)
-    before, steps = Standing.of(contract), [[call.name, _packed(call.arguments)]]
+    before = Standing.of(contract)
+    steps: list[Any] = [[call.name, _packed(call.arguments)]]
     if (earlier := waiting().filter(contract=contract).first()) and earlier.version_before == before.version:
         if earlier.step[-1:] == steps:
             return earlier

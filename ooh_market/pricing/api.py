@@ -175,7 +175,7 @@ class CpmRates(mixins.DestroyModelMixin, Records):
     queryset = CpmRate.objects.order_by("pk")
     serializer_class = CpmRateSerializer
 
-    @takes(CpmRateSerializer)  # type: ignore[arg-type]
+    @takes(CpmRateSerializer)
     def create(self, **fields: Any) -> Response:
         return self.answer(CpmRate.objects.create(**fields), 201)
 
@@ -186,6 +186,6 @@ class CpmFloors(mixins.DestroyModelMixin, Records):
     queryset = CpmFloor.objects.order_by("pk")
     serializer_class = CpmFloorSerializer
 
-    @takes(CpmFloorSerializer)  # type: ignore[arg-type]
+    @takes(CpmFloorSerializer)
     def create(self, **fields: Any) -> Response:
         return self.answer(CpmFloor.objects.create(**fields), 201)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from billboards.inventory.models import Face
 from ooh_market.pricing.models import DatedAmount, DatedRate, Floor
@@ -45,9 +45,10 @@ class Card:
         if len(ids) <= MOST_FACES_NAMED:
             stored = stored.filter(face__in=ids)
         rows = defaultdict(list)
-        for pk, *row in stored.order_by("first_day").values_list(
+        found: Iterable[Any] = stored.order_by("first_day").values_list(
             "face", "first_day", "last_day", "amount", "period"
-        ):
+        )
+        for pk, *row in found:
             rows[pk].append(_Row(*row))
         self._rows |= {pk: (first, last, rows.get(pk, ())) for pk in ids}
 
