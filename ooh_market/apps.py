@@ -4,3 +4,6 @@ from django.apps import AppConfig
 class MarketConfig(AppConfig):
     name = "ooh_market"
     verbose_name = "Market"
+
+    def ready(self) -> None:
+        from ooh_market.pricing import dating  # noqa: F401  (it listens for changes to a face's own rate)

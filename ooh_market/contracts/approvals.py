@@ -15,7 +15,7 @@ from django.db import models, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ooh_market.contracts.floors import GATED, BelowFloor, Call, Standing, approval_facts, waived
+from ooh_market.contracts.floors import GATED, BelowFloor, Call, Gated, Standing, approval_facts, waived
 from ooh_market.contracts.history import lock
 from ooh_market.contracts.models import Contract, PriceApproval
 from ooh_market.contracts.plans import lock_advertiser
@@ -23,6 +23,7 @@ from ooh_market.pricing.dating import may_set_floors
 from waypost.accounts.models import User
 from waypost.accounts.roles import Role
 from waypost.core import mail
+from waypost.core.discovery import discover
 from waypost.errors import Conflict, Refusal
 
 Status = PriceApproval.Status
@@ -110,7 +111,7 @@ def withdraw(contract: Contract, *, by: User | None) -> None:
 
 def is_outdated(approval: PriceApproval) -> bool:
     contract = approval.contract
-    is_sold_anyway = contract.is_booked and GATED[approval.step[0][0]].is_offer
+    is_sold_anyway = contract.is_booked and _gated(approval.step[0][0]).is_offer
     is_lost = contract.status == Contract.Status.DECLINED
     return is_sold_anyway or is_lost or Standing.of(contract).version != approval.version_before
 
@@ -121,6 +122,11 @@ def close_outdated() -> None:
             lock(approval.contract)
             if waiting().filter(pk=approval.pk).exists() and is_outdated(approval):
                 _close(approval, Status.LAPSED, f"{CHANGED} Ask again if you still need it.", None)
+
+
+def _gated(name: str) -> Gated:
+    discover("admin")  # a job or script may not have loaded every use case, and the pages name them all
+    return GATED[name]
 
 
 def _lock(contract: Contract) -> None:
@@ -153,7 +159,7 @@ def _take(steps: list[Any], by: User | None) -> None:
             call = Call(name, {key: _unpacked(value) for key, value in arguments.items()})
         except ObjectDoesNotExist:
             raise Conflict(CHANGED) from None
-        GATED[call.name].run(**call.arguments, by=by)
+        _gated(call.name).run(**call.arguments, by=by)
 
 
 def _packed(arguments: dict[str, Any]) -> dict[str, Any]:
