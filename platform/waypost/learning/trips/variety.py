@@ -29,7 +29,8 @@ class Variety:
 
     def pick(self, scores: np.ndarray, count: int, most_of_a_kind: int) -> list[int]:
         """The best, in order, passing over those that have enough of their like above them."""
-        scores, chosen = scores.copy(), []
+        chosen: list[int] = []
+        scores = scores.copy()
         cells: Any = scores.data
         # How many more of each name may come. Setting trips back is slow, so it waits until one is next.
         room: dict[str, int] = {}
