@@ -29,7 +29,7 @@ def payment_page(booking: Booking, amount: Decimal) -> str:
         email=booking.email,
         good_for=booking.expires_at - timezone.now() if is_held else timedelta(hours=1),
         title=_("Booking %s") % booking.reference,
-        language=get_language(),
+        language=get_language() or "",
     ).url
 
 

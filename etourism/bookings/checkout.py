@@ -78,7 +78,7 @@ def give_details(booking: Booking, details: Details, method: Method) -> None:
         raise Refusal(_("Choose one of the ways to pay that are shown."))
     for name, value in asdict(details).items():
         setattr(booking, name, value)
-    booking.method, booking.language = method, get_language()
+    booking.method, booking.language = method, get_language() or ""
     booking.expires_at = timezone.now() + _hold()
     booking.save()
     if method != Method.CARD:

@@ -57,7 +57,7 @@ def _own_reason(catalogue: Catalogue, model: TripModel, liked: Sequence[Signal],
         if strongest.reward == REWARDS[Click.Kind.WISH]:
             return _("Because you saved %(trip)s") % name
         kind = translated(Part.CATEGORY, trip.category)
-        if get_language().startswith("en"):  # the others quote it as a name
+        if (get_language() or "").startswith("en"):  # the others quote it as a name
             kind = kind.lower()
         is_noun = kind.endswith(("tours", "trips"))
         return (_("Because you looked at %s") if is_noun else _("Because you looked at %s trips")) % kind

@@ -40,7 +40,7 @@ class Catalogue:
         self.visible = np.array([not trip.is_hidden for trip in self.trips], dtype=bool)
         self.featured = np.flatnonzero([trip.is_featured for trip in self.trips])
         self.headline = SiteSettings.current().headline
-        self._worded: dict[tuple[object, str], tuple[str, Any]] = {}
+        self._worded: dict[tuple[object, str | None], tuple[str, Any]] = {}
         self.facts = [_facts(trip) for trip in self.trips]
         self.features = Features(self.facts)
         self.hours = np.array([facts.hours for facts in self.facts])

@@ -8,5 +8,5 @@ class Storage(StaticFilesStorage):
     """Works out each address once, since every page asks for several."""
 
     @cached_property
-    def url(self) -> Any:  # type: ignore[override]
+    def url(self) -> Any:
         return lru_cache(maxsize=1024)(super().url)
