@@ -68,7 +68,7 @@ def fill(trip_count: int) -> None:
             Review(
                 booking_id=pk,
                 trip_id=trip,
-                travelled_on=day,
+                travelled_on=day or now.date(),
                 stars=1 + pk % 5,
                 text="Well planned, and never rushed. " * 8,
                 is_read=pk % 1000 > 0,

@@ -82,8 +82,7 @@ class FacePhotos(mixins.DestroyModelMixin, Records):
     def upload(self, face: Face, file: bytes, **fields: Any) -> Response:
         """The same picture again changes only its caption and order."""
         name = store_photo(FacePhoto(), file)
-        stored = face.photos.filter(photo=name).values_list("pk", flat=True).first()
-        photo, is_new = face.photos.update_or_create(pk=stored, defaults={"photo": name, **fields})
+        photo, is_new = face.photos.update_or_create(photo=name, defaults=fields)
         return self.answer(photo, 201 if is_new else 200)
 
     @extend_schema(responses={(200, "image/*"): OpenApiTypes.BINARY})

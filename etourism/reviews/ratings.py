@@ -31,10 +31,14 @@ def recount(trip_ids: Iterable[int]) -> None:
     """The caller holds the trips' locks."""
     for chunk in batched(trip_ids):
         shown = Review.objects.shown().filter(trip__in=chunk).order_by().values_list("trip")
-        totals = {trip: rest for trip, *rest in shown.annotate(Count("pk"), Sum("stars"))}
+        totals = dict.fromkeys(chunk, (0, 0))
+        totals |= {row[0]: row[1:] for row in shown.annotate(Count("pk"), Sum("stars"))}
         revisions = dict(Rating.objects.filter(trip__in=chunk).values_list("trip", "revision"))
         Rating.objects.bulk_create(
-            (Rating(trip, *totals.get(trip, (0, 0)), revisions.get(trip, 0) + 1) for trip in chunk),
+            (
+                Rating(trip_id=trip, count=count, stars=stars, revision=revisions.get(trip, 0) + 1)
+                for trip, (count, stars) in totals.items()
+            ),
             update_conflicts=True,
             unique_fields=["trip"],
             update_fields=["count", "stars", "revision"],
@@ -51,7 +55,9 @@ def current_scores() -> dict[int, Score]:
     """By trip. A change made by another process shows up to two seconds late."""
     mark = caches["local"].get(MARK)
     if mark is None:
-        mark = tuple(Rating.objects.aggregate(*map(Sum, ("trip", "count", "stars", "revision"))).values())
+        mark = tuple(
+            Rating.objects.aggregate(Sum("trip"), Sum("count"), Sum("stars"), Sum("revision")).values()
+        )
         caches["local"].set(MARK, mark, 2)
     return _scores(mark)
 
