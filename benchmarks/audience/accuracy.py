@@ -42,7 +42,7 @@ def measure(data: Path | None) -> dict[str, float]:
         comparisons.append(beside_chronos)
     except OSError as error:
         print(f"Leaving out Chronos-2, whose weights could not be fetched: {error}", file=sys.stderr)
-    figures = {}
+    figures: dict[str, float] = {}
     for compare in comparisons:
         for place, city in places.items():
             found = {f"{place}_{name}": value for name, value in compare(city).items()}

@@ -79,10 +79,8 @@ def model(request: HttpRequest, name: str) -> HttpResponse:
         kind="evaluate", arguments__model=name, status=Job.Status.SUCCEEDED
     ).first()
     versions = ModelVersion.objects.filter(learner=name)
-    asked = next(
-        (pk for pk in versions.values_list("pk", flat=True) if str(pk) == request.GET.get("version")), None
-    )
-    shown = versions.filter(pk=asked).first() or standing.shown
+    asked = [pk for pk in versions.values_list("pk", flat=True) if str(pk) == request.GET.get("version")]
+    shown = versions.filter(pk__in=asked).first() or standing.shown
     return render_page(
         request,
         "jobs/model.html",
