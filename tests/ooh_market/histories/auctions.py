@@ -66,6 +66,7 @@ class Auctioning(World):
             assert -Leg.objects.of_source(each).filter(account=Account.MEDIA_REVENUE).total() == each.amount
 
     def wind_up(self):
-        self.today += timedelta(days=31 * bool(self.won_by_month))
+        if self.won_by_month:
+            self.time_passes(31)
         self.invoice_the_buyers()
         super().wind_up()
