@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from billboards.guarantees.allocation import MOST_OF_A_LOOP, Headroom, allocate
+from billboards.guarantees.allocation import MOST_OF_A_LOOP, Headroom, allocate, with_cushion
 from billboards.guarantees.flows import Demand, Pools, Supply
+from billboards.guarantees.last_year import corrections, daily_totals
 from billboards.guarantees.models import GuaranteePolicy
 from waypost.learning.audience.clock import HOUR, wall_seconds
 from waypost.learning.audience.forms import FORMS
-from waypost.learning.audience.history import without_outages
+from waypost.learning.audience.history import MEMORY, without_outages
 from waypost.learning.audience.records import Records
 
 DAYS = 56
@@ -28,6 +29,8 @@ class City:
     """An hour that was not counted has its forecast, as it would on an invoice."""
     forecasts: list[np.ndarray]
     """One for each day, from the counts that had arrived when it began."""
+    seasons: list[np.ndarray]
+    """What last year multiplied each of those by, as (screens, days, 1). Days that are over have 0."""
 
 
 Planner = Callable[[Supply, list[Demand], int], list[np.ndarray]]
@@ -53,24 +56,30 @@ def read_city(records: Records, weeks_back: int = 0) -> City:
         found[faces.get_indexer(cells["face"]), cells["clock"] - start] = values
         return found.reshape(len(faces), DAYS, 24) * (np.arange(24) >= DAYPARTS[0].start)
 
-    forecasts = []
+    forecasts, seasons, records = [], [], replace(records, memory=MEMORY)
+    is_open = np.tile(np.arange(24) >= DAYPARTS[0].start, (len(faces), 1))
     for day in range(DAYS):
         origin = int(grid.loc[grid["clock"] >= start + day * 24, "time"].min()) - 24 * HOUR
         past, regions = records.past(origin)
         ahead = records.ahead(grid, regions, origin).drop(columns="count")
         forecasts.append(table(grid, FORMS["default"](past, ahead), 0.0))
+        arrived = without_outages(records.history[records.history["time"] < origin])
+        totals = daily_totals(arrived, faces, is_open, start // 24 + day)
+        coming = corrections(totals, forecasts[-1][:, day:].sum(axis=2))
+        seasons.append(np.pad(coming, [(0, 0), (day, 0)])[:, :, None])
     rows = rows[rows["face"].isin(faces)]
     counts = table(rows, rows["count"].to_numpy(), np.nan)
     latest = np.stack([forecasts[day][:, day] for day in range(DAYS)], axis=1)
-    return City(np.where(np.isnan(counts), latest, counts), forecasts)
+    return City(np.where(np.isnan(counts), latest, counts), forecasts, seasons)
 
 
 def replay(city: City, seed: int) -> dict[str, float]:
     random, whole = np.random.default_rng(seed), np.ones(city.counts.shape)
     requests, is_dark = _requests(city.forecasts[0], random), random.random(whole.shape[:2]) < DARK
     sold: list[Demand] = []
+    supply = Supply(city.forecasts[0] * city.seasons[0], whole)
     for request in requests:
-        if Headroom(Supply(city.forecasts[0], whole), sold, request).most(TRUST) >= request.impressions:
+        if Headroom(supply, sold, request).most(TRUST) >= request.impressions:
             sold.append(request)
     goals = np.array([each.impressions for each in sold])
     ours, pro_rata = (_deliver(city, sold, is_dark, planner) for planner in (_joint_plan, _pro_rata))
@@ -109,10 +118,15 @@ def _deliver(city: City, sold: list[Demand], is_dark: np.ndarray, planner: Plann
     seen, doubt = (city.counts * ~is_dark[:, :, None]).ravel(), TRUST if planner is _joint_plan else 1
     for day in range(DAYS):
         forecast = city.forecasts[day]
-        audience = forecast * (np.arange(DAYS) >= day)[:, None]
+        audience = forecast * city.seasons[day]
         if day and planner is _joint_plan:  # a silent screen is taken to stay dark for as long again
             audience[is_dark[:, day - 1], day] = 0
         left = [each.impressions for each in sold] - measured - doubt * unmeasured
+        if planner is _joint_plan:
+            left = [
+                with_cushion(need, each.impressions, unsure, each.days_left - day)
+                for each, need, unsure in zip(sold, left, unmeasured, strict=True)
+            ]
         demands = [
             replace(each, impressions=max(need, 0) * (each.days_left >= day), days_left=each.days_left - day)
             for each, need in zip(sold, left, strict=True)
@@ -128,7 +142,9 @@ def _deliver(city: City, sold: list[Demand], is_dark: np.ndarray, planner: Plann
 
 def _joint_plan(supply: Supply, demands: list[Demand], day: int) -> list[np.ndarray]:
     is_today = np.broadcast_to(np.arange(DAYS) == day, supply.free.shape[:2])
-    return allocate(supply, demands, is_today, TRUST).shares
+    running = [each for each in demands if each.impressions]
+    shares = iter(allocate(supply, running, is_today, TRUST).shares if running else ())
+    return [next(shares) if each.impressions else each.most * 0 for each in demands]
 
 
 def _pro_rata(supply: Supply, demands: list[Demand], day: int) -> list[np.ndarray]:

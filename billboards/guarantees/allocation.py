@@ -19,6 +19,10 @@ URGENT_DAYS = 14
 """Campaigns that end within so many days are served in the order of their ends."""
 COUNTS_DUE_DAYS = 2
 """Until then, plays on a screen with a counter may still turn out to have reached fewer people."""
+FALLS = (0.9, 0.765)
+"""Today's idle time goes to whoever would end short if later audiences fell to these parts, in turn."""
+CUSHION, MOST_CUSHION = 0.15, 0.02
+"""On its last day a campaign gets this part more of what is not counted yet, up to this part of its goal."""
 TRUSTS = np.arange(5, 101, 5) / 100
 
 
@@ -83,7 +87,25 @@ def allocate(supply: Supply, demands: Sequence[Demand], is_today: np.ndarray, tr
         due = np.where(urgency == days, wanted, 0)
         flow = pools.spread(flow, np.minimum(paced, due), now)
         flow = pools.fill(pools.spread(flow, due, ~now), due)
+    flow = _braced(pools, flow, wanted, today)
     return Allocation(pools.shares(flow), pools.totals(flow) * trust)
+
+
+def with_cushion(left: float, goal: float, uncounted: float, days_left: int) -> float:
+    """What to plan for. `uncounted` has played but has no count yet, and the last day cannot wait for one."""
+    cushion = min(CUSHION * max(left + uncounted, 0), MOST_CUSHION * goal)
+    return left + cushion if days_left == 0 else left
+
+
+def _braced(pools: Pools, flow: np.ndarray, wanted: np.ndarray, today: np.ndarray) -> np.ndarray:
+    """Bring forward what a fall in audiences would leave no room for. Time that is idle today is lost."""
+    now = pools.of_arcs(today)
+    for fall in FALLS:
+        fallen = np.where(today, 1, fall)
+        flow = pools.scaled(fallen).fill(flow * pools.of_arcs(fallen), wanted) / pools.of_arcs(fallen)
+    # The later days are still planned for the audience that is expected.
+    needed = (wanted - pools.totals(flow * now)).clip(0) / np.maximum(pools.totals(flow * ~now), 1e-9)
+    return pools.fill(flow * np.where(now, 1, needed.clip(max=1)[pools.demand]), wanted)
 
 
 def _due_today(pools: Pools, wanted: np.ndarray, now: np.ndarray, days_left: np.ndarray) -> np.ndarray:

@@ -22,6 +22,7 @@ from billboards.delivery.models import day_start
 from billboards.guarantees.allocation import MOST_OF_A_LOOP
 from billboards.guarantees.flows import Demand, Supply
 from billboards.guarantees.models import Outlook
+from billboards.guarantees.seasons import read_corrections
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import taken_slots
 from billboards.occupancy.models import Flight, Reservation, ReservationQuerySet
@@ -146,7 +147,8 @@ class Book:
         self._read_rules(parts)
         coming = self.starts > np.maximum(self.dark_until, self.now.timestamp())[:, None, None]
         self._rivals: dict[tuple[int, str], list[Part]] = defaultdict(list)
-        self.supply = Supply(self.audience * coming, self._read_slots())
+        seasons = read_corrections(self.faces, self.first, self.days)[:, :, None]
+        self.supply = Supply(self.audience * coming * seasons, self._read_slots())
 
     def take(self, part: Part) -> None:
         """As if those slots were sold."""

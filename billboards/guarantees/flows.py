@@ -6,6 +6,7 @@ linear programme.
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,6 +85,13 @@ class Pools:
     def of_arcs(self, table: np.ndarray) -> np.ndarray:
         """Each arc's value in a table that was kept `apart`."""
         return table.ravel()[self._example[self.pool]]
+
+    def scaled(self, table: np.ndarray) -> "Pools":
+        """With audiences multiplied by a table that was kept `apart`."""
+        pools, by = copy(self), table.ravel()[self._example]
+        pools.audience, pools.room = self.audience * by, self.room * by
+        pools.limit, pools._lane_room = self.limit * by[self.pool], self._lane_room * by[self._pool_of_lane]
+        return pools
 
     def totals(self, flow: np.ndarray) -> np.ndarray:
         """By demand."""

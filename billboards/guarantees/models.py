@@ -2,6 +2,7 @@ from auditlog.registry import auditlog
 from django.core.validators import MaxValueValidator
 from django.db import models
 
+from billboards.inventory.models import Face
 from waypost.core.models import SettingsModel
 
 MET = 0.99
@@ -11,7 +12,7 @@ MET = 0.99
 class GuaranteePolicy(SettingsModel):
     margin_percent = models.PositiveSmallIntegerField(
         "safety margin",
-        default=7,
+        default=8,
         validators=[MaxValueValidator(75)],
         help_text="The percent of the forecast audience that is never promised, for quiet days and dark "
         "screens. With less you can sell more, and more campaigns will end short.",
@@ -52,6 +53,17 @@ class Outlook(models.Model):
 
     def __str__(self) -> str:
         return f"{self.expected:,} of {self.goal:,} impressions expected"
+
+
+class LastYear(models.Model):
+    """How far the same weeks last year move a screen's forecast, for what is promised on it."""
+
+    face = models.OneToOneField(Face, models.CASCADE, primary_key=True, related_name="+")
+    first = models.DateField()
+    corrections = models.BinaryField(help_text="A 32-bit multiplier for each day from the first.")
+
+    def __str__(self) -> str:
+        return f"Last year at face {self.face_id}"
 
 
 auditlog.register(GuaranteePolicy)

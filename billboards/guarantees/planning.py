@@ -12,7 +12,7 @@ from billboards.audience.models import has_counts
 from billboards.creatives.models import Creative
 from billboards.delivery.freezing import delivered_impressions
 from billboards.delivery.pacing import reported_until
-from billboards.guarantees.allocation import COUNTS_DUE_DAYS, allocate
+from billboards.guarantees.allocation import COUNTS_DUE_DAYS, allocate, with_cushion
 from billboards.guarantees.book import Book, Guarantee, Part, read_guarantees
 from billboards.guarantees.flows import Demand
 from billboards.guarantees.models import MET, GuaranteePlan, GuaranteePolicy, Outlook
@@ -65,12 +65,17 @@ class _Planner:
         }
         ready = Flight.objects.filter(pk__in=list(self.parts), creatives__in=Creative.objects.playable())
         self.with_artwork = set(ready.values_list("pk", flat=True))
+        self.with_counts = set(Face.objects.screens().filter(has_counts()).values_list("pk", flat=True))
 
     def plan(self) -> tuple[Shares, list[Outlook]]:
         """The shares that differ from those stored. Holds are left room, but play nothing."""
-        book, (delivered, counted_on) = self.book, self._so_far()
+        book, (delivered, counted_on, uncounted) = self.book, self._so_far()
         left = [replace(each, left=each.goal - counted_on[each.campaign]) for each in self.guarantees]
         demands = [*map(self._ready, left, book.demands(left))]
+        for at, (each, demand) in enumerate(zip(left, demands, strict=True)):
+            if any(part.face_id in self.with_counts for part in each.parts):
+                wanted = with_cushion(each.left, each.goal, uncounted[each.campaign], demand.days_left)
+                demands[at] = replace(demand, impressions=wanted)
         allocation = allocate(book.supply, demands, np.arange(book.days) == book.todays[:, None], self.trust)
         changed: Shares = {}
         outlooks, table = [], np.zeros(book.supply.free.shape)
@@ -95,23 +100,23 @@ class _Planner:
             )
         return changed, outlooks
 
-    def _so_far(self) -> tuple[dict[str, float], dict[str, float]]:
-        """By campaign: the impressions of reported plays, and those that can be counted on."""
+    def _so_far(self) -> tuple[dict[str, float], ...]:
+        """By campaign: the impressions of reported plays, those counted on, and those that await a count."""
         book, keys = self.book, [each.campaign for each in self.guarantees]
-        delivered, counted_on = dict.fromkeys(keys, 0.0), dict.fromkeys(keys, 0.0)
+        delivered, counted_on, uncounted = (dict.fromkeys(keys, 0.0) for _ in range(3))
         flights = Flight.objects.filter(campaign__in=keys, reservation__goal__isnull=False)
         known = {
             pk: (key, face) for pk, key, face in flights.values_list("pk", "campaign", "reservation__face")
         }
         faces = {face.pk: face for face in book.faces}
         faces |= Face.objects.in_bulk({face_id for _, face_id in known.values()} - faces.keys())
-        with_counts = set(Face.objects.filter(has_counts(), pk__in=list(faces)).values_list("pk", flat=True))
         awaited_from = book.now.date() - timedelta(days=COUNTS_DUE_DAYS)
         for each in delivered_impressions({pk: faces[face_id] for pk, (_, face_id) in known.items()}):
             key, face_id = known[each.flight_id]
-            may_fall = not each.pk and each.day >= awaited_from and face_id in with_counts
+            may_fall = not each.pk and each.day >= awaited_from and face_id in self.with_counts
             delivered[key] += each.total
             counted_on[key] += each.measured + each.estimated * (self.trust if may_fall else 1)
+            uncounted[key] += each.estimated * may_fall
 
         reported = {pk: moment.timestamp() for pk, moment in reported_until(list(book.row_of)).items()}
         for (pk, day), shares in self.stored.items():
@@ -126,7 +131,8 @@ class _Planner:
                 unreported = ((starts + HOUR - reported.get(part.face_id, 0)) / HOUR).clip(0, 1)
                 presumed = book.audience[row, at] * unreported * (starts <= book.now.timestamp())
                 counted_on[part.campaign] += self.trust * presumed @ shares
-        return delivered, counted_on
+                uncounted[part.campaign] += presumed @ shares * (part.face_id in self.with_counts)
+        return delivered, counted_on, uncounted
 
     def _ready(self, guarantee: Guarantee, demand: Demand) -> Demand:
         """Less today's hours on the screens for which it has no approved artwork."""

@@ -1,10 +1,13 @@
 from datetime import timedelta
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from billboards.guarantees.models import GuaranteePlan, Outlook
+from billboards.audience.models import AudienceCount
+from billboards.guarantees.models import GuaranteePlan, LastYear, Outlook
+from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
-from waypost.jobs.queue import job
+from waypost.jobs.queue import TRAINING, job
 from waypost.jobs.runs import Run
 
 PLANNED_EVERY = timedelta(hours=1)
@@ -28,3 +31,16 @@ def plan_campaigns(run: Run) -> dict[str, int]:
     from billboards.guarantees.planning import plan_guarantees
 
     return {"campaigns": plan_guarantees()}
+
+
+def has_last_year() -> bool:
+    before = timezone.now() - timedelta(weeks=52)
+    counted = AudienceCount.objects.filter(face=OuterRef("pk"), time__lt=before)
+    return LastYear.objects.exists() or Face.objects.screens().filter(Exists(counted)).exists()
+
+
+@job("Compare audiences with last year's", queue=TRAINING, every=timedelta(days=1), only_if=has_last_year)
+def compare_seasons(run: Run) -> dict[str, int]:
+    from billboards.guarantees.seasons import compare_with_last_year
+
+    return {"screens": compare_with_last_year()}

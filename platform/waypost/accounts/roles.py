@@ -15,7 +15,7 @@ class Role(models.TextChoices):
 # All staff see these records, and the role adds, changes and deletes them. They are listed by app label.
 CHANGED_BY = {
     Role.SALES: {
-        "billboards": "Rate GuaranteePolicy GuaranteePlan Outlook",
+        "billboards": "Rate GuaranteePolicy GuaranteePlan Outlook LastYear",
         "ooh_market": """
             Advertiser Contact Rep FormerRate FormerAgency Membership Invitation
             DatedRate Season Discount CpmRate

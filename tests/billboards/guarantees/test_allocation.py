@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from billboards.guarantees.allocation import Headroom, allocate, shortfall
+from billboards.guarantees.allocation import Headroom, allocate, shortfall, with_cushion
 from billboards.guarantees.flows import Demand, Supply
 
 SHAPE = 3, 4, 24
@@ -74,3 +74,20 @@ def test_where_not_all_fit_the_one_that_ends_first_is_served():
     long, short = (places[:, :days].ravel() for days in (4, 2))
     demands = [Demand(600, long, np.ones(288), 3), Demand(300, short, np.ones(144), 1)]
     assert allocate(supply, demands, TODAY, 1).placed == pytest.approx([420, 300], abs=0.01)
+
+
+def test_todays_idle_time_goes_to_a_campaign_that_a_fall_in_audiences_would_leave_short():
+    """By the forecast, one screen has room for both. Only the second can use the other screen."""
+    supply, places = Supply(np.full(SHAPE, 10.0), np.ones(SHAPE)), np.arange(288).reshape(SHAPE)
+    bound, free = places[0].ravel(), places[:2, 1:].ravel()
+    demands = [Demand(300, bound, np.ones(96), 9), Demand(1250, free, np.ones(144), 8)]
+    shares, placed = allocate(supply, demands, TODAY, 1)
+    assert placed == pytest.approx([300, 1250], abs=0.01)
+    assert 10 * shares[0][:24].sum() == pytest.approx(240, abs=0.01)
+
+
+def test_only_the_last_day_has_a_cushion_and_it_is_bounded():
+    assert with_cushion(50, 1000, 50, days_left=1) == 50
+    assert with_cushion(50, 1000, 50, days_left=0) == 65
+    assert with_cushion(500, 1000, 500, days_left=0) == 520
+    assert with_cushion(-5, 1000, 0, days_left=0) == -5
