@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from benchmarks.profit.estate import cpu_seconds
+from benchmarks.timing import timed
 from benchmarks.web.pages import client_of
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight, Reservation
@@ -30,8 +30,8 @@ def time_advice() -> dict[str, float]:
     )
     _fill()
     figures = {
-        "advice_job_seconds": cpu_seconds(lambda: advising.store(*advising.work_out(today))),
-        "call_list_job_seconds": cpu_seconds(lambda: finding.store(finding.find_calls(today))),
+        "advice_job_seconds": timed(lambda: advising.store(*advising.work_out(today))).cpu,
+        "call_list_job_seconds": timed(lambda: finding.store(finding.find_calls(today))).cpu,
     }
     staff = client_of(owner)
 
@@ -39,11 +39,11 @@ def time_advice() -> dict[str, float]:
         assert staff.get(address).status_code == 200
 
     for name, address in {"advice": "/admin/rates/advice/", "call_list": "/admin/proposals/calls/"}.items():
-        figures[f"{name}_page_seconds"] = median(cpu_seconds(partial(show, address)) for _ in range(5))
+        figures[f"{name}_page_seconds"] = median(timed(partial(show, address)).cpu for _ in range(5))
     ids = list(Advice.objects.to_apply().values_list("pk", flat=True))
     return figures | {
         "applied": len(ids),
-        "apply_all_seconds": cpu_seconds(lambda: applying.apply(ids, by=owner)),
+        "apply_all_seconds": timed(lambda: applying.apply(ids, by=owner)).cpu,
     }
 
 

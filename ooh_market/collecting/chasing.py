@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
@@ -61,9 +61,8 @@ def invoices_to_remind_of(payer: Advertiser | None = None) -> list[list[int]]:
         .order_by("due_on", "pk")
     )
     by_payer = defaultdict(list)
-    for pk, payer_id, issued_on, due_on, reminded_on in candidates.values_list(
-        "pk", "payer", "issued_on", "due_on", "reminded_on"
-    ):
+    rows: Any = candidates.values_list("pk", "payer", "issued_on", "due_on", "reminded_on")
+    for pk, payer_id, issued_on, due_on, reminded_on in rows:
         # Only the latest point that has been reached, so that an old debt gets one reminder and not three.
         reached = max(day for days in timetable if (day := due_on + days) <= today)
         last = reminded_on or issued_on

@@ -33,7 +33,8 @@ class QuickSerializer(serializers.ModelSerializer[Record]):
 
     @cached_property
     def _steps(self) -> list[tuple[str, Any, Any]]:
-        columns = {field.name: field.attname for field in self.Meta.model._meta.concrete_fields}
+        model: Any = self.Meta.model
+        columns = {field.name: field.attname for field in model._meta.concrete_fields}
         return [
             (name, attrgetter(columns[name]), None if isinstance(field, AS_STORED) else _writer(field))
             if name in columns and not isinstance(field, serializers.SlugRelatedField)
