@@ -11,7 +11,9 @@ def call_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ...]
     for call in calls.in_full().iterator(500):
         its = (call.kind, call.face.code, call.contract and call.contract.reference, call.first, call.last)
         buyers = [(each.advertiser, each.reason) for each in call.to_call]
-        named = [(who.name, who.rep and who.rep.name, reason) for who, reason in buyers]
+        named: list[tuple[Any, ...]] = [
+            (who.name, who.rep and who.rep.name, reason) for who, reason in buyers
+        ]
         for buyer in named or [(None, None, None)]:
             yield *its, call.price, call.margin, call.chance, *buyer
 
