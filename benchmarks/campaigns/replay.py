@@ -123,7 +123,7 @@ def _deliver(city: City, sold: list[Demand], is_dark: np.ndarray, planner: Plann
             audience[is_dark[:, day - 1], day] = 0
         left = [each.impressions for each in sold] - measured - doubt * unmeasured
         if planner is _joint_plan:
-            left = [
+            left[:] = [
                 with_cushion(need, each.impressions, unsure, each.days_left - day)
                 for each, need, unsure in zip(sold, left, unmeasured, strict=True)
             ]
