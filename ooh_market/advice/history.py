@@ -105,5 +105,5 @@ def _sales(faces: Sequence[Face], since: date) -> Sales:
         if windows != "[]":
             hours = [Window.from_json(each) for each in json.loads(windows)]
             shares[-1] *= float(played_share(faces[row], hours, start, end))
-    face, buyer, day, is_dated, first, last = np.array(table, np.int64).reshape(-1, 6).T
-    return Sales(face, buyer, day, is_dated > 0, first, last, np.array(shares))
+    rows, buyer_numbers, days, is_dated, firsts, lasts = np.array(table, np.int64).reshape(-1, 6).T
+    return Sales(rows, buyer_numbers, days, is_dated > 0, firsts, lasts, np.array(shares))
