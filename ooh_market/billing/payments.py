@@ -10,11 +10,13 @@ from django.db.models import QuerySet
 from ooh_market.billing.credits import Left, left_to_credit
 from ooh_market.billing.models import Invoice, InvoiceLine, Payment, Receipt, WriteOff
 from ooh_market.contracts.models import Contract
+from ooh_market.pricing.runs import DAY
 from waypost.cards.paying import withdraw
 from waypost.core.models import Installation
 from waypost.core.money import check_whole, round_money
 from waypost.errors import Conflict, Refusal
 from waypost.ledger.models import Account
+from waypost.ledger.months import closed_through
 from waypost.ledger.posting import Transfer, lock_books, post
 
 
@@ -76,8 +78,13 @@ def balance_fell(invoice: Invoice, day: date) -> None:
     withdraw(invoice)
     if last := invoice.write_offs.last():
         invoice = Invoice.objects.with_balance().get(pk=invoice.pk)
+        # The accountant's files go by this day, and those of a closed month have been sent.
+        closed = closed_through()
+        day = max(day, last.day, closed + DAY if closed else day)
         if (amount := min(invoice.written_off, -invoice.balance)) > 0:
-            _write_off(invoice, -amount, max(day, last.day), "Paid or credited after all")
+            _write_off(invoice, -amount, day, "Paid or credited after all")
+        elif len(_by_rate(invoice, Decimal(0))) > 1:  # or tax that was credited would be taken back twice
+            _write_off(invoice, Decimal(0), day, "Moved between tax rates after a credit note")
 
 
 def shares(payments: QuerySet[Payment], by: str) -> dict[int, Decimal]:

@@ -1,10 +1,13 @@
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.utils import timezone
 
+from ooh_market.accounting.bookkeeping import items
 from ooh_market.accounting.models import TaxDetails
 from ooh_market.advertisers.review import merge
-from ooh_market.billing.corrections import cancel_invoice, issue_credit_note
+from ooh_market.billing.corrections import cancel_invoice, credit_face, issue_credit_note
 from ooh_market.billing.invoicing import Written, write_invoice
 from ooh_market.billing.models import Receipt
 from ooh_market.billing.payments import record_payment, write_off
@@ -21,6 +24,7 @@ from waypost.files.report import Stopped
 from waypost.files.writing import csv_chunks
 from waypost.ledger.balances import balance, trial_balance
 from waypost.ledger.models import Account
+from waypost.ledger.months import close_month, closed_through
 
 pytestmark = pytest.mark.django_db
 
@@ -247,3 +251,27 @@ def test_a_write_off_takes_its_share_of_each_rates_tax_and_gives_it_back():
     assert balance(Account.TAX) == Decimal("-3.33")
     issue_credit_note(owed, fresh(owed).written_off, "Settled")
     assert balance(Account.BAD_DEBTS) == 0 == sum(each.tax for each in owed.write_offs.all())
+
+
+def test_tax_that_a_credit_note_gives_back_is_not_also_taken_back_by_a_write_off():
+    lines = [
+        Written("Media", Decimal(100), tax_percent=Decimal(20)),
+        Written("Fee", Decimal(80), tax_percent=Decimal(0)),
+    ]
+    owed = write_invoice(make_advertiser(), "Work", lines)
+    write_off(owed, Decimal(80), "Doubtful")
+    credit_face(owed.lines.get(tax_percent=20), Decimal(100), "It was dark")
+    assert (balance(Account.TAX), balance(Account.BAD_DEBTS), fresh(owed).written_off) == (0, 80, 80)
+    assert sum(each.tax for each in items(None, None)) == 0
+
+
+def test_a_payment_dated_in_a_closed_month_undoes_its_write_off_in_an_open_one(monkeypatch):
+    write_off(owed := invoice(100), Decimal(100), "Gone")
+    paid_on = day(0)
+    later = timezone.now() + timedelta(45)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    close_month(paid_on)
+    sent = list(items(None, closed_through()))
+    record_payment(owed, Decimal(100), paid_on)
+    assert list(items(None, closed_through())) == sent
+    assert [each.amount for each in items(closed_through() + timedelta(1), None)] == [100]
