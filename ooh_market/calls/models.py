@@ -18,7 +18,11 @@ class CallQuerySet(models.QuerySet["Call"]):
         renewals = Contract.objects.filter(renews=OuterRef("contract"))
         renewed = renewals.on_hold() | renewals.filter(status=Contract.Status.BOOKED)
         is_vacant = Q(contract=None) & (Q(face__slots__gt=1) | ~Exists(taken))
-        is_ending = Q(contract__status=Contract.Status.BOOKED) & ~Exists(renewed)
+        # Its only face may have been extended, or have gone to another buyer.
+        has_room = (
+            Q(face__slots__gt=1) | Q(other_faces__gt=0) | ~Exists(taken.filter(start__lte=OuterRef("first")))
+        )
+        is_ending = Q(contract__status=Contract.Status.BOOKED) & ~Exists(renewed) & has_room
         today = Installation.current().today()
         return self.filter(is_vacant | is_ending, face__is_for_sale=True, last__gte=today)
 

@@ -120,6 +120,14 @@ def test_a_renewal_is_drafted_without_a_hold_and_leaves_once_held(api, owner):
     assert api.get("/api/v1/calls/", {"rep": Rep.objects.create(name="Desk").pk}).json()["results"] == []
 
 
+def test_a_renewal_leaves_once_its_face_has_gone_to_another_buyer(db):
+    make_contract(face := make_face(rate=100), day(-20), day(7))
+    make_contract(face, day(30), day(200))
+    assert [call.kind for call in calls()] == ["renewal"]
+    make_contract(face, day(8), day(29))
+    assert not Call.objects.open() and not calls()
+
+
 def test_a_merge_keeps_a_buyer_on_the_list_once(db):
     make_face()
     kept, duplicate = make_advertiser(), make_advertiser()
