@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 from django.utils.formats import date_format
@@ -39,7 +40,8 @@ def hold_campaign(
 ) -> Contract:
     """Hold the impressions at the offer's price, and perhaps ask the operator to accept.
 
-    At an agreed CPM that needs an owner's approval, it stays a plan until it has that.
+    At an agreed CPM that needs an owner's approval, it stays an empty plan until it has that, since the
+    advertiser can open and hold its plans.
     """
     offer = make_offer(advertiser, brief, with_nearest=False)
     if not offer.fits:
@@ -48,33 +50,47 @@ def hold_campaign(
     with transaction.atomic():
         plans.lock_advertiser(advertiser)
         plan = plans.start_plan(advertiser, name or f"{offer.goal:,} impressions", billing=Billing.DELIVERED)
-        lines = [
-            ContractLine(
-                contract=plan,
-                face=face,
-                start=brief.first,
-                end=brief.last,
-                windows=windows,
-                is_price_agreed=True,
-            )
-            for face in offer.screens
-        ]
-        share_goal(lines, offer.goal, offer.cpm, list(offer.screens.values()))
-        ContractLine.objects.bulk_create(lines)
-        # The offer took no lock. This does, and sees again that everything fits.
+        terms: dict[str, Any] = {
+            "screens": [(face, float(weight)) for face, weight in offer.screens.items()],
+            "days": (brief.first, brief.last),
+            "windows": windows,
+            "goal": offer.goal,
+            "cpm": offer.cpm,
+            "price_seen": price_seen,
+            "is_requested": is_requested,
+        }
         if brief.cpm:
-            approvals.take_or_ask(partial(hold_at_agreed_cpm, plan, price_seen, is_requested, by=by))
+            approvals.take_or_ask(partial(_hold_at_agreed_cpm, plan, **terms, by=by))
         else:
-            (holds.request_booking if is_requested else holds.hold)(plan, by=by, price_seen=price_seen)
+            fill_and_hold(plan, **terms, by=by)
             plan.lines.update(is_price_agreed=False)  # it follows the rates if it becomes a plan again
     return plan
 
 
-@floored("An agreed CPM", is_offer=True)
-def hold_at_agreed_cpm(
-    plan: Contract, price_seen: Decimal | None, is_requested: bool, *, by: User | None
+def fill_and_hold(
+    plan: Contract,
+    screens: Sequence[tuple[Face, float]],
+    days: tuple[date, date],
+    windows: list[Any],
+    goal: int,
+    cpm: Decimal,
+    price_seen: Decimal | None,
+    is_requested: bool,
+    *,
+    by: User | None,
 ) -> None:
+    first, last = days
+    lines = [
+        ContractLine(contract=plan, face=face, start=first, end=last, windows=windows, is_price_agreed=True)
+        for face, _ in screens
+    ]
+    share_goal(lines, goal, cpm, [weight for _, weight in screens])
+    ContractLine.objects.bulk_create(lines)
+    # The offer took no lock. This does, and sees again that everything fits.
     (holds.request_booking if is_requested else holds.hold)(plan, by=by, price_seen=price_seen)
+
+
+_hold_at_agreed_cpm = floored("An agreed CPM", is_offer=True)(fill_and_hold)
 
 
 @floored("Changing the campaign")

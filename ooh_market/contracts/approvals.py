@@ -53,8 +53,8 @@ def ask(stopped: BelowFloor, note: str = "") -> PriceApproval:
     steps: list[Any] = [[call.name, _packed(call.arguments)]]
     if (earlier := waiting().filter(contract=contract).first()) and earlier.version_before == before.version:
         if earlier.step[-1:] == steps:
-            return earlier
-        if {name for name, _ in earlier.step} == {call.name} == {"agree_price"}:
+            steps = earlier.step
+        elif {name for name, _ in earlier.step} == {call.name} == {"agree_price"}:
             line = steps[0][1]["line"]
             steps = [*(each for each in earlier.step if each[1]["line"] != line), *steps]
             note = note or earlier.note
@@ -65,6 +65,12 @@ def ask(stopped: BelowFloor, note: str = "") -> PriceApproval:
         transaction.set_rollback(True)
     lock(contract)
     if earlier:
+        if (earlier.step, earlier.version_before, earlier.version) == (
+            steps,
+            before.version,
+            facts["version"],
+        ):
+            return earlier
         _close(earlier, Status.LAPSED, "A newer request took its place.", stopped.by)
     approval = contract.approvals.create(
         summary=GATED[call.name].summary, step=steps, asked_by=stopped.by, note=note, **facts
@@ -112,8 +118,12 @@ def withdraw(contract: Contract, *, by: User | None) -> None:
 def is_outdated(approval: PriceApproval) -> bool:
     contract = approval.contract
     is_sold_anyway = contract.is_booked and _gated(approval.step[0][0]).is_offer
+    # Booking moves no version, but a client who has since agreed to the full price needs no lower one.
+    is_sold_since = bool(contract.booked_at and contract.booked_at > approval.asked_at)
     is_lost = contract.status == Contract.Status.DECLINED
-    return is_sold_anyway or is_lost or Standing.of(contract).version != approval.version_before
+    if is_sold_anyway or is_sold_since or is_lost:
+        return True
+    return Standing.of(contract).version != approval.version_before
 
 
 def close_outdated() -> None:

@@ -69,12 +69,17 @@ def _days_to_judge(line: ContractLine, old: ContractLine | None) -> tuple[date, 
     if line.price is None or line.priced_by not in (PricedBy.TERM, PricedBy.PERIOD):
         return None
     last = line.end or max(line.start, line.face.today()) + LOOK_AHEAD
-    if old is None or old.price is None:
+    if old is None or old.price is None or _takes_more(line, old):
         return line.start, last
     common = line.start, min(last, old.end or last)
     if (line.basis.agreed(*common) or 0) < (old.basis.agreed(*common) or 0):
         return line.start, last
-    return (old.end + DAY, last) if old.end and old.end < last else None
+    return (max(old.end + DAY, line.start), last) if old.end and old.end < last else None
+
+
+def _takes_more(line: ContractLine, old: ContractLine) -> bool:
+    """A corrected file can give a line another face, more slots or earlier days, at the price that it had."""
+    return line.face_id != old.face_id or line.slots > old.slots or line.start < old.start
 
 
 def _of_campaign(

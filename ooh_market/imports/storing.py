@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCELLED)
+BELOW_FLOOR = "what you would keep is below the floor, so only an owner can import it"
 
 
 def check_contracts(batch: "Batch") -> None:
@@ -49,7 +50,7 @@ def store_contracts(batch: "Batch") -> None:
                 saving.save()
             break
         except _BelowFloor as refusal:
-            batch.reject(refusal.rows, "price", "it is below the floor, so only an owner can import it")
+            batch.reject(refusal.rows, refusal.field, BELOW_FLOOR)
             batch.drop_rejected()
         except Unavailable as refusal:
             for clash in refusal.clashes:
@@ -69,8 +70,8 @@ def store_contracts(batch: "Batch") -> None:
 
 
 class _BelowFloor(Exception):
-    def __init__(self, rows: list[int]) -> None:
-        self.rows = rows
+    def __init__(self, field: str, rows: set[int]) -> None:
+        self.field, self.rows = field, sorted(rows)
 
 
 class _Saving:
@@ -81,6 +82,7 @@ class _Saving:
         self._lines: list[ContractLine] = []
         self._entries: list[tuple[RowGroup, Entry, ContractLine | None]] = []
         self._newly_booked: list[ContractLine] = []
+        self._with_more_commission: dict[int, RowGroup] = {}
         self.rows: dict[tuple[str, int, date], int] = {}
         """The row to blame for a clash, by the reservation's label, face and start."""
         self.counts: Counter[str] = Counter()
@@ -94,7 +96,13 @@ class _Saving:
         for group in self._groups:
             assert group.contract
             new += [] if group.contract.pk else [group.contract]
+            was_sold, commission = (
+                group.contract.pk and group.contract.is_booked,
+                group.contract.commission_percent,
+            )
             self._change(group, group.contract)
+            if was_sold and group.contract.commission_percent > commission:
+                self._with_more_commission[group.contract.pk] = group
         Contract.objects.bulk_create(new, batch_size=500)
         adopt_clients([each.contract for each in self._groups if each.contract and "agency" in each.terms])
         for changed in batched([line for line in self._lines if line.pk]):
@@ -106,6 +114,7 @@ class _Saving:
         save_with_flights(sorted(self._lines, key=lambda line: line.pk is None))
         if self._keeps_floors:
             self._check_floors(was)
+            self._check_commissions()
         self._mark_days_gone()
         self._record_rows()
 
@@ -120,8 +129,18 @@ class _Saving:
         sold_before = {pk: line for pk, line in was.items() if pk not in newly_booked}
         if below := [line for line, _ in lines_below_floor(sales, sold_before)]:
             raise _BelowFloor(
-                sorted({self.rows[label_of(each.contract), each.face_id, each.start] for each in below})
+                "price", {self.rows[label_of(each.contract), each.face_id, each.start] for each in below}
             )
+
+    def _check_commissions(self) -> None:
+        """More commission makes every line of a contract cheaper, even one that the file lacks."""
+        groups, rows = self._with_more_commission, set[int]()
+        for ids in batched(list(groups)):
+            lines = ContractLine.objects.filter(contract__in=ids).select_related("contract", "face")
+            for line, _ in lines_below_floor(list(lines), {}):
+                rows.update(entry.number for entry in groups[line.contract_id].entries)
+        if rows:
+            raise _BelowFloor("commission", rows)
 
     def _find_advertisers(self) -> None:
         """Also gives each new group its contract."""

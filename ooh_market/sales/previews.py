@@ -132,7 +132,7 @@ def _moved_end(old: ContractLine, new: ContractLine, price_list: PriceList) -> I
 def _days(line: ContractLine, first: date, last: date | None, price_list: PriceList | None) -> Iterator[Part]:
     basis = line.basis
     runs = [run for run in basis.runs(first, last) if run.a_day] if last and line.price else []
-    if not last or basis.unit or not 0 < len(runs) <= MOST_RUNS_SHOWN:
+    if not last or basis.unit or not line.frozen or not 0 < len(runs) <= MOST_RUNS_SHOWN:
         dates = _dates(first, last) + (f", at {basis.label}" if basis.unit and line.price is not None else "")
         yield dates, basis.agreed(first, last) if last else None
         return

@@ -8,9 +8,14 @@ from waypost.jobs.runs import Run
 
 
 @job("{step} {name}")
-def read_upload(run: Run, upload: int, step: str, name: str) -> dict[str, Any]:
+def read_upload(
+    run: Run, upload: int, step: str, name: str, key_scopes: list[str] | None = None
+) -> dict[str, Any]:
+    """A file that an API key sent is read with that key's rights, which are fewer than its owner's."""
     from waypost.files.upload_job import check_or_import
 
+    if run.job.created_by:
+        run.job.created_by.key_scopes = key_scopes
     return {"verdict": check_or_import(run, Upload.objects.get(pk=upload))}
 
 

@@ -47,7 +47,10 @@ def start(upload: Upload, options: Options, *, by: User | None) -> None:
         raise Refusal(f"Files are kept for {KEPT_FOR.days} days. Upload it again.")
     upload.options = asdict(options)
     step = "Check" if options.dry_run else "Import"
-    upload.job = enqueue("read_upload", created_by=by, upload=upload.pk, step=step, name=upload.name)
+    scopes = by.key_scopes if by else None
+    upload.job = enqueue(
+        "read_upload", created_by=by, upload=upload.pk, step=step, name=upload.name, key_scopes=scopes
+    )
     upload.save()
 
 

@@ -272,3 +272,36 @@ def test_faces_that_share_a_price_list_cost_what_each_would_alone():
     for slots, last in ((1, day(20)), (3, day(20)), (1, day(10))):
         for face in faces:
             assert shared.quote(face, day(7), last, slots) == PriceList().quote(face, day(7), last, slots)
+
+
+@pytest.mark.parametrize(("first", "last"), [(7, 20), (12, 75), (41, 47)])
+def test_every_way_to_see_a_price_agrees_with_what_a_hold_freezes(first, last):
+    advertiser, days = make_advertiser(), (day(first), day(last))
+    Season.objects.create(name="Peak", first_day=day(9), last_day=day(44), percent=17, area="docks")
+    Discount.objects.create(name="Long", percent=Decimal("3.5"), minimum_days=14, advertiser=advertiser)
+    faces = [
+        rated(
+            rated(make_face(rate=rate, rate_period=period, area=area, production_charge=45), 901, 15),
+            333,
+            40,
+            50,
+        )
+        if is_dated
+        else make_face(rate=rate or 650, rate_period=period, area=area)
+        for rate, period, area in ((701, "week", "Docks"), (701, "month", "Docks"), (None, "week", "Hill"))
+        for is_dated in (True, False)
+    ]
+    offers = planning.faces_on_offer(advertiser, planning.Brief(Decimal(10**6), *days))
+    nets = {
+        face.pk: row["net_total"] for face, row in zip(faces, avails(faces, *days, advertiser), strict=True)
+    }
+    browsed = [each.face.pk for each in find_faces(advertiser, Dates(*days), Search(order="price"))]
+
+    plans.add_faces(plan := plans.start_plan(advertiser), faces, *days)
+    holds.hold(plan, by=None)
+
+    lines = list(plan.lines.all())
+    costs = {line.face_id: line.price + line.production_charge for line in lines if line.price is not None}
+    assert nets == {line.face_id: line.price for line in lines}
+    assert {each.face.pk: each.cost for each in offers} == costs
+    assert [costs[pk] for pk in browsed[: len(costs)]] == sorted(costs.values())

@@ -5,6 +5,7 @@ from functools import partial
 from io import BytesIO
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ooh_market.advertisers.review import merge
 from ooh_market.campaigns.selling import change_campaign, hold_campaign
@@ -22,6 +23,7 @@ from waypost.core.models import Mail
 from waypost.errors import Conflict, Refusal
 from waypost.files.importing import Import
 from waypost.files.options import Options
+from waypost.jobs.runs import Run
 
 pytestmark = pytest.mark.django_db
 
@@ -94,12 +96,13 @@ ROUTES = {
     "accepting": lambda: offered(holds.accept),
     "sending": lambda: offered(signing.send),
     "more impressions": lambda: campaign_change(goal=20_000),
+    "more days of a campaign": lambda: campaign_change(last=day(60)),
     "a dearer screen": lambda: campaign_change(added=[screen(area="Marina")]),
 }
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_it_changes_nothing_and_tells_only_the_owners_until_one_approves(route, owner, sales):
+def test_it_changes_nothing_and_tells_only_the_owners_until_one_approves(route, owner, owner_client, sales):
     contract, step = ROUTES[route]()
     make_user(contract.advertiser)
 
@@ -114,6 +117,8 @@ def test_it_changes_nothing_and_tells_only_the_owners_until_one_approves(route, 
     assert [mail.recipient for mail in Mail.objects.all()] == [owner.email]
     assert (waiting(owner)["Prices to approve"], waiting(sales).get("Prices to approve")) == (1, None)
     assert approvals.take_or_ask(partial(step, by=sales)) == approval
+    page = owner_client.get(f"/admin/ooh_market/priceapproval/{approval.pk}/change/")
+    assert page.status_code == 200 and "cannot be approved" not in page.text
 
     with pytest.raises(Refusal, match="Only an owner"):
         approvals.approve(approval, by=sales)
@@ -192,6 +197,18 @@ def test_a_step_that_would_now_come_to_another_price_is_not_taken(owner, sales):
     with pytest.raises(Conflict, match="changed since"):
         approvals.approve(approval, by=owner)
     assert contract.lines.count() == 1
+    approvals.approve(approvals.take_or_ask(partial(step, by=sales)), by=owner)
+    assert contract.lines.get(face=added).price == 5
+
+
+def test_a_request_lapses_once_the_client_has_signed_at_the_full_price(owner, sales):
+    signing.send(contract := held(), by=sales)
+    approval = approvals.take_or_ask(partial(agreed_price(contract)[1], by=sales))
+    signing.sign(contract, 1, signer="The buyer", email="buyer@example.com")
+    with pytest.raises(Conflict, match="changed since"):
+        approvals.approve(approval, by=owner)
+    approvals.close_outdated()
+    assert not approvals.waiting() and contract.lines.get().price == 1400
 
 
 def test_prices_for_the_lines_of_a_package_are_approved_together(owner, sales):
@@ -207,12 +224,18 @@ def test_prices_for_the_lines_of_a_package_are_approved_together(owner, sales):
     holds.accept(plan, by=sales)
 
 
-def test_a_campaign_at_a_low_cpm_is_held_only_once_approved(owner, sales):
+def test_a_campaign_at_a_low_cpm_is_held_only_once_approved(owner_client, sales):
     CpmFloor.objects.create(cpm="8.01")
     plan = hold_campaign(make_advertiser(), brief([screen()], 10_000), by=sales)
     assert plan.is_draft and not plan.events.exists()
-    approvals.approve(approvals.waiting().get(), by=owner)
+    with pytest.raises(Refusal, match="empty"):  # nor does the advertiser see its price
+        holds.hold(plan, by=sales)
+    address = f"/admin/ooh_market/priceapproval/{approvals.waiting().get().pk}/change/"
+    assert "$80.00" in owner_client.get(address).text
+    assert owner_client.get(f"/admin/deals/{plan.pk}/").status_code == 200
+    owner_client.post(address, {"step": "approve"})
     holds.accept(plan, by=sales)
+    assert (plan.lines.get().impressions, plan.lines.get().price) == (10_000, 80)
 
 
 def test_asking_declining_and_approving_on_the_pages(client, owner_client, sales):
@@ -295,3 +318,39 @@ def test_history_is_imported_at_any_price_but_a_new_sale_below_the_floor_only_by
         with pytest.raises(Refusal, match="below the floor"):
             send(sales, *row)
         send(owner, *row)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"commission": 21}, {"slots": 2}, {"start": 1}, {"face": "B"}],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_corrected_file_cannot_go_below_the_floor_at_the_same_price(change, owner, sales):
+    floored(make_screen(code="A"), 560)
+    floored(make_screen(code="B"), 701)
+
+    def send(by, start=7, **changed):
+        row = {"reference": "C", "advertiser": "Acme", "agency": "Media Co", "commission": 0, "face": "A"}
+        row |= {"slots": 1, "price": 700, "start": str(day(start)), "end": str(day(13))}
+        with Import("contracts", Options(answers={"new_lines": "moved"}), by) as run:
+            run.read_rows([row | changed])
+            return run.store()
+
+    send(sales)
+    if "commission" in change:
+        send(sales, commission=20)
+    with pytest.raises(Refusal, match="below the floor"):
+        send(sales, **change)
+    assert send(owner, **change).changed == 1
+
+
+def test_a_keys_file_goes_below_the_floor_only_with_that_scope(owner):
+    face(code="A")
+    content = f"reference,advertiser,face,start,end,price\nC,Acme,A,{day(7)},{day(13)},559\n".encode()
+    for scopes, sold in ((), 0), (("floors:write",), 1):
+        api = with_key(owner, "imports:read", "imports:write", "sales:write", *scopes)
+        sent = {"kind": "contracts", "file": SimpleUploadedFile("sold.csv", content)}
+        upload = api.post("/api/v1/imports/", sent, "multipart").json()
+        Run.claim(upload["job"]).execute()
+        assert Contract.objects.count() == sold
+        assert ("below the floor" in api.get(f"/api/v1/imports/{upload['id']}/").text) == (not sold)
