@@ -1,4 +1,5 @@
 import resource
+import shutil
 import subprocess
 import zipfile
 from fnmatch import fnmatch
@@ -21,7 +22,7 @@ def test_no_installation_is_made_in_order_to_back_it_up(new_site, tmp_path):
     assert list(tmp_path.iterdir()) == [site.folder]
 
 
-def test_a_backup_names_what_it_saved_and_one_that_fails_leaves_nothing(new_site, tmp_path):
+def test_a_backup_has_the_operators_words_and_one_that_fails_leaves_nothing(new_site, tmp_path):
     def back_up(**options):
         command = [*site.command, "backup"]
         return subprocess.run(
@@ -37,9 +38,16 @@ def test_a_backup_names_what_it_saved_and_one_that_fails_leaves_nothing(new_site
     assert (full.returncode, full.stderr.startswith("Error: No backup was made")) == (1, True), full.stderr
     assert list(tmp_path.iterdir()) == [site.folder]
 
+    own_words = site.folder / "locale/it/LC_MESSAGES/django.po"
+    own_words.parent.mkdir(parents=True)
+    own_words.write_text('msgid "Book now"\nmsgstr "Prenota"\n')
     done = back_up()
     assert done.stderr.startswith(f"Saved Bay Boards: {site.folder / 'waypost.sqlite3'}")
     assert "secret_key" in zipfile.ZipFile(Path(done.stdout.strip())).namelist()
+
+    shutil.rmtree(site.folder / "locale")
+    site.run("restore", done.stdout.strip(), "--replace")
+    assert "Prenota" in own_words.read_text()
 
 
 @pytest.mark.parametrize("ignore_file", [".gitignore", ".dockerignore"])

@@ -1,4 +1,4 @@
-"""A backup is one zip: a manifest, the database as a SQLite file, the secret key and the stored files."""
+"""A backup is one zip: a manifest, the database as a SQLite file, the secret key, and the files."""
 
 import json
 import os
@@ -25,6 +25,8 @@ from waypost.operations import databases, upgrades
 
 FORMAT_VERSION = 1
 MANIFEST, DATABASE, SECRET_KEY, FILES = "manifest.json", "waypost.sqlite3", "secret_key", "files/"
+LOCALE = "locale/"
+"""The operator's own words for the site, in the data folder. A backup need not have any."""
 
 
 def back_up(path: Path) -> None:
@@ -55,6 +57,8 @@ def _write(path: Path) -> None:
             )
             archive.writestr(SECRET_KEY, settings.SECRET_KEY)
             archive.write(database, DATABASE)
+            for file in filter(Path.is_file, (settings.DATA_FOLDER / LOCALE).rglob("*")):
+                archive.writestr(file.relative_to(settings.DATA_FOLDER).as_posix(), file.read_bytes())
             for name in _stored_files():
                 with (
                     suppress(FileNotFoundError),  # pruned since it was listed
@@ -114,6 +118,8 @@ def _restore_files(archive: zipfile.ZipFile) -> None:
             default_storage.delete(name)
             with archive.open(member) as source:
                 default_storage.save(name, File(source))
+        elif member.startswith(LOCALE):
+            archive.extract(member, settings.DATA_FOLDER)
 
 
 def _stored_files(folder: str = "") -> Iterator[str]:
