@@ -82,3 +82,12 @@ def test_an_operator_adds_a_language_with_no_gettext_tools(settings, tmp_path, m
     assert phrasebooks.known_languages() == ["de", "en", "es", "fr", "pt-br"]
     with pytest.raises(Refusal, match="not a language"):
         call_command("translate", "../x")
+
+
+def test_a_translation_of_words_that_have_gone_is_not_thrown_away(marked, tmp_path):
+    file = phrasebooks.file_of(tmp_path, "it")
+    file.parent.mkdir(parents=True)
+    file.write_text('msgid "Words of an earlier release"\nmsgstr "Parole di prima"\n')
+    for _again in range(2):
+        phrasebooks.refresh(file, marked, besides=phrasebooks.file_of(SHIPPED, "it"))
+    assert '#~ msgstr "Parole di prima"' in file.read_text("utf-8")

@@ -75,7 +75,8 @@ def has_other_placeholders(message: Message) -> bool:
 def refresh(file: Path, marked: Catalog, besides: Path | None = None) -> Catalog:
     """Brings a file up to date with what is marked, and compiles its sound translations.
 
-    Where it has no translation, it takes that of the file `besides`.
+    Where it has no translation, it takes that of the file `besides`. An operator's translations of words
+    that are no longer marked stay as comments, since nothing else holds them.
     """
     catalogue = read(file)
     marked.creation_date = catalogue.creation_date
@@ -90,7 +91,9 @@ def refresh(file: Path, marked: Catalog, besides: Path | None = None) -> Catalog
             sound[message.id] = message
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("wb") as text, file.with_suffix(".mo").open("wb") as compiled:
-        write_po(text, catalogue, width=0, no_location=True, sort_output=True, ignore_obsolete=True)
+        write_po(
+            text, catalogue, width=0, no_location=True, sort_output=True, ignore_obsolete=file == besides
+        )
         write_mo(compiled, sound)
     return catalogue
 
