@@ -3,7 +3,7 @@ from tzfpy import get_tz
 
 
 def follow_coordinates(apps, schema_editor):
-    trips = apps.get_model("etourism", "Trip").objects
+    trips = apps.get_model("etourism", "Trip").objects.using(schema_editor.connection.alias)
     mapped = list(trips.exclude(latitude=None).exclude(longitude=None).only("latitude", "longitude"))
     for trip in mapped:
         trip.timezone = get_tz(trip.longitude, trip.latitude)

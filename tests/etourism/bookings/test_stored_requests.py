@@ -4,7 +4,7 @@ from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
 
 from etourism.bookings.models import Booking
-from etourism.catalogue.models import Trip
+from etourism.catalogue.models import SiteSettings, Trip
 from waypost.operations import databases
 
 
@@ -24,6 +24,7 @@ def test_requests_of_0_2_0_keep_their_links_and_seats_and_owe_nothing(tmp_path, 
         executor.migrate(executor.loader.graph.leaf_nodes("etourism"))
 
         assert not Trip.objects.using(alias).get().is_instant
+        assert not SiteSettings.objects.using(alias).get().invites_reviews
         for token, booking in zip(("two", "one"), Booking.objects.using(alias), strict=True):
             assert (booking.get_absolute_url(), booking.departure_id) == (f"/requests/{token}/", departure.pk)
             assert (booking.price, booking.balance, booking.cancellation_percent) == (240, 0, 0)
