@@ -14,7 +14,6 @@ from etourism.bookings.models import ENDED, ZERO, Booking, Bookings, Method, Sta
 from etourism.bookings.notices import tell_operator, tell_traveller
 from etourism.bookings.quotes import adjusted
 from etourism.bookings.seats import reread
-from waypost.core.languages import in_main_language
 from waypost.core.models import Installation
 from waypost.core.money import check_whole, format_money, round_money
 from waypost.errors import Conflict, Refusal
@@ -40,8 +39,7 @@ def receive(booking: Booking, amount: Decimal, method: str, day: date | None = N
         lifecycle.confirm(booking)
     elif booking.status in ENDED:
         tell_traveller(booking, "too_late", amount=amount)
-        with in_main_language():
-            tell_operator(booking, f"A payment of {format_money(amount)} came too late, and goes back")
+        tell_operator(booking, "A payment of {} came too late, and goes back", amount)
     else:
         tell_traveller(booking, "paid", amount=amount, refund=surplus)
 
@@ -96,7 +94,7 @@ def allow_for_refund(booking: Booking, amount: Decimal) -> None:
     if had_paid_deposit and booking.charge:  # what is left of it is then enough
         left = int(100 * (booking.paid - amount) / booking.charge)
         booking.deposit_percent = max(0, min(booking.deposit_percent, left))
-    tell_operator(booking, f"Refunded {format_money(given)} in Stripe, off the price. It keeps its seats")
+    tell_operator(booking, "Refunded {} in Stripe, off the price. It keeps its seats", given)
 
 
 def balances_to_ask_for() -> list[Booking]:

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 from django.test import Client
-from django.utils import timezone
+from django.utils import timezone, translation
 from rest_framework.test import APIClient
 
 from etourism.bookings.models import Booking
@@ -21,7 +21,9 @@ from tests.factories import day
 from tests.support import run_queued_jobs
 from waypost.api.models import ApiKey
 from waypost.cards.models import CardPayment
+from waypost.cards.syncing import sync
 from waypost.console.home import waiting_for
+from waypost.core.models import Installation, Mail
 
 pytestmark = pytest.mark.django_db
 
@@ -109,6 +111,15 @@ def test_a_refund_in_stripes_dashboard_is_not_asked_for_again(stripe, in_full, c
     booking.refresh_from_db()
     assert (booking.price, booking.balance, booking.due_now) == (1260 - cents // 100, balance, 0)
     assert books(booking).get("cash", 0) == booking.paid and len(stripe.all("refund")) == 1
+
+
+def test_staff_read_of_a_dashboard_refund_in_their_own_language(stripe):
+    Installation(contact_email="desk@example.com").save()
+    paid_by_card(stripe, make_departure())
+    stripe.refund(CardPayment.objects.get().intent_id, 110_000)
+    with translation.override("de"):  # a traveller's page asks Stripe before the webhook comes
+        sync(CardPayment.objects.get())
+    assert Mail.objects.filter(subject__startswith="Refunded $1,100.00 in Stripe").exists()
 
 
 def test_a_chargeback_is_still_owed(stripe):
