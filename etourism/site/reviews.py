@@ -64,6 +64,8 @@ def review_page(request: HttpRequest, visit: Visit, booking: Booking) -> HttpRes
     if not review and not reviewing.can_review(booking):
         messages.error(request, _("Only those who went on the trip can review it, once it is over."))
         return redirect(booking)
+    if review and review.hidden_because and request.method != "POST":
+        return redirect(booking)  # which says why
     if "delete" in request.POST:
         # A hidden one goes with the booking's details. Deleted alone, it could be written again.
         reviewing.delete(Review.objects.shown().filter(booking=booking))

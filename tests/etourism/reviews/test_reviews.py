@@ -1,6 +1,8 @@
+import csv
 import json
 import re
 from datetime import timedelta
+from io import StringIO
 
 import pytest
 from auditlog.models import LogEntry
@@ -10,7 +12,7 @@ from rest_framework.test import APIClient
 
 from etourism.bookings import changes
 from etourism.bookings.models import Booking
-from etourism.catalogue.models import Departure
+from etourism.catalogue.models import Departure, SiteSettings
 from etourism.reviews import reviewing
 from etourism.reviews.models import Review
 from etourism.reviews.ratings import score_of
@@ -74,6 +76,7 @@ def test_only_those_who_went_can_review_or_are_invited(traveller):
 
 
 def test_a_long_trip_is_invited_when_it_ends():
+    assert SiteSettings.current().invites_reviews
     travelled(ago=23, duration=timedelta(days=21))
     assert reviewing.invite_travellers() == 1
 
@@ -88,6 +91,7 @@ def test_the_rating_follows_changes_hiding_and_deleting(traveller):
     reviewing.hide(review, "abuse")
     assert score_of(first.trip_id) == (1, 5)
     assert "It is abusive" in traveller.post(address(second), {"delete": 1}, follow=True).text
+    assert traveller.get(address(second)).url == second.get_absolute_url()
     assert "can no longer be changed" in traveller.post(address(second), WORDS).text
     reviewing.show(review)
     changes.call_off(second)
@@ -152,3 +156,11 @@ def test_a_traveller_who_is_still_away_stays_on_the_manifest(traveller):
     [booking] = travelled(duration=timedelta(days=9))
     traveller.post(f"{booking.get_absolute_url()}delete/")
     assert Booking.objects.values_list("name", "is_to_be_erased").get() == ("A Traveller", True)
+
+
+def test_the_export_has_the_whole_review_as_text(owner_client):
+    text = "=1+1, " + "and on " * 30 + "<b>to the end</b>"
+    review = reviewing.write(travelled()[0], 2, text, "@Zeb")
+    sent = {"action": "export_csv", "_selected_action": review.pk}
+    [row] = csv.DictReader(StringIO(owner_client.post("/admin/etourism/review/", sent).getvalue().decode()))
+    assert (row["Text"], row["Author"]) == (f"'{text}", "'@Zeb")
