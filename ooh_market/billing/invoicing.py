@@ -17,6 +17,7 @@ from ooh_market.billing.drafts import billable_contracts, draft_invoices
 from ooh_market.billing.issuing import issue
 from ooh_market.billing.models import CreditWatch, Invoice, InvoiceLine
 from ooh_market.billing.payments import apply_payments_of_cancelled
+from ooh_market.billing.sources import catch_up, issue_dues, other_dues
 from ooh_market.contracts.models import Contract
 from waypost.core.batches import batched, giving_way
 from waypost.core.models import Installation
@@ -71,9 +72,11 @@ def issue_in_batches(contract_ids: Iterable[int], through: date) -> Iterator[tup
 
 def bill_everything(through: date) -> list[Invoice]:
     _check_has_come(through, Installation.current().today())
+    catch_up()
     post_accrued()  # which also finds every credit that is owed
     ids = {*billable_contracts(through), *CreditWatch.objects.values_list("pk", flat=True)}
-    return [each for _, issued in issue_in_batches(ids, through) for each in issued]
+    on_contracts = [each for _, issued in issue_in_batches(ids, through) for each in issued]
+    return on_contracts + issue_dues(other_dues(through))
 
 
 def numbers_of(issued: list[Invoice]) -> str:

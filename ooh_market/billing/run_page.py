@@ -13,6 +13,7 @@ from django.shortcuts import redirect
 from ooh_market.billing import previews
 from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.invoicing import issue_invoices, numbers_of
+from ooh_market.billing.sources import Due, issue_dues, other_dues
 from ooh_market.contracts.models import Contract
 from waypost.core.console import Entry, Menu, page, render_page
 from waypost.core.forms import DayField
@@ -52,18 +53,21 @@ def billing_run(request: HttpRequest) -> HttpResponse:
     preview = previews.read_preview(through, _matching(form.cleaned_data["q"]))
     nets = preview.nets if preview else {}
     billable = [pk for pk, net in nets.items() if net is not None]
+    others = other_dues(through, form.cleaned_data["q"]) if preview else []
     if request.method == "POST":
-        return _issue(request, _chosen(request, billable), through)
+        chosen = _chosen(request, [*map(str, billable), *(each.key for each in others)])
+        contract_ids = [pk for pk in billable if str(pk) in chosen]
+        return _issue(request, contract_ids, [each for each in others if each.key in chosen], through)
 
-    context: dict[str, Any] = {"preview": preview}
+    context: dict[str, Any] = {"preview": preview, "others": others}
     if preview is None or preview.is_stale:
         context |= {"job": previews.ask_for_preview(through), "has_worker": worker_is_alive()}
     credited = {pk for pk, net in nets.items() if net and net < 0}
     in_order = sorted(credited) + [pk for pk in nets if pk not in credited]
     its_page = Paginator(in_order, PAGE_SIZE).get_page(request.GET.get("page"))
     drafts = sorted(draft_invoices(through, its_page), key=lambda draft: draft.contract.pk not in credited)
-    net = sum(filter(None, nets.values()))
-    return render(page=its_page, drafts=drafts, net=net, billable=len(billable), **context)
+    net = sum(filter(None, nets.values())) + sum(each.net for each in others)
+    return render(page=its_page, drafts=drafts, net=net, billable=len(billable) + len(others), **context)
 
 
 def _matching(words: str) -> set[int] | None:
@@ -73,24 +77,26 @@ def _matching(words: str) -> set[int] | None:
     )
 
 
-def _chosen(request: HttpRequest, contract_ids: list[int]) -> list[int]:
+def _chosen(request: HttpRequest, keys: list[str]) -> set[str]:
     ticked = set(request.POST.getlist("contract"))
     if "all" in request.POST:
         unticked = set(request.POST.getlist("shown")) - ticked
-        return [pk for pk in contract_ids if str(pk) not in unticked]
-    return [pk for pk in contract_ids if str(pk) in ticked]
+        return set(keys) - unticked
+    return set(keys) & ticked
 
 
-def _issue(request: HttpRequest, contract_ids: list[int], through: date) -> HttpResponse:
-    if not contract_ids:
+def _issue(request: HttpRequest, contract_ids: list[int], others: list[Due], through: date) -> HttpResponse:
+    if not (contract_ids or others):
         messages.warning(request, "Nothing was issued: no ticked contract is still in the run.")
         return redirect(request.get_full_path())
     if len(contract_ids) > ISSUED_AT_ONCE:
+        if invoices := issue_dues(others):
+            messages.success(request, f"Issued {numbers_of(invoices)}. This job issues the contracts'.")
         job = enqueue(
             "issue_invoices", created_by=request.user, through=through.isoformat(), contract_ids=contract_ids
         )
         return redirect("admin:jobs_job_change", job.pk)
-    if not (invoices := issue_invoices(contract_ids, through)):
+    if not (invoices := issue_invoices(contract_ids, through) + issue_dues(others)):
         messages.warning(request, "Nothing was issued: no ticked contract has anything left to bill.")
         return redirect(request.get_full_path())
     messages.success(request, f"Issued {numbers_of(invoices)}.")
