@@ -7,3 +7,4 @@ class MarketConfig(AppConfig):
 
     def ready(self) -> None:
         from ooh_market.pricing import dating  # noqa: F401  (it listens for changes to a face's own rate)
+        from ooh_market.programmatic import withdrawals  # noqa: F401  (and this for new bans)

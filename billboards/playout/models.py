@@ -64,6 +64,7 @@ class WonSpot(models.Model):
     end = models.DateTimeField()
     creative = models.ForeignKey(Creative, models.PROTECT, related_name="+", db_index=False)
     shown_at = models.DateTimeField(null=True, help_text="When a player that keeps its own time began it.")
+    is_withdrawn = models.BooleanField(default=False, help_text="By a rule that only the market knows.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["face", "start"], name="one_winner_a_spot")]

@@ -247,8 +247,8 @@ def _won_spots(revisions: Sequence[Revision]) -> dict[int, list[Won]]:
     since = {each.face_id: each.overlays_at - WON_SINCE for each in revisions if each.overlays_at}
     if not since:
         return found
-    stored = WonSpot.objects.filter(face__in=since, start__gte=min(since.values())).order_by("start")
-    if not (rows := list(stored.values_list("pk", "face", "start", "end", "creative"))):
+    stored = WonSpot.objects.filter(face__in=since, start__gte=min(since.values()), is_withdrawn=False)
+    if not (rows := list(stored.order_by("start").values_list("pk", "face", "start", "end", "creative"))):
         return found
     faces, media_of = Face.objects.in_bulk({row[1] for row in rows}), cache(Media.of)
     creatives = Creative.objects.playable().in_bulk({row[4] for row in rows})

@@ -155,6 +155,8 @@ class WinAdmin(ReadOnlyAdmin):
         return f"{format_money(win.cpm)} CPM"
 
     def outcome(self, win: Win) -> str:
+        if win.spot.is_withdrawn and not win.played_at:
+            return "Withdrawn for a ban"
         if not win.played_at:
             return "To come" if win.start > timezone.now() else "No play reported"
         return f"Played. Notice: {win.get_notice_display().lower()}" if win.notice else "Played"
@@ -162,7 +164,7 @@ class WinAdmin(ReadOnlyAdmin):
 
 @BILLING.add("Issue the invoice", warning="An invoice cannot be changed, only credited or cancelled.")
 class Bill(Step[BuyerStatement]):
-    text = "For all of this month that is on no invoice yet. It is mailed and collected like any other."
+    text = "For all of this month that is on no invoice yet. The billing run issues it too."
 
     @classmethod
     def suits(cls, record: BuyerStatement) -> bool:

@@ -37,6 +37,7 @@ class Answer(NamedTuple):
     fault: str = ""
     was_sent: bool = True
     """False only where the bidder cannot have had the request."""
+    status: int = 0
 
 
 NOT_MADE = Answer(
@@ -104,7 +105,7 @@ async def _answer(session: aiohttp.ClientSession, call: Call) -> Answer:
         return Answer(fault=f"The host {host_of(address)} is not allowed for this buyer.", was_sent=False)
     try:
         async with asyncio.timeout(call.seconds):
-            return Answer(await _body(session, call, address))
+            return await _follow(session, call, address)
     except aiohttp.ConnectionTimeoutError:
         return Answer(fault="It could not be reached in time.", was_sent=False)
     except aiohttp.ClientConnectorError as error:
@@ -120,7 +121,7 @@ async def _answer(session: aiohttp.ClientSession, call: Call) -> Answer:
         return Answer(fault=str(fault))
 
 
-async def _body(session: aiohttp.ClientSession, call: Call, address: URL) -> bytes:
+async def _follow(session: aiohttp.ClientSession, call: Call, address: URL) -> Answer:
     for _ in range(call.redirects + 1):
         async with session.request(
             "GET" if call.body is None else "POST",
@@ -137,9 +138,10 @@ async def _body(session: aiohttp.ClientSession, call: Call, address: URL) -> byt
                     raise _Fault(f"It redirects to {where}, which is not allowed for this buyer.")
                 address = target
             elif response.status >= (300 if call.most_bytes else 400):
-                raise _Fault(f"It answered with status {response.status}.")
+                return Answer(fault=f"It answered with status {response.status}.", status=response.status)
             else:
-                return await _read(response, call.most_bytes) if call.most_bytes else b""
+                body = await _read(response, call.most_bytes) if call.most_bytes else b""
+                return Answer(body, status=response.status)
     raise _Fault(f"It redirects more than {call.redirects} times.")
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -79,13 +79,9 @@ class Outcome:
         return values
 
 
-def is_blocked(domains: Iterable[str], blocked: Sequence[str]) -> bool:
-    return any(f".{domain}".endswith(f".{each}") for domain in domains for each in blocked)
-
-
 class Auctioneer:
     def __init__(self, buyers: Sequence[Buyer], policy: AuctionPolicy, now: datetime) -> None:
-        self._catalogue, self._blocked, self._now = Catalogue(buyers), policy.blocked_domains, now.timestamp()
+        self._catalogue, self._policy, self._now = Catalogue(buyers), policy, now.timestamp()
         self._media_of, self._banned_faces = cache(Media.of), cache(_banned_by_leases)
 
     def clear(self, lot: Lot, bids: Sequence[Bid]) -> Iterator[Outcome]:
@@ -130,7 +126,7 @@ class Auctioneer:
             raise _Lost(Code.BELOW_DEAL_FLOOR if deal else Code.BELOW_FLOOR, "It is below the floor.")
         if (cpm := deal.cpm if deal and deal.is_fixed else bid.price) > buyer.ceiling:
             raise _Lost(Code.INVALID, "It is above this buyer's highest CPM.")
-        if is_blocked(bid.domains, self._blocked):
+        if self._policy.blocks(bid.domains):
             raise _Lost(Code.ADVERTISER_EXCLUDED, "Its advertiser is blocked.")
         for notice in filter(None, (bid.nurl, bid.burl)):
             if not (address := read_address(fill_macros(notice, bid.macros))):

@@ -33,6 +33,11 @@ class BuyerForm(forms.ModelForm[Buyer]):
         "stored one, unless you change the address.",
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.secret and "secret" in self.fields:
+            self.fields["secret"].widget.attrs["placeholder"] = "One is stored"
+
     def clean_allowed_hosts(self) -> list[str]:
         return read_hosts(self.cleaned_data["allowed_hosts"])
 

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -50,6 +51,9 @@ class AuctionPolicy(SettingsModel):
 
     class Meta:
         verbose_name = verbose_name_plural = "auction settings"
+
+    def blocks(self, domains: Sequence[str]) -> bool:
+        return any(f".{domain}".endswith(f".{each}") for domain in domains for each in self.blocked_domains)
 
 
 class Buyer(models.Model):

@@ -4,8 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
-from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -15,12 +13,11 @@ from billboards.playout.models import WonSpot, mark_overlays
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.credit_limits import credit_used
 from ooh_market.programmatic.calls import NOT_MADE, Answer, Call, make_calls
-from ooh_market.programmatic.clearing import Auctioneer, Entrant, Outcome, is_blocked
+from ooh_market.programmatic.clearing import Auctioneer, Entrant, Outcome
 from ooh_market.programmatic.lots import ROUND, Lot, Offer, Terms, read_lots, screens_in_touch
-from ooh_market.programmatic.models import Auction, AuctionPolicy, BidCreative, Buyer, Win
+from ooh_market.programmatic.models import Auction, AuctionPolicy, Buyer, Win
 from ooh_market.programmatic.openrtb import HEADERS, Bid, fill_macros, read_response, write_request
 from ooh_market.programmatic.statements import unaccrued
-from ooh_market.sites.restrictions import banned_faces
 from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.core.sql import take_turn
@@ -186,24 +183,3 @@ def _note_health(auction: Auction) -> None:
         failed_rounds=min(buyer.failed_rounds + 1, 1000),
         resting_until=auction.start + rest - EARLIEST,
     )
-
-
-def withdraw_banned() -> int:
-    """Take back the wins to come that a lease or a block now rules out. Playout keeps the other rules."""
-    to_come = WonSpot.objects.filter(start__gt=timezone.now())
-    winning = BidCreative.objects.filter(creative__in=to_come.values("creative"))
-    blocked = AuctionPolicy.current().blocked_domains
-    ruled_out = {
-        pk for pk, domain in winning.values_list("creative", "domain") if is_blocked([domain], blocked)
-    }
-    banned, withdrawn = cache(banned_faces), {}
-    rows = to_come.values_list("pk", "face", "face__timezone", "start", "creative", "creative__category")
-    for pk, face_id, zone, start, creative_id, category in rows:
-        day = start.astimezone(ZoneInfo(zone)).date()
-        if creative_id in ruled_out or face_id in banned(category, day, day):
-            withdrawn[pk] = face_id
-    for batch in batched(withdrawn):
-        with transaction.atomic():
-            WonSpot.objects.filter(pk__in=batch).delete()
-            mark_overlays(withdrawn[pk] for pk in batch)
-    return len(withdrawn)

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
+from http import HTTPStatus
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -26,6 +27,8 @@ KEPT_FOR = timedelta(days=35)  # players may send their logs for about 30 days
 TAKEN_BACK_WITHIN = timedelta(minutes=1)  # a VAST player reports at the start, and may then report an error
 NOTICES_TRIED_FOR = timedelta(days=2)
 NOTICE_SECONDS, A_BUYERS_NOTICES_SECONDS = 5, 45
+NOT_TAKEN = HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE
+"""OpenRTB suggests trying again after any error, but only after these can a notice not count twice."""
 
 
 class Played(NamedTuple):
@@ -137,7 +140,7 @@ def notices_due() -> QuerySet[Win]:
 
 
 def send_notices() -> None:
-    """Each is marked before it is sent, and is tried again only if it cannot have arrived."""
+    """Each is marked before it is sent, and is tried again only if it cannot have been counted."""
     for buyer in Buyer.objects.filter(pk__in=notices_due().values("auction__buyer")):
         deadline, last = time.monotonic() + A_BUYERS_NOTICES_SECONDS, 0
         while time.monotonic() < deadline and (wins := _claim(buyer, after=last)):
@@ -145,13 +148,15 @@ def send_notices() -> None:
             calls = [Call(buyer.pk, hosts, _billing_address(win), NOTICE_SECONDS) for win in wins]
             by_notice, stale = defaultdict(list), timezone.now() - NOTICES_TRIED_FOR
             for win, answer in zip(wins, make_calls(calls, deadline), strict=True):
-                if not answer.fault:
+                if HTTPStatus.OK <= answer.status < HTTPStatus.MULTIPLE_CHOICES:
                     by_notice[Win.Notice.SENT].append(win.pk)
-                elif not answer.was_sent:
+                elif not answer.was_sent or answer.status in NOT_TAKEN:
                     is_stale = win.start < stale and answer is not NOT_MADE
                     by_notice[Win.Notice.UNDELIVERED if is_stale else Win.Notice.DUE].append(win.pk)
             for notice, ids in by_notice.items():
-                Win.objects.filter(pk__in=ids).update(notice=notice)
+                # The address is most of the row, and may hold the bidder's tokens.
+                spent = {"billing_address": ""} if notice == Win.Notice.SENT else {}
+                Win.objects.filter(pk__in=ids).update(notice=notice, **spent)
             if len(by_notice[Win.Notice.DUE]) == len(wins):
                 break
 

@@ -1,11 +1,8 @@
 import time
 from datetime import timedelta
 
-from django.utils import timezone
-
-from billboards.playout.models import WonSpot
-from ooh_market.programmatic import creatives, rounds, settling
-from ooh_market.programmatic.models import Auction, BidCreative
+from ooh_market.programmatic import creatives, rounds, settling, withdrawals
+from ooh_market.programmatic.models import Auction, AuctionPolicy, BidCreative
 from waypost.jobs.queue import job
 from waypost.jobs.runs import Run
 
@@ -21,10 +18,11 @@ def hold_auctions(run: Run) -> dict[str, int]:
 @job(
     "Check won spots against leases and blocks",
     every=MINUTE,
-    only_if=lambda: WonSpot.objects.filter(start__gt=timezone.now()).exists(),
+    only_if=lambda: withdrawals.still_to_play().exists(),
 )
 def withdraw_banned_wins(run: Run) -> dict[str, int]:
-    return {"withdrawn": rounds.withdraw_banned()}
+    """Saving a lease or a block does this too, but misses the wins of a round that is under way."""
+    return {"withdrawn": withdrawals.withdraw_banned(AuctionPolicy.current())}
 
 
 @job("Fetch bidders' creatives", every=MINUTE, only_if=lambda: BidCreative.objects.to_fetch().exists())

@@ -14,6 +14,7 @@ from billboards.inventory.models import Face, Site
 from ooh_market.sites import notices
 from ooh_market.sites.forms import CostForm, LeaseForm, ScannedForm, SiteForm
 from ooh_market.sites.models import Cost, Landlord, Lease, Permit, Scan
+from ooh_market.sites.restrictions import leases_changed
 from waypost.core.admin_fields import DAY_FIELDS
 from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, attempt, page
 from waypost.core.papers import download
@@ -156,6 +157,7 @@ class LeaseAdmin(ScannedAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, *args: Any) -> None:
         super().save_related(request, form, *args)
+        leases_changed.send(Lease)
         enqueue("accrue_rent")
 
     def rent(self, lease: Lease) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from django.core.exceptions import ValidationError
 
 from ooh_market.sites.models import Cost, Landlord, Lease, Permit, today
+from ooh_market.sites.restrictions import leases_changed
 from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.core.money import round_money
@@ -55,6 +56,7 @@ def store_leases(batch: "Batch") -> None:
 
     known = [landlord.pk for landlord in landlords.values()]
     _store_with_faces(batch, prepare)
+    leases_changed.send(Lease)
     added = {landlord.pk for landlord in landlords.values()}.difference(known)
     for some in batched(added):  # those of rejected rows
         Landlord.objects.filter(pk__in=some, leases=None).delete()

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, Protocol
 
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils.formats import date_format
 
 from billboards.inventory.models import Face
@@ -13,6 +14,9 @@ from billboards.occupancy.models import Flight
 from billboards.rules.models import category_key
 from ooh_market.sites.models import Lease, Permit, today
 from waypost.errors import Refusal
+
+leases_changed = Signal()
+"""Sent once leases are stored with their faces, so that what they now ban can be taken off the air."""
 
 
 class Wanted(Protocol):

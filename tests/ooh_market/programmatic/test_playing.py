@@ -6,8 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from billboards.inventory.models import Change, Face
+from billboards.occupancy.models import Flight
+from billboards.planning.models import DayPlan
 from billboards.playout.models import Switch
 from billboards.playout.urgent import start_message
 from billboards.rules.models import CategoryBan, FrequencyCap
@@ -15,8 +19,8 @@ from ooh_market.programmatic import creatives, settling
 from ooh_market.programmatic.lots import ROUND
 from ooh_market.programmatic.models import Auction, AuctionPolicy, BidCreative, Buyer, BuyerStatement, Win
 from ooh_market.programmatic.rounds import hold_round
-from tests.billboards.support import decide, sell
-from tests.factories import day
+from tests.billboards.support import decide, plan, sell
+from tests.factories import day, make_user
 from tests.ooh_market.programmatic.bidders import BEFORE, START, get_approved, make_buyer, play, screen, wins
 from tests.ooh_market.sites.leasing import make_lease
 from tests.support import run_job
@@ -126,15 +130,35 @@ def overtake(how, face):
     elif how == "other spots":
         face.spot_seconds = 5
         face.save()
-    else:
-        if how == "lease":
-            make_lease([face], day(-5), banned_categories=["Food"])
-        else:
-            AuctionPolicy(blocked_domains=[BidCreative.objects.get().domain]).save()
+    elif how == "blocked":
+        AuctionPolicy(blocked_domains=[BidCreative.objects.get().domain]).save()
+    elif how == "lease in the admin":
+        lease, staff = make_lease([face], day(-5)), Client()
+        staff.force_login(make_user(role="owner"))
+        form = {name: getattr(lease, name) for name in ("code", "start", "annual_rent", "yearly_rise")}
+        form |= {"share": 0, "rule": lease.rule, "landlord": lease.landlord_id, "faces": [face.pk]}
+        saved = staff.post(
+            f"/admin/ooh_market/lease/{lease.pk}/change/", form | {"banned_categories": "Food"}
+        )
+        assert saved.status_code == 302, saved.context["errors"]
+    elif how == "lease during the round":
+        make_lease([face], day(-5), banned_categories=["Food"])
         run_job("withdraw_banned_wins")
 
 
-@pytest.mark.parametrize("how", ["sold", "urgent", "banned", "rejected", "other spots", "lease", "blocked"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        "sold",
+        "urgent",
+        "banned",
+        "rejected",
+        "other spots",
+        "blocked",
+        "lease in the admin",
+        "lease during the round",
+    ],
+)
 def test_a_win_that_is_overtaken_leaves_the_air_and_bills_nothing(bidder, face, client, clock, how):
     hold_round(START)
     assert sum(bool(spot.won) for spot in decide(face, START, START + ROUND)) == 15
@@ -146,6 +170,29 @@ def test_a_win_that_is_overtaken_leaves_the_air_and_bills_nothing(bidder, face, 
     clock(AFTER)
     run_job("settle_wins")
     assert (bidder.heard("/bill"), BuyerStatement.objects.count()) == ([], 0)
+
+
+def test_a_block_stops_wins_that_are_overdue_and_what_an_offline_player_shows_is_billed(face, client, clock):
+    hold_round(START)
+    clock(START + 200 * SECOND)
+    overtake("blocked", face)
+    for turn in range(6):
+        clock(START + (210 + 10 * turn) * SECOND)
+        assert "-won-" not in client.get(f"{face.player}vast.xml").text
+    clock(AFTER)
+    play(*wins())
+    assert settling.settle() == 15
+
+
+def test_catch_up_takes_spots_that_were_won(face):
+    hold_round(START)
+    plan(face)
+    flight = Flight.objects.get()
+    stored = DayPlan.objects.get(face=face, day=START.date())
+    stored.content["catch_up"] = {str(flight.pk): 10_000}
+    stored.save()
+    Face.objects.filter(pk=face.pk).touch(Change.PLAYOUT)
+    assert {spot.flight_id for spot in decide(face, START, START + ROUND)} == {flight.pk}
 
 
 def test_a_cap_that_is_added_later_holds(face):
@@ -201,7 +248,7 @@ def test_only_the_wins_that_played_are_billed_however_late_the_log(bidder, face,
     assert BuyerStatement.objects.get().plays == 2
 
 
-@pytest.mark.parametrize("answer", [(500, b""), lambda handler: None])
+@pytest.mark.parametrize("answer", [(500, b""), (302, b"", ("Location", "/elsewhere")), lambda handler: None])
 def test_a_billing_notice_that_may_have_arrived_is_never_sent_again(bidder, face, clock, answer):
     hold_round(START)
     clock(AFTER)
@@ -210,6 +257,18 @@ def test_a_billing_notice_that_may_have_arrived_is_never_sent_again(bidder, face
     for _ in range(2):
         run_job("settle_wins")
     assert (len(bidder.heard("/bill")), {win.notice for win in wins()}) == (15, {"unconfirmed"})
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_billing_notice_that_was_turned_away_is_sent_until_it_is_taken(bidder, face, clock, status):
+    hold_round(START)
+    clock(AFTER)
+    play(wins()[0])
+    for answer, notice in [(status, "due"), (204, "sent"), (204, "sent")]:
+        bidder.pages["/bill"] = answer, b""
+        run_job("settle_wins")
+        assert wins()[0].notice == notice
+    assert (len(bidder.heard("/bill")), wins()[0].billing_address) == (2, "")
 
 
 def test_a_billing_notice_that_could_not_leave_is_tried_again_and_follows_no_redirect(
@@ -225,7 +284,7 @@ def test_a_billing_notice_that_could_not_leave_is_tried_again_and_follows_no_red
     assert (bidder.heard("/bill"), wins()[0].notice) == ([], Win.Notice.DUE)
     Buyer.objects.update(allowed_hosts=[bidder.host])
     run_job("settle_wins")
-    assert (len(bidder.heard("/bill")), elsewhere.gets, wins()[0].notice) == (1, [], Win.Notice.SENT)
+    assert (len(bidder.heard("/bill")), elsewhere.gets, wins()[0].notice) == (1, [], Win.Notice.UNCONFIRMED)
 
 
 def test_wins_add_no_query_to_a_poll(face, client):

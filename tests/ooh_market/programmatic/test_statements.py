@@ -5,6 +5,7 @@ from decimal import Decimal
 from io import BytesIO
 
 import pytest
+from django.core.management import call_command
 from pypdf import PdfReader
 
 from ooh_market.accounting.bookkeeping import items
@@ -22,10 +23,12 @@ from tests.ooh_market.programmatic.bidders import START, fetch, get_approved, ma
 from tests.ooh_market.sites.leasing import make_lease
 from tests.support import race
 from waypost.api.models import SCOPES, ApiKey
+from waypost.core.models import Installation
 from waypost.errors import Refusal
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import balance
 from waypost.ledger.models import Account, Leg
+from waypost.ledger.months import close_month
 
 NEXT_MONTH = START + timedelta(days=32)
 
@@ -76,6 +79,45 @@ def test_a_month_is_invoiced_once_and_late_plays_apart(faces, clock):
         Account.UNBILLED_REVENUE,
         Account.REVENUE_CREDITED,
     }
+
+
+def test_the_bill_command_issues_a_month_that_is_over_with_tax_and_its_late_plays_after_the_close(
+    faces, clock
+):
+    installation = Installation.current()
+    installation.tax_percent = 20
+    installation.save()
+    last_day = played(wins()[:1]).last_day
+    play(*wins()[:30])  # which no worker has seen
+    clock(NEXT_MONTH)
+
+    def bill(through):
+        call_command("bill", "--through", str(through))
+        return [(each.net, each.tax) for each in Invoice.objects.order_by("pk")]
+
+    assert bill(last_day - timedelta(days=1)) == []
+    assert bill(last_day) == bill(last_day) == [(Decimal("4.02"), Decimal("0.80"))]
+    close_month(last_day.replace(day=1))
+    play(*wins()[30:])
+    assert bill(last_day)[1:] == [(Decimal("2.01"), Decimal("0.40"))]
+    revenue = Leg.objects.filter(account=Account.MEDIA_REVENUE)
+    assert (revenue.filter(day__lte=last_day).total(), revenue.total()) == (
+        Decimal("-4.02"),
+        Decimal("-6.03"),
+    )
+    assert balance(Account.UNBILLED_REVENUE) == 0
+
+
+def test_the_billing_run_lists_a_statement_and_issues_it_unless_it_is_unticked(faces, clock, client):
+    key = f"statement-{played(wins()).pk}"
+    clock(NEXT_MONTH)
+    client.force_login(make_user(role="finance"))
+    page = "/admin/billing/?through=today"
+    assert "1 statement, $6.03 before tax" in client.get(page).text
+    assert key not in client.get(f"{page}&q=nobody").text
+    for form, invoices in [({"all": "", "shown": key}, 0), ({"contract": key}, 1), ({"all": ""}, 1)]:
+        client.post(page, form)
+        assert Invoice.objects.count() == invoices
 
 
 def test_a_cancelled_invoice_is_billed_again_and_its_payment_moves(faces, clock):
@@ -137,6 +179,7 @@ def test_the_buyers_form_keeps_its_secret_and_its_payer(faces, client):
 
     assert save(secret="Bearer abc", allowed_hosts="CDN.example.com")[1].allowed_hosts == ["cdn.example.com"]
     assert (save()[1].secret, "Bearer abc" in client.get(page).text) == ("Bearer abc", False)
+    assert "One is stored" in client.get(page).text
     assert "It has statements" in save(payer=make_advertiser().pk)[0].text
     assert "is not a host" in save(allowed_hosts="*")[0].text
     assert save(endpoint=f"{buyer.endpoint}/2")[1].secret == ""
