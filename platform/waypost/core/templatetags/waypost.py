@@ -1,5 +1,6 @@
 """Filters and tags that every template has without loading them."""
 
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -7,6 +8,7 @@ from babel.numbers import format_decimal
 from django import template
 from django.conf import settings
 from django.forms.utils import flatatt
+from django.template.defaultfilters import date as format_date
 from django.utils.crypto import get_random_string
 
 from waypost.core.languages import reading_locale
@@ -32,6 +34,13 @@ def number(value: float | None, missing: str = "unknown") -> str:
     if value is None or value == "":
         return missing
     return format_decimal(round(value), locale=reading_locale())
+
+
+@register.simple_tag
+def date_range(first: date | None, last: date | None) -> str:
+    """Such as "1 Dec to 6 Dec 2026". The first day has its year too, where that is another."""
+    is_one_year = first and last and first.year == last.year
+    return f"{format_date(first, 'j M' if is_one_year else 'j M Y')} to {format_date(last, 'j M Y')}"
 
 
 @register.simple_tag
