@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from django.contrib import admin
 from django.test import Client
-from django.urls import resolve, reverse
+from django.urls import is_valid_path, reverse
 
 from benchmarks.timing import Seconds, timed
 from benchmarks.web.rates import BROWSER
@@ -25,7 +25,7 @@ LINK = re.compile(r'<a\s[^>]*?href="(/[^"#]*)')
 # No link leads to these.
 ADMIN_SEARCHES = ("/admin/find/?q=mission", "/admin/find/?q=nothing-has-this-name")
 PORTAL_SEARCHES = ("/advertise/faces/?order=price", "/advertise/faces/?include_taken=on&text=mission")
-TRIP_SEARCHES = ("/?q=diving", "/?q=divng&sort=price", "/?page=2")
+TRIP_SEARCHES = ("/?q=diving", "/?q=divng&sort=price", "/?page=2", "/de/", "/de/?q=tauchen")
 
 Page = tuple[str, Client, str]
 """A name that is the same in every installation, who asks, and the address."""
@@ -53,8 +53,8 @@ def _linked(client: Client, site: str, starts: list[str]) -> Iterator[Page]:
     waiting, seen = deque(starts), set()
     while waiting:
         path = waiting.popleft()
-        view = resolve(urlsplit(path).path)
-        if view.namespace != site or view.view_name in seen:
+        view = is_valid_path(urlsplit(path).path)  # another language's address is not, to Django
+        if not view or view.namespace != site or view.view_name in seen:
             continue
         seen.add(view.view_name)
         response = client.get(path)
