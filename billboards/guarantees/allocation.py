@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -83,8 +84,9 @@ def allocate(supply: Supply, demands: Sequence[Demand], is_today: np.ndarray, tr
         days_left.clip(0, URGENT_DAYS),
         pools.nothing,
     )
-    for days in np.unique(urgency):
-        due = np.where(urgency == days, wanted, 0)
+    # Nobody gets a margin until all have their needs. A long campaign could not use the time that it frees.
+    for part, days in product((trust, 1), np.unique(urgency)):
+        due = np.where(urgency == days, wanted * part, 0)
         flow = pools.spread(flow, np.minimum(paced, due), now)
         flow = pools.fill(pools.spread(flow, due, ~now), due)
     flow = _braced(pools, flow, wanted, today)
