@@ -1,6 +1,7 @@
 from typing import Any
 
 from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -40,7 +41,7 @@ class DraftedSerializer(Input):
 
 
 class CallFilters(filters.FilterSet):
-    rep = filters.ModelChoiceFilter(queryset=Rep.objects.all(), method="of_rep")
+    rep = extend_schema_field(int)(filters.ModelChoiceFilter(queryset=Rep.objects.all(), method="of_rep"))
 
     def of_rep(self, calls: CallQuerySet, name: str, rep: Rep) -> CallQuerySet:
         return calls.of_rep(rep)

@@ -28,7 +28,7 @@ def test_every_list_refuses_a_filter_that_it_does_not_know_and_takes_those_in_it
     for path, operation in operations("get").items():
         if "{" in path:
             continue
-        documented = {each["name"]: "" for each in operation["parameters"]}
+        documented = {each["name"]: "" for each in operation.get("parameters", ())}
         answer = api.get(path, documented | {"colour": "red"})
         assert (answer.status_code, list(answer.json()["details"])) == (400, ["colour"]), path
 

@@ -108,7 +108,7 @@ def test_a_page_that_needs_both_sides_leaves_the_menu_with_either(owner_client):
 def test_a_side_that_is_off_has_no_files_to_import_or_export(owner_client):
     Installation(has_media=False).save()
     forms = owner_client.get("/admin/files/").context
-    assert forms["upload_form"].kinds == ["clicks", "departures", "trips"]
+    assert forms["upload_form"].kinds == ["clicks", "departures", "translations", "trips"]
     assert [name for name, _ in forms["export_form"].fields["table"].choices] == [
         "",
         "clicks",
@@ -116,6 +116,7 @@ def test_a_side_that_is_off_has_no_files_to_import_or_export(owner_client):
         "journal",
         "monthly_journal",
         "quickbooks_journal",
+        "translations",
         "trips",
         "xero_journal",
     ]

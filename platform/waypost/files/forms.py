@@ -80,7 +80,8 @@ class ExportForm(forms.Form):
         allowed = [
             name
             for name, export in sorted(exportable().items())
-            if is_on(export.rows.__module__) and user.has_perm(export.permission)
+            if is_on(getattr(export.rows, "func", export.rows).__module__)
+            and user.has_perm(export.permission)
         ]
         self.fields["table"].choices = _choices(allowed)  # type: ignore[attr-defined]
 

@@ -68,7 +68,7 @@ class LongSelect(forms.Select):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         choices: Any = self.choices
-        options = ((key, " selected" if key == value else "", label) for key, label in choices)
+        options = ((key, " selected" if key == (value or "") else "", label) for key, label in choices)
         return format_html(
             '<select name="{}"{}>{}</select>',
             name,

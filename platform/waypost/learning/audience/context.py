@@ -44,7 +44,7 @@ def calendar(clock: np.ndarray, zone: str, region: str | None) -> pd.DataFrame:
 
 def _days_to_christmas(days: np.ndarray, zone: str, region: str | None) -> np.ndarray:
     """Negative once it has passed, and all year where it is no public holiday."""
-    next_year = days.astype("datetime64[D]").astype("datetime64[Y]") + 1
+    next_year = days.astype("datetime64[D]").astype("datetime64[Y]") + np.timedelta64(1, "Y")
     christmas = next_year.astype("datetime64[D]").astype(int) - 7
     return np.where(holiday_names(zone, region, christmas) != "", christmas - days, -1)
 
