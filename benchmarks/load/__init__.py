@@ -41,7 +41,9 @@ def measure(folder: Path, seconds: int = SECONDS, processes: int | None = None) 
             print(f"{phase.capitalize()}, for {seconds} s", file=sys.stderr)
             with servers.Memory(process_trees) as memory:
                 held = traffic.hold(crowd, seconds)
-            figures.update({f"{phase}_{name}": value for name, value in (held | memory.figures()).items()})
+            held |= memory.figures()
+            print(", ".join(f"{name} {value:.1f}" for name, value in held.items()), file=sys.stderr)
+            figures.update({f"{phase}_{name}": value for name, value in held.items()})
 
         call("load.preparing.wait_for_routine_jobs")
         traffic.warm_up(crowd)
