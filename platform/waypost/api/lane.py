@@ -1,5 +1,6 @@
 """Costly requests go one at a time, so that they leave a web process free to answer screens and pages."""
 
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -23,6 +24,18 @@ def in_slow_lane() -> Iterator[None]:
         with _turn:
             # After waiting, wait as long again. Unbroken, they would keep the processor and the write lock.
             time.sleep(min(time.monotonic() - asked, LONGEST_REST_SECONDS))
-            yield
+            with _sharing_the_interpreter():
+                yield
     finally:
         _places.release()
+
+
+@contextmanager
+def _sharing_the_interpreter() -> Iterator[None]:
+    """A poll gives it up at each query, and would wait 5 ms to get it back. So much switching has a cost."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)

@@ -85,6 +85,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "waypost.core.middleware.content_security_policy",
+    "billboards.players.shortcut.polls_first",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "etourism.site.languages.language_by_prefix",
     "django.middleware.common.CommonMiddleware",

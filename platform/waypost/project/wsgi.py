@@ -1,6 +1,5 @@
 import gc
 import os
-import sys
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -10,8 +9,6 @@ from waypost.operations.web_process import end_with_supervisor
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "waypost.project.settings")
 end_with_supervisor()
-# A poll gives up the interpreter at each query. Beside a costly request it would wait 5 ms to get it back.
-sys.setswitchinterval(0.0005)
 application = measuring_bodies(get_wsgi_application())
 get_resolver().url_patterns  # noqa: B018  # imports the views now, not while the first visitor waits
 
