@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,18 @@ def new_site(tmp_path):
     yield new_site
     for site in sites:
         site.stop()
+
+
+@pytest.fixture(scope="session")
+def _set_up_folder(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("set-up") / "data")
+    site.python("pass")
+    return site.folder
+
+
+@pytest.fixture
+def set_up_site(new_site, _set_up_folder):
+    """An empty installation that is spared the seconds of making its tables."""
+    site = new_site()
+    shutil.copytree(_set_up_folder, site.folder)
+    return site

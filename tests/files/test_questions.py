@@ -1,11 +1,7 @@
 """What a file leaves open is settled by the file, an option or a setting, or else is asked."""
 
-import os
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -292,10 +288,7 @@ def test_a_refused_import_claims_to_have_created_nothing():
     assert "Created" not in said(stop.value.report)
 
 
-def test_an_import_ends_well_on_a_terminal_that_knows_only_ascii(tmp_path):
+def test_an_import_ends_well_on_a_terminal_that_knows_only_ascii(set_up_site, tmp_path):
     (table := tmp_path / "a.csv").write_text("Panel ID,Straße\nA,1\n", "utf-8")
-    environment = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-    environment |= {"WAYPOST_DATA": str(tmp_path), "DATABASE_URL": f"sqlite:///{tmp_path}/a.sqlite3"}
-    command = [sys.executable, Path(__file__).parents[2] / "manage.py", "import_data", "faces", table]
-    printed = subprocess.check_output(command, env=environment | {"PYTHONIOENCODING": "ascii"})
-    assert printed.endswith(b"Control totals: rows 1.\n")
+    set_up_site.environment["PYTHONIOENCODING"] = "ascii"
+    assert set_up_site.run("import_data", "faces", table).endswith("Control totals: rows 1.\n")
