@@ -85,7 +85,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "waypost.core.middleware.content_security_policy",
-    "billboards.players.shortcut.polls_first",
+    "billboards.players.middleware.screens_first",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "etourism.site.languages.language_by_prefix",
     "django.middleware.common.CommonMiddleware",
@@ -119,6 +119,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 # At most, in each web process. Polls must find one while others wait for SQLite's one writer.
 WEB_THREADS = 160 if DATABASES["default"]["ENGINE"].endswith("sqlite3") else 20
+WEB_THREADS_FOR_PAGES = 64  # so many are in use only while a writer holds SQLite
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CACHES = {

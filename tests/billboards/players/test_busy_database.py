@@ -9,11 +9,13 @@ from xml.etree import ElementTree
 
 import pytest
 from django.db import OperationalError, connection, transaction
+from django.http import HttpResponse
 from django.test import Client
 
 from billboards.delivery.models import Play
 from billboards.inventory.models import Face
 from billboards.players import beacons, writing
+from billboards.players.middleware import screens_first
 from billboards.players.models import Player
 from tests.billboards.players.support import address_for, sell_with_picture
 from tests.billboards.players.test_vast import flight_of
@@ -133,3 +135,18 @@ def test_requests_that_come_at_once_each_get_their_own_turn(monkeypatch):
 
     with ThreadPoolExecutor(6) as pool:
         assert Counter(pool.map(fetch, range(24))) == {flight.pk: 4 for flight in flights}
+
+
+def test_pages_that_wait_leave_threads_for_screens(rf, settings):
+    settings.WEB_THREADS_FOR_PAGES, address, meanwhile = 1, address_for(make_screen()), []
+
+    def view(request):
+        if request.path == "/waiting/":
+            paths = "/", address + "playlist.json", address + "vast.xml"
+            meanwhile.extend(serve(rf.get(path)).status_code for path in paths)
+        return HttpResponse()
+
+    serve = screens_first(view)
+    serve(rf.get("/waiting/"))
+    assert meanwhile == [503, 200, 200]
+    assert serve(rf.get("/")).status_code == 200
