@@ -14,6 +14,7 @@ from etourism.bookings.models import ENDED, ZERO, Booking, Bookings, Method, Sta
 from etourism.bookings.notices import tell_operator, tell_traveller
 from etourism.bookings.quotes import adjusted
 from etourism.bookings.seats import reread
+from etourism.catalogue.models import Trip, days_by_zone, is_past
 from waypost.core.models import Installation
 from waypost.core.money import check_whole, format_money, round_money
 from waypost.errors import Conflict, Refusal
@@ -98,10 +99,10 @@ def allow_for_refund(booking: Booking, amount: Decimal) -> None:
 
 
 def balances_to_ask_for() -> list[Booking]:
-    today = Installation.current().today()
-    waiting = Booking.objects.unpaid().filter(balance_asked_at=None, date__gte=today)
-    dates = waiting.exclude(method=Method.ON_THE_DAY).values_list("pk", "date", "balance_days")
-    due = [pk for pk, day, ahead in dates if day and (day - today).days <= ahead]
+    waiting = Booking.objects.unpaid().filter(balance_asked_at=None).exclude(method=Method.ON_THE_DAY)
+    dates = list(waiting.values_list("pk", "date", "balance_days", "trip__timezone"))
+    today = {zone: Trip(timezone=zone).today() for zone in {zone for *_, zone in dates}}
+    due = [pk for pk, day, ahead, zone in dates if day and 0 <= (day - today[zone]).days <= ahead]
     return list(Booking.objects.in_bulk(due).values())
 
 
@@ -121,7 +122,7 @@ def ask_for_balances() -> int:
 def late_payers() -> Bookings:
     before = timezone.now() - DAYS_TO_PAY
     was_asked = Q(balance_asked_at__lt=before) | Q(paid=0, closed_at__lt=before)
-    has_travelled = Q(date__lt=Installation.current().today())
+    has_travelled = is_past(days_by_zone())
     return Booking.objects.unpaid().filter(has_travelled | (was_asked & ~Q(method=Method.ON_THE_DAY)))
 
 

@@ -192,6 +192,20 @@ class Trip(Terms):
         return None if price is None else self.party_price(price, USUAL_PARTY) / USUAL_PARTY
 
 
+def days_by_zone() -> dict[str, date]:
+    """Today's date, for each `timezone` that a trip has."""
+    zones = Trip.objects.order_by("timezone").values_list("timezone", flat=True).distinct()
+    return {zone: Trip(timezone=zone).today() for zone in zones}
+
+
+def is_past(days: dict[str, date]) -> Q:
+    """For departures and bookings: that their date is over where their trip is."""
+    past = Q(pk__in=[])
+    for today in set(days.values()):
+        past |= Q(date__lt=today, trip__timezone__in=[zone for zone, day in days.items() if day == today])
+    return past
+
+
 class LocalTrip:
     """A trip's text in a glossary's language, as far as it is translated. Its `str` is the name."""
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from django.utils.translation import get_language
 
 from etourism.bookings.models import Booking
 from etourism.bookings.seats import closed_departures
-from etourism.catalogue.models import Departure, LocalTrip, SiteSettings, Trip
+from etourism.catalogue.models import Departure, LocalTrip, SiteSettings, Trip, days_by_zone, is_past
 from etourism.glossary.lookup import current_glossary
 from etourism.glossary.models import Part
 from etourism.search.index import SearchIndex, index_of
@@ -24,6 +24,7 @@ from waypost.core.tokens import digest
 from waypost.learning.trips.features import Features, TripFacts
 
 MARK = "trips:catalogue"
+ZONES_APART = timedelta(days=2)  # the most by which a trip's date can trail the installation's
 Built = TypeVar("Built")
 
 
@@ -44,9 +45,8 @@ class Catalogue:
         self.facts = [_facts(trip) for trip in self.trips]
         self.features = Features(self.facts)
         self.hours = np.array([facts.hours for facts in self.facts])
-        self._open = (
-            Departure.objects.filter(date__gte=today).exclude(pk__in=full).exclude(seats=0).order_by()
-        )
+        coming = Departure.objects.exclude(is_past(days_by_zone())).filter(date__gte=today - ZONES_APART)
+        self._open = coming.exclude(pk__in=full).exclude(seats=0).order_by()
         cheapest = dict(self._open.exclude(price=None).values_list("trip").annotate(Min("price")))
         self.lowest_prices = {trip.pk: trip.lowest_price([cheapest.get(trip.pk)]) for trip in self.trips}
         self.prices = np.array([trip.price_each(self.lowest_prices[trip.pk]) for trip in self.trips], float)
@@ -96,11 +96,12 @@ def current_catalogue() -> Catalogue:
     key = caches["local"].get(MARK)
     if key is None:
         installation = Installation.current()
-        full = closed_departures(installation.today())
+        full = closed_departures(installation.today() - ZONES_APART)
         mark = digest(
             Trip.objects.aggregate(Count("pk"), Max("changed_at")),
             Departure.objects.aggregate(Count("pk"), Max("pk"), Sum("price"), Sum("seats")),
             sorted(full),
+            days_by_zone(),
             _synonyms(),
             SiteSettings.current().headline,
             (installation.currency, installation.locale, installation.today()),

@@ -6,8 +6,11 @@ from django.apps import apps
 from icalendar import Calendar
 
 from etourism.bookings import changes, documents
+from etourism.bookings.models import Booking, Method
+from etourism.bookings.payments import late_payers
 from etourism.bookings.seats import coming_departures
 from etourism.catalogue.models import Departure, Trip
+from etourism.search.snapshot import current_catalogue, forget_catalogue
 from tests.etourism.bookings.support import by_phone, trip_form
 from tests.factories import make_trip
 from tests.files.support import load
@@ -52,6 +55,22 @@ def test_an_evening_trip_to_the_west_is_on_sale_after_the_operators_midnight(set
     departure = departure_in("Pacific/Honolulu", 19)
     set_clock(11, 3)
     assert coming_departures(departure.trip) and by_phone(departure).can_cancel
+
+
+def test_late_payers_and_the_catalogue_go_by_the_trips_day(set_clock):
+    east, west = departure_in("Asia/Tokyo", 7), departure_in("Pacific/Honolulu", 19)
+    Departure.objects.update(price=5)
+    for each in (east, west):
+        by_phone(each)
+    Booking.objects.update(method=Method.ON_THE_DAY)
+
+    for day, hour in ((10, 16), (11, 3)):  # the operator's day ends between these
+        set_clock(day, hour)
+        forget_catalogue()
+        catalogue = current_catalogue()
+        assert [booking.trip for booking in late_payers()] == [east.trip]
+        assert catalogue.lowest_prices == {east.trip_id: 10, west.trip_id: 5}
+        assert catalogue.places_by_month == {DAY.replace(day=1): catalogue.places([west.trip_id])}
 
 
 def test_the_zone_follows_the_coordinates_unless_another_is_given(owner_client):
