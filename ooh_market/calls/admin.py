@@ -9,8 +9,7 @@ from ooh_market.advertisers.access import signed_in_user
 from ooh_market.advertisers.actions import checked
 from ooh_market.advertisers.models import Rep
 from ooh_market.calls.drafting import draft_proposal, drafts
-from ooh_market.calls.finding import DAYS_AHEAD
-from ooh_market.calls.models import Call, CallQuerySet, LikelyBuyer
+from ooh_market.calls.models import DAYS_AHEAD, Call, CallQuerySet, LikelyBuyer
 from waypost.core.console import Entry, Menu, page, render_page
 from waypost.errors import Refusal
 from waypost.jobs.models import Job

@@ -15,7 +15,7 @@ from billboards.occupancy.availability import free_slots
 from billboards.occupancy.windows import DAY
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.advice.models import Advice
-from ooh_market.calls.models import Call, LikelyBuyer
+from ooh_market.calls.models import DAYS_AHEAD, Call, LikelyBuyer, renewable_lines
 from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.pricing.quotes import PriceList
 from ooh_market.pricing.rules import next_start
@@ -28,7 +28,7 @@ from waypost.core.money import round_money, smallest_unit
 from waypost.learning.results import Progress, no_progress
 from waypost.ledger.faces import Profit, profit_by
 
-DAYS_AHEAD, SHORTEST_GAP, LONGEST_OFFER = 60, 14, 84
+SHORTEST_GAP, LONGEST_OFFER = 14, 84
 BUYERS_A_CALL = 4
 
 Found = list[tuple[Call, list[LikelyBuyer]]]
@@ -110,9 +110,7 @@ def _renewals(faces: dict[int, Face], kept: dict[int, Decimal], today: date) -> 
         contract__advertiser=OuterRef("contract__advertiser"),
         start__gt=OuterRef("end"),
     )
-    lines = booked_lines().filter(
-        ~Exists(running_on), ~Exists(followed), end__range=(today, horizon), cpm=None, is_given_up=False
-    )
+    lines = booked_lines().filter(~Exists(running_on), ~Exists(followed), pk__in=renewable_lines(today))
     lines = lines.exclude(contract__advertiser__status=Advertiser.Status.DECLINED)
     ending: dict[Contract, list[tuple[ContractLine, date, date]]] = defaultdict(list)
     banned = cache(banned_faces)

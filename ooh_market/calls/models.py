@@ -1,29 +1,55 @@
+from datetime import date, timedelta
+
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, Subquery, Sum
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Cast, Coalesce
 
 from billboards.inventory.models import Face
-from billboards.occupancy.models import Reservation
+from billboards.occupancy.models import Reservation, ReservationQuerySet
+from billboards.occupancy.windows import DAY
 from ooh_market.advertisers.models import Advertiser, Rep
-from ooh_market.contracts.models import Contract
+from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
 from waypost.core.money import money_field
+
+DAYS_AHEAD = 60
+
+
+def renewable_lines(today: date) -> models.QuerySet[ContractLine]:
+    """Those that end soon, and whose slots nobody has for the day after."""
+    next_day = Cast(OuterRef("end") + DAY, models.DateField())
+    return ContractLine.objects.filter(
+        end__range=(today, today + timedelta(DAYS_AHEAD)),
+        cpm=None,
+        is_given_up=False,
+        face__slots__gte=F("slots") + _slots_taken_on(next_day),
+    )
+
+
+def _reservations() -> ReservationQuerySet:
+    return Reservation.objects.blocking().filter(face=OuterRef("face"))
+
+
+def _slots_taken_on(day: Combinable) -> Coalesce:
+    """Of the outer query's face, for the whole day."""
+    taken = _reservations().filter(Q(end=None) | Q(end__gte=day), start__lte=day, windows=[])
+    return Coalesce(Subquery(taken.values("face").annotate(total=Sum("slots")).values("total")), 0)
 
 
 class CallQuerySet(models.QuerySet["Call"]):
     def open(self) -> "CallQuerySet":
         """Those that nobody has held, sold or renewed since they were found."""
-        taken = Reservation.objects.blocking().filter(
-            Q(end=None) | Q(end__gte=OuterRef("first")), face=OuterRef("face"), start__lte=OuterRef("last")
+        today = Installation.current().today()
+        taken = _reservations().filter(
+            Q(end=None) | Q(end__gte=OuterRef("first")), start__lte=OuterRef("last")
         )
+        has_slot = Q(face__slots__gt=1) & Q(face__slots__gt=_slots_taken_on(OuterRef("first")))
+        is_vacant = Q(contract=None) & (has_slot | ~Exists(taken))
         renewals = Contract.objects.filter(renews=OuterRef("contract"))
         renewed = renewals.on_hold() | renewals.filter(status=Contract.Status.BOOKED)
-        is_vacant = Q(contract=None) & (Q(face__slots__gt=1) | ~Exists(taken))
-        # Its only face may have been extended, or have gone to another buyer.
-        has_room = (
-            Q(face__slots__gt=1) | Q(other_faces__gt=0) | ~Exists(taken.filter(start__lte=OuterRef("first")))
-        )
-        is_ending = Q(contract__status=Contract.Status.BOOKED) & ~Exists(renewed) & has_room
-        today = Installation.current().today()
+        renewable = renewable_lines(today).filter(contract=OuterRef("contract"))
+        is_ending = Q(contract__status=Contract.Status.BOOKED) & ~Exists(renewed) & Exists(renewable)
         return self.filter(is_vacant | is_ending, face__is_for_sale=True, last__gte=today)
 
     def of_rep(self, rep: Rep) -> "CallQuerySet":
@@ -52,7 +78,7 @@ class Call(models.Model):
     objects = CallQuerySet.as_manager()
 
     class Meta:
-        ordering = [models.F("margin").desc(nulls_last=True), "first", "id"]
+        ordering = [F("margin").desc(nulls_last=True), "first", "id"]
 
     def __str__(self) -> str:
         return f"{self.face}, from {self.first}"

@@ -8,7 +8,8 @@ from ooh_market.calls.drafting import draft_proposal
 from ooh_market.calls.files import call_rows
 from ooh_market.calls.models import Call
 from ooh_market.contracts import holds
-from ooh_market.contracts.models import Contract
+from ooh_market.contracts.flights import save_with_flights
+from ooh_market.contracts.models import Contract, ContractLine
 from ooh_market.sites.models import Landlord, Lease
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen, make_user
 from tests.support import run_job, run_queued_jobs
@@ -126,6 +127,33 @@ def test_a_renewal_leaves_once_its_face_has_gone_to_another_buyer(db):
     assert [call.kind for call in calls()] == ["renewal"]
     make_contract(face, day(8), day(29))
     assert not Call.objects.open() and not calls()
+
+
+def test_a_screens_calls_leave_once_its_slots_are_sold_on(db):
+    screen = make_screen()
+    make_contract(screen, day(-20), day(7), slots=2)
+    make_contract(screen, day(8), None, slots=screen.slots - 2)
+    assert {call.kind for call in calls()} == {"renewal", "vacancy"}
+    make_contract(screen, day(8), None, slots=1)
+    assert [call.kind for call in Call.objects.open()] == ["vacancy"]
+    make_contract(screen, day(0), day(7), slots=screen.slots - 2)
+    assert not Call.objects.open()
+
+
+def test_a_renewal_of_several_faces_is_worth_those_that_are_left(db):
+    def renewals():
+        return [(call.face, call.price) for call in calls() if call.contract]
+
+    dear, cheap = make_face(), make_face()
+    contract = make_contract(dear, day(-20), day(7), price=Decimal(900))
+    save_with_flights(
+        [ContractLine(contract=contract, face=cheap, start=day(-20), end=day(7), price=Decimal(100))]
+    )
+    assert renewals() == [(dear, 1000)]
+    make_contract(dear, day(8), None)
+    assert Call.objects.open().filter(contract=contract) and renewals() == [(cheap, 100)]
+    make_contract(cheap, day(8), None)
+    assert not Call.objects.open()
 
 
 def test_a_merge_keeps_a_buyer_on_the_list_once(db):
