@@ -18,23 +18,24 @@ from waypost.demo.context import Demo
 from waypost.demo.tasks import FLEET
 
 ORDER = 50
-SCREENS, WEEKS_SOLD, DAYS_RECORDED = 16, 4, 5
-INDUSTRIES = ("Automotive", "Software", "Travel")
+SCREENS, DAYS_RECORDED = 16, 5
+WEEKS_SOLD = {"Automotive": 4, "Software": 10, "Travel": 13}  # so that only one is up for renewal
 
 
 def seed(demo: Demo) -> None:
-    first, last = demo.today, demo.today + timedelta(weeks=WEEKS_SOLD, days=-1)
-    rivals = Flight.objects.on_air(first, last).filter(category__in=INDUSTRIES)
+    first = demo.today
+    ends = {industry: first + timedelta(weeks=weeks, days=-1) for industry, weeks in WEEKS_SOLD.items()}
+    rivals = Flight.objects.on_air(first, min(ends.values())).filter(category__in=WEEKS_SOLD)
     screens = list(
         Face.objects.screens().exclude(pk__in=rivals.values("reservation__face")).order_by("-code")
     )
-    free = free_slots(screens, first, last).min(axis=1)
-    roomy = [face for face, slots in zip(screens, free, strict=True) if slots > len(INDUSTRIES)]
+    free = free_slots(screens, first, max(ends.values())).min(axis=1)
+    roomy = [face for face, slots in zip(screens, free, strict=True) if slots > len(WEEKS_SOLD)]
     faces = roomy[: SCREENS * demo.scale]
     Network.objects.create(name="City roadside").faces.set(faces)
 
     lines = []
-    for number, industry in enumerate(INDUSTRIES, 1):
+    for number, (industry, weeks) in enumerate(WEEKS_SOLD.items(), 1):
         advertiser = Advertiser.objects.filter(industry=industry).latest("pk")
         contract = Contract.objects.create(
             reference=f"N-{number:05}", advertiser=advertiser, status=Contract.Status.BOOKED
@@ -44,10 +45,10 @@ def seed(demo: Demo) -> None:
                 contract=contract,
                 face=face,
                 start=first,
-                end=last,
+                end=ends[industry],
                 is_flexible=True,
-                price=(face.rate or Decimal(0)) * WEEKS_SOLD,
-                impressions=(face.weekly_impressions or 0) * WEEKS_SOLD // face.slots,
+                price=(face.rate or Decimal(0)) * weeks,
+                impressions=(face.weekly_impressions or 0) * weeks // face.slots,
             )
             for face in faces
         ]
