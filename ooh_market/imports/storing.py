@@ -25,6 +25,7 @@ from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.files.cells import fold
 from waypost.files.report import counted
+from waypost.jobs.queue import enqueue
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
@@ -62,6 +63,8 @@ def store_contracts(batch: "Batch") -> None:
     batch.count(**saving.counts)
     batch.importing.stored_ids.update(saving.line_ids)
     batch.tally["history"] += saving.history
+    if batch.is_last:
+        enqueue("count_bookings")  # or Profit would show them as unsold for up to an hour
     if batch.is_last and batch.tally["history"]:
         batch.note(
             f"Kept {counted(batch.tally['history'], 'ended line')} as history, which is never billed. "

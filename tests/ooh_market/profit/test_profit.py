@@ -7,6 +7,7 @@ from ooh_market.contracts.go_live import set_go_live
 from ooh_market.profit.bookings import count_bookings
 from ooh_market.profit.report import GROUPINGS, FaceRows, Report, added_up
 from tests.files.support import exported, load
+from tests.support import run_queued_jobs
 from waypost.ledger.accruing import post_accrued
 from waypost.ledger.balances import balance, trial_balance
 from waypost.ledger.models import PROFIT_COLUMNS, Account
@@ -79,10 +80,16 @@ def test_pages_of_faces_make_up_the_whole_report(owner, area, size):
     assert [row for page in pages for row in page] == report.rows("face")
 
 
+def test_imported_contracts_are_counted_without_waiting_for_the_hour():
+    run_queued_jobs()
+    assert added_up(Report(FIRST, LAST).rows("face")).sales.booked == pytest.approx(7140)
+
+
 def test_occupancy_the_card_rate_and_last_year(owner_client):
     count_bookings()
     row = Report(FIRST, LAST).rows("face")[0]
     assert (row.occupancy, row.of_card, row.on_last_year) == pytest.approx((100 * 84 / 365, 70, 100))
+    assert ">$1,100.00<" in owner_client.get("/admin/profit/?first=2027-02&last=2027-02").text
     today = owner_client.get("/admin/")
     assert {each.title: value for each, value in today.context["figures"]}[
         "Booked, still to run"
