@@ -24,6 +24,20 @@ def waiting(user):
 
 
 @pytest.mark.parametrize(
+    ("role", "first"),
+    [
+        ("trips", "Trip requests"),
+        ("traffic", "Artwork to approve"),
+        ("finance", "Under-delivering"),
+        ("sales", "Booking requests"),
+        ("owner", "Booking requests"),
+    ],
+)
+def test_each_role_finds_its_own_work_first(role, first):
+    assert home.tiles(Chore, make_user(role=role))[0].title == first
+
+
+@pytest.mark.parametrize(
     ("step", "fields"),
     [
         ("answer", {"answer": "We cannot."}),

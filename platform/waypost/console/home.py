@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.core.cache import caches
@@ -10,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.text import slugify
 
+from waypost.accounts.roles import Role
 from waypost.core.console import render_page
 from waypost.core.discovery import discover
 from waypost.core.models import Installation
@@ -22,6 +22,8 @@ from waypost.jobs.queue import TRAINING
 SomeTile = TypeVar("SomeTile", bound=Tile)
 ITEMS_SHOWN = 3
 KEPT_SECONDS = 60
+DESKS = {1: Role.SALES, 2: Role.TRIPS, 3: Role.TRAFFIC, 4: Role.FINANCE}
+"""By the hundreds of a tile's order."""
 
 
 def today(request: HttpRequest) -> HttpResponse:
@@ -40,7 +42,7 @@ def today(request: HttpRequest) -> HttpResponse:
 
 
 def tiles(kind: type[SomeTile], user: Any) -> list[SomeTile]:
-    """Those that the user may see, on the sides that are switched on."""
+    """Those that the user may see, on the sides that are switched on. Their own desk's come first."""
     found = [
         tile
         for module in discover("today")
@@ -48,7 +50,7 @@ def tiles(kind: type[SomeTile], user: Any) -> list[SomeTile]:
         for tile in module.TILES
         if isinstance(tile, kind) and (not tile.permission or user.has_perm(tile.permission))
     ]
-    return sorted(found, key=attrgetter("order"))
+    return sorted(found, key=lambda tile: (DESKS.get(tile.order // 100) != user.role, tile.order))
 
 
 @dataclass(frozen=True)
