@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from billboards.inventory.models import Face
-from ooh_market.billing.drafts import draft_invoices, period_of
+from ooh_market.billing.drafts import Draft, draft_invoices, period_of
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.contracts import charges, negotiation
 from ooh_market.contracts.models import Billing, BillingTerms, Charge, Contract, Cycle
@@ -83,12 +83,16 @@ def contract_billing(request: HttpRequest, pk: int) -> HttpResponse:
 
     def render(**context: Any) -> HttpResponse:
         invoices = Invoice.objects.of_contract(contract).with_balance()
+        today = Installation.current().today()
+        last = max(contract.lines.aggregate(last=Max("end"))["last"] or today, today + LOOK_AHEAD)
+        drafts = draft_invoices(last, [contract.pk]) if contract.billing == Billing.ADVANCE else []
         return render_page(
             request,
             "ooh_market/billing/contract.html",
             f"Billing of {contract}",
             contract=contract,
-            to_come=_instalments_to_come(contract),
+            to_come=_instalments_to_come(drafts),
+            credit_owed=-sum(line.amount for draft in drafts for line in draft.credits),
             invoices=invoices[:LATEST_INVOICES],
             charges=contract.charges.filter(is_withdrawn=False),
             **context,
@@ -97,11 +101,8 @@ def contract_billing(request: HttpRequest, pk: int) -> HttpResponse:
     return STEPS.respond(request, contract, render)
 
 
-def _instalments_to_come(contract: Contract) -> list[dict[str, Any]]:
-    if contract.billing != Billing.ADVANCE:
-        return []
+def _instalments_to_come(drafts: list[Draft]) -> list[dict[str, Any]]:
     today, ahead = Installation.current().today(), timedelta(BillingTerms.current().days_ahead)
-    last = max(contract.lines.aggregate(last=Max("end"))["last"] or today, today + LOOK_AHEAD)
     return [
         {
             "days": period_of(lines),
@@ -109,7 +110,7 @@ def _instalments_to_come(contract: Contract) -> list[dict[str, Any]]:
             "is_due": period.first - ahead <= today,
             "net": sum(line.amount for line in lines),
         }
-        for draft in draft_invoices(last, [contract.pk])
+        for draft in drafts
         for period, lines in sorted(draft.parts.items())
         if any(line.kind == InvoiceLine.Kind.INSTALMENT for line in lines)
     ]

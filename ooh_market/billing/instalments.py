@@ -25,6 +25,8 @@ from waypost.core.money import format_money
 DAY = timedelta(days=1)
 Kind = InvoiceLine.Kind
 
+LATELY = timedelta(days=60)
+
 
 class Period(NamedTuple):
     first: date
@@ -70,9 +72,10 @@ def billed_in_advance(lines: Sequence[ContractLine], billed: Billed) -> set[int]
 
 
 def contracts_with_an_instalment_due() -> QuerySet[Contract]:
-    """Of those on air or about to be. One query tells Today, where drafting them all would take too long."""
+    """Of those on air, lately or soon. One query tells Today, where drafting them all would take too long."""
     today = Installation.current().today()
     due_by = today + timedelta(BillingTerms.current().days_ahead)
+    since = max(today - LATELY, Installation.current().go_live or date.min)
     cancellations = Invoice.objects.filter(corrects=OuterRef("invoice"), is_cancellation=True)
     billed = InvoiceLine.objects.filter(
         ~Exists(cancellations),
@@ -87,7 +90,7 @@ def contracts_with_an_instalment_due() -> QuerySet[Contract]:
         ~Q(face__kind=Face.Kind.DIGITAL, flight__campaign__in=Trigger.objects.values("campaign")),
         ~Q(contract__billed_through__gte=due_by),
         ~Q(end__isnull=False, contract__billed_through__gte=F("end")),
-        flight__in=Flight.objects.on_air(max(today, Installation.current().go_live or today), due_by),
+        flight__in=Flight.objects.on_air(since, due_by),
         contract__billing=Billing.ADVANCE,
         priced_by__in=[name for name, basis in BASES.items() if basis.is_billed_ahead],
         price__gt=0,

@@ -1,12 +1,14 @@
 """Commission, charges, fees, and invoices for several contracts or for none."""
 
 import re
+from datetime import timedelta
 from decimal import Decimal
 from io import StringIO
 
 import pytest
 from django.core.management import call_command
 from django.test import Client
+from django.utils import timezone
 
 from billboards.delivery.postings import record_posting
 from ooh_market.advertisers.models import Contact
@@ -26,7 +28,7 @@ from tests.factories import day, make_advertiser, make_face
 from tests.files.support import load
 from tests.ooh_market.billing.test_instalments import billed, poster
 from tests.ooh_market.billing.test_ledger import on_today
-from tests.ooh_market.shopping import link_mailed_to, plan_for, press
+from tests.ooh_market.shopping import link_mailed_to, plan_for, press, take
 from waypost.core.models import Installation
 from waypost.errors import Conflict, Refusal
 from waypost.files.exporting import export_table
@@ -206,6 +208,23 @@ def test_instalments_wait_on_today_until_they_are_issued(owner_client):
     assert on_today(owner_client, "Instalments to issue") == []
     [to_come] = owner_client.get(f"/admin/deals/{contract.pk}/billing/").context["to_come"]
     assert (to_come["due"], to_come["net"]) == (day(28), 2800)
+
+
+def test_an_instalment_stays_on_today_after_its_contract_ends(owner_client, monkeypatch):
+    contract, later = poster(0, 1, 200).contract, timezone.now() + timedelta(days=5)
+    monkeypatch.setattr("django.utils.timezone.now", lambda: later)
+    assert on_today(owner_client, "Instalments to issue") == [str(contract)]
+    call_command("bill", f"--through={later.date()}", stdout=StringIO())
+    assert on_today(owner_client, "Instalments to issue") == []
+
+
+def test_a_contracts_billing_page_shows_the_credit_that_it_is_owed(owner_client):
+    contract = poster(0, 27, 2800).contract
+    address = f"/admin/deals/{contract.pk}/billing/"
+    billed()
+    assert "owed a credit" not in owner_client.get(address).text
+    take(owner_client, contract, "endearly", last=day(20))
+    assert "owed a credit of $700.00" in owner_client.get(address).text
 
 
 def test_a_file_says_how_each_contract_is_billed():
