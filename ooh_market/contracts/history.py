@@ -21,15 +21,18 @@ def lines_of(contract: Contract) -> list[ContractLine]:
     return list(contract.lines.select_related("face", "flight__reservation"))
 
 
-def record(contract: Contract, headline: str, detail: str = "", *, by: User | None) -> None:
-    """The advertiser hears of every step, and the operator and rep of those that staff did not take."""
+def record(contract: Contract, headline: str, detail: str = "", *, by: User | None, secret: str = "") -> None:
+    """The advertiser hears of every step, and the operator and rep of those that staff did not take.
+
+    A secret is mailed, but stays out of the history, which all staff read.
+    """
     if contract.amendment_under_way:
         headline += f" (amendment {contract.amendment_under_way})"
     ContractEvent.objects.create(contract=contract, by=by, text=f"{headline}. {detail}".strip())
     context: dict[str, Any] = {
         "contract": contract,
         "headline": headline,
-        "detail": detail,
+        "detail": f"{detail} {secret}".strip(),
         "lines": lines_of(contract),
     }
     mail.send(contract.addresses(Purpose.BUYER), "ooh_market/contracts/mail/step.txt", **context)

@@ -35,7 +35,7 @@ def share(contract: Contract, *, by: User | None, to: str = "", use: str = "read
         raise Refusal("The plan is empty. Add a face first.")
     contract.share_token = contract.share_token or token_urlsafe(24)
     contract.save(update_fields=["share_token"])
-    record(contract, "Proposal ready", f"Anyone with this link can {use} it: {link(contract)}", by=by)
+    record(contract, "Proposal ready", f"Anyone with its link can {use} it.", by=by, secret=link(contract))
     if to and to.lower() not in contract.addresses(Purpose.BUYER):
         mail.send([to], "ooh_market/contracts/mail/proposal.txt", contract=contract, link=link(contract))
     return link(contract)

@@ -170,7 +170,9 @@ def contract_page(request: HttpRequest, pk: int) -> HttpResponse:
         }
         if contract.status in OPEN and not is_approved(contract, summary.version):
             context["shortfalls"] = shortfalls(contract, summary.lines)
-        template, link = "ooh_market/sales/contract.html", proposals.link(contract)
+        # Whoever has the link can sign.
+        link = request.user.has_perm("ooh_market.change_contract") and proposals.link(contract)
+        template = "ooh_market/sales/contract.html"
         return render_page(request, template, str(contract), contract=contract, link=link, **context)
 
     return STEPS.respond(request, contract, render)

@@ -38,6 +38,13 @@ def answer(client, plan, choice, revision=1, **fields):
     return page.text
 
 
+@pytest.mark.parametrize("role", ["sales", "read_only", "traffic"])
+def test_only_staff_who_may_book_see_the_link_that_signs(client, plan, role):
+    plan.refresh_from_db()
+    client.force_login(make_user(role=role))
+    assert (plan.share_token in client.get(f"/admin/deals/{plan.pk}/").text) == (role == "sales")
+
+
 def test_signing_books_it_and_keeps_the_pdf_that_was_read(client, owner_client, plan):
     assert "No &lt;b&gt;refunds" in client.get(plan.link).text
     read = client.get(f"{plan.link[:-1]}.pdf").getvalue()
