@@ -15,6 +15,7 @@ from ooh_market.collecting.matching import Line, Matcher, name_key
 from waypost.core.models import Installation
 from waypost.core.money import round_money
 from waypost.files.cells import fold
+from waypost.files.report import counted
 from waypost.ledger.posting import lock_books
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def check_lines(batch: "Batch") -> None:
     if "direction" in frame:
         is_out |= frame["direction"].eq("out").fillna(False).astype(bool)
     if is_out.any():
-        batch.note(f"{is_out.sum():,} of its rows are not money coming in, and were left out.")
+        batch.note(f"Left out {counted(int(is_out.sum()), 'row')} with no money coming in.")
     batch.frame = frame = frame[~is_out]
     batch.reject_where(frame["date"] > installation.today(), "date", "it is still to come")
     odd = frame["amount"].map(lambda amount: amount != round_money(amount))
