@@ -3,6 +3,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from icalendar import Calendar
 
 from etourism.bookings import changes, documents
@@ -95,5 +96,7 @@ def test_the_zone_follows_the_coordinates_unless_another_is_given(owner_client):
 
 def test_stored_trips_get_the_zone_of_their_coordinates():
     make_trip(**TOKYO), make_trip()
-    import_module("etourism.migrations.0014_fill_trips_time_zones").follow_coordinates(apps, None)
+    import_module("etourism.migrations.0014_fill_trips_time_zones").follow_coordinates(
+        apps, connection.schema_editor()
+    )
     assert list(Trip.objects.order_by("pk").values_list("timezone", flat=True)) == ["Asia/Tokyo", ""]
