@@ -47,9 +47,12 @@ def read_history(faces: Sequence[Face], today: date, progress: Progress) -> Hist
     if today.day <= MIDDLE or not MonthNote.objects.filter(month=now).exists():
         _keep(now, faces, notes[now])
 
+    # A rate for a month still to run may have been set today. Had it seemed to be on offer for months,
+    # with no effect on sales, buyers would seem not to mind the price.
+    dated[:, MONTHS_BACK:] = dated[:, MONTHS_BACK - 1, None]
     rates = []
     for place in reversed(range(MONTHS_BACK + 1)):
-        # Where there is no note, the dated rates are as they stand, and a face's own is as next noted.
+        # Where there is no note, past dated rates are as they stand, and a face's own is as next noted.
         note = notes.get(months[place], np.full_like(notes[now], np.nan))
         own = np.where(np.isnan(note[:, 1]), own, note[:, 1])
         card = dated[:, place : place + MONTHS_AHEAD + 1]

@@ -70,6 +70,14 @@ def test_a_trial_ends_by_itself_and_is_not_laid_on_another(owner_client):
     assert not again & {(each.face_id, each.month) for each in tried}
 
 
+def test_rates_that_were_set_today_say_nothing_of_how_buyers_respond(db):
+    faces = make_market(is_mispriced=False)
+    set_rates([Setting(face, day(1), None, Decimal(400 + 200 * (row % 2))) for row, face in enumerate(faces)])
+    run_job("advise_on_prices")
+    assert not AdviceRun.objects.get().is_response_known
+    assert set(Advice.objects.values_list("move", flat=True)) <= {"trial", "keep"}
+
+
 def test_advice_that_is_out_of_date_is_refused_whole(owner, owner_client, api):
     cheap, *_, dear = make_market()
     old, old_run = advised(dear), AdviceRun.objects.get()
