@@ -99,7 +99,7 @@ class PrintFiles(Records):
         """Send the PDF that a contract's posters are printed from."""
         return self.answer(send_print_file(**upload, by=self.user), 201)
 
-    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     @action(["get"], detail=True)
     def file(self, request: Request, pk: str) -> Any:
         sent = self.get_object()

@@ -40,8 +40,8 @@ def demo(tmp_path_factory):
 
 def exports(site):
     digests = json.loads(site.python(EXPORT_EVERYTHING))
-    # The schedule is planned again as the clock moves, so it need only be there.
-    return digests | {"schedule": digests["schedule"][0] > 0}
+    # These are planned again as the clock moves, so they need only be there.
+    return digests | {name: digests[name][0] > 0 for name in ("schedule", "campaigns")}
 
 
 def test_every_model_goes_live_and_no_job_fails(demo):
