@@ -1,5 +1,7 @@
 from django.apps import AppConfig
 
+from waypost.core.discovery import import_subjects
+
 
 class MarketConfig(AppConfig):
     name = "ooh_market"
@@ -8,3 +10,5 @@ class MarketConfig(AppConfig):
     def ready(self) -> None:
         from ooh_market.pricing import dating  # noqa: F401  (it listens for changes to a face's own rate)
         from ooh_market.programmatic import withdrawals  # noqa: F401  (and this for new bans)
+
+        import_subjects(self.name, "receivers")

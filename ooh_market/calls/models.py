@@ -1,4 +1,5 @@
-from datetime import date, timedelta
+from datetime import date, time, timedelta
+from typing import Any
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, Subquery, Sum
@@ -6,8 +7,9 @@ from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Coalesce
 
 from billboards.inventory.models import Face
+from billboards.occupancy.availability import taken_slots
 from billboards.occupancy.models import Reservation, ReservationQuerySet
-from billboards.occupancy.windows import DAY
+from billboards.occupancy.windows import DAY, dayparts_touched
 from ooh_market.advertisers.models import Advertiser, Rep
 from ooh_market.contracts.models import Contract, ContractLine
 from waypost.core.models import Installation
@@ -17,14 +19,42 @@ DAYS_AHEAD = 60
 
 
 def renewable_lines(today: date) -> models.QuerySet[ContractLine]:
-    """Those that end soon, and whose slots nobody has for the day after."""
+    """Those that end soon, and whose slots nobody has for the day after or, by daypart, the week after."""
     next_day = Cast(OuterRef("end") + DAY, models.DateField())
-    return ContractLine.objects.filter(
+    lines = ContractLine.objects.filter(
         end__range=(today, today + timedelta(DAYS_AHEAD)),
         cpm=None,
         is_given_up=False,
         face__slots__gte=F("slots") + _slots_taken_on(next_day),
     )
+    wanted = {}
+    for line in lines.filter(face__in=_sold_by_daypart(today)).select_related("face"):
+        assert line.end
+        windows = line.play_windows
+        # Its own last opening may run into the day after.
+        first = line.end + DAY * (1 + any(time(0) < each.end <= each.start for each in windows))
+        last = first + min(line.end - line.start, 6 * DAY)
+        parts = dayparts_touched(windows, line.face.daypart_starts, first, last)
+        wanted[line.pk] = line.face, line.slots, parts
+    return lines.exclude(pk__in=_crowded_out(wanted))
+
+
+def _sold_by_daypart(today: date) -> models.QuerySet[Any]:
+    """Ids of the faces on which SQL cannot count the slots."""
+    return Reservation.objects.blocking().exclude(end__lt=today).exclude(windows=[]).values("face")
+
+
+def _crowded_out(wanted: dict[int, tuple[Face, int, set[tuple[date, int]]]]) -> list[int]:
+    """The keys of those whose face lacks that many slots in any of those days and dayparts."""
+    if not (days := {day for *_, parts in wanted.values() for day, _ in parts}):
+        return []
+    faces, first = list({face for face, *_ in wanted.values()}), min(days)
+    taken = dict(zip(faces, taken_slots(faces, first, max(days)), strict=True))
+    return [
+        key
+        for key, (face, slots, parts) in wanted.items()
+        if any(taken[face][(day - first).days, part] + slots > face.slots for day, part in parts)
+    ]
 
 
 def _reservations() -> ReservationQuerySet:
@@ -45,7 +75,12 @@ class CallQuerySet(models.QuerySet["Call"]):
             Q(end=None) | Q(end__gte=OuterRef("first")), start__lte=OuterRef("last")
         )
         has_slot = Q(face__slots__gt=1) & Q(face__slots__gt=_slots_taken_on(OuterRef("first")))
-        is_vacant = Q(contract=None) & (has_slot | ~Exists(taken))
+        by_daypart = Call.objects.filter(contract=None, face__in=_sold_by_daypart(today))
+        wanted = {
+            call.pk: (call.face, 1, dayparts_touched([], call.face.daypart_starts, call.first, call.first))
+            for call in by_daypart.select_related("face")
+        }
+        is_vacant = Q(contract=None) & (has_slot | ~Exists(taken)) & ~Q(pk__in=_crowded_out(wanted))
         renewals = Contract.objects.filter(renews=OuterRef("contract"))
         renewed = renewals.on_hold() | renewals.filter(status=Contract.Status.BOOKED)
         renewable = renewable_lines(today).filter(contract=OuterRef("contract"))

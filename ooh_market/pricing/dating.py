@@ -10,7 +10,7 @@ from auditlog.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 from django.db.models.signals import pre_save
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 
 from billboards.inventory.models import Face
 from ooh_market.pricing.cards import MOST_FACES_NAMED
@@ -24,6 +24,9 @@ from waypost.core.sql import take_turn
 from waypost.errors import Refusal
 
 GREATEST_AMOUNT = 10**9
+
+amounts_stored = Signal()
+"""Sent by `DatedRate` or `Floor` for rows that are made in bulk, and so send no `post_save`."""
 
 
 class Setting(NamedTuple):
@@ -50,6 +53,11 @@ def set_floors(settings: Sequence[Setting], *, by: User | None) -> None:
 def may_set_floors(user: User | None) -> bool:
     """Whoever may also sells below them, and approves others' prices."""
     return bool(user and user.has_perm("ooh_market.change_floor"))
+
+
+def may_see_floors(user: User) -> bool:
+    """All staff may. A key needs a `floors` scope."""
+    return user.has_perm("ooh_market.view_floor") or may_set_floors(user)
 
 
 def lock_card() -> None:
@@ -87,6 +95,8 @@ def store(model: type[DatedAmount], settings: Sequence[Setting]) -> tuple[int, i
         for some in batched(gone, MOST_FACES_NAMED):
             records.filter(pk__in=some).prefetch_related("face").delete()
         _log(records.bulk_create([row for row in kept if not row.pk]))
+    if added or changed:
+        amounts_stored.send(model)
     return added, changed
 
 

@@ -1,7 +1,9 @@
+from datetime import time
 from decimal import Decimal
 
 import pytest
 
+from billboards.occupancy.windows import Window
 from ooh_market.advertisers.models import Rep
 from ooh_market.advertisers.review import merge
 from ooh_market.calls.drafting import draft_proposal
@@ -10,12 +12,15 @@ from ooh_market.calls.models import Call
 from ooh_market.contracts import holds
 from ooh_market.contracts.flights import save_with_flights
 from ooh_market.contracts.models import Contract, ContractLine
+from ooh_market.pricing.dating import Setting, set_rates
+from ooh_market.pricing.models import DatedRate, Season
 from ooh_market.sites.models import Landlord, Lease
 from tests.factories import day, make_advertiser, make_contract, make_face, make_screen, make_user
 from tests.support import run_job, run_queued_jobs
 from waypost.errors import Refusal
 
 PAGE = "/admin/proposals/calls/"
+MORNING, EVENING = Window(time(6), time(10)), Window(time(19), time(22))
 
 
 def calls():
@@ -138,6 +143,56 @@ def test_a_screens_calls_leave_once_its_slots_are_sold_on(db):
     assert [call.kind for call in Call.objects.open()] == ["vacancy"]
     make_contract(screen, day(0), day(7), slots=screen.slots - 2)
     assert not Call.objects.open()
+
+
+@pytest.mark.parametrize(
+    ("own", "others", "is_open"),
+    [
+        ([], [MORNING], False),
+        ([MORNING], [MORNING], False),
+        ([MORNING], [EVENING], True),
+        ([Window(weekdays=(day(12).weekday(),))], [MORNING], False),
+        ([Window(time(22), time(2))], [Window(time(12), time(14))], True),
+    ],
+)
+def test_a_renewal_leaves_once_its_dayparts_are_sold_on(db, own, others, is_open):
+    def sell(first, last, windows):
+        windows = [each.to_json() for each in windows]
+        return make_contract(screen, first, last, slots=screen.slots, windows=windows)
+
+    screen = make_screen(daypart_starts=[0, 12, 18])
+    contract = sell(day(-20), day(7), own)
+    assert contract in [call.contract for call in calls()]
+    sell(day(8), day(200), others)
+    assert Call.objects.open().filter(contract=contract).exists() == is_open
+    assert (contract in [call.contract for call in calls()]) == is_open
+
+
+def test_a_vacancy_leaves_once_a_daypart_is_full(db):
+    screen = make_screen(daypart_starts=[0, 12, 18])
+    assert calls()
+    make_contract(screen, day(0), None, slots=screen.slots - 1, windows=[MORNING.to_json()])
+    assert Call.objects.open()
+    make_contract(screen, day(0), None, slots=1, windows=[MORNING.to_json()])
+    assert not Call.objects.open()
+
+
+def test_a_vacancys_price_follows_the_rate_card(db):
+    def price():
+        run_queued_jobs()
+        return Call.objects.get().price
+
+    face = make_face(rate=100)
+    calls()
+    face.rate = 200
+    face.save()
+    assert price() == 2400
+    set_rates([Setting(face, day(1), None, Decimal(300))])
+    assert price() == 3600
+    DatedRate.objects.all().delete()
+    assert price() == 2400
+    Season.objects.create(name="Peak", first_day=day(0), last_day=day(100), percent=50)
+    assert price() == 3600
 
 
 def test_a_renewal_of_several_faces_is_worth_those_that_are_left(db):
