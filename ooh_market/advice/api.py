@@ -1,11 +1,13 @@
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ooh_market.advice import applying
 from ooh_market.advice.models import Advice, AdviceRun
+from ooh_market.pricing.dating import may_see_floors
+from ooh_market.pricing.models import Floor
 from waypost.api.base import (
     AmountField,
     CodeField,
@@ -58,6 +60,11 @@ class PriceAdvice(Records):
     queryset = Advice.objects.select_related("face")
     serializer_class = PriceAdviceSerializer
     filterset_fields = {"move": ["exact"], "face__code": ["iexact"]}
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if self.action != "summary" and not may_see_floors(self.user) and Floor.objects.exists():
+            raise PermissionDenied("This key lacks the scope floors:read, and advice may show a floor.")
 
     @described(query=None, is_costly=False, responses=AdviceRunSerializer)
     @action(["get"], False, filter_backends=[])

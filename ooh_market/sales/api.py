@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from ooh_market.contracts import approvals, changes, negotiation, renewals
 from ooh_market.contracts.api import AsksForApproval, ContractSerializer, FeeSerializer, ReasonSerializer
 from ooh_market.contracts.models import Contract, ContractLine, PriceApproval
+from ooh_market.pricing.dating import may_see_floors
 from ooh_market.sales import previews
 from waypost.api.base import AmountField, DayField, Input, Records, post_action, served_at, step, takes
 
@@ -64,7 +65,7 @@ class ChangePreviewSerializer(Input):
     tax = AmountField()
     total = AmountField()
     is_below_floor = serializers.BooleanField(
-        help_text="Without `floors:write`, confirming asks for approval."
+        allow_null=True, help_text="Null without a `floors` scope, since trying prices would find the floor."
     )
     version = serializers.CharField()
 
@@ -90,7 +91,7 @@ class Changes(AsksForApproval):
             "commission": shown.commission,
             "tax": shown.tax,
             "total": shown.after.total,
-            "is_below_floor": bool(shown.shortfalls),
+            "is_below_floor": bool(shown.shortfalls) if may_see_floors(self.user) else None,
             "version": shown.version,
         }
         return Response(self.get_serializer(figures).data)

@@ -79,7 +79,7 @@ PRIVATE = {
 }
 
 # Every API key is an owner's, but most are for programs that others use. These rights also need a scope.
-SCOPE_NEEDED = {"ooh_market.change_floor": "floors:write"}
+SCOPE_NEEDED = {"ooh_market.view_floor": "floors:read", "ooh_market.change_floor": "floors:write"}
 
 
 def labels(records: dict[str, str]) -> list[str]:

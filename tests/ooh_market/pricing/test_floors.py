@@ -287,7 +287,11 @@ def test_a_key_needs_its_own_scope_to_see_a_floor_or_go_below_it(owner):
     contract, api = held(), with_key(owner, "sales:read", "sales:write")
     wanted = {"contract": contract.pk, "change": "discount", "percent": 30}
     shown = api.post("/api/v1/changes/preview/", wanted).json()
-    assert shown["is_below_floor"] and api.get("/api/v1/floors/").status_code == 403
+    assert shown["is_below_floor"] is None and api.get("/api/v1/floors/").status_code == 403
+    reader = with_key(owner, "sales:read", "sales:write", "floors:read")
+    previews = [reader.post("/api/v1/changes/preview/", wanted | {"percent": each}) for each in (1, 30)]
+    assert [each.json()["is_below_floor"] for each in previews] == [False, True]
+    assert [key.get("/api/v1/price-advice/").status_code for key in (api, reader)] == [403, 200]
     assert api.post("/api/v1/changes/confirm/", wanted | {"version": "old"}).json()["code"] == "conflict"
     answer = api.post(
         "/api/v1/changes/confirm/", wanted | {"version": shown["version"]}, headers={"Idempotency-Key": "a"}
