@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from etourism.catalogue.models import Extra, Trip
 from waypost.core.money import places, written_places
+from waypost.core.time_zones import zone_name_at
 from waypost.files.cells import (
     Choice,
     Code,
@@ -136,6 +137,14 @@ TRIP_FIELDS = (
 )
 
 
+def _follow_the_place(trip: Trip, values: dict[str, Any]) -> None:
+    zone = trip.zone_if_moved(values["latitude"], values.get("longitude"))
+    if trip.timezone and trip.timezone == values.get("timezone") != zone:
+        cause = f"the trip has moved to the zone {zone}, so change its old one or leave this empty"
+        raise ValidationError({"timezone": cause})
+    values.setdefault("timezone", zone)
+
+
 def store_trips(batch: "Batch") -> None:
     lowest = batch.columns.get("price_min")
     is_only_price = (
@@ -157,8 +166,8 @@ def store_trips(batch: "Batch") -> None:
         low, high = values.get("price_min", trip.price_min), values.get("price_max", trip.price_max)
         if low is not None and high is not None and high < low:
             raise ValidationError({"price_min": "the lowest price is above the highest"})
-        if "latitude" in values and "timezone" not in values:
-            values["timezone"] = trip.zone_if_moved(values["latitude"], values.get("longitude"))
+        if "latitude" in values:
+            _follow_the_place(trip, values)
         attach_photo(batch, trip, values)
         if (extras := values.pop("extras", None)) and extras != stored_extras.get(trip.pk):
             new_extras.append((trip, extras))
@@ -175,6 +184,8 @@ def store_trips(batch: "Batch") -> None:
 def export_trips(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
     extras, names = _extras_by_trip(), ["pk" if each.name == "extras" else each.name for each in TRIP_FIELDS]
     for trip in Trip.objects.order_by("pk").values(*names).iterator():
+        if trip["timezone"] == zone_name_at(trip["latitude"], trip["longitude"]):
+            trip["timezone"] = ""  # so that it follows coordinates that are edited in the file
         yield [extras.get(trip[name], "") if name == "pk" else trip[name] for name in names]
 
 

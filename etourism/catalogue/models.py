@@ -151,10 +151,10 @@ class Trip(Terms):
         return datetime.combine(day, start_time or time.max, self.zone) <= timezone.now()
 
     def zone_if_moved(self, latitude: float | None, longitude: float | None) -> str:
-        """Its zone follows its coordinates, unless someone has given it another."""
-        if self.timezone not in ("", zone_name_at(self.latitude, self.longitude)):
-            return self.timezone
-        return zone_name_at(latitude, longitude)
+        """Its zone follows its coordinates. One that was given holds until they move to another zone."""
+        old, new = zone_name_at(self.latitude, self.longitude), zone_name_at(latitude, longitude)
+        has_moved = old and new and old != new
+        return new if has_moved or self.timezone in ("", old) else self.timezone
 
     @property
     def place(self) -> str:

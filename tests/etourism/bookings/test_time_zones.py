@@ -16,6 +16,7 @@ from tests.etourism.bookings.support import by_phone, trip_form
 from tests.factories import make_trip
 from tests.files.support import load
 from waypost.errors import Refusal
+from waypost.files.exporting import export_table
 
 pytestmark = pytest.mark.django_db
 DAY = date(2040, 3, 10)
@@ -87,11 +88,27 @@ def test_the_zone_follows_the_coordinates_unless_another_is_given(owner_client):
         assert owner_client.post(address, trip_form(code="T", **fields) | inlines).status_code == 302
         return Trip.objects.get().timezone
 
-    rows = "35.68,139.69,", "-12.05,-77.04,", ",,Asia/Kolkata", "35.68,139.69,"
-    assert list(map(imported, rows)) == ["Asia/Tokyo", "America/Lima", "Asia/Kolkata", "Asia/Kolkata"]
+    rows = "35.68,139.69,", "-12.05,-77.04,", ",,Asia/Kolkata", "-12.1,-77,", "35.68,139.69,"
+    zones = ["Asia/Tokyo", "America/Lima", "Asia/Kolkata", "Asia/Kolkata", "Asia/Tokyo"]
+    assert list(map(imported, rows)) == zones
     assert edited(timezone="Asia/Kolkata", **LIMA) == "Asia/Kolkata"
     assert edited(**LIMA) == "America/Lima"
     assert edited(timezone="America/Lima", **TOKYO) == "Asia/Tokyo"
+
+
+def test_a_trip_that_is_moved_in_its_own_export_takes_the_new_zone():
+    def exported():
+        columns, [row] = export_table("trips")
+        return dict(zip(columns, row, strict=True))["timezone"]
+
+    header = "code,latitude,longitude,timezone\n"
+    load("trips", f"{header}T,35.68,139.69,Asia/Tokyo")
+    with pytest.raises(Refusal, match="moved to the zone America/Lima"):
+        load("trips", f"{header}T,-12.05,-77.04,Asia/Tokyo")
+    load("trips", f"{header}T,-12.05,-77.04,{exported()}")
+    assert Trip.objects.get().timezone == "America/Lima"
+    load("trips", f"{header}T,-12.05,-77.04,America/Bogota")
+    assert exported() == "America/Bogota"
 
 
 def test_stored_trips_get_the_zone_of_their_coordinates():
