@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -14,7 +15,9 @@ from billboards.inventory.models import Face, FaceQuerySet
 from billboards.players.models import Player
 from billboards.playout.rundowns import Rundown, read_revisions, rundowns
 from billboards.playout.won import Lineup
+from billboards.rules.clock import HOUR
 from ooh_market.programmatic.models import BidFloor, Buyer, Deal
+from ooh_market.sites.restrictions import bans_on
 
 ROUND = timedelta(minutes=15)  # every zone's hours begin on a quarter, so a round lies within one of them
 IN_TOUCH = timedelta(minutes=30)
@@ -28,6 +31,8 @@ class Lot:
     spots: list[int]
     impressions: Decimal
     """Of one play."""
+    banned: set[str]
+    """The keys of the categories that a rule or a lease bans from all of these spots."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +62,16 @@ def read_lots(faces: Sequence[Face], start: datetime, spots_an_hour: int) -> lis
     hour = pd.DatetimeIndex([start.astimezone(UTC).replace(minute=0)])
     people = np.nan_to_num(forecast_audience(faces, hour)[:, 0]).tolist()
     lots, most = [], spots_an_hour * ROUND // timedelta(hours=1)
+    by_leases = cache(bans_on)
     for face, (_, day), rundown, audience in zip(faces, days, rundowns(days), people, strict=True):
         spare = Lineup(rundown).spare(rundown.grid.starting(start.timestamp(), (start + ROUND).timestamp()))
         count = min(most, len(spare))
         impressions = Decimal(f"{audience * face.audience_share_per_play:.2f}")
         if count and impressions > 0 and not face.changes_too_fast:
             spread = spare[np.arange(count) * len(spare) // count]
-            lots.append(Lot(face, day, rundown, spread.tolist(), impressions))
+            by_rules = rundown.banned[int(start.timestamp() - rundown.grid.start) // HOUR]
+            banned = {*by_rules, *by_leases(day).get(face.pk, ())}
+            lots.append(Lot(face, day, rundown, spread.tolist(), impressions, banned))
     return lots
 
 

@@ -260,6 +260,7 @@ class Win(models.Model):
     impressions = models.DecimalField(max_digits=15, decimal_places=2)
     billing_address = models.TextField(blank=True)
     played_at = models.DateTimeField("played", null=True)
+    billed_at = models.DateTimeField("billed", null=True)
     notice = models.CharField("billing notice", max_length=12, choices=Notice, blank=True)
 
     class Meta:

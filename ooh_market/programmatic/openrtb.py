@@ -11,6 +11,7 @@ from urllib.parse import quote
 from billboards.creatives.fit import shape_of
 from billboards.inventory.models import Face
 from billboards.playout.won import LATEST_SECONDS
+from ooh_market.programmatic.categories import iab_codes
 from ooh_market.programmatic.lots import Offer
 from ooh_market.programmatic.models import AuctionPolicy
 from waypost.core.models import Installation
@@ -20,6 +21,7 @@ HEADERS = {"Content-Type": "application/json", "x-openrtb-version": "2.6"}
 STILLS, VIDEOS = ["image/jpeg", "image/png", "image/webp"], ["video/mp4", "video/webm"]
 FIRST_PRICE, FIXED_PRICE = 1, 3
 OPENOOH_1_1, OUT_OF_HOME_DEVICE, PUBLISHERS_OWN_FIGURE = 5, 8, 2
+IAB_CONTENT_1_0 = 1
 VAST_2_TO_4_AND_WRAPPERS = [2, 3, 5, 6, 7, 8]
 BIDS_A_SPOT = 10  # on average, in one answer
 PRICE_UNIT, HIGHEST_PRICE = Decimal("0.0001"), 10**11
@@ -106,6 +108,8 @@ def write_request(offer: Offer, policy: AuctionPolicy, installation: Installatio
     }
     if policy.blocked_domains:
         request["badv"] = policy.blocked_domains
+    if codes := iab_codes(lot.banned):
+        request |= {"bcat": codes, "cattax": IAB_CONTENT_1_0}
     return json.dumps(request, separators=(",", ":")).encode()
 
 

@@ -77,13 +77,14 @@ def _settle(starts: dict[int, datetime]) -> int:
         face=F("spot__face"), zone=F("spot__face__timezone"), buyer=F("auction__buyer")
     )
     found = {win.pk: win for win in wins}
-    billed, played = _billed_plays(found.values()), []
+    billed, played, now = _billed_plays(found.values()), [], timezone.now()
     for pk, start in starts.items():
         if (win := found.get(pk)) and (win.face, start) not in billed:
             billed.add((win.face, start))
-            win.played_at, win.notice = start, Win.Notice.DUE if win.billing_address else Win.Notice.NONE
+            win.played_at, win.billed_at = start, now
+            win.notice = Win.Notice.DUE if win.billing_address else Win.Notice.NONE
             played.append(Played(win, win.buyer, win.face, win.start.astimezone(ZoneInfo(win.zone)).date()))
-    _update([each.win for each in played], "played_at", "notice")
+    _update([each.win for each in played], "played_at", "billed_at", "notice")
     add_sales(played)
     return len(played)
 
@@ -151,7 +152,7 @@ def send_notices() -> None:
                 if HTTPStatus.OK <= answer.status < HTTPStatus.MULTIPLE_CHOICES:
                     by_notice[Win.Notice.SENT].append(win.pk)
                 elif not answer.was_sent or answer.status in NOT_TAKEN:
-                    is_stale = win.start < stale and answer is not NOT_MADE
+                    is_stale = (win.billed_at or win.start) < stale and answer is not NOT_MADE
                     by_notice[Win.Notice.UNDELIVERED if is_stale else Win.Notice.DUE].append(win.pk)
             for notice, ids in by_notice.items():
                 # The address is most of the row, and may hold the bidder's tokens.
@@ -177,7 +178,8 @@ def _billing_address(win: Win) -> str:
 def forget_old() -> None:
     """Statements keep what was sold, by the day and the screen."""
     cutoff = timezone.now() - KEPT_FOR
-    old = WonSpot.objects.filter(start__lt=cutoff).values_list("pk", flat=True)
+    spots = WonSpot.objects.filter(start__lt=cutoff).exclude(pk__in=notices_due().values("spot"))
+    old = spots.values_list("pk", flat=True)
     for batch in giving_way(iter(lambda: list(old[:QUERY_VALUES]), [])):
         WonSpot.objects.filter(pk__in=batch).delete()
     Auction.objects.filter(~Exists(Win.objects.filter(auction=OuterRef("pk"))), start__lt=cutoff).delete()

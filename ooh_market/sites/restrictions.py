@@ -36,6 +36,15 @@ def banned_faces(category: str, first: date, last: date | None) -> set[int]:
     return {face for face, its_terms in terms.items() if _overlaps(its_terms, first, last)}
 
 
+def bans_on(day: date) -> dict[int, set[str]]:
+    """By face id, the keys of the categories that leases ban."""
+    found = defaultdict(set)
+    running = _banning().filter(start__lte=day).exclude(end__lt=day)
+    for face, categories in running.values_list("faces", "banned_categories"):
+        found[face].update(map(category_key, categories))
+    return dict(found)
+
+
 def banned_industries(industries: Iterable[str]) -> list[str]:
     """Those that any lease bans."""
     keys = {

@@ -271,6 +271,19 @@ def test_a_billing_notice_that_was_turned_away_is_sent_until_it_is_taken(bidder,
     assert (len(bidder.heard("/bill")), wins()[0].billing_address) == (2, "")
 
 
+def test_a_late_plays_notice_is_tried_for_two_days_like_any_other(bidder, face, clock):
+    hold_round(START)
+    clock(AFTER + timedelta(days=34))
+    play(wins()[0])
+    bidder.pages["/bill"] = 503, b""
+    for hours, notice in [(0, "due"), (47, "due"), (49, "undelivered")]:
+        clock(AFTER + timedelta(days=34, hours=hours))
+        run_job("settle_late_wins")
+        run_job("settle_wins")
+        assert wins()[0].notice == notice
+    assert len(bidder.heard("/bill")) == 3
+
+
 def test_a_billing_notice_that_could_not_leave_is_tried_again_and_follows_no_redirect(
     bidder, new_bidder, face, clock
 ):

@@ -246,6 +246,21 @@ def test_a_banned_category_gives_way_to_the_next_bid(new_bidder, ban):
     assert {(win.spot.face, win.auction.buyer) for win in wins()} == {(face, food), (free, beer)}
 
 
+def test_a_request_names_the_bans_of_its_screen_and_hour_that_have_a_code(bidder):
+    ruled, leased, _ = screen(code="RULED"), screen(code="LEASED"), screen(code="FREE")
+    make_buyer(bidder)
+    CategoryBan.objects.create(face=ruled, category="Alcohol", from_hour=10, until_hour=11)
+    CategoryBan.objects.create(category="Politics", from_hour=11, until_hour=10)
+    make_lease([leased], day(-5), banned_categories=["Food & Drink", "Gambling"])
+    make_lease([ruled], day(5), banned_categories=["Tobacco"])
+    hold_round(START)
+    assert {each["dooh"]["id"]: (each.get("bcat"), each.get("cattax")) for each in bidder.requests} == {
+        "RULED": (["IAB8-5", "IAB8-18"], 1),
+        "LEASED": (["IAB8"], 1),
+        "FREE": (None, None),
+    }
+
+
 def test_a_cap_counts_an_advertisers_wins_across_rounds(bidder, clock):
     screen()
     make_buyer(bidder)
