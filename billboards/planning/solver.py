@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import csc_array
 
+from billboards.planning.programme import Programme
 from billboards.rules.days import Day
 
 # What is given up last when the rules cannot all hold, in plays at the day's best hour.
@@ -19,10 +18,6 @@ SOLD_PLAY, PINNED_PLAY, FLOOR, ABOVE_FLOOR = 1000, 200, 40, 10
 MARGIN = 2  # plays' worth above each floor, for rounding to spend
 FAIRNESS = 0.05  # what raising the smallest gain is worth, against raising the total
 EVEN_STEPS = (1, 0.25, 0.25, 0.5, 1, np.inf)  # with no forecast, each step past an even share is worth less
-
-
-class Unsolved(Exception):
-    """HiGHS gave up, as it may for numerical reasons."""
 
 
 @dataclass(frozen=True)
@@ -66,51 +61,10 @@ class Problem:
         return self.impressions(plays) < self.floors * (1 - 1e-12)
 
 
-class _Programme:
-    """Maximise `worth` over variables from 0 to `upper`, with each row's sum at or under its `most`."""
-
-    def __init__(self) -> None:
-        self.worth: list[np.ndarray] = []
-        self.upper: list[np.ndarray] = []
-        self.most: list[np.ndarray] = []
-        self.entries: list[tuple[np.ndarray, ...]] = []
-        self.width = self.height = 0
-
-    def variables(self, worth: np.ndarray, upper: np.ndarray | float = np.inf) -> np.ndarray:
-        self.worth.append(worth)
-        self.upper.append(np.zeros(len(worth)) + upper)
-        self.width += len(worth)
-        return np.arange(self.width - len(worth), self.width)
-
-    def rows(self, most: np.ndarray) -> np.ndarray:
-        self.most.append(most)
-        self.height += len(most)
-        return np.arange(self.height - len(most), self.height)
-
-    def put(self, rows: np.ndarray, variables: np.ndarray, factors: np.ndarray | float = 1.0) -> None:
-        self.entries.append((np.zeros(len(rows)) + factors, rows, variables))
-
-    def solve(self, *, whole: bool) -> np.ndarray:
-        if not self.width:
-            return np.zeros(0)
-        factors, rows, variables = map(np.concatenate, zip(*self.entries, strict=True))
-        matrix = csc_array((factors, (rows, variables)), (self.height, self.width))
-        result = milp(
-            -np.concatenate(self.worth),
-            integrality=int(whole),
-            bounds=Bounds(0, np.concatenate(self.upper)),
-            constraints=LinearConstraint(matrix, ub=np.concatenate(self.most)),
-            options={"mip_rel_gap": 1e-6, "presolve": whole},
-        )
-        if not result.success:  # playing nothing more is always feasible
-            raise Unsolved(result.message)
-        return result.x
-
-
 class _Block:
     """One day's part of a programme: the plays to add to `base`, up to `room` in each cell."""
 
-    def __init__(self, programme: _Programme, problem: Problem, base: np.ndarray, room: np.ndarray) -> None:
+    def __init__(self, programme: Programme, problem: Problem, base: np.ndarray, room: np.ndarray) -> None:
         self.programme, self.problem, self.base = programme, problem, base
         day, cells = problem.day, np.flatnonzero(room)
         self.scale = 1.0 if problem.values is None else problem.values.max(initial=0) or 1.0
@@ -153,10 +107,12 @@ class _Block:
         programme, problem = self.programme, self.problem
         if problem.values is None or not len(self.cells):
             return
-        ads, row_of = np.unique(self.ad, return_inverse=True)
+        ads = np.flatnonzero(np.bincount(self.ad))
         floors = problem.floors[ads] / self.scale
         rows = programme.rows(problem.impressions(self.base)[ads] / self.scale - floors)
-        programme.put(rows[row_of], self.variables, -problem.values.ravel()[self.cells] / self.scale)
+        programme.put(
+            rows[ads.searchsorted(self.ad)], self.variables, -problem.values.ravel()[self.cells] / self.scale
+        )
         programme.put(rows, programme.variables(np.full(len(ads), -FLOOR)), -1)
         if share_gain:
             programme.put(rows, programme.variables(np.full(len(ads), ABOVE_FLOOR), MARGIN))
@@ -183,7 +139,7 @@ def _mend(problem: Problem, plays: np.ndarray) -> np.ndarray:
 
 
 def _rounded(problems: Sequence[Problem]) -> list[np.ndarray]:
-    programme, blocks = _Programme(), []
+    programme, blocks = Programme(), []
     for problem, plays in zip(problems, relax(problems), strict=True):
         base = np.floor(plays + 1e-6).astype(int)
         blocks.append(_Block(programme, problem, base, (plays - base > 1e-6).astype(int)))
@@ -193,7 +149,7 @@ def _rounded(problems: Sequence[Problem]) -> list[np.ndarray]:
 
 def relax(problems: Sequence[Problem], *, share_gain: bool = True) -> list[np.ndarray]:
     """The linear optimum. Without `share_gain` it is a bound that no schedule of whole plays can pass."""
-    programme, blocks = _Programme(), []
+    programme, blocks = Programme(), []
     for problem in problems:
         blocks.append(
             _Block(

@@ -24,7 +24,8 @@ from billboards.planning.problems import (
     shortfalls,
     unplayable_artwork,
 )
-from billboards.planning.solver import Problem, Unsolved, solve
+from billboards.planning.programme import Unsolved
+from billboards.planning.solver import Problem, solve
 from billboards.rules.days import Day
 from billboards.rules.reading import read_rules
 
@@ -146,7 +147,10 @@ def _reached(problem: Problem, plays: np.ndarray) -> np.ndarray:
 
 
 def _catch_up(days: Sequence[Day]) -> dict[date, dict[int, int]]:
-    flights = list(Flight.objects.filter(pk__in={ad.flight_id for day in days for ad in day.ads}))
+    face_of = {ad.flight_id: day.rules.face for day in days for ad in day.ads}
+    flights = list(Flight.objects.filter(pk__in=face_of).select_related("reservation"))
+    for flight in flights:
+        flight.reservation.face = face_of[flight.pk]
     dates = sorted({day.date for day in days})
     behind = [pace for pace in paces(flights).values() if pace.behind]
     return {each: extra_plays(behind, each) for each in dates}

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from billboards.inventory.models import Face
-from billboards.occupancy.spans import open_spans
+from billboards.occupancy.spans import Span, open_spans
 
 HOUR = 3600
 
@@ -23,8 +24,7 @@ class Grid:
 
     @classmethod
     def of(cls, face: Face, day: date) -> "Grid":
-        [(start, end)] = open_spans([], face.zone, day, day)
-        return cls(start, end, face.spot_seconds, face.slots)
+        return cls(*_midnights(face.zone, day), face.spot_seconds, face.slots)
 
     @property
     def spots(self) -> int:
@@ -71,3 +71,9 @@ class Grid:
         """The hour in which each whole spot or loop of that length starts, and the one in which it ends."""
         offsets = np.arange((self.end - self.start) // seconds) * seconds
         return offsets // HOUR, (offsets + seconds - 1) // HOUR
+
+
+@lru_cache(maxsize=512)
+def _midnights(zone: ZoneInfo, day: date) -> Span:
+    [span] = open_spans([], zone, day, day)
+    return span

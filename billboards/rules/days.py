@@ -50,8 +50,10 @@ class Day:
         self.caps = self._caps()
         # A loop that runs into the next hour counts against both hours' caps, so it is a period of its own.
         marks = np.array([first_hour, last_hour if self.caps else first_hour, *sold, *allowed], np.int8)
-        self.first_loop = np.flatnonzero(np.diff(marks, prepend=-1).any(axis=0))
-        self.loops = np.diff(self.first_loop, append=len(first_hour))
+        is_edge = np.ones(len(first_hour) + 1, bool)
+        is_edge[1:-1] = (marks[:, 1:] != marks[:, :-1]).any(axis=0)
+        edges = np.flatnonzero(is_edge)
+        self.first_loop, self.loops = edges[:-1], np.diff(edges)
         self.hour, self._last_hour = marks[:2, self.first_loop].astype(int)
         self.sold, self.allowed = np.split(marks[2:, self.first_loop].astype(bool), 2)
         self.allowed &= not rules.face.changes_too_fast
@@ -113,11 +115,15 @@ class Day:
 
     def fit(self, flexible: np.ndarray) -> np.ndarray:
         """Fixed shares, guarantees, and as much of the flexible rows of that table as the rules allow."""
-        is_flexible, is_guaranteed = self.is_flexible[:, None], self.is_guaranteed[:, None]
-        fixed = self.limits.add(np.zeros_like(self.share), self.share * ~(is_flexible | is_guaranteed))
-        if is_guaranteed.any():
-            fixed = self.limits.add(fixed, self.share * is_guaranteed)
-        return self.limits.add(fixed, flexible * is_flexible)
+        plays = self._fixed
+        if self.is_guaranteed.any():
+            plays = self.limits.add(plays, self.share * self.is_guaranteed[:, None])
+        return self.limits.add(plays, flexible * self.is_flexible[:, None])
+
+    @cached_property
+    def _fixed(self) -> np.ndarray:
+        is_fixed = ~(self.is_flexible | self.is_guaranteed)
+        return self.limits.add(np.zeros_like(self.share), self.share * is_fixed[:, None])
 
     def by_hour(self, plays: np.ndarray) -> np.ndarray:
         """Sum a table's periods, giving (ads, hours)."""
@@ -175,7 +181,9 @@ class Day:
     def _caps(self) -> list[Cap]:
         length = self.grid.loop_seconds
         loops_an_hour = HOUR // length + (2 if HOUR % length else 0)
-        caps = []
+        caps, rows_of = [], defaultdict(list)
+        for row, ad in enumerate(self.ads):
+            rows_of[ad.campaign].append(row)
         for cap in self.rules.caps:
             if not cap.campaign:
                 caps += [
@@ -183,6 +191,6 @@ class Day:
                     for row, ad in enumerate(self.ads)
                     if ad.is_flexible or ad.is_guaranteed
                 ]
-            elif rows := [row for row, ad in enumerate(self.ads) if ad.campaign == cap.campaign]:
-                caps.append(Cap(rows, cap.plays_an_hour))
+            elif cap.campaign in rows_of:
+                caps.append(Cap(rows_of[cap.campaign], cap.plays_an_hour))
         return caps

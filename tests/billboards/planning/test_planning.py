@@ -219,7 +219,7 @@ def test_a_solver_failure_is_named_and_the_schedule_stays(face, monkeypatch):
     flight = sell(face, flexible=True)
     plan(face)
     before = hourly_plays(face, flight).tolist()
-    monkeypatch.setattr("billboards.planning.solver.milp", Mock(return_value=Mock(success=False)))
+    monkeypatch.setattr("highspy.Highs.run", Mock())
     plan(face)
     assert "The solver failed" in Schedule.objects.get().problems[0]
     assert hourly_plays(face, flight).tolist() == before
