@@ -91,6 +91,17 @@ def test_too_many_objects_or_fields_are_refused_before_they_are_read(api):
     assert "fields" not in api.post("/api/v1/faces/", quoting).json().get("message", "")
 
 
+@pytest.mark.parametrize("value", ["{}", '"}"', '"\\\\"', '{"a": 1}'])
+@pytest.mark.parametrize("content_type", ["application/json", "application/*"])
+def test_a_rows_fields_are_counted_whatever_they_hold(api, value, content_type):
+    def is_refused(count):
+        row = ", ".join(f'"{number}" : {value}' for number in range(count))
+        answer = api.generic("POST", "/api/v1/plans/", f"[{{{row}}}]", content_type)
+        return "at most 1,000 fields" in answer.json()["message"]
+
+    assert (is_refused(1000), is_refused(1001)) == (False, True)
+
+
 def test_costly_requests_past_those_that_may_wait_are_told_to_return(api, monkeypatch):
     monkeypatch.setattr(lane, "_places", threading.BoundedSemaphore(1))
     year = {"first": "2030-01-01", "last": "2030-12-31"}

@@ -19,6 +19,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
+from rest_framework.utils.mediatypes import media_type_matches
 
 from waypost.api.filters import refuse_unknown_parameters
 from waypost.api.idempotency import Act, once
@@ -34,7 +35,8 @@ Served = TypeVar("Served", bound="Resource")
 router = SimpleRouter()
 MOST_JSON_OBJECTS = 100_000  # ten for each row of the longest list
 MOST_FIELDS = 1000
-_FLAT = re.compile(rb"[^{}]+")
+# Up to a brace or a colon that is outside a text. It always matches, so no byte is read twice.
+_TO_NEXT_MARK = re.compile(rb'(?:[^{}:"]++|"(?:[^"\\]++|\\.?)*+"?)*+([{}:]?)', re.DOTALL)
 
 
 class DayField(serializers.DateField):
@@ -119,7 +121,7 @@ class Resource(viewsets.GenericViewSet[Any]):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         refuse_unknown_parameters(self, getattr(self._handler, "query", None))
-        if request.content_type.lower().startswith("application/json"):
+        if request.method != "GET" and media_type_matches("application/json", request.content_type):
             _refuse_what_would_swell(request.body)
         if request.auth and request.method != "GET":
             self._held.enter_context(set_actor(request.user))
@@ -143,14 +145,18 @@ def _refuse_what_would_swell(document: bytes) -> None:
     """Counted before parsing, since empty objects and short fields grow twentyfold in memory."""
     if document.count(b"{") + document.count(b"[") > MOST_JSON_OBJECTS:
         raise RequestDataTooBig
-    if any(
-        len(each[0]) > MOST_FIELDS and _fields_in(each[0]) > MOST_FIELDS for each in _FLAT.finditer(document)
-    ):
-        raise Refusal(f"A row can have at most {MOST_FIELDS:,} fields.")
-
-
-def _fields_in(part: bytes) -> int:
-    return part.count(b'":') - part.count(b'\\":')  # the second are inside a text
+    fields = []  # so far, of each object that is open
+    for found in _TO_NEXT_MARK.finditer(document):
+        if (mark := found[1]) == b"{":
+            fields.append(0)
+        elif not fields:
+            return  # the end, or what the parser will refuse
+        elif mark == b"}":
+            fields.pop()
+        elif mark:
+            fields[-1] += 1
+            if fields[-1] > MOST_FIELDS:
+                raise Refusal(f"A row can have at most {MOST_FIELDS:,} fields.")
 
 
 class Records(mixins.ListModelMixin, mixins.RetrieveModelMixin, Resource):

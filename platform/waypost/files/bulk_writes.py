@@ -8,8 +8,6 @@ from rest_framework.response import Response
 
 from waypost.api.base import Input, ListField, Resource, described, valid
 from waypost.api.idempotency import Act, once
-from waypost.errors import Refusal
-from waypost.files import limits
 from waypost.files.importing import Import
 from waypost.files.options import Options
 from waypost.files.registry import get_kind
@@ -45,8 +43,6 @@ class WriteReportSerializer(Input):
 def rows_of(request: Request) -> list[dict[str, Any]]:
     """A body of one object, or a list of them."""
     rows = [request.data] if isinstance(request.data, dict) else request.data
-    if isinstance(rows, list) and any(isinstance(row, dict) and len(row) > limits.COLUMNS for row in rows):
-        raise Refusal(f"A row can have at most {limits.COLUMNS:,} fields.")
     return ListField(child=serializers.DictField(), max_length=MOST_ROWS).run_validation(rows)
 
 
