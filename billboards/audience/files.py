@@ -152,5 +152,6 @@ register(
         _forecasts,
         "billboards.view_audiencecount",
         "People and GRP in each open hour of each face with counts, for any dates or the next week.",
+        sides=["media"],
     )
 )

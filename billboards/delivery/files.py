@@ -89,5 +89,6 @@ register(
         _later("exporting.delivery_rows"),
         "billboards.view_dailydelivery",
         "Plays, airtime and impressions by face, local day and creative.",
+        sides=["media"],
     )
 )

@@ -18,5 +18,6 @@ register(
         export_schedule,
         "billboards.view_schedule",
         "Each ad's planned plays and forecast GRP, by screen and hour.",
+        sides=["media"],
     )
 )

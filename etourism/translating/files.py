@@ -157,5 +157,6 @@ register(
         export_translations,
         TRANSLATIONS.permission("view"),
         TRANSLATIONS.description,
+        sides=["trips"],
     )
 )

@@ -26,5 +26,6 @@ register(
         advice_rows,
         "ooh_market.view_advice",
         "For each face and coming month: its chance of selling, a suggested rate and the lowest price.",
+        sides=["media"],
     )
 )

@@ -67,4 +67,4 @@ for name, columns, rows, description in [
     ),
     ("invoice_lines", (*LINES,), line_rows, "The lines of invoices and credit notes."),
 ]:
-    register(Export(name, columns, rows, "ooh_market.view_invoice", description))
+    register(Export(name, columns, rows, "ooh_market.view_invoice", description, sides=["media"]))

@@ -21,6 +21,11 @@ def export_avails(first: date | None, last: date | None) -> Iterable[Sequence[An
 
 register(
     Export(
-        "avails", tuple(COLUMNS), export_avails, "ooh_market.view_brief", "What is free, and what it costs."
+        "avails",
+        tuple(COLUMNS),
+        export_avails,
+        "ooh_market.view_brief",
+        "What is free, and what it costs.",
+        sides=["media"],
     )
 )

@@ -28,5 +28,6 @@ register(
         call_rows,
         "ooh_market.view_call",
         "Vacancies and renewals by the margin at stake, with a row for each likely buyer.",
+        sides=["media"],
     )
 )

@@ -49,6 +49,7 @@ register(
         export_campaigns,
         "ooh_market.view_contract",
         "Each impression campaign's goal, price and delivery so far.",
+        sides=["media"],
     )
 )
 register(
@@ -58,5 +59,6 @@ register(
         export_screens,
         "ooh_market.view_contract",
         "What each screen has delivered to each impression campaign.",
+        sides=["media"],
     )
 )

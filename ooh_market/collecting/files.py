@@ -75,6 +75,7 @@ register(
         bank_files.payment_rows,
         "ooh_market.view_invoice",
         "Payments and refunds.",
+        sides=["media"],
     )
 )
 
@@ -122,5 +123,12 @@ def ageing_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, ..
 
 AGEING = ("payer", "not_due", "days_1_30", "days_31_60", "days_61_90", "days_over_90", "unapplied", "total")
 register(
-    Export("ageing", AGEING, ageing_rows, "ooh_market.view_invoice", "What each payer owed on the last day.")
+    Export(
+        "ageing",
+        AGEING,
+        ageing_rows,
+        "ooh_market.view_invoice",
+        "What each payer owed on the last day.",
+        sides=["media"],
+    )
 )

@@ -10,4 +10,13 @@ def _rows(first: date | None, last: date | None) -> Iterable[Sequence[Any]]:
     return [each.row() for each in sales_by_rep(first or date.min.replace(1900), last or this_month()[1])]
 
 
-register(Export("sales_by_rep", COLUMNS, _rows, "ooh_market.view_proposal", "Sales and commission by rep."))
+register(
+    Export(
+        "sales_by_rep",
+        COLUMNS,
+        _rows,
+        "ooh_market.view_proposal",
+        "Sales and commission by rep.",
+        sides=["media"],
+    )
+)

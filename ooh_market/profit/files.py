@@ -26,5 +26,6 @@ register(
         profit_rows,
         "ledger.view_entry",
         "What each face earned, net of commission, and what it cost.",
+        sides=["media"],
     )
 )

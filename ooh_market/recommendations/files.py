@@ -38,5 +38,6 @@ register(
         export_recommendations,
         "ooh_market.view_contract",
         "The best ten faces for each advertiser. With dates, only faces that are free then.",
+        sides=["media"],
     )
 )

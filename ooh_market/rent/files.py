@@ -39,5 +39,6 @@ register(
         rent_rows,
         "ooh_market.view_lease",
         "What each lease's faces earned, and the rent that has accrued on it.",
+        sides=["media"],
     )
 )

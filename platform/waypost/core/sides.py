@@ -4,6 +4,7 @@ An app says in its `__init__.py` which it needs, as `SIDES = ["media"]`. One tha
 """
 
 import sys
+from collections.abc import Iterable
 from functools import cache
 
 from waypost.core.models import Installation
@@ -19,4 +20,8 @@ def sides_of(module_name: str) -> list[str]:
 
 def is_on(module_name: str) -> bool:
     """Whether every side that this module needs is switched on."""
-    return all(getattr(Installation.current(), f"has_{side}") for side in sides_of(module_name))
+    return are_on(sides_of(module_name))
+
+
+def are_on(sides: Iterable[str]) -> bool:
+    return all(getattr(Installation.current(), f"has_{side}") for side in sides)

@@ -8,7 +8,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 from waypost.accounts.models import User
 from waypost.core.forms import DayField
 from waypost.core.models import Installation
-from waypost.core.sides import is_on
+from waypost.core.sides import are_on, is_on
 from waypost.core.tokens import hash_of
 from waypost.core.validators import validate_locale
 from waypost.files.cells import Time
@@ -80,8 +80,7 @@ class ExportForm(forms.Form):
         allowed = [
             name
             for name, export in sorted(exportable().items())
-            if is_on(getattr(export.rows, "func", export.rows).__module__)
-            and user.has_perm(export.permission)
+            if are_on(export.sides) and user.has_perm(export.permission)
         ]
         self.fields["table"].choices = _choices(allowed)  # type: ignore[attr-defined]
 

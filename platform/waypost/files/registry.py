@@ -13,6 +13,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from waypost.core.discovery import discover
+from waypost.core.sides import sides_of
 from waypost.errors import Refusal
 from waypost.files.cells import Reference
 from waypost.files.fields import Field, Schema, coordinates
@@ -77,6 +78,9 @@ class Export:
     rows: ExportRows
     permission: str
     description: str = ""
+    _: KW_ONLY
+    sides: Sequence[str]
+    """It is offered while these are switched on: "media", "trips" or neither."""
 
 
 _kinds: dict[str, Kind] = {}
@@ -90,9 +94,8 @@ def register(declared: Kind | Export) -> None:
     _kinds[declared.name] = declared
     if declared.export:
         columns = tuple(field.name for field in declared.fields)
-        register(
-            Export(declared.name, columns, declared.export, declared.permission("view"), declared.description)
-        )
+        view, sides = declared.permission("view"), sides_of(declared.model.__module__)
+        register(Export(declared.name, columns, declared.export, view, declared.description, sides=sides))
 
 
 def importable() -> dict[str, Kind]:

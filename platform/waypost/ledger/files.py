@@ -22,7 +22,11 @@ def journal_rows(first: date | None, last: date | None) -> Iterator[tuple[Any, .
     )
 
 
-register(Export("journal", COLUMNS, journal_rows, "ledger.view_entry", "The ledger's debits and credits."))
+register(
+    Export(
+        "journal", COLUMNS, journal_rows, "ledger.view_entry", "The ledger's debits and credits.", sides=[]
+    )
+)
 for name, columns, rows, description in [
     ("monthly_journal", journals.MONTHLY, journals.monthly_rows, "Each month by account, with its totals."),
     ("xero_journal", journals.XERO, journals.xero_rows, "One manual journal a month, for Xero."),
@@ -33,4 +37,4 @@ for name, columns, rows, description in [
         "One journal a month, for QuickBooks.",
     ),
 ]:
-    register(Export(name, columns, rows, "ledger.view_entry", description))
+    register(Export(name, columns, rows, "ledger.view_entry", description, sides=[]))
