@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 
 from django.core.files import File
 from django.db import transaction
+from django.dispatch import Signal
 from django.urls import reverse
 
 from billboards.crews.models import Crew, Outage, WorkOrder, WorkReport, today
@@ -21,11 +22,13 @@ from waypost.core.serving import EXTENSIONS
 from waypost.core.sql import take_turn
 from waypost.core.tokens import hash_of, new_token
 from waypost.errors import Conflict, Refusal
-from waypost.jobs.queue import enqueue
 
 Kind, Status = WorkOrder.Kind, WorkOrder.Status
 DAYS_AHEAD = timedelta(days=7)
 MOST_PHOTOS = 12
+
+outage_saved = Signal()
+"""Sent so that whoever sold the face can credit the days that were lost."""
 
 
 def new_link(crew: Crew) -> str:
@@ -102,7 +105,7 @@ def save_outage(outage: Outage) -> None:
         order_work(
             Kind.REPAIR, outage.face, max(outage.first, today()), outage=outage, instructions=outage.what
         )
-    enqueue("draft_outage_credits")
+    outage_saved.send(Outage)
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""A vacancy is at the card's price, so the list is worked out again when that changes."""
+"""The list is worked out again when the card's prices change, or the model that finds its buyers."""
 
 from typing import Any
 
@@ -9,7 +9,13 @@ from billboards.inventory.models import Face
 from ooh_market.calls.models import Call
 from ooh_market.pricing.dating import amounts_stored
 from ooh_market.pricing.models import DatedRate, Season
+from ooh_market.recommendations.history import media_model_changed
 from waypost.jobs.queue import enqueue
+
+
+@receiver(media_model_changed)
+def _find_buyers(**_: Any) -> None:
+    enqueue("find_prospects")
 
 
 @receiver([amounts_stored, post_save], sender=DatedRate)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
+from django.dispatch import Signal
 from django.utils import timezone
 
 from billboards.occupancy.booking import Unavailable
@@ -25,13 +26,15 @@ from waypost.core.batches import batched
 from waypost.core.models import Installation
 from waypost.files.cells import fold
 from waypost.files.report import counted
-from waypost.jobs.queue import enqueue
 
 if TYPE_CHECKING:
     from waypost.files.batches import Batch
 
 STATUSES = (Contract.Status.BOOKED, Contract.Status.HOLD, Contract.Status.CANCELLED)
 BELOW_FLOOR = "what you would keep is below the floor, so only an owner can import it"
+
+contracts_imported = Signal()
+"""Sent in the transaction that stores the last of a file's contracts."""
 
 
 def check_contracts(batch: "Batch") -> None:
@@ -64,7 +67,7 @@ def store_contracts(batch: "Batch") -> None:
     batch.importing.stored_ids.update(saving.line_ids)
     batch.tally["history"] += saving.history
     if batch.is_last:
-        enqueue("count_bookings")  # or Profit would show them as unsold for up to an hour
+        contracts_imported.send(Contract)
     if batch.is_last and batch.tally["history"]:
         batch.note(
             f"Kept {counted(batch.tally['history'], 'ended line')} as history, which is never billed. "

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from django.db.models import Count, Max, QuerySet, Sum
+from django.dispatch import Signal
 
 from billboards.inventory.models import Face, RatePeriod
 from ooh_market.advertisers.models import Advertiser
@@ -23,6 +24,9 @@ FACE_COLUMNS = (
     "pk", "area", "kind", "size", "venue_type", "rate", "rate_period",
     "slots", "latitude", "longitude", "weekly_impressions",
 )  # fmt: skip
+
+media_model_changed = Signal()
+"""Sent when another version, or the simple rule, begins to serve."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,7 @@
 from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
-from ooh_market.recommendations.history import bookings_mark, current_history
+from ooh_market.recommendations.history import bookings_mark, current_history, media_model_changed
 from waypost.jobs.learners import Learner, register
-from waypost.jobs.queue import enqueue
 from waypost.learning.media.cases import FEWEST_TO_TRAIN
 from waypost.learning.results import Backtest, Progress, Trained
 
@@ -72,6 +71,6 @@ LEARNER = register(
         evaluate=evaluate,
         data_mark=data_mark,
         advice=advice,
-        on_change=lambda: enqueue("find_prospects"),
+        on_change=lambda: media_model_changed.send(None),
     )
 )

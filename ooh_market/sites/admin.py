@@ -19,7 +19,6 @@ from waypost.core.admin_fields import DAY_FIELDS
 from waypost.core.console import Entry, Menu, RecordAdmin, asks_first, attempt, page
 from waypost.core.papers import download
 from waypost.core.templatetags.waypost import money
-from waypost.jobs.queue import enqueue
 from waypost.ledger.balances import balance
 from waypost.ledger.models import Account
 
@@ -158,7 +157,6 @@ class LeaseAdmin(ScannedAdmin):
     def save_related(self, request: HttpRequest, form: Any, *args: Any) -> None:
         super().save_related(request, form, *args)
         leases_changed.send(Lease)
-        enqueue("accrue_rent")
 
     def rent(self, lease: Lease) -> str:
         return lease.terms

@@ -17,7 +17,6 @@ from waypost.core.money import round_money
 from waypost.files.cells import fold, words
 from waypost.files.report import counted
 from waypost.files.storing import by_code, stored_by_code
-from waypost.jobs.queue import enqueue
 from waypost.ledger.posting import Accrued, restate_all
 
 if TYPE_CHECKING:
@@ -65,7 +64,6 @@ def store_leases(batch: "Batch") -> None:
             f"Took the rent of {counted(len(stored), 'lease')} to be paid through {moved_in}. "
             "Give paid_through where it is not."
         )
-    enqueue("accrue_rent")
 
 
 def _periods_a_year(batch: "Batch") -> int:

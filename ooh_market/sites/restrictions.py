@@ -16,7 +16,7 @@ from ooh_market.sites.models import Lease, Permit, today
 from waypost.errors import Refusal
 
 leases_changed = Signal()
-"""Sent once leases are stored with their faces, so that what they now ban can be taken off the air."""
+"""Sent once leases are stored with their faces, so that their rent and their bans take effect."""
 
 
 class Wanted(Protocol):
