@@ -38,7 +38,7 @@ def banned_faces(category: str, first: date, last: date | None) -> set[int]:
 
 def bans_on(day: date) -> dict[int, set[str]]:
     """By face id, the keys of the categories that leases ban."""
-    found = defaultdict(set)
+    found: dict[int, set[str]] = defaultdict(set)
     running = _banning().filter(start__lte=day).exclude(end__lt=day)
     for face, categories in running.values_list("faces", "banned_categories"):
         found[face].update(map(category_key, categories))
