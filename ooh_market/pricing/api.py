@@ -169,15 +169,20 @@ class CpmFloorSerializer(CpmRateSerializer):
         model = CpmFloor
 
 
+def _creates(serializer: type[CpmRateSerializer]) -> Any:
+    @takes(serializer)
+    def create(self: Resource, **fields: Any) -> Response:
+        return self.answer(serializer.Meta.model.objects.create(**fields), 201)
+
+    return create
+
+
 @served_at("cpm-rates")
 class CpmRates(mixins.DestroyModelMixin, Records):
     area = "sales"
     queryset = CpmRate.objects.order_by("pk")
     serializer_class = CpmRateSerializer
-
-    @takes(CpmRateSerializer)
-    def create(self, **fields: Any) -> Response:
-        return self.answer(CpmRate.objects.create(**fields), 201)
+    create = _creates(CpmRateSerializer)
 
 
 @served_at("cpm-floors")
@@ -185,7 +190,4 @@ class CpmFloors(mixins.DestroyModelMixin, Records):
     area = "floors"
     queryset = CpmFloor.objects.order_by("pk")
     serializer_class = CpmFloorSerializer
-
-    @takes(CpmFloorSerializer)
-    def create(self, **fields: Any) -> Response:
-        return self.answer(CpmFloor.objects.create(**fields), 201)
+    create = _creates(CpmFloorSerializer)
