@@ -13,7 +13,7 @@ from ooh_market.billing.drafts import Draft, draft_invoices, period_of
 from ooh_market.billing.models import Invoice, InvoiceLine
 from ooh_market.contracts import charges, negotiation
 from ooh_market.contracts.models import Billing, BillingTerms, Charge, Contract, Cycle
-from ooh_market.sales.steps import ContractStep
+from ooh_market.sales.step_forms import ContractStep
 from waypost.accounts.models import User
 from waypost.core.console import page, render_page
 from waypost.core.forms import DayField, PercentField

@@ -3,8 +3,7 @@
 from calendar import day_abbr
 from collections.abc import Callable
 from datetime import time
-from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from django import forms
 
@@ -25,17 +24,16 @@ from ooh_market.contracts import (
     proposals,
     renewals,
 )
-from ooh_market.contracts.floors import BelowFloor
 from ooh_market.contracts.models import Contract
 from ooh_market.orders import signing
 from ooh_market.orders.models import LossReason
 from ooh_market.pricing.forms import FaceCodesField
-from ooh_market.sales import previews
 from ooh_market.sales.networks import screens_for_share
+from ooh_market.sales.step_forms import ByTimeStep, ContractStep, LineField
 from waypost.accounts.models import User
 from waypost.core.forms import DayField
 from waypost.core.money import MoneyFormField
-from waypost.core.steps import Form, Step, Steps
+from waypost.core.steps import Form, Steps
 from waypost.errors import Refusal
 
 DRAFT, HOLD, BOOKED = Contract.Status.DRAFT, Contract.Status.HOLD, Contract.Status.BOOKED
@@ -44,51 +42,8 @@ TIME_INPUT = forms.TimeInput({"type": "time"})
 STEPS = Steps("admin:contract_page")
 
 
-class ContractStep(Step[Contract]):
-    statuses: ClassVar[tuple[str, ...]]
-    is_previewed: ClassVar[bool]
-    """Whether it moves the total, which is then shown before the step is confirmed."""
-    preview: previews.Preview | None = None
-    asked = approvals.ASKED
-    """What to say when it has to wait for an owner."""
-
-    def __init__(self, record: Contract, data: Any = None) -> None:
-        super().__init__(record, data)
-        for field in self.fields.values():
-            if isinstance(field, LineField):
-                field.queryset = record.lines.select_related("face")
-
-    @classmethod
-    def suits(cls, record: Contract) -> bool:
-        return (EXPIRED if record.has_expired else record.status) in cls.statuses
-
-    def submit(self, by: User) -> Contract | None:
-        if self.is_previewed and "previewed" not in self.data:
-            self.preview = previews.preview(self.record, partial(self.take, by))
-            return None
-        try:
-            if self.is_previewed:
-                return previews.confirm(self.record, partial(self.take, by), self.data["previewed"])
-            return super().submit(by)
-        except BelowFloor as stopped:
-            approvals.ask(stopped, self.data.get("approval_note", "")[:1000])
-            self.done = self.asked
-            return self.record
-
-
-class ByTimeStep(ContractStep):
-    @classmethod
-    def suits(cls, record: Contract) -> bool:
-        return super().suits(record) and not record.is_campaign
-
-
 def step(title: str, *statuses: str, previewed: bool = False) -> Callable[[Form], Form]:
     return STEPS.add(title, statuses=statuses, is_previewed=previewed)
-
-
-class LineField(forms.ModelChoiceField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(None, label="Line", **options)
 
 
 def _waiver() -> forms.BooleanField:

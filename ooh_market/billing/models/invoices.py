@@ -1,3 +1,5 @@
+"""Invoices and credit notes, as they were issued."""
+
 from collections import defaultdict
 from datetime import date
 from decimal import Decimal
@@ -6,20 +8,17 @@ from typing import Any, NamedTuple, Self
 
 from auditlog.registry import auditlog
 from babel.numbers import format_currency
+from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import Func, OuterRef
 from django.db.models.functions import Coalesce
-from django.db.models.signals import post_save
-from django.dispatch import receiver
 from django.urls import reverse
 
-from billboards.delivery.models import Posting
 from billboards.inventory.models import Face
 from ooh_market.advertisers.models import Advertiser
 from ooh_market.contracts.models import Charge, Contract, ContractLine
-from waypost.cards.models import CardPayment
 from waypost.core.mail import absolute_url
 from waypost.core.models import Installation, SettingsModel
 from waypost.core.money import money_field
@@ -53,7 +52,7 @@ class InvoiceQuerySet(WrittenOnceQuerySet):
             entry__source_type=type_of(Invoice), entry__source_id=OuterRef("pk"), item_id=OuterRef("corrects")
         )
         return self.annotate(
-            paid=_settled(entry__source_type=type_of(Payment)),
+            paid=_settled(entry__source_type=type_of(apps.get_model("ooh_market", "Payment"))),
             credited=_settled(entry__source_type=type_of(Invoice), amount__lt=0),
             balance=Coalesce(item_balance(Invoice), own.values("amount"), 0, output_field=AmountField()),
         )
@@ -319,147 +318,5 @@ class Unsent(models.Model):
         return f"{self.invoice} is not sent"
 
 
-class ReceiptQuerySet(models.QuerySet["Receipt"]):
-    def with_unapplied(self) -> Any:
-        """Adds `unapplied`: what stands to its payer's credit, on no invoice."""
-        credit = Func(item_balance(Receipt), template="-%(expressions)s")
-        return self.annotate(unapplied=Coalesce(credit, 0, output_field=AmountField()))
-
-    def unidentified(self) -> Any:
-        return self.filter(payer=None, is_set_aside=False)
-
-    def not_fully_applied(self) -> Any:
-        return self.with_unapplied().filter(
-            pk__in=item_balances(Receipt).filter(balance__lt=0).values("item_id")
-        )
-
-
-class Receipt(models.Model):
-    """One sum as it arrived. Once its payer is known, `Payment`s share it out among invoices."""
-
-    class Source(models.TextChoices):
-        HAND = "hand", "Entered by hand"
-        BANK = "bank", "Bank file"
-        CARD = "card"
-        OPENING = "opening", "Opening balance"
-        OVERPAID = "overpaid", "Overpaid invoice"  # brings no money: it is made of a negative payment
-
-    day = models.DateField(db_index=True)
-    amount = money_field()
-    reference = models.CharField(max_length=500, blank=True)
-    source = models.CharField(max_length=10, choices=Source)
-    payer = models.ForeignKey(Advertiser, models.PROTECT, null=True, related_name="receipts")
-    payer_as_written = models.CharField(max_length=200, blank=True, help_text="By the bank.")
-    card_payment = models.OneToOneField(CardPayment, models.PROTECT, null=True, related_name="+")
-    doubt = models.CharField(max_length=300, blank=True, help_text="Why it was left to a person.")
-    suggestion = models.ForeignKey(Invoice, models.PROTECT, null=True, related_name="+")
-    is_set_aside = models.BooleanField(default=False, help_text="It is no advertiser's payment, or a repeat.")
-
-    objects = ReceiptQuerySet.as_manager()
-
-    unapplied: Decimal
-
-    class Meta:
-        ordering = ["-day", "-id"]
-
-    def __str__(self) -> str:
-        return f"Receipt {self.pk}"
-
-    @property
-    def is_settled(self) -> bool:
-        return self.is_set_aside or bool(self.payer_id and not self.unapplied)
-
-
-class Payment(WrittenOnce):
-    """Money for an invoice or, if negative, taken off it. With a receipt, no cash moves but the receipt's."""
-
-    invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="payments")
-    receipt = models.ForeignKey(Receipt, models.PROTECT, null=True, related_name="payments")
-    day = models.DateField()
-    amount = money_field()
-    reference = models.CharField(max_length=200, blank=True)
-
-    objects = WrittenOnceQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["day", "id"]
-
-    def __str__(self) -> str:
-        return f"{self.amount} on {self.day}"
-
-
-class WriteOff(WrittenOnce):
-    """What will not be collected on an invoice or, if negative, was paid or credited after all."""
-
-    invoice = models.ForeignKey(Invoice, models.PROTECT, related_name="write_offs")
-    day = models.DateField()
-    amount = money_field(help_text="With its tax.")
-    stored_taxes = models.JSONField("by tax rate", default=list, editable=False)
-    reason = models.CharField(max_length=300)
-
-    objects = WrittenOnceQuerySet.as_manager()
-
-    class Meta:
-        verbose_name = "write-off"
-        ordering = ["day", "id"]
-
-    def __str__(self) -> str:
-        return f"Write-off on {self.invoice.number}"
-
-    @property
-    def taxes(self) -> list[Tax]:
-        """Its amount, by the rates of its invoice."""
-        stored = self.stored_taxes or [(0, self.amount, 0)]
-        return [Tax(*map(Decimal, each)) for each in stored]
-
-    @property
-    def tax(self) -> Decimal:
-        return sum((each.tax for each in self.taxes), Decimal(0))
-
-
-class CreditWatch(models.Model):
-    """A contract that may be owed a credit: it was when last checked, or it has changed since it was billed.
-
-    Pages work these few out afresh, where they could not go through every contract.
-    """
-
-    contract = models.OneToOneField(Contract, models.CASCADE, primary_key=True, related_name="+")
-    since = models.DateTimeField(auto_now_add=True)
-
-    def __str__(self) -> str:
-        return f"Watched since {self.since}"
-
-
-@receiver(post_save, sender=Contract)
-@receiver(post_save, sender=ContractLine)
-@receiver(post_save, sender=Charge)
-@receiver(post_save, sender=Posting)
-def _watch_for_a_credit(
-    instance: Contract | ContractLine | Charge | Posting, created: bool, **_: Any
-) -> None:
-    if isinstance(instance, Posting):
-        billed = InvoiceLine.objects.filter(contract_line__flight=instance.flight_id)
-    elif created:
-        return
-    else:
-        field = {Contract: "contract", ContractLine: "contract_line", Charge: "charge"}[type(instance)]
-        billed = InvoiceLine.objects.filter(**{field: instance})
-    watched = [CreditWatch(contract_id=pk) for pk in billed.values_list("contract", flat=True)[:1]]
-    CreditWatch.objects.bulk_create(watched, ignore_conflicts=True)
-
-
-class StoredPreview(models.Model):
-    """What a billing run would have invoiced at one moment."""
-
-    through = models.DateField(unique=True)
-    as_of = models.DateTimeField()
-    last_invoice_id = models.PositiveBigIntegerField(help_text="Later invoices are not allowed for in it.")
-    nets = models.JSONField(help_text="Each a contract's id and its amount before tax, as text.")
-
-    def __str__(self) -> str:
-        return f"Billing through {self.through}"
-
-
 auditlog.register(Invoice, exclude_fields=["token"])
-for record in (InvoiceSettings, Payment, Receipt, WriteOff):
-    auditlog.register(record)
+auditlog.register(InvoiceSettings)

@@ -1,140 +1,42 @@
+"""The one record that is a plan, then a hold, then a contract."""
+
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from auditlog.registry import auditlog
-from django.conf import settings
-from django.core.validators import MaxValueValidator
+from django.apps import apps
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from billboards.inventory.models import Face, RatePeriod
 from billboards.occupancy.models import Flight
-from billboards.occupancy.windows import DAY, Window
-from ooh_market.advertisers.models import LONGEST_TERM, Advertiser, Purpose, Rep, percent_field
-from ooh_market.contracts.bases import BASES, Basis, PricedBy
-from waypost.core.models import PERCENT, Installation, SettingsModel
-from waypost.core.money import format_money, money_field, round_money
+from billboards.occupancy.windows import DAY
+from ooh_market.advertisers.models import Advertiser, Purpose, Rep, percent_field
+from ooh_market.contracts.models.terms import (
+    AgreedTerms,
+    Billing,
+    HowBilled,
+)
+from waypost.core.models import PERCENT, Installation
+from waypost.core.money import money_field, round_money
+
+if TYPE_CHECKING:
+    from ooh_market.contracts.models.lines import Charge, ContractLine
 
 HOLD_WARNING = timedelta(days=1)
 RENEWAL_NOTICE = timedelta(days=14)
 
 
-class AgreedTerms(models.Model):
-    """The figures of a set of terms. A contract keeps its own, so that new terms change nothing sold."""
-
-    payment_days = models.PositiveSmallIntegerField(
-        "days to pay",
-        null=True,
-        blank=True,
-        validators=LONGEST_TERM,
-        help_text="Empty for the number in Settings.",
-    )
-    notice_days = models.PositiveSmallIntegerField(
-        "days of notice",
-        default=0,
-        validators=LONGEST_TERM,
-        help_text="Days that are cancelled with less notice than this carry the fee.",
-    )
-    cancellation_percent = percent_field(
-        "cancellation fee (%)", help_text="Of the price of the days inside the notice."
-    )
-    wording = models.TextField("conditions", blank=True, max_length=50_000, help_text="Printed on the order.")
-
-    class Meta:
-        abstract = True
-
-
-class Terms(AgreedTerms):
-    """The operator's conditions of sale."""
-
-    name = models.CharField(max_length=100, unique=True)
-    is_default = models.BooleanField("for new plans", default=False)
-
-    class Meta:
-        ordering = ["-is_default", "name"]
-        verbose_name = verbose_name_plural = "terms"
-
-    def __str__(self) -> str:
-        return self.name
-
-    def save(self, **options: Any) -> None:
-        if self.is_default:
-            Terms.objects.exclude(pk=self.pk).update(is_default=False)
-        super().save(**options)
-
-    def as_agreed(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in AgreedTerms._meta.fields}
-
-
-class Billing(models.TextChoices):
-    ADVANCE = "advance", "In advance"
-    DELIVERED = "delivered", "As delivered"
-
-
-class Cycle(models.TextChoices):
-    FOUR_WEEKS = "four_weeks", "Every four weeks"
-    MONTH = "month", "Each calendar month"
-    ONCE = "once", "All at once"
-
-
-class HowBilled(models.Model):
-    """The terms that a new contract copies from `BillingTerms`."""
-
-    cycle = models.CharField(
-        "instalments",
-        max_length=10,
-        choices=Cycle,
-        default=Cycle.FOUR_WEEKS,
-        help_text="When billing in advance.",
-    )
-    production_tax_percent = models.DecimalField(
-        "tax on production (%)",
-        max_digits=6,
-        decimal_places=3,
-        null=True,
-        blank=True,
-        validators=PERCENT,
-        help_text="Empty: the same as on media.",
-    )
-
-    class Meta:
-        abstract = True
-
-    def billing_terms(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in BILLING_TERMS}
-
-
-BILLING_TERMS = ["billing", "cycle", "production_tax_percent"]
-
-
-class BillingTerms(SettingsModel, HowBilled):
-    billing = models.CharField(
-        max_length=10,
-        choices=Billing,
-        default=Billing.ADVANCE,
-        help_text="For new contracts. Triggered and impression lines are always billed as delivered.",
-    )
-    days_ahead = models.PositiveSmallIntegerField(
-        default=0,
-        validators=[MaxValueValidator(120)],
-        help_text="An instalment can be issued this many days before its period begins. For all contracts.",
-    )
-
-    class Meta:
-        verbose_name = verbose_name_plural = "billing terms"
-
-    def __str__(self) -> str:
-        return "Billing terms"
-
-
 def commission_on(media: Decimal, percent: Decimal) -> Decimal:
     """It is rounded line by line, on proposals as on invoices."""
     return round_money(media * percent / 100)
+
+
+def _lines() -> "models.Manager[ContractLine]":
+    return apps.get_model("ooh_market", "ContractLine").objects
 
 
 class ContractQuerySet(models.QuerySet["Contract"]):
@@ -168,7 +70,7 @@ class ContractQuerySet(models.QuerySet["Contract"]):
 
     def unpriced(self) -> "ContractQuerySet":
         """With a line still to run that cannot be billed, as an import may leave one."""
-        lines = ContractLine.objects.filter(price=None).exclude(end__lt=Installation.current().today())
+        lines = _lines().filter(price=None).exclude(end__lt=Installation.current().today())
         return self.filter(status=Contract.Status.BOOKED, pk__in=lines.values("contract"))
 
     def billed_together(self) -> Iterable[tuple[int, int]]:
@@ -185,7 +87,7 @@ class ContractQuerySet(models.QuerySet["Contract"]):
     def to_renew(self) -> "ContractQuerySet":
         """Booked, in their last days, and not renewed yet."""
         today = Installation.current().today()
-        lines = ContractLine.objects.filter(contract=models.OuterRef("pk"))
+        lines = _lines().filter(contract=models.OuterRef("pk"))
         running = Flight.objects.on_air(today, today).filter(
             reservation__end__lte=today + RENEWAL_NOTICE, reservation__goal=None
         )
@@ -419,253 +321,4 @@ class Contract(AgreedTerms, HowBilled):
         return self.get_status_display()
 
 
-class LinesInForce(models.Manager["ContractLine"]):
-    def get_queryset(self) -> models.QuerySet["ContractLine"]:
-        return super().get_queryset().filter(is_dropped=False)
-
-
-class ContractLine(models.Model):
-    """One face for one run of days, at a price that is frozen once the contract leaves draft.
-
-    `contracts.prices` writes the price and keeps its fields in step. Read it through `basis`.
-    """
-
-    contract = models.ForeignKey(Contract, models.CASCADE, related_name="lines")
-    face = models.ForeignKey(Face, models.PROTECT, related_name="contract_lines")
-    start = models.DateField()
-    end = models.DateField(null=True, blank=True, help_text="The last day. Empty means until further notice.")
-    slots = models.PositiveSmallIntegerField(default=1)
-    windows = models.JSONField(default=list, blank=True, help_text="Play windows; none means all day.")
-    is_flexible = models.BooleanField(default=False)
-    priced_by = models.CharField(max_length=10, choices=PricedBy, default=PricedBy.TERM)
-    frozen = models.JSONField(default=dict, editable=False, help_text="The price by the day.")
-    price = money_field(null=True, blank=True, help_text="After discounts, before production and tax.")
-    list_price = money_field(null=True, blank=True, help_text="Before discounts.")
-    is_price_agreed = models.BooleanField(default=False, help_text="Set by staff, so rates do not move it.")
-    price_period = models.CharField(
-        max_length=10, choices=RatePeriod, blank=True, help_text="Empty when the price is for the whole term."
-    )
-    cpm = money_field(
-        "CPM", null=True, blank=True, help_text="For a thousand impressions, on a line that has no slots."
-    )
-    production_charge = money_field(default=Decimal(0))
-    impressions = models.PositiveBigIntegerField(
-        null=True, blank=True, help_text="Expected when it was sold."
-    )
-    flight = models.OneToOneField(Flight, models.PROTECT, null=True, blank=True, related_name="line")
-    is_dropped = models.BooleanField(
-        default=False, editable=False, help_text="It left its contract, and is kept only for its invoices."
-    )
-    is_given_up = models.BooleanField(
-        default=False,
-        db_default=False,
-        editable=False,
-        help_text="Its face was swapped or dropped, so the contract is extended and renewed without it.",
-    )
-
-    objects = LinesInForce()
-    with_dropped = models.Manager()
-
-    class Meta:
-        ordering = ["start", "id"]
-        indexes = [models.Index(fields=["end", "start"], name="lines_by_end")]
-
-    def __str__(self) -> str:
-        return f"{self.face.code}, {self.start} to {self.end or 'further notice'}"
-
-    @property
-    def basis(self) -> Basis:
-        return BASES[self.priced_by](self)
-
-    @property
-    def is_guaranteed(self) -> bool:
-        """It is a screen of an impression campaign, whose goal is the sum of its lines' `impressions`."""
-        return self.cpm is not None
-
-    @property
-    def play_windows(self) -> list[Window]:
-        return [Window.from_json(window) for window in self.windows]
-
-    @property
-    def share(self) -> str:
-        """How much of the face it takes, in words."""
-        if self.is_guaranteed:
-            return ", ".join(["by the impression", *map(str, self.play_windows)])
-        is_whole = self.slots >= self.face.slots
-        amount = "whole face" if is_whole else f"{self.slots} of {self.face.slots} slots"
-        return ", ".join([amount, *(["flexible"] if self.is_flexible else []), *map(str, self.play_windows)])
-
-
-class ChargeQuerySet(models.QuerySet["Charge"]):
-    def sold(self) -> "ChargeQuerySet":
-        return self.filter(contract__status__in=[Contract.Status.BOOKED, Contract.Status.CANCELLED])
-
-
-class Charge(models.Model):
-    """An amount on a contract that is not a face's media. It bears no discount or commission."""
-
-    class Kind(models.TextChoices):
-        INSTALLATION = "installation"
-        PRODUCTION = "production"
-        CANCELLATION = "cancellation", "Cancellation fee"
-        OTHER = "other", "Other charge"
-
-    contract = models.ForeignKey(Contract, models.CASCADE, related_name="charges")
-    face = models.ForeignKey(Face, models.PROTECT, null=True, blank=True, related_name="+")
-    kind = models.CharField(max_length=15, choices=Kind)
-    description = models.CharField(max_length=400)
-    amount = money_field(help_text="Before tax.")
-    tax_percent = models.DecimalField(max_digits=6, decimal_places=3, validators=PERCENT)
-    day = models.DateField(help_text="On which it is earned.")
-    is_withdrawn = models.BooleanField(default=False)
-
-    objects = ChargeQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["day", "id"]
-
-    def __str__(self) -> str:
-        return f"{self.description} ({format_money(self.amount)})"
-
-    @property
-    def owed(self) -> Decimal:
-        return Decimal(0) if self.is_withdrawn else self.amount
-
-
-class ImportedRow(models.Model):
-    """A line as a file last gave it, by which the next import tells the file's changes from the staff's."""
-
-    contract = models.ForeignKey(Contract, models.CASCADE, related_name="+")
-    line = models.OneToOneField(
-        ContractLine, models.SET_NULL, null=True, related_name="+", help_text="Empty once it is dropped."
-    )
-    face = models.ForeignKey(Face, models.CASCADE, related_name="+", db_index=False)
-    start = models.DateField()
-    end = models.DateField(null=True)
-    slots = models.PositiveSmallIntegerField()
-    price = money_field(null=True)
-    price_period = models.CharField(max_length=10)
-    status = models.CharField(max_length=10)
-    billed_through = models.DateField(null=True)
-    agency = models.CharField(max_length=200, default="")
-    commission = percent_field()
-    po = models.CharField(max_length=100, default="")
-    rep = models.CharField(max_length=200, default="")
-    billing = models.CharField(max_length=10, default=Billing.DELIVERED)
-    cycle = models.CharField(max_length=10, default=Cycle.FOUR_WEEKS)
-
-    def __str__(self) -> str:
-        return f"The imported row for line {self.line_id}"
-
-
-class FirstHold(models.Model):
-    """When an advertiser began to keep a face's days off the market, whatever plan they are in by now."""
-
-    advertiser = models.ForeignKey(Advertiser, models.CASCADE, related_name="+")
-    face = models.ForeignKey(Face, models.CASCADE, related_name="+")
-    start = models.DateField()
-    end = models.DateField(null=True)
-    at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"Held since {self.at}"
-
-
-class Amendment(models.Model):
-    """One numbered change to a booked contract, in the words of its day."""
-
-    contract = models.ForeignKey(Contract, models.CASCADE, related_name="amendments")
-    number = models.PositiveIntegerField()
-    at = models.DateTimeField(auto_now_add=True)
-    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    summary = models.TextField()
-    changes = models.JSONField(
-        help_text="For each thing that changed: what it is, what it was, and what it is now."
-    )
-    total_before = models.CharField(max_length=200)
-    total_after = models.CharField(max_length=200)
-
-    class Meta:
-        ordering = ["contract", "number"]
-        constraints = [models.UniqueConstraint(fields=["contract", "number"], name="one_amendment_a_number")]
-
-    def __str__(self) -> str:
-        return f"Amendment {self.number}"
-
-
-@dataclass(frozen=True)  # with a NamedTuple in this module, mypy never finishes
-class Shortfall:
-    name: str
-    net: Decimal
-    """After discounts and commission."""
-    floor: Decimal
-
-    @property
-    def under_by(self) -> Decimal:
-        return self.floor - self.net
-
-
-class PriceApproval(models.Model):
-    """An owner's word on one version of a contract whose price is below a floor. Advertisers never see it."""
-
-    class Status(models.TextChoices):
-        WAITING = "waiting"
-        APPROVED = "approved"
-        DECLINED = "declined"
-        LAPSED = "lapsed"
-
-    contract = models.ForeignKey(Contract, models.CASCADE, related_name="approvals")
-    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
-    summary = models.CharField("for", max_length=100)
-    step = models.JSONField(editable=False, help_text="The use case that approving runs, with arguments.")
-    version_before = models.CharField(max_length=16, editable=False)
-    version = models.CharField(max_length=16, help_text="Of the contract, once the step is taken.")
-    shortfalls = models.JSONField(help_text="Each line under its floor: name, net price and floor.")
-    total_before = models.CharField(max_length=200)
-    total_after = models.CharField(max_length=200)
-    asked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    asked_at = models.DateTimeField(auto_now_add=True)
-    note = models.CharField(max_length=1000, blank=True, help_text="The asker's, for the owner.")
-    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    decided_at = models.DateTimeField(null=True)
-    reason = models.CharField(max_length=1000, blank=True)
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return f"{self.summary}: {self.contract}"
-
-    @property
-    def is_waiting(self) -> bool:
-        return self.status == self.Status.WAITING
-
-    @property
-    def below_floor(self) -> list[Shortfall]:
-        return [Shortfall(name, Decimal(net), Decimal(floor)) for name, net, floor in self.shortfalls]
-
-    @property
-    def under_by(self) -> Decimal:
-        return sum((each.under_by for each in self.below_floor), Decimal(0))
-
-
-class ContractEvent(models.Model):
-    """A step in a contract's history, in words that its advertiser may read."""
-
-    contract = models.ForeignKey(Contract, models.CASCADE, related_name="events")
-    at = models.DateTimeField(auto_now_add=True)
-    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    text = models.TextField()
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return self.text
-
-
 auditlog.register(Contract, exclude_fields=["opened_at", "share_token"])
-auditlog.register(Terms)
-auditlog.register(ContractLine, exclude_fields=["frozen"])
-auditlog.register(Charge)
-auditlog.register(BillingTerms)
