@@ -1,6 +1,7 @@
 """Putting advice on the rate card, exactly as it was seen or not at all."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import groupby
 
 from django.db import transaction
 from django.utils import timezone
@@ -30,12 +31,7 @@ def apply(ids: Collection[int], *, by: User | None) -> int:
         raise Refusal("Choose a face that has a suggestion still to apply.")
     _check_card(chosen)
     changes = [(each.face, month) for each in chosen for month in each.months if month.is_changed]
-    settings = []
-    for face, month in changes:
-        assert month.suggested is not None
-        for last in (month_end(month.first), None) if month.runs_on else (month_end(month.first),):
-            settings.append(Setting(face, month.first, last, month.suggested))
-    set_rates(settings)
+    set_rates([setting for each in chosen for setting in _settings(each)])
     AdvisedRate.objects.bulk_create(
         AdvisedRate(face=face, month=month.first, before=month.rate, after=month.suggested, by=by)
         for face, month in changes
@@ -43,6 +39,15 @@ def apply(ids: Collection[int], *, by: User | None) -> int:
     for some in batched([each.pk for each in chosen], MOST_FACES_NAMED):
         Advice.objects.filter(pk__in=some).update(applied_at=timezone.now())
     return len(chosen)
+
+
+def _settings(advice: Advice) -> Iterator[Setting]:
+    """Months in a row that get one rate are one dated rate."""
+    for rate, run in groupby(advice.months, lambda month: month.suggested if month.is_changed else None):
+        if rate is not None:
+            months = list(run)
+            yield Setting(advice.face, months[0].first, month_end(months[-1].first), rate)
+            yield from (Setting(advice.face, each.first, None, rate) for each in months if each.runs_on)
 
 
 def _check_card(chosen: list[Advice]) -> None:

@@ -12,6 +12,15 @@ def test_applying_all_advice_and_drafting_from_the_call_list(page, sign_in, owne
     pages = ["/admin/rates/advice/backtest/", "/admin/proposals/calls/", "/admin/rates/advice/"]
     assert violations(page, pages) == []
 
+    first = page.locator("section", has=page.get_by_role("button", name="Apply to")).first
+    shown = first.locator("strong").first.inner_text()
+    with page.expect_navigation():
+        first.get_by_role("button", name="Apply to").click()
+    page.goto("/admin/ooh_market/datedrate/")
+    assert page.locator("#result_list tbody tr").count() == 2  # the six months, and from then on
+    assert page.get_by_text(f"{shown} / week").count() == 2
+
+    page.goto("/admin/rates/advice/")
     page.get_by_role("button", name="Apply all").click()
     page.get_by_role("button", name="Yes, change the rates").click()
     page.get_by_text("faces are changed").wait_for()
