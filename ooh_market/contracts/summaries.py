@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from django.core.paginator import Page, Paginator
+
 from billboards.switching.reach import Reach, reach_and_frequency
 from ooh_market.contracts.alternatives import Obstacle, obstacles
 from ooh_market.contracts.bases import PricedBy
@@ -14,6 +16,8 @@ from ooh_market.contracts.totals import Totals, total_up
 from ooh_market.contracts.versions import version_of
 from waypost.core.money import format_money
 from waypost.files.report import counted
+
+LINES_A_PAGE = 50
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,12 @@ class Summary:
             or self.contract.status == Contract.Status.CANCELLED
         )
         return [] if is_secured else lines_gone(self.lines)
+
+    def page(self, number: str | None) -> "Page[tuple[ContractLine, Obstacle | None]]":
+        rows = self.rows
+        if len(rows) > LINES_A_PAGE:  # what stands in the way must not hide on a later page
+            rows = sorted(rows, key=lambda row: row[1] is None)
+        return Paginator(rows, LINES_A_PAGE).get_page(number)
 
     @cached_property
     def rows(self) -> list[tuple[ContractLine, Obstacle | None]]:

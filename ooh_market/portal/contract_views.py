@@ -40,7 +40,7 @@ def contract(request: HttpRequest, advertiser: Advertiser, contract_id: int) -> 
         "contract": shown,
         "is_buyer": shown.buyer == advertiser,
         "summary": summary,
-        "rows": summary.rows,
+        "page": summary.page(request.GET.get("page")),
         "link": proposals.link(shown),
         "is_blocked": any(obstacle for _, obstacle in summary.rows),
         "may_renew_hold": shown.hold_renewals < hold_clock.OWN_RENEWALS,

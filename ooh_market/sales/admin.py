@@ -2,7 +2,6 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -24,7 +23,6 @@ from waypost.core.pdf import pdf_response
 from waypost.errors import Refusal
 
 MOST_ACCEPTED_AT_ONCE = 200
-LINES_A_PAGE = 50
 
 
 class WaitingFilter(admin.SimpleListFilter):
@@ -158,12 +156,9 @@ def contract_page(request: HttpRequest, pk: int) -> HttpResponse:
             summarise(contract),
             list(contract.approvals.select_related("asked_by", "decided_by")),
         )
-        rows = summary.rows
-        if len(rows) > LINES_A_PAGE:  # what stands in the way must not hide on a later page
-            rows = sorted(rows, key=lambda row: row[1] is None)
         context = {
             "summary": summary,
-            "page": Paginator(rows, LINES_A_PAGE).get_page(request.GET.get("page")),
+            "page": summary.page(request.GET.get("page")),
             "events": contract.events.select_related("by"),
             "approvals": asked,
             **steps,
