@@ -1,9 +1,9 @@
-"""Who is calling. Every poll starts here, so it is one query and at most one write, which may be skipped."""
+"""Who is calling. Every poll starts here, so it is at most one query and one write, which may be skipped."""
 
 import threading
 import time
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,7 +13,7 @@ from billboards.planning.models import Schedule
 from billboards.players.content import read_key
 from billboards.players.models import Player
 from billboards.players.writing import try_writing
-from billboards.playout.models import OverlayMark
+from billboards.playout.models import OverlayMark, Switch
 from billboards.playout.pictures import picture_size
 from billboards.playout.queries import fetch, update, update_each
 from billboards.playout.rundowns import Revision
@@ -22,15 +22,18 @@ from waypost.core.tokens import hash_of
 NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to know
 OVERDUE = 3 * NOTED_EVERY
 GATHERED_SECONDS = 1
+ROLL_SECONDS, ROLL_FROM = 1, 25
+"""The roll is read this often, while so many players poll in that time."""
 _NOTE = f"UPDATE {Player._meta.db_table} SET last_seen = %s, playing = %s"
-_CALLER = f"""
-    SELECT player.id, revoked_at, last_seen, playing, ledger, spot_seconds, pixel_width, pixel_height,
+_CALLERS = f"""
+    SELECT token_hash, player.id, revoked_at, last_seen, playing, ledger,
+           spot_seconds, pixel_width, pixel_height,
+           (SELECT id FROM {Switch._meta.db_table} WHERE face_id = face.id ORDER BY "end" DESC LIMIT 1),
            face.id, face.timezone, face.playout_changed_at, schedule.made_at, mark.changed_at
     FROM {Player._meta.db_table} player
     JOIN {Face._meta.db_table} face ON face.id = player.face_id
     LEFT JOIN {Schedule._meta.db_table} schedule ON schedule.face_id = face.id
     LEFT JOIN {OverlayMark._meta.db_table} mark ON mark.face_id = face.id
-    WHERE token_hash = %s
 """
 
 
@@ -44,7 +47,33 @@ class Caller(NamedTuple):
     spot_seconds: int
     size: tuple[int, int]
     """In pixels."""
+    last_switch: int | None
+    """Switches are only ever added after the others, so this id stands for all of them."""
     revision: Revision
+
+
+class _Roll:
+    """A busy process reads all its pollers in one query a second, which costs as much as fifty polls."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, list[Any]] = {}
+        self._heard: set[str] = set()
+        self._lock, self._due_at, self._good_until = threading.Lock(), 0.0, 0.0
+
+    def find(self, token: str) -> Caller | None:
+        token_hash, now, is_to_read = hash_of(token), time.monotonic(), False
+        with self._lock:
+            self._heard.add(token_hash)
+            if now >= self._due_at:
+                is_to_read = len(self._heard) >= ROLL_FROM and now < self._due_at + ROLL_SECONDS
+                self._heard, self._due_at = set(), now + ROLL_SECONDS
+        if is_to_read:
+            rows = fetch(
+                f"{_CALLERS} WHERE revoked_at IS NULL AND player.kind = %s", Player.Kind.BROWSER.value
+            )
+            self._rows, self._good_until = {row[0]: row for row in rows}, now + 2 * ROLL_SECONDS
+        row = self._rows.get(token_hash) if now < self._good_until else None
+        return _caller(token, row) if row else None
 
 
 class _Gathered:
@@ -65,7 +94,7 @@ class _Gathered:
         try_writing(transaction.atomic(lambda: update_each(sql, [rows[each] for each in sorted(rows)])))
 
 
-_gathered = _Gathered()
+_roll, _gathered = _Roll(), _Gathered()
 
 
 def identify(token: str) -> Caller | None:
@@ -73,11 +102,19 @@ def identify(token: str) -> Caller | None:
 
 
 def identify_by_hash(token_hash: str, token: str = "") -> Caller | None:
-    for row in fetch(_CALLER, token_hash):
-        pk, revoked_at, last_seen, playing, ledger, seconds, width, height, *revision = row
-        size = picture_size(width, height)
-        return Caller(token, pk, revoked_at, last_seen, playing, ledger, seconds, size, Revision(*revision))
-    return None
+    rows = fetch(f"{_CALLERS} WHERE token_hash = %s", token_hash)
+    return _caller(token, rows[0]) if rows else None
+
+
+def identify_from_roll(token: str) -> Caller | None:
+    """As it was up to two seconds ago. None if this process is not busy enough to keep a roll."""
+    return _roll.find(token)
+
+
+def _caller(token: str, row: list[Any]) -> Caller:
+    _, pk, revoked_at, last_seen, playing, ledger, seconds, width, height, last_switch, *revision = row
+    screen = seconds, picture_size(width, height), last_switch, Revision(*revision)
+    return Caller(token, pk, revoked_at, last_seen, playing, ledger, *screen)
 
 
 def note_contact(caller: Caller, playing: str = "") -> None:

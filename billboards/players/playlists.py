@@ -3,7 +3,8 @@
 import gzip
 import json
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
+from functools import cached_property
 from hashlib import blake2s
 from typing import Any
 
@@ -15,26 +16,33 @@ from billboards.players.contact import Caller
 from billboards.players.content import key_of, path_of
 from billboards.playout.decisions import Run, Showing, decide_runs, read_switches
 from billboards.playout.rundowns import KEEP_SECONDS
+from billboards.playout.switches import SwitchSpan
 
 FORMAT = 1
 BROWSER_DAYS = 4
 
 
 class Playlist:
-    """Today and the days after it. Its `etag` costs one query, and changes whenever they do."""
+    """Today and the days after it. Its `etag` costs no query, and changes whenever they do."""
 
     def __init__(self, caller: Caller, days: int, *, with_past: bool = False) -> None:
-        """Without `with_past`, switches are left out as they end, which changes the document."""
-        now, revision = timezone.now(), caller.revision
-        today: date = revision.local_day(now)
-        self.caller = caller
-        self.span: tuple[datetime, datetime] = (
-            day_start(today, revision.zone),
-            day_start(today + timedelta(days=days), revision.zone),
-        )
-        self.switches = read_switches(revision.face_id, self.span[0] if with_past else now, self.span[1])
-        state = repr((FORMAT, revision, today, self.switches))
-        self.etag = f'"{blake2s(state.encode(), digest_size=12).hexdigest()}"'
+        """Without `with_past`, switches that are over are left out. So the tag is a weak one."""
+        self.caller, self._days, self._with_past = caller, days, with_past
+        self._today = caller.revision.local_day(timezone.now())
+        state = repr((FORMAT, caller.revision, self._today, caller.last_switch))
+        self.etag = f'W/"{blake2s(state.encode(), digest_size=12).hexdigest()}"'
+
+    @cached_property
+    def span(self) -> tuple[datetime, datetime]:
+        zone = self.caller.revision.zone
+        return day_start(self._today, zone), day_start(self._today + timedelta(days=self._days), zone)
+
+    @cached_property
+    def switches(self) -> list[SwitchSpan]:
+        if self.caller.last_switch is None:
+            return []
+        since = self.span[0] if self._with_past else timezone.now()
+        return read_switches(self.caller.revision.face_id, since, self.span[1])
 
     def runs(self) -> list[Run]:
         return decide_runs(self.caller.revision, self.switches, *self.span)

@@ -2,9 +2,12 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from billboards.players import views
 
+PREFIX = "player/"
+FREQUENT = (views.poll, views.browser_log)
+
 one_player = [
-    path("", views.player_page, name="page"),
     path("playlist.json", views.poll, name="poll"),
+    path("", views.player_page, name="page"),
     path("vast.xml", views.vast, name="vast"),
     path("playlist.smil", views.smil, name="smil"),
     path("plays", views.browser_log, name="plays"),
@@ -22,4 +25,4 @@ players: list[URLPattern | URLResolver] = [
     path("<slug:token>/", include(one_player)),
 ]
 
-urlpatterns = [path("player/", include((players, "player")))]
+urlpatterns = [path(PREFIX, include((players, "player")))]

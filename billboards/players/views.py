@@ -26,7 +26,7 @@ from billboards.delivery.plays import record_plays
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from billboards.players import beacons, leases
-from billboards.players.contact import Caller, identify, note_contact, note_playing
+from billboards.players.contact import Caller, identify, identify_from_roll, note_contact, note_playing
 from billboards.players.logs import Report, read_browser_log, read_smil_log
 from billboards.players.playlists import BROWSER_DAYS, Playlist, write_json
 from billboards.players.smil import SMIL_DAYS, last_change, write_smil
@@ -47,7 +47,11 @@ logger = logging.getLogger(__name__)
 _uploads = threading.Semaphore(settings.WEB_THREADS // 4)
 
 
-def for_player(*methods: str, even_revoked: bool = False) -> Callable[[View], View]:
+def for_player(
+    *methods: str,
+    even_revoked: bool = False,
+    find: Callable[[HttpRequest, str], Caller | None] = lambda _, token: identify(token),
+) -> Callable[[View], View]:
     """Hands the view its `Caller` in place of the token."""
 
     def decorate(view: View) -> View:
@@ -55,7 +59,7 @@ def for_player(*methods: str, even_revoked: bool = False) -> Callable[[View], Vi
         @require_http_methods(list(methods))
         @wraps(view)
         def checked(request: HttpRequest, token: str, **arguments: Any) -> HttpResponseBase:
-            caller = identify(token)
+            caller = find(request, token)
             if caller is None:
                 return _text("No screen has this address.", 404)
             if caller.revoked_at and not (even_revoked and may_report(caller)):
@@ -105,9 +109,16 @@ def player_page(request: HttpRequest, caller: Caller) -> HttpResponse:
     )
 
 
-@for_player("GET", "HEAD")
+def _identify_poller(request: HttpRequest, token: str) -> Caller | None:
+    """The roll is good enough to say that nothing has changed. Whatever is sent is decided afresh."""
+    caller = identify_from_roll(token)
+    is_unchanged = caller and Playlist(caller, BROWSER_DAYS).etag == request.META.get("HTTP_IF_NONE_MATCH")
+    return caller if is_unchanged else identify(token)
+
+
+@for_player("GET", "HEAD", find=_identify_poller)
 def poll(request: HttpRequest, caller: Caller) -> HttpResponse:
-    note_contact(caller, request.headers.get("Waypost-Playing", ""))
+    note_contact(caller, request.META.get("HTTP_WAYPOST_PLAYING", ""))
     response = _json_playlist(request, Playlist(caller, BROWSER_DAYS))
     response["Waypost-Time"] = f"{time.time():.3f}"
     return response

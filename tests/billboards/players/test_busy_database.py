@@ -15,7 +15,7 @@ from django.test import Client
 from billboards.delivery.models import Play
 from billboards.inventory.models import Face
 from billboards.players import beacons, writing
-from billboards.players.middleware import screens_first
+from billboards.players.middleware import leave_threads_for_screens
 from billboards.players.models import Player
 from tests.billboards.players.support import address_for, sell_with_picture
 from tests.billboards.players.test_vast import flight_of
@@ -146,7 +146,7 @@ def test_pages_that_wait_leave_threads_for_screens(rf, settings):
             meanwhile.extend(serve(rf.get(path)).status_code for path in paths)
         return HttpResponse()
 
-    serve = screens_first(view)
+    serve = leave_threads_for_screens(view)
     serve(rf.get("/waiting/"))
     assert meanwhile == [503, 200, 200]
     assert serve(rf.get("/")).status_code == 200
