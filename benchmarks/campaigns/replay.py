@@ -113,14 +113,16 @@ def _requests(forecast: np.ndarray, random: np.random.Generator) -> list[Demand]
 
 
 def _deliver(city: City, sold: list[Demand], is_dark: np.ndarray, planner: Planner) -> np.ndarray:
-    """Each campaign's impressions. A plan is made each midnight, when yesterday's counts have not come."""
+    """Each campaign's impressions. A plan is made each midnight, when yesterday's counts have not come.
+
+    Yesterday's dark screens are back in it, since the product plans again as soon as one returns. It is not
+    told of today's, although the product would see them within minutes.
+    """
     measured, unmeasured, played = np.zeros((3, len(sold)))
     seen, doubt = (city.counts * ~is_dark[:, :, None]).ravel(), TRUST if planner is _joint_plan else 1
     for day in range(DAYS):
         forecast = city.forecasts[day]
         audience = forecast * city.seasons[day]
-        if day and planner is _joint_plan:  # a silent screen is taken to stay dark for as long again
-            audience[is_dark[:, day - 1], day] = 0
         left = [each.impressions for each in sold] - measured - doubt * unmeasured
         if planner is _joint_plan:
             left[:] = [

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Max, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -27,8 +27,7 @@ from billboards.inventory.models import Face
 from billboards.occupancy.availability import taken_slots
 from billboards.occupancy.models import Flight, Reservation, ReservationQuerySet
 from billboards.occupancy.windows import DAY, Window, dayparts_touched
-from billboards.players.health import silent_screens
-from billboards.players.models import Player
+from billboards.players.health import dark_screens
 from billboards.rules.limits import room_for_competitors
 from billboards.rules.models import CategoryBan, FrequencyCap, SeparationWaiver, category_key
 
@@ -271,13 +270,10 @@ class Book:
 
     def _dark_until(self) -> np.ndarray:
         """A screen that is silent, or has a full outage with no end, stays dark for as long again."""
-        until, silent = np.zeros(len(self.faces)), set(silent_screens())
-        players = Player.objects.filter(revoked_at=None, last_seen__isnull=False).values_list("face")
-        for face_id, seen in players.annotate(Max("last_seen")):
-            if face_id in self.row_of and (face_id in silent or self.now - seen > DAY):
-                until[self.row_of[face_id]] = (
-                    self.now + max(self.now - seen, timedelta(hours=1))
-                ).timestamp()
+        until = np.zeros(len(self.faces))
+        for face_id, seen in dark_screens().items():
+            if (row := self.row_of.get(face_id)) is not None:
+                until[row] = (self.now + max(self.now - seen, timedelta(hours=1))).timestamp()
         today = self.now.date()
         unseen = Outage.objects.filter(percent=100, first__lte=today).exclude(last__lt=today)
         for face_id, first, last in unseen.values_list("face", "first", "last"):

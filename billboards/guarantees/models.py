@@ -30,6 +30,7 @@ class GuaranteePlan(models.Model):
     """One row. Whoever changes what guarantees can draw on locks it, after the faces."""
 
     made_at = models.DateTimeField(null=True)
+    dark_faces = models.JSONField(default=list, help_text="The ids of the screens that it took to be dark.")
 
     def __str__(self) -> str:
         return f"Planned at {self.made_at}"

@@ -20,6 +20,7 @@ from billboards.inventory.models import Change, Face
 from billboards.occupancy.booking import lock_faces
 from billboards.occupancy.models import Flight, PlannedShare
 from billboards.planning.weeks import DAYS_AHEAD
+from billboards.players.health import dark_screens
 from billboards.rules.clock import HOUR
 
 LOGS_DUE_DAYS = 7
@@ -30,7 +31,7 @@ Shares = dict[tuple[int, date], list[float]]
 
 def plan_guarantees() -> int:
     """Store the coming week's shares, and each campaign's outlook. Gives how many campaigns there are."""
-    began, guarantees = timezone.now(), read_guarantees()
+    began, guarantees, dark = timezone.now(), read_guarantees(), sorted(dark_screens())
     planner = _Planner(guarantees) if guarantees else None
     shares, outlooks = planner.plan() if planner else ({}, [])
     parts = {part.flight_id: part for each in guarantees for part in each.parts}
@@ -48,6 +49,7 @@ def plan_guarantees() -> int:
         # Its own marks do not make it out of date, but those made while it worked do.
         is_overtaken = any(face.schedule_changed_at > began for face in faces.values())
         plan.made_at = began if is_overtaken else timezone.now()
+        plan.dark_faces = dark
         plan.save()
         Outlook.objects.all().delete()
         Outlook.objects.bulk_create(outlooks)

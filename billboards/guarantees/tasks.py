@@ -7,6 +7,7 @@ from billboards.audience.models import AudienceCount
 from billboards.guarantees.models import GuaranteePlan, LastYear, Outlook
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Reservation
+from billboards.players.health import dark_screens
 from waypost.jobs.queue import TRAINING, job
 from waypost.jobs.runs import Run
 
@@ -14,16 +15,19 @@ PLANNED_EVERY = timedelta(hours=1)
 
 
 def is_due() -> bool:
-    """When a screen with a guarantee has changed, and each hour, for the plays and the silent screens."""
+    """When a screen with a guarantee has changed, gone dark or come back, and each hour for the plays."""
     guaranteed = Reservation.objects.guaranteed()
     if Outlook.objects.exclude(
         pk__in=guaranteed.filter(flight__isnull=False).values("flight__campaign")
     ).exists():
         return True
-    made_at = GuaranteePlan.objects.values_list("made_at", flat=True).first()
-    if made_at and timezone.now() - made_at < PLANNED_EVERY:
-        guaranteed = guaranteed.filter(face__schedule_changed_at__gt=made_at)
-    return guaranteed.exists()
+    if not (faces := set(guaranteed.values_list("face", flat=True))):
+        return False
+    plan = GuaranteePlan.objects.first()
+    if not (plan and plan.made_at and timezone.now() - plan.made_at < PLANNED_EVERY):
+        return True
+    turned = set(plan.dark_faces) ^ set(dark_screens())
+    return bool(turned & faces) or guaranteed.filter(face__schedule_changed_at__gt=plan.made_at).exists()
 
 
 @job("Plan the impression campaigns", every=timedelta(minutes=1), only_if=is_due)

@@ -69,6 +69,13 @@ def silent_screens() -> list[int]:
     return [pk for pk, *hours in screens.values_list("pk", *HOURS) if is_due(*hours)]
 
 
+def dark_screens() -> dict[int, datetime]:
+    """By id, the last contact of those that are silent, or closed now and out of touch for over a day."""
+    silent, day_ago = set(silent_screens()), timezone.now() - timedelta(days=1)
+    players = Player.objects.filter(revoked_at=None, last_seen__isnull=False).values_list("face")
+    return {pk: seen for pk, seen in players.annotate(Max("last_seen")) if pk in silent or seen < day_ago}
+
+
 def newly_silent() -> list[Player]:
     """The last players of silent screens, where the operator has not been told since they were in touch."""
     players = Player.objects.filter(face__in=silent_screens(), revoked_at=None, last_seen__isnull=False)

@@ -47,6 +47,26 @@ def test_a_campaign_reaches_its_goal_although_a_screen_goes_dark(monkeypatch):
     assert [each[2] for each in daily[3:]] == [0] * 4
 
 
+def test_a_screen_that_goes_dark_or_comes_back_is_planned_again_at_once(monkeypatch):
+    screens = [screen(), screen()]
+    contract = campaign(screens, 50_000, last=7)
+    lit, failing = (Player.objects.filter(pk=add_player(each)[0].pk) for each in screens)
+
+    def plays_planned(moment, *players):
+        set_clock(monkeypatch, moment)
+        for each in players:
+            each.update(last_seen=moment)
+        assert is_due()
+        plan_everything()
+        assert not is_due()
+        return plays_of(contract, screens[1], 3)
+
+    usual = plays_planned(at(1, 10), lit, failing)
+    assert plays_planned(at(1, 10) + timedelta(minutes=11), lit) > 0, "it is expected back in an hour"
+    assert plays_planned(at(3, 8), lit) == 0 < usual
+    assert plays_planned(at(3, 8) + timedelta(minutes=1), lit, failing) > 0
+
+
 def test_plays_that_are_not_reported_yet_are_not_planned_again(monkeypatch):
     contract, planned = campaign([one := screen()], 20_000, last=4), 0
     for ahead in range(1, 5):
