@@ -36,15 +36,17 @@ def _match(face_id: int, day: date, creative_id: int) -> int:
     if row is None or not (flights := FlightsOfFace(row.face).candidates(row.creative, day)):
         return 0
     matched, zone = row.plays, row.face.zone
-    if other := alike.filter(flight=flights[0]).first():
+    if other := alike.filter(flight=flights[0].pk).first():
         if other.summed_plays:
             row.add_summed(other.summed_plays, other.summed_seconds)
             other.drop_summed()
         row.add(other.hourly_plays, other.seconds)
         row.last_start = max(row.last_start, other.last_start)
         other.delete()
-    row.flight = flights[0]
+    row.flight_id = flights[0].pk
     row.save()
     that_day = Q(start__gte=day_start(day, zone), start__lt=day_start(day + DAY, zone))
-    Play.objects.filter(that_day, face=face_id, creative=creative_id, flight=None).update(flight=row.flight)
+    Play.objects.filter(that_day, face=face_id, creative=creative_id, flight=None).update(
+        flight=row.flight_id
+    )
     return matched

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from billboards.creatives.models import Creative
@@ -18,6 +19,7 @@ from billboards.delivery.reports import LONGEST_PLAY_SECONDS, CountedPlay, Judge
 from billboards.delivery.retention import lock_face, stored_plays
 from billboards.delivery.sums import SumReport, keep_sums, roll_up_sums
 from billboards.inventory.models import Face
+from waypost.core.prepared import prepared
 from waypost.core.sql import insert_values
 from waypost.errors import Refusal
 
@@ -162,11 +164,11 @@ def _insert(face: Face, plays: Sequence[CountedPlay], source: str) -> None:
 
 
 def _roll_up(face: Face, day: date, plays: Sequence[CountedPlay]) -> None:
-    stored = {(row.creative_id, row.flight_id): row for row in face.deliveries.filter(day=day)}
+    stored = {(row.creative_id, row.flight_id): row for row in _deliveries(face.pk, day)}
     groups: dict[tuple[int, int | None], list[CountedPlay]] = defaultdict(list)
     for play in plays:
         groups[play.creative, play.flight].append(play)
-    midnight = day_start(day, face.zone)
+    midnight, changed = day_start(day, face.zone), []
     for (creative, flight), group in groups.items():
         row = stored.get((creative, flight)) or DailyDelivery(
             face=face, day=day, creative_id=creative, flight_id=flight, last_start=midnight
@@ -176,7 +178,17 @@ def _roll_up(face: Face, day: date, plays: Sequence[CountedPlay]) -> None:
             hourly[int((play.start - midnight).total_seconds() // 3600)] += 1
         row.add(hourly, sum(play.seconds for play in group))
         row.last_start = max(row.last_start, *(play.start for play in group))
-        row.save()
+        changed.append(row)
+    # As an upsert, since a statement for each row would be a third of a report's cost.
+    totals = ["plays", "seconds", "hourly_plays", "last_start"]
+    DailyDelivery.objects.bulk_create(
+        changed, update_conflicts=True, unique_fields=["id"], update_fields=totals
+    )
+
+
+@prepared
+def _deliveries(face_id: int, day: date) -> QuerySet[DailyDelivery]:
+    return DailyDelivery.objects.filter(face=face_id, day=day)
 
 
 def _set_aside(face: Face, report: PlayReport | UnreadableReport, reason: str, source: str) -> SetAsidePlay:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Q, Value
+from django.db.models import OuterRef, QuerySet, Subquery, Value
 from django.db.models.functions import Upper
 from django.utils import timezone
 
@@ -14,13 +14,16 @@ from billboards.creatives.models import Creative
 from billboards.delivery.models import SoldFace
 from billboards.delivery.promise import last_day_on_air
 from billboards.inventory.models import Face
-from billboards.occupancy.models import Flight, Reservation
+from billboards.occupancy.models import Reservation
 from billboards.occupancy.windows import DAY
+from waypost.core.batches import batched
+from waypost.core.prepared import prepared
 from waypost.errors import Refusal
 
 EARLIEST = datetime(2000, 1, 2, tzinfo=UTC)  # a clock that was never set starts in 1970 or 2000
 CLOCK_TOLERANCE = timedelta(minutes=15)
 LONGEST_PLAY_SECONDS = 3600
+IDS_A_QUERY = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,33 +54,58 @@ class CountedPlay(NamedTuple):
     seconds: float
 
 
+class SoldFlight(NamedTuple):
+    pk: int
+    owner: str
+    reservation: Reservation
+    """Only its state, end and windows."""
+    creatives: set[int | None]
+    spot_seconds: int | None
+    """As it was sold, if the face has changed since."""
+
+
 class FlightsOfFace:
     """Finds whose a play is."""
 
     def __init__(self, face: Face) -> None:
-        self._sold = Reservation.objects.filter(face=face, kind=Reservation.Kind.CONTRACT)
-        self._by_day: dict[date, list[Flight]] = {}
-        self._carried: set[tuple[int, int]] = set()
-        self._found: dict[tuple[int, date], list[Flight]] = {}
+        self._face_id = face.pk
+        self._by_day: dict[date, list[SoldFlight]] = {}
+        self._found: dict[tuple[int, date], list[SoldFlight]] = {}
+        self.met: dict[int | None, SoldFlight] = {}
+        """By id, those of the days that were asked about."""
 
-    def candidates(self, creative: Creative, day: date) -> list[Flight]:
+    def candidates(self, creative: Creative, day: date) -> list[SoldFlight]:
         """That day's flights that carry the creative or are its owner's, the likeliest first."""
         if (creative.pk, day) not in self._found:
             flights = [] if creative.is_house else self._on(day)
-            carrying = {each for each in flights if (each.pk, creative.pk) in self._carried}
             self._found[creative.pk, day] = sorted(
-                (each for each in flights if each in carrying or each.owner == creative.owner),
-                key=lambda each: (each.reservation.state == Reservation.State.RELEASED, each not in carrying),
+                (each for each in flights if creative.pk in each.creatives or each.owner == creative.owner),
+                key=lambda each: (
+                    each.reservation.state == Reservation.State.RELEASED,
+                    creative.pk not in each.creatives,
+                ),
             )
         return self._found[creative.pk, day]
 
-    def _on(self, day: date) -> list[Flight]:
+    def _on(self, day: date) -> list[SoldFlight]:
         if day not in self._by_day:
-            near = Flight.objects.filter(reservation__in=self._sold.overlapping(day - DAY, day))
-            flights = near.select_related("reservation").order_by("pk")
-            self._by_day[day] = [each for each in flights if day <= last_day_on_air(each.reservation)]
-            self._carried.update(near.filter(creatives__isnull=False).values_list("pk", "creatives"))
+            near: dict[int, SoldFlight] = {}
+            for pk, owner, state, end, windows, creative, spot in _flights(self._face_id, day - DAY, day):
+                if pk not in near:
+                    reservation = Reservation(state=state, end=end, windows=windows)
+                    near[pk] = self.met[pk] = SoldFlight(pk, owner, reservation, set(), spot)
+                near[pk].creatives.add(creative)
+            self._by_day[day] = [each for each in near.values() if day <= last_day_on_air(each.reservation)]
         return self._by_day[day]
+
+
+@prepared
+def _flights(face_id: int, first: date, last: date) -> QuerySet[Reservation, Any]:
+    """A row for each creative of each."""
+    sold = Reservation.objects.filter(face=face_id, kind=Reservation.Kind.CONTRACT, flight__isnull=False)
+    spot = Subquery(SoldFace.objects.filter(flight=OuterRef("flight")).values("spot_seconds"))
+    columns = "flight", "flight__owner", "state", "end", "windows", "flight__creatives", spot
+    return sold.overlapping(first, last).order_by("flight").values_list(*columns)
 
 
 class Judge:
@@ -88,8 +116,6 @@ class Judge:
         self._latest = timezone.now() + CLOCK_TOLERANCE
         self._creatives = _creatives_named({report.creative for report in reports})
         self._flights = FlightsOfFace(face)
-        sold = SoldFace.objects.filter(flight__reservation__face=face, spot_seconds__lt=face.spot_seconds)
-        self._shorter_spots: dict[int | None, int] = dict(sold.values_list("flight", "spot_seconds"))
 
     def count(self, report: PlayReport) -> CountedPlay:
         """Raises `Refusal` with the reason to set it aside."""
@@ -108,7 +134,9 @@ class Judge:
         return CountedPlay(start, day, creative.pk, flight, report.seconds)
 
     def full_length(self, creative_id: int, flight: int | None) -> float:
-        spot = self._shorter_spots.get(flight, self._face.spot_seconds)  # logs may predate a longer spot
+        spot, sold = self._face.spot_seconds, self._flights.met.get(flight)
+        if sold and sold.spot_seconds:  # logs may predate a longer spot
+            spot = min(spot, sold.spot_seconds)
         length = self._creatives[creative_id].seconds or spot
         return length if is_cut(length, spot) else min(length, spot)
 
@@ -137,7 +165,7 @@ class Judge:
             flights = [flight for flight in flights if self._in_window(flight, start, day)] or flights
         return flights[0].pk if flights else None
 
-    def _in_window(self, flight: Flight, start: datetime, day: date) -> bool:
+    def _in_window(self, flight: SoldFlight, start: datetime, day: date) -> bool:
         windows = flight.reservation.play_windows
         return not windows or any(
             opens <= start < closes
@@ -146,12 +174,19 @@ class Judge:
         )
 
 
+@prepared
+def _creatives(ids: list[int]) -> QuerySet[Creative]:
+    return Creative.objects.filter(pk__in=ids).order_by()
+
+
 def _creatives_named(names: Collection[int | str]) -> dict[int | str, Creative]:
     ids = [name for name in names if isinstance(name, int) and 0 < name < 2**63]
     codes = {name: name.strip() for name in names if isinstance(name, str) and name.isprintable()}
     # SQLite's UPPER knows only ASCII, so a code in another script is matched as it is written.
     uppers = [each for code in codes.values() for each in (code.upper(), Upper(Value(code)))]
-    found = list(Creative.objects.alias(upper=Upper("code")).filter(Q(pk__in=ids) | Q(upper__in=uppers)))
+    found = [creative for some in batched(ids, IDS_A_QUERY) for creative in _creatives(list(some))]
+    if codes:
+        found += Creative.objects.alias(upper=Upper("code")).filter(upper__in=uppers)
     by_code = {creative.code.upper(): creative for creative in found}
     creatives: dict[int | str, Creative] = {creative.pk: creative for creative in found}
     return creatives | {

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from billboards.delivery.models import DeliveryPolicy, PackedPlays, Play, SetAsidePlay
 from billboards.inventory.models import Face
 from waypost.core.batches import batched, giving_way
+from waypost.core.prepared import prepared
 
 MILLISECOND = timedelta(milliseconds=1)
 OFFSET = np.dtype("<u4")
@@ -19,18 +21,29 @@ IDS_AT_ONCE = 500_000  # screens' plays are interleaved, so fewer would leave li
 PLAYS_A_TRANSACTION = 5_000
 
 
-def lock_face(face_id: int) -> None:
+@prepared
+def lock_face(face_id: int) -> QuerySet[Face, Any]:
     """Whoever changes a face's plays holds this, so that checking and then writing is safe."""
-    Face.objects.select_for_update(no_key=True).filter(pk=face_id).values_list("pk").get()
+    return Face.objects.select_for_update(no_key=True).filter(pk=face_id).order_by().values_list("pk")
 
 
 def stored_plays(face: Face, first: datetime, last: datetime) -> Iterator[tuple[datetime, int]]:
     """The start and creative of each play between two UTC times, and of each packed one on their days."""
-    yield from Play.objects.filter(face=face, start__range=(first, last)).values_list("start", "creative")
-    for pack in PackedPlays.objects.filter(face=face, utc_day__range=(first.date(), last.date())):
+    yield from _single_plays(face.pk, first, last)
+    for pack in _packs(face.pk, first.date(), last.date()):
         midnight = datetime.combine(pack.utc_day, time(0), UTC)
         for offset in np.frombuffer(pack.starts, OFFSET).tolist():
             yield midnight + offset * MILLISECOND, pack.creative_id
+
+
+@prepared
+def _single_plays(face_id: int, first: datetime, last: datetime) -> QuerySet[Play, tuple[datetime, int]]:
+    return Play.objects.filter(face=face_id, start__range=(first, last)).values_list("start", "creative")
+
+
+@prepared
+def _packs(face_id: int, first: date, last: date) -> QuerySet[PackedPlays]:
+    return PackedPlays.objects.filter(face=face_id, utc_day__range=(first, last))
 
 
 def has_old_plays() -> bool:

@@ -19,6 +19,7 @@ from billboards.delivery.reports import Judge, PlayReport
 from billboards.delivery.retention import stored_plays
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import DAY, days_between
+from waypost.core.prepared import prepared
 
 HOUR = timedelta(hours=1)
 LONGEST_PERIOD = LONGEST_DAY_HOURS * HOUR
@@ -53,7 +54,16 @@ class _Hour(NamedTuple):
 
 
 def overlapping(face: Face, first: datetime, last: datetime) -> QuerySet[PlaySum]:
-    return PlaySum.objects.filter(face=face, start__range=(first - LONGEST_PERIOD, last), end__gt=first)
+    return _overlapping(face.pk, first - LONGEST_PERIOD, first, last)
+
+
+def _overlapping(face_id: int, earliest: datetime, first: datetime, last: datetime) -> QuerySet[PlaySum]:
+    return PlaySum.objects.filter(face=face_id, start__range=(earliest, last), end__gt=first)
+
+
+@prepared
+def _periods(face_id: int, *span: datetime) -> QuerySet[PlaySum, tuple[int, datetime, datetime]]:
+    return _overlapping(face_id, *span).values_list("creative", "start", "end")
 
 
 def keep_sums(face: Face, sums: Sequence[PlaySum]) -> list[PlaySum]:
@@ -86,7 +96,8 @@ def keep_sums(face: Face, sums: Sequence[PlaySum]) -> list[PlaySum]:
 
 def roll_up_sums(face: Face, first: datetime, last: datetime, creatives: Collection[int]) -> int:
     """Renew what the sums that meet this time add to the daily totals. Gives the change in plays."""
-    met = list(overlapping(face, first, last).filter(creative__in=creatives).values_list("start", "end"))
+    periods = _periods(face.pk, first - LONGEST_PERIOD, first, last)
+    met = [(start, end) for creative, start, end in periods if creative in creatives]
     if not met:
         return 0
     zone = face.zone

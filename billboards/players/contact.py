@@ -6,17 +6,16 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from billboards.inventory.models import Face
-from billboards.planning.models import Schedule
 from billboards.players.content import read_key
 from billboards.players.models import Player
-from billboards.players.writing import try_writing
-from billboards.playout.models import OverlayMark, Switch
+from billboards.players.writing import try_writing, update
+from billboards.playout.models import Switch
 from billboards.playout.pictures import picture_size
-from billboards.playout.queries import fetch, update, update_each
-from billboards.playout.rundowns import Revision
+from billboards.playout.rundowns import REVISION_FIELDS, Revision
+from waypost.core.prepared import prepared
 from waypost.core.tokens import hash_of
 
 NOTED_EVERY = timedelta(seconds=20)  # polls come faster than health needs to know
@@ -25,16 +24,6 @@ GATHERED_SECONDS = 1
 ROLL_SECONDS, ROLL_FROM = 1, 25
 """The roll is read this often, while so many players poll in that time."""
 _NOTE = f"UPDATE {Player._meta.db_table} SET last_seen = %s, playing = %s"
-_CALLERS = f"""
-    SELECT token_hash, player.id, revoked_at, last_seen, playing, ledger,
-           spot_seconds, pixel_width, pixel_height,
-           (SELECT id FROM {Switch._meta.db_table} WHERE face_id = face.id ORDER BY "end" DESC LIMIT 1),
-           face.id, face.timezone, face.playout_changed_at, schedule.made_at, mark.changed_at
-    FROM {Player._meta.db_table} player
-    JOIN {Face._meta.db_table} face ON face.id = player.face_id
-    LEFT JOIN {Schedule._meta.db_table} schedule ON schedule.face_id = face.id
-    LEFT JOIN {OverlayMark._meta.db_table} mark ON mark.face_id = face.id
-"""
 
 
 class Caller(NamedTuple):
@@ -56,7 +45,7 @@ class _Roll:
     """A busy process reads all its pollers in one query a second, which costs as much as fifty polls."""
 
     def __init__(self) -> None:
-        self._rows: dict[str, list[Any]] = {}
+        self._rows: dict[str, tuple[Any, ...]] = {}
         self._heard: set[str] = set()
         self._lock, self._due_at, self._good_until = threading.Lock(), 0.0, 0.0
 
@@ -68,10 +57,7 @@ class _Roll:
                 is_to_read = len(self._heard) >= ROLL_FROM and now < self._due_at + ROLL_SECONDS
                 self._heard, self._due_at = set(), now + ROLL_SECONDS
         if is_to_read:
-            rows = fetch(
-                f"{_CALLERS} WHERE revoked_at IS NULL AND player.kind = %s", Player.Kind.BROWSER.value
-            )
-            self._rows, self._good_until = {row[0]: row for row in rows}, now + 2 * ROLL_SECONDS
+            self._rows, self._good_until = {row[0]: row for row in _pollers()}, now + 2 * ROLL_SECONDS
         row = self._rows.get(token_hash) if now < self._good_until else None
         return _caller(token, row) if row else None
 
@@ -91,7 +77,7 @@ class _Gathered:
             rows, self._rows, self._written_at = self._rows, {}, time.monotonic()
         # One that was noted meanwhile is left alone. If none can be written, the next polls add them again.
         sql = f"{_NOTE} WHERE id = %s AND last_seen = %s"
-        try_writing(transaction.atomic(lambda: update_each(sql, [rows[each] for each in sorted(rows)])))
+        try_writing(transaction.atomic(lambda: update(sql, *(rows[each] for each in sorted(rows)))))
 
 
 _roll, _gathered = _Roll(), _Gathered()
@@ -102,7 +88,7 @@ def identify(token: str) -> Caller | None:
 
 
 def identify_by_hash(token_hash: str, token: str = "") -> Caller | None:
-    rows = fetch(f"{_CALLERS} WHERE token_hash = %s", token_hash)
+    rows = _by_token(token_hash)
     return _caller(token, rows[0]) if rows else None
 
 
@@ -111,7 +97,20 @@ def identify_from_roll(token: str) -> Caller | None:
     return _roll.find(token)
 
 
-def _caller(token: str, row: list[Any]) -> Caller:
+def _callers(**which: Any) -> QuerySet[Player, Any]:
+    last_switch = Subquery(Switch.objects.filter(face=OuterRef("face")).order_by("-end").values("pk")[:1])
+    own = "token_hash", "pk", "revoked_at", "last_seen", "playing", "ledger"
+    screen = "face__spot_seconds", "face__pixel_width", "face__pixel_height", last_switch
+    return Player.objects.filter(**which).values_list(
+        *own, *screen, *(f"face__{each}" for each in REVISION_FIELDS)
+    )
+
+
+_by_token = prepared(lambda token_hash: _callers(token_hash=token_hash))
+_pollers = prepared(lambda: _callers(kind=Player.Kind.BROWSER, revoked_at=None))
+
+
+def _caller(token: str, row: tuple[Any, ...]) -> Caller:
     _, pk, revoked_at, last_seen, playing, ledger, seconds, width, height, last_switch, *revision = row
     screen = seconds, picture_size(width, height), last_switch, Revision(*revision)
     return Caller(token, pk, revoked_at, last_seen, playing, ledger, *screen)
@@ -128,11 +127,11 @@ def note_contact(caller: Caller, playing: str = "") -> None:
 def note_playing(caller: Caller, key: str) -> None:
     playing = key if read_key(key) else caller.playing
     if not caller.revoked_at:
-        try_writing(lambda: update(f"{_NOTE} WHERE id = %s", timezone.now(), playing, caller.player_id))
+        try_writing(lambda: update(f"{_NOTE} WHERE id = %s", (timezone.now(), playing, caller.player_id)))
 
 
 def note_ledger(caller: Caller, key: str, ledger: str) -> bool | None:
     """False if another request has changed it since this one was identified; None if the database is busy."""
     sql, changed = f"{_NOTE}, ledger = %s WHERE id = %s AND ledger = %s", []
     values = timezone.now(), key, ledger, caller.player_id, caller.ledger
-    return bool(changed[0]) if try_writing(lambda: changed.append(update(sql, *values))) else None
+    return bool(changed[0]) if try_writing(lambda: changed.append(update(sql, values))) else None

@@ -2,10 +2,11 @@
 
 import threading
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.cache import caches
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -15,18 +16,14 @@ from billboards.players.content import key_of
 from billboards.players.ledger import Fate, Handed, Ledger
 from billboards.players.models import LeaseReport
 from billboards.playout.decisions import UNSOLD, Showing, decide_opening
-from billboards.playout.queries import fetch
 from billboards.playout.rundowns import KEEP_SECONDS, rundowns
+from waypost.core.prepared import prepared
 from waypost.errors import Refusal
 
 FURTHEST_AHEAD = timedelta(minutes=14)  # a player may fetch this much before it plays it
 SLOWEST_PACE = 1.25  # a player that fetches ahead may reach a spot this much later than expected
 TRIES = 10
 
-_FATES = f"""
-    SELECT number, shown_at, has_failed FROM {LeaseReport._meta.db_table}
-    WHERE player_id = %s AND number >= %s
-"""
 _locks = [threading.Lock() for _ in range(64)]
 
 
@@ -104,7 +101,7 @@ def _lease(caller: Caller, ledger: Ledger, *, is_shared: bool) -> Leased:
         showing = Showing(message=urgent[-1])
         return showing, Lease(key_of(showing), 0, length, issued_ms, int(now))
 
-    rows = fetch(_FATES, caller.player_id, ledger.handed[0].number) if ledger.handed else []
+    rows = _fates(caller.player_id, ledger.handed[0].number) if ledger.handed else []
     fates = {number: Fate(shown and shown.timestamp(), has_failed) for number, shown, has_failed in rows}
     ledger.settle(fates, now, length, today.grid.start)
     start = max(now, ledger.busy_until)
@@ -121,3 +118,9 @@ def _lease(caller: Caller, ledger: Ledger, *, is_shared: bool) -> Leased:
         return None
     ledger.handed.append(Handed(ledger.answers, showing.flight_id or UNSOLD, round(now, 1), int(due)))
     return showing, Lease(key_of(showing), ledger.answers, length, issued_ms, int(due))
+
+
+@prepared
+def _fates(player_id: int, first_number: int) -> QuerySet[LeaseReport, Any]:
+    reports = LeaseReport.objects.filter(player=player_id, number__gte=first_number)
+    return reports.values_list("number", "shown_at", "has_failed")

@@ -13,7 +13,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
-from django.db.models import Exists, Q
+from django.db.models import Exists, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.cache import get_conditional_response
@@ -36,6 +36,7 @@ from billboards.players.writing import DATABASE_AWAY
 from billboards.playout.models import UrgentMessage, WonSpot
 from billboards.playout.pictures import message_picture
 from waypost.core.limits import client_address, within_limit
+from waypost.core.prepared import prepared
 from waypost.core.serving import media_response
 from waypost.errors import Refusal
 
@@ -211,13 +212,18 @@ def _record(caller: Caller, reports: list[Report], source: str) -> HttpResponse:
     if not _uploads.acquire(timeout=0.1):
         return _busy()
     try:
-        face = Face.objects.get(pk=caller.revision.face_id)
+        [face] = _face(caller.revision.face_id)
         receipt = record_plays(face, unless_revoked(caller, reports), source)
     finally:
         _uploads.release()
     return JsonResponse(
         {"stored": receipt.stored, "repeated": receipt.repeated, "set_aside": receipt.set_aside}
     )
+
+
+@prepared
+def _face(pk: int) -> QuerySet[Face]:
+    return Face.objects.filter(pk=pk).order_by()
 
 
 def _address(request: HttpRequest, caller: Caller) -> str:

@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,16 @@ def try_writing(write: Callable[[], object]) -> bool:
     except DATABASE_AWAY:
         return False
     return True
+
+
+def update(sql: str, *rows: tuple[Any, ...]) -> int:
+    """Run it with each row of parameters. Gives the number of rows changed."""
+    adapt = connection.ops.adapt_datetimefield_value
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            sql, [[adapt(each) if isinstance(each, datetime) else each for each in row] for row in rows]
+        )
+        return cursor.rowcount
 
 
 def write_soon(write: Callable[[], object], note: dict[str, Any]) -> None:

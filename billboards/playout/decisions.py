@@ -5,18 +5,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from billboards.inventory.models import Face
 from billboards.occupancy.windows import days_between
 from billboards.playout.models import Switch
-from billboards.playout.queries import fetch
 from billboards.playout.rundowns import Message, Revision, Rundown, read_revisions, rundowns
 from billboards.playout.spots import Showing, hand_out
 from billboards.playout.switches import SwitchSpan
 from billboards.playout.won import LATEST_SECONDS, Won
 from billboards.rules.clock import HOUR
 from billboards.rules.reading import Ad, Media
+from waypost.core.prepared import prepared
 
 # Caps count a whole hour's switches, and separation looks at the spot before it.
 SWITCHES_SINCE = timedelta(minutes=70)
@@ -72,14 +74,14 @@ class Opening(NamedTuple):
 
 
 def read_switches(face_id: int, start: datetime, end: datetime) -> list[SwitchSpan]:
-    rows = fetch(
-        f'SELECT start, "end", flight_id FROM {Switch._meta.db_table} '
-        'WHERE face_id = %s AND "end" > %s AND start < %s ORDER BY "end"',
-        face_id,
-        start - SWITCHES_SINCE,
-        end + SWITCHES_SINCE,
-    )
+    rows = _switches(face_id, start - SWITCHES_SINCE, end + SWITCHES_SINCE)
     return [SwitchSpan(begins.timestamp(), ends.timestamp(), flight_id) for begins, ends, flight_id in rows]
+
+
+@prepared
+def _switches(face_id: int, start: datetime, end: datetime) -> QuerySet[Switch, Any]:
+    stored = Switch.objects.filter(face=face_id, end__gt=start, start__lt=end)
+    return stored.order_by("end").values_list("start", "end", "flight")
 
 
 def decide_runs(

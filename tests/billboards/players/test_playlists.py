@@ -50,13 +50,13 @@ def test_the_next_poll_lacks_what_may_no_longer_play(client, stop):
     assert after["ETag"] != before["ETag"]
 
 
-def test_an_unchanged_poll_is_two_queries_and_no_body(client, django_assert_max_num_queries):
+def test_an_unchanged_poll_is_one_query_and_no_body(client, django_assert_max_num_queries):
     face = make_screen()
     sell(face)
     address = address_for(face) + "playlist.json"
     first = client.get(address, headers={"Accept-Encoding": "gzip"})
     assert len(json.loads(gzip.decompress(first.content))["days"]) == 4
-    with django_assert_max_num_queries(2):
+    with django_assert_max_num_queries(1):
         assert client.get(address, headers={"If-None-Match": first["ETag"]}).status_code == 304
 
 
