@@ -1,6 +1,5 @@
 import gc
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ from tests.cards.stand_in import SECRET_KEY, WEBHOOK_SECRET, StandIn
 from tests.factories import make_user
 from tests.processes import Site
 from waypost.cards.models import CardSettings
+from waypost.operations import databases
 
 settings.register_profile(
     "waypost",
@@ -32,6 +32,12 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """Each process has a database of its own already, under the name that its subprocesses know."""
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        databases.record_migrations()  # or a subprocess would take the database for an old one
 
 
 @pytest.fixture(autouse=True)
@@ -81,18 +87,3 @@ def new_site(tmp_path):
     yield new_site
     for site in sites:
         site.stop()
-
-
-@pytest.fixture(scope="session")
-def _set_up_folder(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("set-up") / "data")
-    site.python("pass")
-    return site.folder
-
-
-@pytest.fixture
-def set_up_site(new_site, _set_up_folder):
-    """An empty installation that is spared the seconds of making its tables."""
-    site = new_site()
-    shutil.copytree(_set_up_folder, site.folder)
-    return site

@@ -24,6 +24,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 from waypost.project.settings import *  # noqa: E402, F403
 from waypost.project.settings import DATABASES  # noqa: E402
 
-DATABASES["default"] |= {"TEST": {"NAME": str(DATABASES["default"]["NAME"])}, "CONN_MAX_AGE": 0}
+# Tables are made from the models, as in a new installation. The upgrade tests run the migrations.
+DATABASES["default"]["TEST"] = {"NAME": str(DATABASES["default"]["NAME"]), "MIGRATE": False}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or every new test client would index all the static files

@@ -30,8 +30,8 @@ def test_an_empty_installation_has_no_account_and_stops_whole_on_ctrl_c(new_site
 
 
 @pytest.mark.parametrize("killed", ["serve", "granian"])
-def test_nothing_holds_the_port_once_its_parent_is_killed(set_up_site, killed):
-    server = set_up_site.serve("--no-worker")
+def test_nothing_holds_the_port_once_its_parent_is_killed(new_site, killed):
+    server = new_site().serve("--no-worker")
     urlopen(f"{server.address}/player/")
     pid = server.popen.pid
     if killed == "granian":
@@ -55,8 +55,8 @@ print(screen.pk, key, add_player(screen)[1])
 """
 
 
-def test_a_chunked_body_is_read_like_any_other_unless_it_is_too_large_or_cut_off(set_up_site):
-    site = set_up_site
+def test_a_chunked_body_is_read_like_any_other_unless_it_is_too_large_or_cut_off(new_site):
+    site = new_site()
     face, key, token = site.python(SCREEN_KEY_AND_PLAYER).split()
     address = site.serve("--no-worker").address
 

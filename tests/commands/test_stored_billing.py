@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import schema
+
 RELEASED = Path(__file__).parent / "released"
 READ = """
 import json
@@ -20,7 +22,9 @@ from pypdf import PdfReader
 from ooh_market.billing.documents import invoice_pdf
 from ooh_market.billing.drafts import draft_invoices
 from ooh_market.billing.previews import credits_owed
+from tests import schema
 print(json.dumps({
+    "schema": schema.describe(),
     "invoices": {
         each.number: {
             "figures": [f"{figure:.2f}" for figure in (each.total, each.paid, each.credited, each.balance)],
@@ -37,12 +41,12 @@ print(json.dumps({
 
 
 @pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
-def test_an_upgrade_keeps_every_figure_and_shows_what_was_overbilled(new_site, release):
+def test_an_upgrade_keeps_every_figure_and_shows_what_was_overbilled(db, new_site, release):
     site = new_site()
     site.folder.mkdir()
     with closing(sqlite3.connect(site.folder / "waypost.sqlite3")) as database:
         load(release, database)
-    check_upgrade(site, release)
+    assert check_upgrade(site, release)["schema"] == schema.describe()
 
 
 def load(release, database):
@@ -67,3 +71,4 @@ def check_upgrade(site, release):
     assert accounts["receivable"] == sum(Decimal(balance) for *_, balance in invoices)
     assert (accounts["deferred_revenue"], accounts["revenue_credited"]) == (-200, Decimal("33.33"))
     assert accounts.total() == 0
+    return after

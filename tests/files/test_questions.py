@@ -288,7 +288,7 @@ def test_a_refused_import_claims_to_have_created_nothing():
     assert "Created" not in said(stop.value.report)
 
 
-def test_an_import_ends_well_on_a_terminal_that_knows_only_ascii(set_up_site, tmp_path):
+def test_an_import_ends_well_on_a_terminal_that_knows_only_ascii(new_site, tmp_path):
     (table := tmp_path / "a.csv").write_text("Panel ID,Straße\nA,1\n", "utf-8")
-    set_up_site.environment["PYTHONIOENCODING"] = "ascii"
-    assert set_up_site.run("import_data", "faces", table).endswith("Control totals: rows 1.\n")
+    site = new_site(PYTHONIOENCODING="ascii")
+    assert site.run("import_data", "faces", table).endswith("Control totals: rows 1.\n")

@@ -1,7 +1,5 @@
-def test_after_a_move_the_old_database_is_kept_and_never_backed_up_by_mistake(
-    set_up_site, new_site, postgres, tmp_path
-):
-    old = set_up_site
+def test_after_a_move_the_old_database_is_kept_and_never_backed_up_by_mistake(new_site, postgres, tmp_path):
+    old = new_site()
     old.python("Advertiser.objects.create(name='École')")
     moved = new_site(old.folder, DATABASE_URL=postgres.new_database())
     said = moved.run("move_to_postgres")

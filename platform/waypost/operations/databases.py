@@ -1,4 +1,4 @@
-"""Copying a whole database, between SQLite and PostgreSQL in either direction."""
+"""Making a database's tables, and copying its rows between SQLite and PostgreSQL in either direction."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -11,7 +11,10 @@ from typing import Any
 from django.apps import apps
 from django.core.management import call_command
 from django.core.management.color import no_style
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models, router, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models.functions import Cast
 
 from waypost.core.sql import insert_values
@@ -59,10 +62,35 @@ def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
     # Unrouted, a migration of a backup's data would read and change the installation's own.
     router.routers.insert(0, _EverythingTo(alias))
     try:
-        call_command("createcachetable", database=alias, verbosity=0)
-        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+        if connections[alias].introspection.table_names():
+            call_command("createcachetable", database=alias, verbosity=0)
+            call_command("migrate", database=alias, verbosity=0, skip_checks=True)
+        else:
+            _create_tables(alias)
     finally:
         router.routers.pop(0)
+
+
+def _create_tables(alias: str) -> None:
+    """Straight from the models, in one transaction. Replaying every migration takes ten times as long."""
+    database = connections[alias]
+    with database.schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.can_migrate(database):
+                editor.create_model(model)
+        call_command("createcachetable", database=alias, verbosity=0)
+        editor.create_model(MigrationRecorder.Migration)
+        record_migrations(alias)
+    emit_post_migrate_signal(verbosity=0, interactive=False, db=alias)
+
+
+def record_migrations(alias: str = DEFAULT_DB_ALIAS) -> None:
+    """Note that tables made from today's models need none of today's migrations."""
+    recorder = MigrationRecorder(connections[alias])
+    recorder.ensure_schema()
+    recorder.migration_qs.bulk_create(
+        recorder.Migration(app=app, name=name) for app, name in sorted(MigrationLoader(None).disk_migrations)
+    )
 
 
 def snapshot(path: Path) -> None:
