@@ -22,7 +22,7 @@ COUNTS_DUE_DAYS = 2
 """Until then, plays on a screen with a counter may still turn out to have reached fewer people."""
 FALLS = (0.9, 0.765)
 """Today's idle time goes to whoever would end short if later audiences fell to these parts, in turn."""
-CUSHION, MOST_CUSHION = 0.15, 0.02
+CUSHION, MOST_CUSHION = 0.15, 0.01
 """On its last day a campaign gets this part more of what is not counted yet, up to this part of its goal."""
 TRUSTS = np.arange(5, 101, 5) / 100
 

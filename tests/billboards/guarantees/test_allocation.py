@@ -88,6 +88,6 @@ def test_todays_idle_time_goes_to_a_campaign_that_a_fall_in_audiences_would_leav
 
 def test_only_the_last_day_has_a_cushion_and_it_is_bounded():
     assert with_cushion(50, 1000, 50, days_left=1) == 50
-    assert with_cushion(50, 1000, 50, days_left=0) == 65
-    assert with_cushion(500, 1000, 500, days_left=0) == 520
+    assert with_cushion(20, 1000, 20, days_left=0) == 26
+    assert with_cushion(500, 1000, 500, days_left=0) == 510
     assert with_cushion(-5, 1000, 0, days_left=0) == -5
