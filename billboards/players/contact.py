@@ -2,11 +2,12 @@
 
 import threading
 import time
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from billboards.players.content import read_key
@@ -58,8 +59,12 @@ class _Roll:
                 self._heard, self._due_at = set(), now + ROLL_SECONDS
         if is_to_read:
             self._rows, self._good_until = {row[0]: row for row in _pollers()}, now + 2 * ROLL_SECONDS
-        row = self._rows.get(token_hash) if now < self._good_until else None
+        row = self._rows.get(token_hash) if self.is_kept else None
         return _caller(token, row) if row else None
+
+    @property
+    def is_kept(self) -> bool:
+        return time.monotonic() < self._good_until
 
 
 class _Gathered:
@@ -99,10 +104,12 @@ def identify_from_roll(token: str) -> Caller | None:
 
 def _callers(**which: Any) -> QuerySet[Player, Any]:
     last_switch = Subquery(Switch.objects.filter(face=OuterRef("face")).order_by("-end").values("pk")[:1])
-    own = "token_hash", "pk", "revoked_at", "last_seen", "playing", "ledger"
-    screen = "face__spot_seconds", "face__pixel_width", "face__pixel_height", last_switch
+    face_id, zone, *marks = (f"face__{each}" for each in REVISION_FIELDS)
+    screen = "face__spot_seconds", "face__pixel_width", "face__pixel_height", last_switch, face_id, zone
+    # As text, since the drivers' reading of times would be most of a roll's cost, and few rows are used.
+    times = (Cast(name, TextField()) for name in ("revoked_at", "last_seen", *marks))
     return Player.objects.filter(**which).values_list(
-        *own, *screen, *(f"face__{each}" for each in REVISION_FIELDS)
+        "token_hash", "pk", "playing", "ledger", *screen, *times
     )
 
 
@@ -111,14 +118,19 @@ _pollers = prepared(lambda: _callers(kind=Player.Kind.BROWSER, revoked_at=None))
 
 
 def _caller(token: str, row: tuple[Any, ...]) -> Caller:
-    _, pk, revoked_at, last_seen, playing, ledger, seconds, width, height, last_switch, *revision = row
-    screen = seconds, picture_size(width, height), last_switch, Revision(*revision)
+    _, pk, playing, ledger, seconds, width, height, last_switch, face_id, zone, *times = row
+    revoked_at, last_seen, *marks = (
+        each and datetime.fromisoformat(each).replace(tzinfo=UTC) for each in times
+    )
+    screen = seconds, picture_size(width, height), last_switch, Revision(face_id, zone, *marks)
     return Caller(token, pk, revoked_at, last_seen, playing, ledger, *screen)
 
 
 def note_contact(caller: Caller, playing: str = "") -> None:
     now, last_seen = timezone.now(), caller.last_seen
-    if last_seen is None or now - last_seen >= OVERDUE or (playing and not caller.playing):
+    is_news = last_seen is None or now - last_seen >= OVERDUE or (playing and not caller.playing)
+    # On a busy server a later poll is sure to come, and after an outage all are overdue together.
+    if last_seen is None or (is_news and not _roll.is_kept):
         note_playing(caller, playing)
     elif now - last_seen >= NOTED_EVERY and not caller.revoked_at:
         _gathered.add(caller.player_id, last_seen, playing if read_key(playing) else caller.playing)
