@@ -1,8 +1,11 @@
 """The `waypost` command: Django's own, on an installation that sets itself up."""
 
+import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.core.management import execute_from_command_line
@@ -31,12 +34,14 @@ def main() -> None:
         is_help = {"--help", "-h"} & set(sys.argv)
         if command == "backup" and not is_help:
             insist_on_installation()
-        django.setup()
-        if command not in NEED_NO_DATABASE and not is_help:
-            from waypost.operations.upgrades import bring_up_to_date
+        with _collecting_seldom():
+            django.setup()
+            if command not in NEED_NO_DATABASE and not is_help:
+                from waypost.operations.upgrades import bring_up_to_date
 
-            bring_up_to_date(may_set_up=command != "backup")
+                bring_up_to_date(may_set_up=command != "backup")
         execute_from_command_line(["waypost", *sys.argv[1:]])
+        gc.freeze()  # or Python spends half a second on its way out, taking the loaded modules apart
     except BrokenPipeError:  # `| head` has read enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (Refusal, OSError) as error:
@@ -46,6 +51,17 @@ def main() -> None:
     except KeyboardInterrupt as interrupt:
         print(_notes(interrupt), file=sys.stderr)
         sys.exit(130)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Loading and migrating make classes by the thousand, and garbage collection would slow them."""
+    usual = gc.get_threshold()
+    gc.set_threshold(20_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _notes(error: BaseException) -> str:
