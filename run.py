@@ -44,14 +44,19 @@ def main(arguments):
     os.chdir(ROOT)
     if arguments[:1] == ["test"]:
         install("[test]")
-        command = [
-            PYTHON,
-            "-m",
-            "pytest",
-            "--numprocesses=auto",
-            "--maxprocesses=4",
-            "--dist=loadfile",
-        ] + arguments[1:]
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts compiles Waypost
+        command = (
+            [
+                PYTHON,
+                "-m",
+                "pytest",
+                "--numprocesses=auto",
+                "--maxprocesses=4",
+                "--dist=loadfile",
+                "--no-loadscope-reorder",  # tests/conftest.py puts the long files first
+            ]
+            + arguments[1:]
+        )
     else:
         install("")
         os.environ.setdefault("WAYPOST_DATA", os.path.join(ROOT, ".data"))

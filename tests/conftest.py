@@ -23,10 +23,20 @@ settings.register_profile(
 )
 settings.load_profile("waypost")
 
+LONG = ("tests/services/", "tests/commands/", "tests/project/", "tests/browser/", "test_histories.py")
+
+
+def pytest_configure():
+    gc.set_threshold(20_000)
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that no worker is left to finish one alone."""
+    items.sort(key=lambda item: not any(part in item.nodeid for part in LONG))
+
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection walks Django, pandas and torch
-    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

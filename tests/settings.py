@@ -27,5 +27,7 @@ from waypost.project.settings import DATABASES  # noqa: E402
 # Tables are made from the models, as in a new installation. The upgrade tests run the migrations.
 DATABASES["default"]["TEST"] = {"NAME": str(DATABASES["default"]["NAME"]), "MIGRATE": False}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):  # this data need not outlive a power cut
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or every new test client would index all the static files

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 
@@ -7,15 +8,41 @@ from playwright.sync_api import sync_playwright
 from tests.factories import PASSWORD
 from tests.support import require
 
+# Chromium heeds only one such list, so this repeats what matters of Playwright's own.
+DISABLED_FEATURES = [
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "ThirdPartyStoragePartitioning"),
+    *("AvoidCorsURLLoaderRestartOnRedirect", "SuppressFullscreenFromUnfocusedView"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    "PreconnectToSearch",
+    # The address bar and toolbar are web pages too, which would cost each test a second.
+    *("InitialWebUI", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess", "WebUIReloadButton"),
+    *("WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIOmniboxPopup"),
+]
 
-@pytest.fixture(scope="module")
-def browser():
+
+@pytest.fixture(scope="session")
+def _chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     program = require(next(filter(None, map(shutil.which, names)), None), "Chromium on the PATH")
     # Playwright runs an event loop in this thread, which Django would take for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        options = ["--disable-quic", f"--disable-features={','.join(DISABLED_FEATURES)}"]
+        browser = playwright.chromium.launch(executable_path=program, args=options)
+        loop = asyncio.get_running_loop()
+        asyncio._set_running_loop(None)
+        yield browser, loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture(scope="module")
+def browser(_chromium):
+    """One Chromium serves every file. Between them its loop is set aside, so that others may run theirs."""
+    browser, loop = _chromium
+    asyncio._set_running_loop(loop)
+    yield browser
+    asyncio._set_running_loop(None)
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 """SQLite lets one writer in at a time, which hides races. These run the suite's own tests on PostgreSQL."""
 
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 from tests.processes import ROOT
+
+MARK = re.compile(r"mark\.race\b")
 
 
 def run_on(postgres, *selection):
@@ -18,7 +21,8 @@ def run_on(postgres, *selection):
 
 
 def test_racing_writers_never_oversell(postgres):
-    run_on(postgres, "-m", "race")
+    files = [each for each in sorted(ROOT.glob("tests/**/test_*.py")) if MARK.search(each.read_text())]
+    run_on(postgres, "-m", "race", *files)  # collecting the other files would take seconds
 
 
 @pytest.mark.slow
