@@ -10,7 +10,7 @@ from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
 from billboards.delivery.plays import PlayReport, UnreadableReport, record_plays, retract_play
 from billboards.delivery.retention import lock_face
 from billboards.inventory.models import Face
-from billboards.players.contact import Caller, identify_by_hash
+from billboards.players.callers import Caller, identify_by_hash
 from billboards.players.content import Content, read_key
 from billboards.players.leases import Lease
 from billboards.players.ledger import LEASE_LIFE

@@ -11,7 +11,8 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from billboards.creatives.fit import LENGTH_TOLERANCE_SECONDS
-from billboards.players.contact import Caller, identify, note_contact, note_ledger
+from billboards.players.callers import Caller, identify
+from billboards.players.contact import note_contact, note_ledger
 from billboards.players.content import key_of
 from billboards.players.ledger import Fate, Handed, Ledger
 from billboards.players.models import LeaseReport

@@ -12,7 +12,7 @@ from django.core.cache import caches
 from django.utils import timezone
 
 from billboards.delivery.models import day_start
-from billboards.players.contact import Caller
+from billboards.players.callers import Caller
 from billboards.players.content import key_of, path_of
 from billboards.playout.decisions import Run, Showing, decide_runs, read_switches
 from billboards.playout.rundowns import KEEP_SECONDS

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from django.core.cache import caches
 from django.utils import timezone
 
-from billboards.players.contact import Caller
+from billboards.players.callers import Caller
 from billboards.players.content import key_of, path_of
 from billboards.players.models import Player
 from billboards.players.playlists import Playlist

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from billboards.delivery.plays import PlayReport, UnreadableReport
 from billboards.inventory.models import Face
-from billboards.players.contact import Caller
+from billboards.players.callers import Caller
 from billboards.players.logs import Report
 from billboards.players.models import Pairing, Player
 from waypost.core.tokens import hash_of, readable_code

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from billboards.players.contact import Caller
+from billboards.players.callers import Caller
 from billboards.players.content import path_of
 from billboards.players.leases import Leased
 

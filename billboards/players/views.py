@@ -26,7 +26,8 @@ from billboards.delivery.plays import record_plays
 from billboards.inventory.models import Face
 from billboards.occupancy.models import Flight
 from billboards.players import beacons, leases
-from billboards.players.contact import Caller, identify, identify_from_roll, note_contact, note_playing
+from billboards.players.callers import Caller, identify, roll
+from billboards.players.contact import note_contact, note_playing
 from billboards.players.logs import Report, read_browser_log, read_smil_log
 from billboards.players.playlists import BROWSER_DAYS, Playlist, write_json
 from billboards.players.smil import SMIL_DAYS, last_change, write_smil
@@ -112,7 +113,7 @@ def player_page(request: HttpRequest, caller: Caller) -> HttpResponse:
 
 def _identify_poller(request: HttpRequest, token: str) -> Caller | None:
     """The roll is good enough to say that nothing has changed. Whatever is sent is decided afresh."""
-    caller = identify_from_roll(token)
+    caller = roll.find(token)
     is_unchanged = caller and Playlist(caller, BROWSER_DAYS).etag == request.META.get("HTTP_IF_NONE_MATCH")
     return caller if is_unchanged else identify(token)
 

@@ -8,7 +8,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
-Arguments, Row = ParamSpec("Arguments"), TypeVar("Row")
+Arguments = ParamSpec("Arguments")
+Row = TypeVar("Row")
 FIELDS: dict[type, "models.Field[Any, Any]"] = {
     int: models.BigIntegerField(),
     str: models.TextField(),
@@ -24,8 +25,8 @@ class _Blank(models.Expression):
         super().__init__(next(FIELDS[base] for base in kind.__mro__ if base in FIELDS))
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def prepared(build: "Callable[Arguments, models.QuerySet[Any, Row]]") -> Callable[Arguments, list[Row]]:
@@ -48,7 +49,9 @@ def prepared(build: "Callable[Arguments, models.QuerySet[Any, Row]]") -> Callabl
     def run(*arguments: Any) -> list[Any]:
         if [] in arguments:  # nothing is in an empty list
             return []
-        shape = tuple(tuple(map(type, each)) if isinstance(each, list) else type(each) for each in arguments)
+        shape: Any = tuple(
+            tuple(map(type, each)) if isinstance(each, list) else type(each) for each in arguments
+        )
         values = [value for each in arguments for value in (each if isinstance(each, list) else [each])]
         compiler, sql, parameters, converters, model = compile_for(shape)
         database = connections[DEFAULT_DB_ALIAS]

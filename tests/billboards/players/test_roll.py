@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from billboards.players import contact
+from billboards.players import callers
 from billboards.players.models import Player
 from billboards.players.tokens import revoke
 from billboards.playout.models import Switch
@@ -21,10 +21,10 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def crowd(client, monkeypatch):
     face, etags = make_screen(), {}
-    addresses = [address_for(face) + "playlist.json" for _ in range(contact.ROLL_FROM)]
+    addresses = [address_for(face) + "playlist.json" for _ in range(callers.ROLL_FROM)]
     crowd = SimpleNamespace(face=face, flight=sell(face, flexible=True), seconds=0.0)
-    monkeypatch.setattr(contact, "_roll", contact._Roll())
-    monkeypatch.setattr(contact, "time", SimpleNamespace(monotonic=lambda: crowd.seconds))
+    monkeypatch.setattr(callers.roll, "__dict__", vars(callers.Roll()))
+    monkeypatch.setattr(callers, "time", SimpleNamespace(monotonic=lambda: crowd.seconds))
 
     def poll(after=0.0):
         crowd.seconds += after
