@@ -1,10 +1,12 @@
 import gc
 import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from django.core.cache import caches
-from django.test import Client
+from django.db import connection, transaction
+from django.test import Client, TransactionTestCase
 from hypothesis import HealthCheck, settings
 
 from tests.cards.stand_in import SECRET_KEY, WEBHOOK_SECRET, StandIn
@@ -23,7 +25,7 @@ settings.register_profile(
 )
 settings.load_profile("waypost")
 
-LONG = ("tests/services/", "tests/commands/", "tests/project/", "tests/browser/", "test_histories.py")
+LONG = ("tests/services/", "tests/commands/", "tests/browser/", "test_histories.py")
 
 
 def pytest_configure():
@@ -44,10 +46,20 @@ def django_db_modify_db_settings():
     """Each process has a database of its own already, under the name that its subprocesses know."""
 
 
+def _delete_rows(_test):
+    """After a test that commits. Django's flush would remake each permission and each PostgreSQL file."""
+    tables = set(connection.introspection.django_table_names()) - {"auth_permission", "django_content_type"}
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table in tables:
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+
+
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock():
         databases.record_migrations()  # or a subprocess would take the database for an old one
+    with mock.patch.object(TransactionTestCase, "_fixture_teardown", _delete_rows):
+        yield
 
 
 @pytest.fixture(autouse=True)

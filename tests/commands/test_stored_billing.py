@@ -3,15 +3,23 @@
 import csv
 import gzip
 import json
+import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from allauth.account.models import EmailAddress
+from django.db import connection, connections
+from django.db.migrations.loader import MigrationLoader
 
+from ooh_market.contracts.models import Contract
 from tests import schema
+from waypost.core.models import Mail
+from waypost.operations import databases
 
 RELEASED = Path(__file__).parent / "released"
 READ = """
@@ -38,15 +46,67 @@ print(json.dumps({
     "owed": {each.contract.reference: f"{each.net:.2f}" for each in credits_owed()},
 }))
 """
+THEN = datetime(2026, 1, 1, tzinfo=UTC)
+ASKED = "Change asked for. "
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
-def test_an_upgrade_keeps_every_figure_and_shows_what_was_overbilled(db, new_site, release):
+def test_a_command_upgrades_0_1_0_keeping_every_figure_and_showing_what_was_overbilled(db, new_site):
     site = new_site()
     site.folder.mkdir()
     with closing(sqlite3.connect(site.folder / "waypost.sqlite3")) as database:
-        load(release, database)
-    assert check_upgrade(site, release)["schema"] == schema.describe()
+        load("0.1.0", database)
+    assert check_upgrade(site, "0.1.0")["schema"] == schema.describe()
+
+
+@pytest.fixture(scope="session")
+def upgraded(tmp_path_factory, django_db_blocker):
+    """The database of 0.2.0, with things waiting in it, migrated beside the live one as a restore does."""
+    path = tmp_path_factory.mktemp("upgraded") / "waypost.sqlite3"
+    with closing(sqlite3.connect(path)) as database:
+        load("0.2.0", database)
+    with django_db_blocker.unblock(), databases.sqlite_file(path) as alias:
+        loader = MigrationLoader(connections[alias])
+        old = loader.project_state(list(loader.applied_migrations)).apps
+        leave_things_waiting(lambda name: old.get_model(name).objects.using(alias))
+        with connection.execute_wrapper(lambda _, sql, *__: pytest.fail(f"Sent to the live database: {sql}")):
+            databases.migrate(alias)
+    return path
+
+
+def leave_things_waiting(table):
+    table("core.Mail").create(recipients=["a@example.com", "b@example.com"], subject="Unsent", body="Text")
+    table("core.Mail").create(recipients=["c@example.com"], subject="Sent", body="Text", sent_at=THEN)
+    table("core.Mail").update(created_at=THEN)
+    advertiser = table("ooh_market.Advertiser").create(name="Bakery")
+    contract = table("ooh_market.Contract").create(reference="C", advertiser=advertiser, status="booked")
+    for text in (f"{ASKED}Longer, please.", "Contract extended. F1", f"{ASKED}Stop in May."):
+        table("ooh_market.ContractEvent").create(contract=contract, text=text)
+
+    for name, role, password in [("joined", "sales", "x"), ("invited", "sales", "!"), ("guest", "", "x")]:
+        user = table("accounts.User").create(email=f"{name}@example.com", role=role, password=password)
+        table("account.EmailAddress").create(user=user, email=user.email)
+
+
+def test_0_2_0_keeps_every_figure_and_shows_what_was_overbilled(db, new_site, upgraded):
+    site = new_site()
+    shutil.copytree(upgraded.parent, site.folder)
+    assert check_upgrade(site, "0.2.0")["schema"] == schema.describe()
+
+
+def test_the_outbox_unanswered_requests_and_invited_colleagues_are_carried_over(upgraded, django_db_blocker):
+    with django_db_blocker.unblock(), databases.sqlite_file(upgraded) as alias:
+        outbox = Mail.objects.using(alias)
+        assert sorted(outbox.values_list("recipient", "subject", "state")) == [
+            ("a@example.com", "Unsent", "waiting"),
+            ("b@example.com", "Unsent", "waiting"),
+            ("c@example.com", "Sent", "sent"),
+        ]
+        assert set(outbox.values_list("body", "created_at", "stale_at")) == {
+            ("Text", THEN, THEN + timedelta(3))
+        }
+        assert Contract.objects.using(alias).get(reference="C").change_request == "Stop in May."
+        confirmed = EmailAddress.objects.using(alias).filter(verified=True)
+        assert [address.email for address in confirmed] == ["joined@example.com"]
 
 
 def load(release, database):
