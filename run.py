@@ -45,18 +45,9 @@ def main(arguments):
     if arguments[:1] == ["test"]:
         install("[test]")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts compiles Waypost
-        command = (
-            [
-                PYTHON,
-                "-m",
-                "pytest",
-                "--numprocesses=auto",
-                "--maxprocesses=4",
-                "--dist=loadfile",
-                "--no-loadscope-reorder",  # tests/conftest.py puts the long files first
-            ]
-            + arguments[1:]
-        )
+        # In the order of tests/conftest.py, which puts the long files first.
+        sharing = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
+        command = [PYTHON, "-m", "pytest"] + sharing + arguments[1:]
     else:
         install("")
         os.environ.setdefault("WAYPOST_DATA", os.path.join(ROOT, ".data"))
