@@ -45,8 +45,9 @@ def main(arguments):
     if arguments[:1] == ["test"]:
         install("[test]")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts compiles Waypost
+        workers = min((os.cpu_count() or 1) + 1, 4)  # one more, since tests of players and workers often wait
         # In the order of tests/conftest.py, which puts the long files first.
-        sharing = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
+        sharing = ["--numprocesses=%d" % workers, "--dist=loadfile", "--no-loadscope-reorder"]
         command = [PYTHON, "-m", "pytest"] + sharing + arguments[1:]
     else:
         install("")

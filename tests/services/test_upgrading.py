@@ -56,6 +56,5 @@ def test_a_new_installation_has_the_tables_and_rows_that_the_migrations_give(new
     """It skips them, so a row that a migration adds to an empty database would be missing."""
     new, migrated = (new_site(DATABASE_URL=postgres.new_database() if is_postgres else "") for _ in range(2))
     migrated.run("migrate")
-    migrated.run("createcachetable")
     show = "from tests import schema; print(*schema.describe(), *schema.count_rows().items(), sep='\\n')"
     assert new.python(show).splitlines() == migrated.python(show).splitlines()

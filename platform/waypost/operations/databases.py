@@ -63,7 +63,6 @@ def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
     router.routers.insert(0, _EverythingTo(alias))
     try:
         if connections[alias].introspection.table_names():
-            call_command("createcachetable", database=alias, verbosity=0)
             call_command("migrate", database=alias, verbosity=0, skip_checks=True)
         else:
             _create_tables(alias)
