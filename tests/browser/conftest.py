@@ -29,6 +29,7 @@ def _chromium():
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:
         options = ["--disable-quic", f"--disable-features={','.join(DISABLED_FEATURES)}"]
+        options += ["--disable-gpu", "--disable-software-rasterizer"]  # or it emulates one, at some cost
         browser = playwright.chromium.launch(executable_path=program, args=options)
         loop = asyncio.get_running_loop()
         asyncio._set_running_loop(None)
