@@ -40,6 +40,7 @@ def _commands() -> Iterator[list[str]]:
         "backup": ["backup.zip"],
         "bill": ["--through", str(usual_through())],
         "restore": ["backup.zip", "--replace"],
+        "translate": ["it"],
     }
     own = {name for name, app in get_commands().items() if app.startswith("waypost")}
     for name in sorted(own - {*BY_LEARNER, *BY_KIND, *NOT_TIMED}):
