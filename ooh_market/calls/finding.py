@@ -9,6 +9,7 @@ from functools import cache
 from dateutil.relativedelta import relativedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
 
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import free_slots
@@ -36,7 +37,7 @@ Found = list[tuple[Call, list[LikelyBuyer]]]
 
 def find_calls(today: date, progress: Progress = no_progress) -> Found:
     """Unsaved."""
-    faces = Face.objects.filter(is_for_sale=True).in_bulk()
+    began, faces = timezone.now(), Face.objects.filter(is_for_sale=True).in_bulk()
     kept = _kept_after_rent(today)
     calls = list(_renewals(faces, kept, today))
     ending = {(call.face.pk, call.first) for call in calls}
@@ -51,6 +52,7 @@ def find_calls(today: date, progress: Progress = no_progress) -> Found:
     }
     found = []
     for call, prospects in zip(calls, likely_buyers(wanted, BUYERS_A_CALL, progress), strict=True):
+        call.found_at = began
         middle = call.first + (call.last - call.first) / 2
         call.chance = chances.get((call.face.pk, middle.replace(day=1)))
         buyers = [LikelyBuyer(**each._asdict()) for each in prospects]

@@ -1,10 +1,11 @@
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, Subquery, Sum
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Coalesce
+from django.utils import timezone
 
 from billboards.inventory.models import Face
 from billboards.occupancy.availability import taken_slots
@@ -18,8 +19,11 @@ from waypost.core.money import money_field
 DAYS_AHEAD = 60
 
 
-def renewable_lines(today: date) -> models.QuerySet[ContractLine]:
-    """Those that end soon, and whose slots nobody has for the day after or, by daypart, the week after."""
+def renewable_lines(today: date, since: datetime | None = None) -> models.QuerySet[ContractLine]:
+    """Those that end soon, and whose slots nobody has for the day after or, by daypart, the week after.
+
+    Dayparts are slow to count. With `since`, that is done only on faces whose bookings have changed.
+    """
     next_day = Cast(OuterRef("end") + DAY, models.DateField())
     lines = ContractLine.objects.filter(
         end__range=(today, today + timedelta(DAYS_AHEAD)),
@@ -28,7 +32,7 @@ def renewable_lines(today: date) -> models.QuerySet[ContractLine]:
         face__slots__gte=F("slots") + _slots_taken_on(next_day),
     )
     wanted = {}
-    for line in lines.filter(face__in=_sold_by_daypart(today)).select_related("face"):
+    for line in lines.filter(face__in=_sold_by_daypart(today, since)).select_related("face"):
         assert line.end
         windows = line.play_windows
         # Its own last opening may run into the day after.
@@ -39,9 +43,12 @@ def renewable_lines(today: date) -> models.QuerySet[ContractLine]:
     return lines.exclude(pk__in=_crowded_out(wanted))
 
 
-def _sold_by_daypart(today: date) -> models.QuerySet[Any]:
+def _sold_by_daypart(today: date, since: datetime | None) -> models.QuerySet[Any]:
     """Ids of the faces on which SQL cannot count the slots."""
-    return Reservation.objects.blocking().exclude(end__lt=today).exclude(windows=[]).values("face")
+    sold = Reservation.objects.blocking().exclude(end__lt=today).exclude(windows=[])
+    if since:  # a new hold leaves the playout as it was
+        sold = sold.filter(Q(created_at__gt=since) | Q(face__playout_changed_at__gt=since))
+    return sold.values("face")
 
 
 def _crowded_out(wanted: dict[int, tuple[Face, int, set[tuple[date, int]]]]) -> list[int]:
@@ -71,11 +78,12 @@ class CallQuerySet(models.QuerySet["Call"]):
     def open(self) -> "CallQuerySet":
         """Those that nobody has held, sold or renewed since they were found."""
         today = Installation.current().today()
+        since = Call.objects.order_by("pk").values_list("found_at", flat=True).first()
         taken = _reservations().filter(
             Q(end=None) | Q(end__gte=OuterRef("first")), start__lte=OuterRef("last")
         )
         has_slot = Q(face__slots__gt=1) & Q(face__slots__gt=_slots_taken_on(OuterRef("first")))
-        by_daypart = Call.objects.filter(contract=None, face__in=_sold_by_daypart(today))
+        by_daypart = Call.objects.filter(contract=None, face__in=_sold_by_daypart(today, since))
         wanted = {
             call.pk: (call.face, 1, dayparts_touched([], call.face.daypart_starts, call.first, call.first))
             for call in by_daypart.select_related("face")
@@ -83,7 +91,7 @@ class CallQuerySet(models.QuerySet["Call"]):
         is_vacant = Q(contract=None) & (has_slot | ~Exists(taken)) & ~Q(pk__in=_crowded_out(wanted))
         renewals = Contract.objects.filter(renews=OuterRef("contract"))
         renewed = renewals.on_hold() | renewals.filter(status=Contract.Status.BOOKED)
-        renewable = renewable_lines(today).filter(contract=OuterRef("contract"))
+        renewable = renewable_lines(today, since).filter(contract=OuterRef("contract"))
         is_ending = Q(contract__status=Contract.Status.BOOKED) & ~Exists(renewed) & Exists(renewable)
         return self.filter(is_vacant | is_ending, face__is_for_sale=True, last__gte=today)
 
@@ -108,7 +116,7 @@ class Call(models.Model):
     price = money_field(null=True, help_text="Empty for a price on request.")
     margin = money_field(null=True, help_text="The price, less commission and landlords' shares.")
     chance = models.FloatField(null=True, help_text="That the face sells then, by the price advice.")
-    found_at = models.DateTimeField(auto_now_add=True)
+    found_at = models.DateTimeField(default=timezone.now, help_text="When the job began to read.")
 
     objects = CallQuerySet.as_manager()
 
