@@ -38,7 +38,8 @@ class Programme:
         """Each pair of a row and a variable may be put only once."""
         self.entries.append((np.zeros(len(rows)) + factors, rows, variables))
 
-    def solve(self, *, whole: bool) -> np.ndarray:
+    def solve(self, *, whole: bool, **search: str | float) -> np.ndarray:
+        """`search` are HiGHS's options for whole numbers. At a `time_limit`, the best so far stands."""
         if not self.width:
             return np.zeros(0)
         with Highs() as highs:
@@ -48,7 +49,7 @@ class Programme:
             # The linear optimum is often whole already, and a search for one takes ten times as long.
             if whole and abs(best - best.round()).max() > WHOLE_WITHIN:
                 highs.setInteger(range(self.width))
-                best = _optimum(highs, presolve="on", mip_rel_gap=1e-6)
+                best = _optimum(highs, **{"presolve": "on", "mip_rel_gap": 1e-6} | search)
             return best
 
     def _load(self, highs: Highs) -> None:
@@ -65,6 +66,8 @@ def _optimum(highs: Highs, **options: str | float) -> np.ndarray:
     for name, value in options.items():
         highs.setOptionValue(name, value)
     highs.run()
-    if (status := highs.getModelStatus()) != HighsModelStatus.kOptimal:  # all zeros is always feasible
+    status = highs.getModelStatus()
+    is_cut_short = status == HighsModelStatus.kTimeLimit and highs.getSolution().value_valid
+    if status != HighsModelStatus.kOptimal and not is_cut_short:  # all zeros is always feasible
         raise Unsolved(highs.modelStatusToString(status))
     return np.array(highs.getSolution().col_value)

@@ -1,15 +1,20 @@
 """The best set of faces that a budget buys, as an integer programme."""
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import csr_array, eye_array, hstack, vstack
 
+from billboards.planning.programme import Programme, Unsolved
 from waypost.errors import Refusal
 
 SOLVER_SECONDS = 0.8
 GOOD_ENOUGH = 1e-3
 """HiGHS stops once no set can be better by more than this share."""
 MOST_RIVALS = 256
+SEARCH: dict[str, str | float] = {
+    "time_limit": SOLVER_SECONDS,
+    "mip_rel_gap": GOOD_ENOUGH,
+    "presolve": "off",
+    "mip_heuristic_run_feasibility_jump": False,  # buying nothing is feasible, so it would only cost time
+}
 
 
 def choose(
@@ -26,28 +31,22 @@ def choose(
     values, costs = values[rows] / (values[rows].max() or 1), costs[rows]
     dearest = max(costs.max(), 1)
     # A face that adds nothing is not worth its price; of equal sets, the cheaper is better.
-    gains = values - 1e-6 * costs / dearest
-    limits = csr_array(np.array([costs / dearest, np.ones(len(rows))]))
-    bounds = np.array([(budget + 0.5) / dearest, most])
+    programme = Programme()
+    taken = programme.variables(values - 1e-6 * costs / dearest, 1)
+    spending, counting = programme.rows(np.array([(budget + 0.5) / dearest, most]))
+    programme.put(np.full(len(rows), spending), taken, costs / dearest)
+    programme.put(np.full(len(rows), counting), taken)
     if places is not None:
         reaching = np.flatnonzero(places[rows] >= 0)
         names, place = np.unique(places[rows][reaching], return_inverse=True)
-        reaches = csr_array((np.ones(len(reaching)), (place, reaching)), (len(names), len(rows)))
-        limits = vstack(
-            [hstack([limits, csr_array((2, len(names)))]), hstack([-reaches, eye_array(len(names))])]
-        )
-        bounds = np.append(bounds, np.zeros(len(names)))
-        gains = np.append(gains, np.full(len(names), 1 + np.sort(values)[-most:].sum()))
-    result = milp(
-        -gains,
-        integrality=np.arange(len(gains)) < len(rows),
-        bounds=Bounds(0, 1),
-        constraints=LinearConstraint(limits, ub=bounds),
-        options={"time_limit": SOLVER_SECONDS, "mip_rel_gap": GOOD_ENOUGH, "presolve": False},
-    )
-    if result.x is None:
-        raise Refusal("No plan was found in time. Try again, or choose one area.")
-    chosen = np.flatnonzero(result.x[: len(rows)] > 0.5)
+        only_by_a_face = programme.rows(np.zeros(len(names)))
+        reached = programme.variables(np.full(len(names), 1 + np.sort(values)[-most:].sum()), 1)
+        programme.put(only_by_a_face, reached)
+        programme.put(only_by_a_face[place], taken[reaching], -1)
+    try:
+        chosen = np.flatnonzero(programme.solve(whole=True, **SEARCH)[taken] > 0.5)
+    except Unsolved:
+        raise Refusal("No plan was found in time. Try again, or choose one area.") from None
     chosen = chosen[np.argsort(-values[chosen], kind="stable")]
     # The solver works to a tolerance, and a budget has none.
     return rows[chosen[costs[chosen].cumsum() <= budget]]
