@@ -7,6 +7,7 @@ import numpy as np
 from highspy import Highs, HighsModelStatus
 
 WHOLE_WITHIN = 1e-6
+USUAL_SEARCH: dict[str, str | float] = {"presolve": "on", "mip_rel_gap": 1e-6}
 
 
 class Unsolved(Exception):
@@ -49,7 +50,7 @@ class Programme:
             # The linear optimum is often whole already, and a search for one takes ten times as long.
             if whole and abs(best - best.round()).max() > WHOLE_WITHIN:
                 highs.setInteger(range(self.width))
-                best = _optimum(highs, **{"presolve": "on", "mip_rel_gap": 1e-6} | search)
+                best = _optimum(highs, **USUAL_SEARCH | search)
             return best
 
     def _load(self, highs: Highs) -> None:
