@@ -163,13 +163,14 @@ def test_each_api_address_needs_its_scope_and_no_sign_in_replaces_a_key(owner):
             prefix = path.split("/")[3]
             scope = f"{areas[prefix]}:{'read' if method == 'GET' else 'write'}"
             all_but = [each for each, _ in SCOPES if each != scope]
+            enough = [scope, "floors:read"] if prefix == "price-advice" else [scope]  # it may show a floor
             refused = [
                 ask(*each, **headers) == "refused"
                 for *each, headers in (
                     ({}, method, path, {}),
                     (cookies, method, path, {}),
                     ({}, method, path, key(all_but)),
-                    ({}, method, path, key([scope])),
+                    ({}, method, path, key(enough)),
                 )
             ]
             is_open = (prefix, method) == ("trips", "GET")
